@@ -1,0 +1,1 @@
+"""Check collective-communication task traces. Only the names in `__all__` are public."""

@@ -1,0 +1,1 @@
+"""Order, replay and the rules. No I/O and no formatting."""

@@ -1,0 +1,87 @@
+"""The `hcclcheck` command."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from hcclcheck.cli.exits import INTERRUPTED, UNUSABLE
+from hcclcheck.model.errors import InputError
+from hcclcheck.reports.plain import printable
+from hcclcheck.version import VERSION
+
+# Each is the `command` of the module of its name, imported only when it is used.
+_SECTIONS = {
+    "Check and write algorithms": ("run", "gen", "sweep"),
+    "Understand a fault": ("show", "why", "order", "explain", "view"),
+    "Time, numbers and memory": ("cost", "simulate", "plan"),
+    "Trace files": ("convert", "schema"),
+}
+_COMMANDS = [name for names in _SECTIONS.values() for name in names]
+
+_EXAMPLES = """\b
+Examples:
+  hcclcheck run st.log                      check every test in a log
+  ./st_test | hcclcheck run -               check a test binary's output
+  hcclcheck gen allgather --ranks 8 | hcclcheck run -
+  hcclcheck explain race                    what a rule means
+
+\b
+Exit codes: 0 passed, 1 failed, 2 wrong usage or unreadable file, 3 inconclusive.
+"""
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"hcclcheck.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:8}", it.get_short_help_str(80)) for name, it in commands.items() if it])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"error: {printable(str(error))}", err=True)
+            ctx.exit(UNUSABLE)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            ctx.exit(_leave_closed_pipe())
+
+
+@click.group(cls=_LazyGroup, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="hcclcheck", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Check collective-communication task traces for wrong data, races and hangs, in every schedule."""
+
+
+def _leave_closed_pipe() -> int:
+    """The shell's code for a closed pipe. The verdict is not known, so it must not look like one."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 141
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            cli(prog_name="hcclcheck")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        sys.exit(_leave_closed_pipe())

@@ -1,0 +1,71 @@
+"""Flags that several commands share, and the types of their values."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from hcclcheck.model.codes import parse_code
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.limits import MAX_RANKS, check_limit
+from hcclcheck.model.spelling import parse_collective, parse_dtype, parse_number, parse_operator
+from hcclcheck.model.topology import Topology
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class Parsed(click.ParamType[Any]):
+    """A flag's value, read by a function that raises InputError."""
+
+    def __init__(self, name: str, parse: Callable[[str], object]) -> None:
+        self.name = name
+        self._parse = parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value) if isinstance(value, str) else value
+        except InputError as error:
+            self.fail(error.message, param, ctx)
+
+
+def _parse_ranks(text: str) -> int:
+    ranks = parse_number(text)
+    check_limit("ranks", ranks, MAX_RANKS)
+    if not ranks:
+        raise InputError("there must be at least 1 rank")
+    return ranks
+
+
+NUMBER = Parsed("number", parse_number)
+RANKS = Parsed("number", _parse_ranks)
+COLLECTIVE = Parsed("name", parse_collective)
+DTYPE = Parsed("type", parse_dtype)
+OPERATOR = Parsed("operator", parse_operator)
+TOPOLOGY = Parsed("shape", Topology.parse)
+CODE = Parsed("code", parse_code)
+
+
+def with_options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Several click decorators as one, in the order of the help text."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+color_option = click.option(
+    "--color",
+    type=click.Choice(["auto", "always", "never"]),
+    default="auto",
+    help="auto: on a terminal, unless NO_COLOR is set.",
+)
+text_or_json_option = click.option(
+    "--format", "output_format", type=click.Choice(["text", "json"]), default="text", help="The form of the output."
+)
+filter_option = click.option(
+    "--filter", "name_filter", envvar="GTEST_FILTER", default="*", metavar="PATTERNS",
+    help="Cases by name, as googletest: 'A.*:B.*-*.big'. GTEST_FILTER is the default.",
+)  # fmt: skip

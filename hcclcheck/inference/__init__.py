@@ -1,0 +1,1 @@
+"""Picks the parameters that a trace does not state."""

@@ -1,0 +1,1 @@
+"""Traces, parameters, collectives and results as plain data."""

@@ -1,0 +1,21 @@
+"""The one error that bad input raises."""
+
+
+class InputError(ValueError):
+    """A file, parameter or request that cannot be used. The message names the cause."""
+
+    def __init__(self, message: str, file: str | None = None, line: int | None = None) -> None:
+        super().__init__(message, file, line)
+        self.message = message
+        self.file = file
+        self.line = line
+
+    def at(self, file: str | None, line: int | None = None) -> "InputError":
+        """The same error, with a place filled in where it has none."""
+        if self.file is not None and self.file != file:
+            return self
+        return InputError(self.message, file, self.line or line)
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part is not None)
+        return f"{place}: {self.message}" if place else self.message

@@ -1,0 +1,12 @@
+"""How strictly a case is judged."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    repeat: int = 1
+    strict: bool = False
+    deterministic: bool = False
+    ignore: frozenset[str] = frozenset()
+    infer: bool = True

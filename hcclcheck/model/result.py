@@ -1,0 +1,68 @@
+"""What a check finds, as data."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["error", "warning", "note"]
+Status = Literal["passed", "failed", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Witness:
+    """One task that a diagnostic cites."""
+
+    rank: int
+    stream: int
+    index: int  # the task's number as its file counts, from 0
+    position: int  # its place in `Stream.tasks`; the same as `index` unless one step becomes several tasks
+    call: int  # from 0, under --repeat or --sequence
+    file: str
+    line: int | None
+    place: str  # "rank 0 stream 1 #7"
+    action: str  # "copy input[0x0,0x10) -> ccl[0x0,0x10)"
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One fault. `ranks` has every rank folded into it; the range and `tasks` describe its first instance."""
+
+    code: str
+    severity: Severity
+    message: str
+    ranks: tuple[int, ...] = ()
+    buffer: str | None = None
+    offset: int | None = None
+    size: int | None = None
+    tasks: tuple[Witness, ...] = ()
+    expected: str | None = None
+    actual: str | None = None
+    notes: tuple[str, ...] = ()
+    help: str | None = None  # an edit that was tried on a copy of the trace and mends the fault
+
+
+@dataclass(frozen=True)
+class Result:
+    """The verdict on one case."""
+
+    name: str
+    file: str
+    status: Status
+    collective: str | None
+    ranks: int
+    tasks: int
+    diagnostics: tuple[Diagnostic, ...] = ()
+    inferred: tuple[str, ...] = ()
+    line: int | None = None
+    description: str = ""  # "allreduce, 8 ranks, 1024 x fp32, sum"
+    assumed: str = ""  # the inferred values, in words
+    expect: tuple[str, ...] = ()
+    reason: str = ""  # why the status is what it is, where the diagnostics do not show it
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+    @property
+    def codes(self) -> frozenset[str]:
+        return frozenset(diagnostic.code for diagnostic in self.diagnostics)

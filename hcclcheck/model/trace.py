@@ -1,0 +1,61 @@
+"""One call of a collective: its parameters and its tasks."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hcclcheck.model.params import Params
+from hcclcheck.model.task import Stream, TaskId
+from hcclcheck.model.wording import Wording
+
+
+class NotifyKey(NamedTuple):
+    poster: int
+    waiter: int
+    notify: str
+
+
+@dataclass
+class Trace:
+    """No two streams have the same rank and id."""
+
+    name: str
+    params: Params
+    streams: list[Stream]
+    file: str = ""
+    line: int | None = None
+    # More edges of order, (earlier, later).
+    edges: list[tuple[TaskId, TaskId]] = field(default_factory=list)
+    # The names of the parameters that were inferred.
+    inferred: tuple[str, ...] = ()
+    # With `params.incomplete`: what is missing cannot order the tasks that are there, so their races count.
+    order_complete: bool = False
+    # Why tasks may be missing, though none is known to be. It matters only if a fault is found that they could cure.
+    maybe_incomplete: str | None = None
+    # Notifies that may each stand for several, so that their reuse is only a warning.
+    ambiguous_notifies: frozenset[NotifyKey] = frozenset()
+    # The run time keeps calls apart, so a call before or after this one cannot disturb it.
+    isolated: bool = False
+    wording: Wording = field(default_factory=Wording)
+    # The real start address of each (rank, buffer), where the format prints it.
+    addresses: Mapping[tuple[int, str], int] = field(default_factory=dict)
+
+    @property
+    def ranks(self) -> int:
+        return self.params.stated_ranks or 1 + max((stream.rank for stream in self.streams), default=0)
+
+    @property
+    def task_count(self) -> int:
+        return sum(len(stream.tasks) for stream in self.streams)
+
+
+class Case(NamedTuple):
+    """A trace that has been found in a file and not yet parsed.
+
+    `parse` takes the parameters that the user gave, which win over the file's own. It is called at most once, maybe in
+    another process, so it has to survive pickling.
+    """
+
+    name: str
+    file: str
+    parse: Callable[[Params], Trace]

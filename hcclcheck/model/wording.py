@@ -1,0 +1,82 @@
+"""Ranks, ranges and tasks in the words of the format that they came from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from hcclcheck.model.task import Op, Stream, Task
+
+_MOST_RUNS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Wording:
+    rank: str = "rank"
+    stream: str = "stream"
+    step: str = "#"  # stands directly before a task's number
+    chunk_size: int = 0  # if set, ranges are told in chunks of this many bytes
+    buffers: Mapping[str, str] = field(default_factory=dict)
+    notify: str = "notify"
+    post: str = "post"
+    wait: str = "wait"
+
+    def one_rank(self, rank: int) -> str:
+        return f"{self.rank} {rank}"
+
+    def ranks(self, ranks: Iterable[int]) -> str:
+        """`rank 3`, or `ranks 0-2, 5`."""
+        ordered = sorted(set(ranks))
+        return f"{self.rank}{'s' * (len(ordered) != 1)} {number_runs(ordered)}"
+
+    def span(self, buffer: str, offset: int, size: int) -> str:
+        name, chunk = self.buffers.get(buffer, buffer), self.chunk_size
+        if not chunk or offset % chunk or size % chunk or not size:
+            return f"{name}[{offset:#x},{offset + size:#x})"
+        first, last = offset // chunk, (offset + size) // chunk - 1
+        return f"{name} chunk {first}" if first == last else f"{name} chunks {first}-{last}"
+
+    def place(self, stream: Stream, position: int) -> str:
+        """`rank 0 stream 1 #7`."""
+        number = stream.steps[position] if stream.steps else position
+        return f"{self.rank} {stream.rank} {self.stream} {stream.id} {self.step}{number}"
+
+    def action(self, stream: Stream, position: int) -> str:
+        """`write input[0x0,0x10) -> rank 1 ccl[0x0,0x10)`."""
+        return stream.texts[position] if stream.texts else self.task(stream.tasks[position], stream.rank)
+
+    def task(self, task: Task, rank: int) -> str:
+        if task.op is Op.NOP:
+            return "nop"
+        if task.op in (Op.POST, Op.WAIT):
+            if task.peer in (None, rank):
+                return f"{task.op} {task.notify}"
+            return f"{task.op} {task.notify} {'to' if task.op is Op.POST else 'from'} {self.rank} {task.peer}"
+        src, dst = (
+            ("" if owner == rank else f"{self.rank} {owner} ") + self.span(*piece)
+            for owner, piece in ((task.src_rank(rank), task.src), (task.dst_rank(rank), task.dst))
+        )
+        return f"{task.op} {src} -> {dst}"
+
+
+def number_runs(ordered: Iterable[int]) -> str:
+    """`0-2, 5`, cut short when there are many runs."""
+    runs: list[list[int]] = []
+    for number in ordered:
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    shown = [str(first) if first == last else f"{first}-{last}" for first, last in runs[:_MOST_RUNS_SHOWN]]
+    more = sum(last - first + 1 for first, last in runs[_MOST_RUNS_SHOWN:])
+    return ", ".join(shown) + (f" and {more} more" if more else "")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def byte_size(size: int) -> str:
+    """`400 B`, `1.5 KiB`, `200 MiB`."""
+    for power, unit in ((4, "TiB"), (3, "GiB"), (2, "MiB"), (1, "KiB")):
+        if size >= 1024**power:
+            return f"{size / 1024**power:.4g} {unit}"
+    return f"{size} B"

@@ -1,0 +1,41 @@
+"""Lines of styled text: coloured by rich on a terminal, plain and unwrapped in a pipe."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, TextIO
+
+from hcclcheck.reports.plain import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# Plain text, or (text, rich style).
+Part = str | tuple[str, str]
+
+
+class Terminal:
+    """Text is never read as markup, and control characters in it are shown, not sent."""
+
+    def __init__(self, color: str = "auto", file: TextIO | None = None) -> None:
+        self.file = file or sys.stdout
+        wanted = self.file.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self.colored = color == "always" or (color == "auto" and wanted)
+        self._console: Console | None = None
+
+    def line(self, *parts: Part) -> None:
+        styled = [(part, "") if isinstance(part, str) else part for part in parts]
+        if not self.colored:
+            self.file.write(printable("".join(text for text, _ in styled)).rstrip() + "\n")
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        if self._console is None:
+            self._console = Console(force_terminal=True, no_color=False, color_system="256", soft_wrap=True)
+        # Captured, because rich would end the process on a closed pipe.
+        with self._console.capture() as captured:
+            self._console.print(Text.assemble(*((printable(text), style) for text, style in styled)))
+        self.file.write(captured.get())
+
+    def flush(self) -> None:
+        self.file.flush()

@@ -1,0 +1,26 @@
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from hcclcheck.cli.main import cli
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch):
+    for name in ("GTEST_FILTER", "NO_COLOR", "HCCLCHECK_DEVICES", "ASCEND_RT_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def hccl():
+    """Runs the command in this process: `hccl("run", path, stdin=text)` has `.exit_code`, `.stdout` and `.stderr`."""
+
+    def run(*args, stdin=None):
+        return CliRunner().invoke(cli, [str(arg) for arg in args], input=stdin, catch_exceptions=False)
+
+    return run
