@@ -23,12 +23,12 @@ COLLECTIVE_ALIASES = {
     "bcast": "broadcast", "all2all": "alltoall", "all2allv": "alltoallv", "all2allvc": "alltoallvc",
     "sendreceive": "sendrecv",
 }  # fmt: skip
-_DTYPE_ALIASES = {
+DTYPE_ALIASES = {
     "float16": "fp16", "half": "fp16", "float32": "fp32", "float": "fp32", "float64": "fp64", "double": "fp64",
     "bf16": "bfp16", "bfloat16": "bfp16", "hifloat8": "hif8",
     "float8e4m3": "fp8e4m3", "float8e5m2": "fp8e5m2", "float8e8m0": "fp8e8m0",
 }  # fmt: skip
-_OPERATOR_ALIASES = {"add": "sum", "product": "prod", "mul": "prod", "maximum": "max", "minimum": "min"}
+OPERATOR_ALIASES = {"add": "sum", "product": "prod", "mul": "prod", "maximum": "max", "minimum": "min"}
 
 _BINARY_UNITS = {"": 1, "b": 1} | {
     prefix + suffix: 1024**power for power, prefix in enumerate("kmgt", 1) for suffix in ("i", "ib")
@@ -60,11 +60,11 @@ def parse_collective(text: str) -> str:
 
 
 def parse_dtype(text: str) -> str:
-    return parse_choice("data type", _without(text, "hccl_data_type_"), DTYPE_SIZES, _DTYPE_ALIASES)
+    return parse_choice("data type", _without(text, "hccl_data_type_"), DTYPE_SIZES, DTYPE_ALIASES)
 
 
 def parse_operator(text: str) -> str:
-    return parse_choice("reduce operator", _without(text, "hccl_reduce_"), OPERATORS, _OPERATOR_ALIASES)
+    return parse_choice("reduce operator", _without(text, "hccl_reduce_"), OPERATORS, OPERATOR_ALIASES)
 
 
 def parse_number(text: str) -> int:

@@ -39,6 +39,8 @@ class Source:
         self.cut_off = False
         self._pieces = self._decode()
         self._peeked: list[str] = []
+        self._blocks = self._split()
+        self._put_back: list[tuple[int, str]] = []
 
     @property
     def stem(self) -> str:
@@ -50,6 +52,10 @@ class Source:
             name, extension = os.path.splitext(name)
         return name
 
+    def case_name(self, number: int) -> str:
+        """The name of a case that has none of its own. `number` counts from 1."""
+        return self.stem if number == 1 else f"{self.stem}#{number}"
+
     def head(self, chars: int) -> str:
         """The start of the text, which stays to be read."""
         while sum(map(len, self._peeked)) < chars and (piece := next(self._pieces, None)) is not None:
@@ -58,6 +64,14 @@ class Source:
 
     def blocks(self) -> Iterator[tuple[int, str]]:
         """(number of its first line, text) for runs of whole lines. Only the last can lack its line end."""
+        again, self._put_back = self._put_back, []
+        return chain(again, self._blocks)
+
+    def put_back(self, blocks: list[tuple[int, str]]) -> None:
+        """Makes the next call of `blocks` or `lines` start with these, and go on where the last call stopped."""
+        self._put_back = blocks
+
+    def _split(self) -> Iterator[tuple[int, str]]:
         line, rest = 1, ""
         for piece in self._remaining():
             cut = piece.rfind("\n") + 1
@@ -80,7 +94,12 @@ class Source:
     def text(self, limit: int) -> str:
         """All of it, for formats that cannot be read in part. `limit` is in characters."""
         pieces, size = [], 0
-        for piece in self._remaining():
+        rest = self._remaining()
+        if self._put_back:
+            # Blank lines stand for those that were skipped, so that line numbers hold.
+            check_limit("lines before the trace", self._put_back[0][0], limit)
+            rest = chain(["\n" * (self._put_back[0][0] - 1)], (block for _, block in self.blocks()))
+        for piece in rest:
             size += len(piece)
             if size > limit:
                 raise InputError(f"the text is past this format's limit of {limit:,} characters", self.file)

@@ -1,0 +1,110 @@
+"""`hcclcheck convert`."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from typing import TextIO
+
+import click
+
+from hcclcheck.cli.selection import Selection, selection_options
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.params import Params
+from hcclcheck.model.result import Result
+from hcclcheck.model.trace import Trace
+from hcclcheck.model.wording import plural
+from hcclcheck.reports.plain import printable
+
+_Writer = Callable[[Iterable[Trace], TextIO], None]
+
+_FORMATS = {"yaml": "yaml", "yml": "yaml", "json": "json"}
+_MOST_NOTES = 5
+_EXAMPLES = """\b
+Examples:
+  hcclcheck convert st.log --filter '*.one_shot' -o one_shot.yaml
+  hcclcheck convert st.log --params params.yaml -o all.json
+  hcclcheck convert allreduce.xml | less
+"""
+
+
+@click.command("convert", epilog=_EXAMPLES)
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FILE", default="-", help="The file to write. Default: standard output.")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["yaml", "json"], case_sensitive=False),
+    help="Default: by the file's extension; YAML on standard output.",
+)
+@selection_options
+def command(paths: tuple[str, ...], output: str, output_format: str | None, selection: Selection) -> None:
+    """Write any trace as YAML or JSON, to edit and commit.
+
+    Each case is read back and checked first. If its verdict would change, or a case cannot be read, nothing is
+    written. The exit code is 0 whatever the verdicts are.
+    """
+    from hcclcheck.writers.atomic import refuse_overwriting, whole_output
+    from hcclcheck.writers.native import write_json, write_yaml
+
+    inputs = selection.inputs(paths)
+    refuse_overwriting(output, inputs)
+    write: _Writer = write_json if (output_format or _format_of(output)) == "json" else write_yaml
+    written: list[Result] = []
+
+    def checked_traces() -> Iterator[Trace]:
+        for trace in selection.traces(paths):
+            if isinstance(trace, InputError):
+                raise trace
+            # A log can bring in a graph file that the command line does not name.
+            refuse_overwriting(output, {file for stream in trace.streams for file in stream.files})
+            written.append(_same_verdict(trace, write))
+            yield trace
+
+    with whole_output(output, inputs) as file:
+        write(checked_traces(), file)
+    _tell(written, output)
+
+
+def _format_of(output: str) -> str:
+    found = "yaml" if output == "-" else _FORMATS.get(output.lower().removesuffix(".gz").rpartition(".")[2])
+    if found is None:
+        raise InputError("its name does not tell the format; end it in .yaml or .json, or give --format", output)
+    return found
+
+
+def _same_verdict(trace: Trace, write: _Writer) -> Result:
+    """The verdict on the trace, once its written form is known to get the same."""
+    from hcclcheck.api import check
+    from hcclcheck.inference.complete import complete
+    from hcclcheck.readers.native.cases import cases_in
+
+    def refusal(cause: str) -> InputError:
+        return InputError(f"the trace format cannot hold {trace.name}: {cause}; nothing was written", trace.file)
+
+    before = check(trace)
+    text = io.StringIO()
+    write([trace], text)
+    try:
+        (case,) = cases_in(text.getvalue(), trace.file, trace.name)
+        after = check(complete(case.parse(Params())))
+    except InputError as error:
+        raise refusal(error.message) from None
+    if _verdict(after) != _verdict(before):
+        raise refusal(f"it is {_verdict(before)}, and would become {_verdict(after)}")
+    return before
+
+
+def _verdict(result: Result) -> str:
+    return result.status + (f" ({', '.join(sorted(result.codes))})" if result.codes else "")
+
+
+def _tell(written: list[Result], output: str) -> None:
+    guessed = [result for result in written if result.inferred]
+    lines = [f"note: {it.name}: assuming {it.assumed or ', '.join(it.inferred)}" for it in guessed[:_MOST_NOTES]]
+    if len(guessed) > _MOST_NOTES:
+        lines.append(f"note: {plural(len(guessed) - _MOST_NOTES, 'more case')} with inferred parameters")
+    if guessed:
+        lines.append("note: the key `inferred` lists these guesses; delete it once you have checked them")
+    if output != "-":
+        lines.append(f"wrote {plural(len(written), 'case')} to {output}")
+    for line in lines:
+        click.echo(printable(line), err=True)

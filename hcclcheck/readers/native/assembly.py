@@ -1,0 +1,117 @@
+"""A case's nodes as a Trace, with the checks that concern more than one key."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS, Collective
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.params import Params
+from hcclcheck.model.spelling import near_spelling
+from hcclcheck.model.task import TaskId
+from hcclcheck.model.trace import NotifyKey, Trace
+from hcclcheck.readers.native.nodes import Seq, StreamPart, line_at
+from hcclcheck.readers.native.parts import case_keys_from, params_among, stream_from
+
+_DEFAULTS = Params(dtype="fp32", reduce="sum", root=0)
+_USED_BY = {
+    **dict.fromkeys(("counts", "displs"), WITH_COUNTS),
+    **dict.fromkeys(("send_counts", "send_displs", "recv_displs"), WITH_SEND_COUNTS),
+    "pairs": frozenset({"sendrecv"}),
+    "outputs": frozenset({"custom"}),
+}
+
+
+def assemble(node: object, name: str, file: str, given: Params) -> Trace:
+    keys = case_keys_from(node)
+    items: Seq = keys["streams"] or Seq()
+    parts = [_stream(item, line) for item, line in zip(items, items.lines, strict=True)]
+    own = params_among(keys)
+    _refuse_unused(own, node)
+    params, inferred = _with_given(own, keys.get("inferred", ()), given)
+    trace = Trace(
+        name,
+        params,
+        [part.stream for part in parts],
+        file,
+        line_at(node, ()),
+        inferred=inferred,
+        order_complete=keys.get("order_complete", False),
+        maybe_incomplete=keys.get("maybe_incomplete"),
+        ambiguous_notifies=frozenset(NotifyKey(*key) for key in keys.get("ambiguous_notifies", ())),
+        isolated=keys.get("isolated", False),
+    )
+    if not parts and params.stated_ranks is None:
+        raise InputError("streams: there is none, and `ranks` is not stated", line=line_at(node, ["streams"]))
+    _check_params(trace, node)
+    _check_streams(trace, items)
+    trace.edges = _edges([part for part in parts if part.links])
+    return trace
+
+
+def _stream(item: object, line: int) -> StreamPart:
+    try:
+        return item if isinstance(item, StreamPart) else stream_from(item)
+    except InputError as error:
+        raise error.at(None, line) from None
+
+
+def _refuse_unused(own: Params, node: object) -> None:
+    """A requirement that was silently not checked could look like a pass."""
+    for key, users in _USED_BY.items():
+        if own.collective and own.collective not in users and getattr(own, key) is not None:
+            message = f"{key}: {own.collective} does not take it; it is for {' and '.join(sorted(users))}"
+            raise InputError(message, line=line_at(node, [key]))
+
+
+def _with_given(own: Params, inferred: tuple[str, ...], given: Params) -> tuple[Params, tuple[str, ...]]:
+    """The parameters in force, and the names of those that are still only inferred."""
+    own = _DEFAULTS.overridden_by(own)
+    left = tuple(key for key in dict.fromkeys(inferred) if getattr(given, key) in (None, {}))
+    if any(getattr(given, key) not in (None, getattr(own, key)) for key in ("collective", "dtype")):
+        # The other guesses rested on these two, so they have to be made again.
+        stale: dict[str, Any] = {key: None for key in left if key not in ("ranks", "topology", "buffers")}
+        own, left = replace(own, **stale), tuple(key for key in left if key not in stale)
+    return own.overridden_by(given), left
+
+
+def _check_params(trace: Trace, node: object) -> None:
+    try:
+        Collective(trace.params, trace.ranks)
+    except InputError as error:
+        # Its messages start with the key.
+        raise error.at(None, line_at(node, re.findall(r"^\w+", error.message))) from None
+
+
+def _check_streams(trace: Trace, items: Seq) -> None:
+    ranks = trace.ranks
+    lines: dict[tuple[int, int], int] = {}
+    for stream, line in zip(trace.streams, items.lines, strict=True):
+        if stream.rank >= ranks:
+            raise InputError(f"rank: there is no rank {stream.rank} among {ranks} ranks, which count from 0", line=line)
+        place = stream.rank, stream.id
+        if place in lines:
+            message = f"duplicate stream: rank {stream.rank} has a stream {stream.id} on line {lines[place]} already"
+            raise InputError(message, line=line)
+        lines[place] = line
+
+
+def _edges(parts: list[StreamPart]) -> list[tuple[TaskId, TaskId]]:
+    named: dict[str, tuple[TaskId, int]] = {}
+    for stream, links in parts:
+        for position, linked in links:
+            if linked.id is None:
+                continue
+            line = stream.lines[position]
+            if linked.id in named:
+                raise InputError(f"id: '{linked.id[:80]}' is used on line {named[linked.id][1]} already", line=line)
+            named[linked.id] = TaskId(stream.rank, stream.id, position), line
+    edges = []
+    for stream, links in parts:
+        for position, linked in links:
+            for earlier in linked.after:
+                if earlier not in named:
+                    hint = near_spelling(earlier, named) if len(named) < 10_000 else ""
+                    raise InputError(f"after: no task has the id '{earlier[:80]}'{hint}", line=stream.lines[position])
+                edges.append((named[earlier][0], TaskId(stream.rank, stream.id, position)))
+    return edges

@@ -1,0 +1,84 @@
+"""A shortcut through a JSON list of tasks: cut it at each closing brace, and parse each distinct piece once.
+
+It is exact because a list is taken only if every piece proves to be one whole, valid task.
+"""
+
+import json
+import re
+from array import array
+from itertools import accumulate, repeat
+from operator import add
+
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.task import Task
+from hcclcheck.readers.native.budget import Budget
+from hcclcheck.readers.native.nodes import Linked, Null, Seq
+from hcclcheck.readers.native.parts import task_from
+from hcclcheck.readers.native.plain import plain_task
+
+_LIST_END = re.compile(r"\}[ \t\n]*\]")
+_MOST_REMEMBERED = 1 << 18
+_decode = json.JSONDecoder(parse_float=str, parse_constant=str).raw_decode
+
+
+class _NoShortcut(Exception):
+    pass
+
+
+class TaskLists(dict[str, Task | Linked]):
+    """Tasks by their text, from the comma ahead of one up to its closing brace."""
+
+    def __init__(self, text: str, budget: Budget) -> None:
+        self._text = text
+        self._budget = budget
+        self._next_end = -1, -1
+        self._only_tasks = True
+        self._one_a_line = True
+
+    def read(self, start: int, line: int) -> tuple[Seq, int] | None:
+        """The list whose `[` stands just ahead of `start`, and where it ends."""
+        if self._next_end[0] < start:
+            found = _LIST_END.search(self._text, start)
+            self._next_end = found.span() if found else (len(self._text), -1)
+        stop, end = self._next_end
+        if end < 0 or not self._text[start : start + 200].lstrip().startswith("{"):
+            return None
+        count = self._text.count("}", start, stop) + 1
+        self._budget.spend_tasks(count, line)
+        pieces = f",{self._text[start:stop]}".split("}")
+        try:
+            tasks = Seq(map(self.__getitem__, pieces))
+        except (_NoShortcut, InputError, ValueError, RecursionError):
+            self._budget.tasks -= count
+            self._next_end = stop, -1
+            return None
+        tasks.only_tasks = self._only_tasks
+        if self._one_a_line:
+            tasks.lines = range(line + 1, line + 1 + count)
+        else:
+            starts = accumulate(map(str.count, pieces, repeat("\n")), initial=line)
+            ahead = map(str.count, pieces, repeat("\n"), repeat(0), map(str.find, pieces, repeat("{")))
+            tasks.lines = array("I", map(add, starts, ahead))
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        return tasks, end
+
+    def __missing__(self, piece: str) -> Task | Linked:
+        ahead, _, inside = piece.partition("{")
+        node, _ = _decode(f"{{{inside}}}")
+        # As many colons as keys: no key is there twice.
+        if ahead.strip(" \t\n") != "," or inside.count(":") != len(node):
+            raise _NoShortcut
+        if ahead.count("\n") != 1 or "\n" in inside:
+            self._one_a_line = False
+        task = plain_task(node) or task_from({key: _as_node(value) for key, value in node.items()})
+        if type(task) is not Task:
+            self._only_tasks = False
+        self[piece] = task
+        return task
+
+
+def _as_node(value: object) -> object:
+    if isinstance(value, list):
+        return [_as_node(item) for item in value]
+    return Null() if value is None else str(value).lower() if isinstance(value, bool) else value

@@ -1,0 +1,104 @@
+"""Nodes as checked tasks, streams and parameters: by `plain` if it can, else by the models."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.params import Output, Params
+from hcclcheck.model.task import Stream, Task
+from hcclcheck.readers.native.budget import Budget
+from hcclcheck.readers.native.nodes import Linked, Map, Seq, StreamPart
+from hcclcheck.readers.native.plain import CASE_KEYS, PARAMS_KEYS, STREAM_KEYS, plain_keys, plain_task
+
+
+def task_from(node: object) -> Task | Linked:
+    task = plain_task(node) if isinstance(node, dict) else None
+    if task is not None:
+        return task
+    from hcclcheck.readers.native.validation import validate_task
+
+    return validate_task(node)
+
+
+def stream_from(node: object) -> StreamPart:
+    keys = plain_keys(node, STREAM_KEYS) if isinstance(node, dict) and "rank" in node and "tasks" in node else None
+    if keys is None:
+        from hcclcheck.readers.native.validation import validate_stream
+
+        keys = validate_stream(node)
+    return stream_part(keys["rank"], keys.get("stream", 0), keys.get("ordered", True), keys["tasks"] or Seq())
+
+
+def stream_part(rank: int, number: int, ordered: bool, items: Seq) -> StreamPart:
+    tasks, links = list(items), []
+    if not items.only_tasks:
+        for position, item in enumerate(items):
+            if type(item) is not Task:
+                try:
+                    item = item if type(item) is Linked else task_from(item)
+                except InputError as error:
+                    raise error.at(None, items.lines[position]) from None
+                if isinstance(item, Linked):
+                    links.append((position, item))
+                tasks[position] = item.task if isinstance(item, Linked) else item
+    return StreamPart(Stream(rank, number, tasks, _compact(items.lines), ordered), links)
+
+
+def case_keys_from(node: object) -> dict[str, Any]:
+    """The keys that a case states, in their plain form. Its streams are not looked into."""
+    keys = plain_keys(node, CASE_KEYS) if isinstance(node, dict) and "streams" in node else None
+    if keys is None:
+        from hcclcheck.readers.native.validation import validate_case
+
+        keys = validate_case(node)
+    return keys
+
+
+def params_from(node: dict[str, Any]) -> Params:
+    keys = plain_keys(node, PARAMS_KEYS)
+    if keys is None:
+        from hcclcheck.readers.native.validation import validate_params
+
+        keys = validate_params(node)
+    return params_among(keys)
+
+
+def params_among(keys: dict[str, Any]) -> Params:
+    stated = {key.name: keys[key.name] for key in fields(Params) if key.name in keys}
+    if "outputs" in stated:
+        stated["outputs"] = tuple(Output(*output) for output in stated["outputs"])
+    return Params(**stated)
+
+
+class Shrinker:
+    """Checks each task and stream as soon as it is parsed, since it takes far less memory than its nodes."""
+
+    def __init__(self) -> None:
+        self.budget = Budget()
+        self._shared: dict[Task, Task] = {}
+
+    def shrink(self, key: str, node: object, line: int, values_before: int) -> object:
+        """An item of the list under `key`. A faulty one stays as it is, to be reported with its case."""
+        if key not in ("tasks", "streams") or not isinstance(node, Map):
+            return node
+        part: object
+        try:
+            if key == "streams":
+                part = stream_from(node)
+            else:
+                part = task_from(node)
+                part = self._shared.setdefault(part, part) if isinstance(part, Task) else part
+        except InputError:
+            return node
+        self.budget.values = values_before
+        if key == "streams":
+            self.budget.spend_stream(line)
+        else:
+            self.budget.spend_tasks(1, line)
+        return part
+
+
+def _compact(lines: Sequence[int]) -> Sequence[int]:
+    return array("I", lines) if isinstance(lines, list) else lines

@@ -1,0 +1,60 @@
+"""Runs the models on nodes, and words their first complaint with its key and line."""
+
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.task import NO_SLICE, REDUCES, Task
+from hcclcheck.readers.native.models import CaseModel, KeyMistake, ParamsModel, StreamModel, TaskModel, as_slice
+from hcclcheck.readers.native.nodes import Linked, Map, line_at
+from hcclcheck.readers.native.values import parse_version
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validate_task(node: object) -> Task | Linked:
+    model = _validate(TaskModel, node)
+    src, dst = (NO_SLICE if piece is None else as_slice(piece) for piece in (model.src, model.dst))
+    dtype = model.dtype if model.op in REDUCES else None
+    task = Task(model.op, model.peer, model.notify or "", model.link, src, dst, model.reduce, dtype)
+    return Linked(task, model.id, model.after) if model.model_fields_set & {"id", "after"} else task
+
+
+def validate_stream(node: object) -> dict[str, Any]:
+    return _stated(_validate(StreamModel, node))
+
+
+def validate_params(node: object) -> dict[str, Any]:
+    return _stated(_validate(ParamsModel, node))
+
+
+def validate_case(node: object) -> dict[str, Any]:
+    # First, since a later version explains every other complaint.
+    if isinstance(node, Map) and node.get("version", "") != "":
+        try:
+            parse_version(node["version"])
+        except InputError as error:
+            raise InputError(f"version: {error.message}", line=node.line_of("version")) from None
+    return _stated(_validate(CaseModel, node))
+
+
+def _stated(model: BaseModel) -> dict[str, Any]:
+    keys = {key: value for key in model.model_fields_set if (value := getattr(model, key)) is not None}
+    if "outputs" in keys:
+        keys["outputs"] = tuple((it.rank, as_slice(it.dst), it.sources) for it in keys["outputs"])
+    return keys
+
+
+def _validate(model: type[Model], node: object) -> Model:
+    try:
+        return model.model_validate(node)
+    except ValidationError as error:
+        complaint = error.errors(include_url=False, include_input=False)[0]
+    path, cause = list(complaint["loc"]), complaint.get("ctx", {}).get("error")
+    message = cause.message if isinstance(cause, InputError) else complaint["msg"]
+    if complaint["type"] == "missing":
+        message = f"the key '{path.pop()}' is missing"
+    line = line_at(node, [*path, cause.key] if isinstance(cause, KeyMistake) else path)
+    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:80]}" for step in path).removeprefix(".")
+    raise InputError(f"{place}: {message}" if place else message, line=line)
