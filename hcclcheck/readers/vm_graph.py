@@ -1,0 +1,23 @@
+"""HCCL-VM's task graph, TaskGraph_*.dot, on its own."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from hcclcheck.model.params import Params
+from hcclcheck.model.trace import Case, Trace
+from hcclcheck.readers.source import Source
+from hcclcheck.readers.vm.dot import Graph, graphs
+from hcclcheck.readers.vm.graph_trace import graph_trace
+from hcclcheck.readers.vm.layout import Layout, settle_placement
+
+
+def read(source: Source) -> Iterator[Case]:
+    for number, graph in enumerate(graphs(source), 1):
+        name = source.case_name(number)
+        yield Case(name, source.file, partial(_parse, name, graph))
+
+
+def _parse(name: str, graph: Graph, given: Params) -> Trace:
+    trace = graph_trace(name, graph, given)
+    settle_placement(trace, Layout())
+    return trace
