@@ -1,0 +1,1 @@
+"""Traces from Python: the builder, the built-in algorithms, fault injection and sweeps."""

@@ -1,0 +1,89 @@
+"""From parameters and the name of an algorithm to a trace."""
+
+from contextlib import nullcontext
+from typing import NamedTuple
+
+from hcclcheck.generate.algorithms import BUILT_IN
+from hcclcheck.generate.builder import Algorithm, Unsupported, build_streams
+from hcclcheck.generate.defaults import with_defaults
+from hcclcheck.generate.user_code import (
+    as_theirs,
+    file_and_function,
+    function_name,
+    load_algorithm,
+    names_a_file,
+    need_algorithm,
+)
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.params import Params
+from hcclcheck.model.spelling import COLLECTIVES, parse_choice
+from hcclcheck.model.trace import Trace
+
+# As HCCL spells them. A log names no collective, so its reader goes by this part of the case's name.
+_SUITES = {
+    suite.lower(): suite
+    for suite in (
+        "AllGather", "AllGatherV", "AllReduce", "AllToAll", "AllToAllV", "AllToAllVC", "BatchSendRecv", "Broadcast",
+        "Gather", "Reduce", "ReduceScatter", "ReduceScatterV", "Scatter", "SendRecv", "Custom",
+    )
+}  # fmt: skip
+_ALIASES = {"hdr": "rhd", "tree": "nhr-tree", "oneshot": "mesh-one-shot", "twoshot": "mesh-two-shot"}
+# Where a collective has this form under the other name.
+_SAME_FORM = {"mesh": "mesh-two-shot", "mesh-two-shot": "mesh"}
+
+
+class Chosen(NamedTuple):
+    name: str
+    function: Algorithm
+    file: str = ""  # if it was named as `file.py:function`
+
+
+def algorithms() -> dict[str, list[str]]:
+    """The built-in algorithms of each collective. The first is its default."""
+    found = {name: [family for family, served in BUILT_IN.items() if name in served] for name in COLLECTIVES}
+    return {name: families for name, families in found.items() if families}
+
+
+def build(params: Params, algorithm: str | Algorithm | None = None) -> Trace:
+    """`algorithm` is a built-in's name, None for the default, `file.py:function`, or a function.
+
+    Raises InputError, and its subclass Unsupported for a shape that the algorithm does not serve.
+    """
+    params = with_defaults(params)
+    chosen = choose(params.collective or "", algorithm)
+    try:
+        with as_theirs(chosen.file) if chosen.file else nullcontext():
+            streams = build_streams(params, chosen.function)
+    except Unsupported as refusal:
+        raise Unsupported(f"{chosen.name} cannot serve this {params.collective}: {refusal.message}") from None
+    return Trace(case_name(params, chosen.name), params, streams, file=chosen.file)
+
+
+def choose(collective: str, algorithm: str | Algorithm | None) -> Chosen:
+    if callable(algorithm):
+        need_algorithm(algorithm)
+        return Chosen(function_name(algorithm), algorithm)
+    if algorithm is not None and names_a_file(algorithm):
+        path, name = file_and_function(algorithm)
+        return Chosen(name, load_algorithm(algorithm), path)
+    offered = algorithms().get(collective)
+    if not offered:
+        raise InputError(f"{collective} has no built-in algorithm; name your own, as in my_algo.py:function")
+    name = offered[0] if algorithm is None else built_in_name(algorithm)
+    if name not in offered and _SAME_FORM.get(name) in offered:
+        name = _SAME_FORM[name]
+    if name not in offered:
+        raise InputError(f"there is no {name} {collective}; its algorithms are {', '.join(offered)}")
+    return Chosen(name, BUILT_IN[name][collective])
+
+
+def built_in_name(text: str) -> str:
+    return parse_choice("algorithm", text, BUILT_IN, _ALIASES)
+
+
+def case_name(params: Params, algorithm: str) -> str:
+    """`AllGather.double_ring_2x8`. It has no `-`, which a filter would read as "but not"."""
+    shape = str(params.topology or params.stated_ranks)
+    if "[" in shape or len(shape) > 40:
+        shape = f"{params.stated_ranks}_uneven"
+    return f"{_SUITES[params.collective or '']}.{algorithm.replace('-', '_')}_{shape}"

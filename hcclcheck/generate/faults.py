@@ -1,0 +1,254 @@
+"""Putting one realistic bug into a correct trace."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.params import Params
+from hcclcheck.model.task import INPUT, MOVES, OUTPUT, READS, REDUCES, WRITES, Op, Slice, Stream, Task
+from hcclcheck.model.trace import NotifyKey, Trace
+
+# Many edits are harmless, so each is tried. Large traces get fewer tries.
+_MOST_TRIES = 200
+_LEAST_TRIES = 8
+_TASKS_TO_TRY = 400_000
+_PLAIN_MOVE = {Op.REDUCE: Op.COPY, Op.READ_REDUCE: Op.READ, Op.WRITE_REDUCE: Op.WRITE}
+
+
+class _Site(NamedTuple):
+    """One task. `stream` indexes `Trace.streams`."""
+
+    stream: int
+    position: int
+
+
+class _Edit(NamedTuple):
+    text: str
+    changes: dict[_Site, list[Task]]  # what takes each task's place
+
+
+class Mutant(NamedTuple):
+    trace: Trace
+    change: str  # in words, with tasks numbered as in the correct trace
+    calls: int = 1  # how many calls in a row it takes to show
+
+
+@dataclass
+class _Editor:
+    """Each kind of fault is a method that edits at one site, or returns None where it does not fit."""
+
+    trace: Trace
+    chance: random.Random
+
+    def __post_init__(self) -> None:
+        self._signals: dict[tuple[Op, NotifyKey], list[_Site]] = defaultdict(list)
+        self._moves_on: dict[int, list[_Site]] = defaultdict(list)
+        self.sites: list[_Site] = []
+        for number, stream in enumerate(self.trace.streams):
+            for position, task in enumerate(stream.tasks):
+                site = _Site(number, position)
+                self.sites.append(site)
+                if task.op in MOVES:
+                    for rank in {task.src_rank(stream.rank), task.dst_rank(stream.rank)}:
+                        self._moves_on[rank].append(site)
+                else:
+                    self._signals[task.op, _notify(task, stream.rank)].append(site)
+
+    def drop_wait(self, site: _Site, task: Task) -> _Edit | None:
+        return self._dropped(site) if task.op is Op.WAIT and task.peer is not None else None
+
+    def drop_post(self, site: _Site, task: Task) -> _Edit | None:
+        return self._dropped(site) if task.op is Op.POST and task.peer is not None else None
+
+    def drop_join(self, site: _Site, task: Task) -> _Edit | None:
+        is_join = task.op is Op.WAIT and task.peer is None and (site.position > 0 or self._stream(site).id == 0)
+        return self._dropped(site) if is_join else None
+
+    def drop_handshake(self, site: _Site, task: Task) -> _Edit | None:
+        if task.op is not Op.WAIT or task.peer is None:
+            return None
+        key = _notify(task, self._stream(site).rank)
+        posts, waits = self._signals[Op.POST, key], self._signals[Op.WAIT, key]
+        # Across streams, the order in the file does not tell which post a wait takes.
+        if len(posts) != len(waits) or posts[0].stream != posts[-1].stream or waits[0].stream != waits[-1].stream:
+            return None
+        return self._dropped(posts[waits.index(site)], site)
+
+    def drop_last_handshake(self, site: _Site, task: Task) -> _Edit | None:
+        if task.op is not Op.WAIT or task.peer is None:
+            return None
+        tasks = self._stream(site).tasks
+        later = (tasks[at] for at in range(site.position + 1, len(tasks)))
+        return (
+            None if any(it.op is Op.WAIT and it.peer is not None for it in later) else self.drop_handshake(site, task)
+        )
+
+    def early_post(self, site: _Site, task: Task) -> _Edit | None:
+        before = _Site(site.stream, site.position - 1)
+        if task.op is not Op.POST or not site.position or self._task(before).op not in MOVES:
+            return None
+        text = f"moved {self._name(site)} ahead of the task before it"
+        return _Edit(text, {before: [task], site: [self._task(before)]})
+
+    def drop_move(self, site: _Site, task: Task) -> _Edit | None:
+        return self._dropped(site) if task.op in MOVES else None
+
+    def shift_offset(self, site: _Site, task: Task) -> _Edit | None:
+        if task.op not in MOVES:
+            return None
+        from_source = self.chance.random() < 0.5
+        old = task.src if from_source else task.dst
+        shift = self.chance.choice((self.trace.params.element_size, old.size))
+        new = old._replace(offset=old.offset - shift if old.offset >= shift else old.offset + shift)
+        return self._changed(site, replace(task, src=new) if from_source else replace(task, dst=new))
+
+    def wrong_peer(self, site: _Site, task: Task) -> _Edit | None:
+        if task.op not in READS | WRITES or task.peer is None:
+            return None
+        ranks, taken = self.trace.ranks, (task.peer, self._stream(site).rank)
+        near = [peer for step in (-1, 1, 2) if (peer := (task.peer + step) % ranks) not in taken]
+        return self._changed(site, replace(task, peer=self.chance.choice(near))) if near else None
+
+    def shorten_copy(self, site: _Site, task: Task) -> _Edit | None:
+        size = task.dst.size - self.trace.params.element_size
+        if task.op not in _PLAIN_MOVE.values() or size < 0:
+            return None
+        return self._changed(site, replace(task, src=task.src._replace(size=size), dst=task.dst._replace(size=size)))
+
+    def reduce_twice(self, site: _Site, task: Task) -> _Edit | None:
+        return _Edit(f"repeated {self._name(site)}", {site: [task, task]}) if task.op in REDUCES else None
+
+    def copy_for_reduce(self, site: _Site, task: Task) -> _Edit | None:
+        if task.op not in REDUCES:
+            return None
+        return self._changed(site, replace(task, op=_PLAIN_MOVE[task.op], reduce=None, dtype=None))
+
+    def wrong_operator(self, site: _Site, task: Task) -> _Edit | None:
+        if task.op not in REDUCES:
+            return None
+        other = "max" if self.trace.params.reduce == "sum" else "sum"
+        return _Edit(f"made {self._name(site)} use {other}", {site: [replace(task, reduce=other)]})
+
+    def share_slot(self, site: _Site, task: Task) -> _Edit | None:
+        if task.op not in MOVES or task.dst.buffer in (INPUT, OUTPUT):
+            return None
+        slot, owner = task.dst, task.dst_rank(self._stream(site).rank)
+        moves = [(it, self._task(it), self._stream(it).rank) for it in self._moves_on[owner]]
+        taken = {move.dst for _, move, rank in moves if move.dst_rank(rank) == owner and move.dst.buffer == slot.buffer}
+        apart = sorted(other for other in taken if other.end <= slot.offset or slot.end <= other.offset)
+        if not apart:
+            return None
+        shared = slot._replace(offset=self.chance.choice(apart).offset)
+
+        def moved(piece: Slice, rank: int) -> Slice:
+            inside = (
+                rank == owner and piece.buffer == slot.buffer and slot.offset <= piece.offset < piece.end <= slot.end
+            )
+            return piece._replace(offset=piece.offset - slot.offset + shared.offset) if inside else piece
+
+        changes = {
+            it: [replace(move, src=moved(move.src, move.src_rank(rank)), dst=moved(move.dst, move.dst_rank(rank)))]
+            for it, move, rank in moves
+        }
+        span = self.trace.wording.span
+        return _Edit(f"on rank {owner}, put {span(*slot)} at {span(*shared)}, which holds other data", changes)
+
+    def _dropped(self, *sites: _Site) -> _Edit:
+        return _Edit("dropped " + " and ".join(map(self._name, sites)), {site: [] for site in sites})
+
+    def _changed(self, site: _Site, task: Task) -> _Edit:
+        new = self.trace.wording.task(task, self._stream(site).rank)
+        return _Edit(f"changed {self._name(site)} to ({new})", {site: [task]})
+
+    def _name(self, site: _Site) -> str:
+        stream, wording = self._stream(site), self.trace.wording
+        return f"{wording.place(stream, site.position)} ({wording.action(stream, site.position)})"
+
+    def _stream(self, site: _Site) -> Stream:
+        return self.trace.streams[site.stream]
+
+    def _task(self, site: _Site) -> Task:
+        return self._stream(site).tasks[site.position]
+
+
+class Fault(NamedTuple):
+    summary: str
+    needs: str
+    edit: Callable[[_Editor, _Site, Task], _Edit | None]
+
+
+FAULTS = {
+    "drop-wait": Fault("a wait for a peer is left out", "a wait for a peer", _Editor.drop_wait),
+    "drop-post": Fault("a post to a peer is left out", "a post to a peer", _Editor.drop_post),
+    "drop-join": Fault("a side stream is not waited for", "a side stream, as a mesh has", _Editor.drop_join),
+    "drop-handshake": Fault("a post and its wait are left out", "a handshake", _Editor.drop_handshake),
+    "drop-last-handshake": Fault(
+        "a stream's last 'buffer is free' signal is left out", "a handshake", _Editor.drop_last_handshake
+    ),
+    "early-post": Fault("a post comes before the move that it announces", "a post after a move", _Editor.early_post),
+    "drop-move": Fault("a copy, transfer or reduce is left out", "data to move", _Editor.drop_move),
+    "shift-offset": Fault("an offset is off by an element or a block", "data to move", _Editor.shift_offset),
+    "wrong-peer": Fault("a transfer names the wrong rank", "a transfer, and 3 ranks or more", _Editor.wrong_peer),
+    "shorten-copy": Fault("a copy or transfer is one element short", "data to copy", _Editor.shorten_copy),
+    "reduce-twice": Fault("a reduce runs twice", "a reduce", _Editor.reduce_twice),
+    "copy-for-reduce": Fault("a reduce overwrites instead", "a reduce", _Editor.copy_for_reduce),
+    "wrong-operator": Fault("a reduce uses another operator", "a reduce", _Editor.wrong_operator),
+    "share-slot": Fault("two blocks use one scratch slot", "two scratch slots on one rank", _Editor.share_slot),
+}
+
+
+def mutants(trace: Trace, kind: str, seed: int) -> Iterator[Mutant]:
+    """The trace with an edit of this kind, at each place where one fits, in the seed's order. Some are harmless."""
+    editor = _Editor(trace, random.Random(seed))
+    editor.chance.shuffle(editor.sites)
+    for site in editor.sites:
+        if edit := FAULTS[kind].edit(editor, site, editor._task(site)):
+            yield Mutant(_applied(trace, edit), edit.text)
+
+
+def inject(trace: Trace, kind: str, seed: int) -> Mutant:
+    """A mutant that the checker fails, if possible in one call and even where its parameters have to be inferred."""
+    from hcclcheck.api import check
+
+    if check(trace, repeat=2).status == "failed":
+        raise InputError(f"{trace.name} fails without a fault put in; `hcclcheck sweep` shows why")
+    bare = Params(collective=trace.params.collective, ranks=trace.ranks)
+    tries = min(_MOST_TRIES, max(_LEAST_TRIES, _TASKS_TO_TRY // (trace.task_count + 1)))
+    tried, fallback = 0, None
+    for mutant in islice(mutants(trace, kind, seed), tries):
+        tried += 1
+        if check(mutant.trace).status == "failed":
+            if trace.params.in_place or check(replace(mutant.trace, params=bare)).status == "failed":
+                return mutant
+            fallback = fallback or mutant
+        elif fallback is None and check(mutant.trace, repeat=2).status == "failed":
+            fallback = mutant._replace(calls=2)
+            if kind == "drop-last-handshake":  # which is the point of this kind
+                break
+    if fallback:
+        return fallback
+    why = f"it is harmless at every place tried ({tried})" if tried else f"it needs {FAULTS[kind].needs}"
+    raise InputError(f"the fault {kind} does not apply to {trace.name}: {why}")
+
+
+def _notify(task: Task, rank: int) -> NotifyKey:
+    peer = rank if task.peer is None else task.peer
+    return NotifyKey(rank, peer, task.notify) if task.op is Op.POST else NotifyKey(peer, rank, task.notify)
+
+
+def _applied(trace: Trace, edit: _Edit) -> Trace:
+    streams = list(trace.streams)
+    for number in {site.stream for site in edit.changes}:
+        old = streams[number]
+        kept = [(at, new) for at, task in enumerate(old.tasks) for new in edit.changes.get(_Site(number, at), [task])]
+        streams[number] = replace(
+            old,
+            tasks=[task for _, task in kept],
+            lines=[old.lines[at] for at, _ in kept] if old.lines else (),
+            files=[old.files[at] for at, _ in kept] if old.files else (),
+        )
+    return replace(trace, streams=streams)

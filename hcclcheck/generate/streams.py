@@ -1,0 +1,202 @@
+"""Adding tasks to a stream."""
+
+import sys
+from array import array
+from collections.abc import Iterable, Sequence
+from types import FrameType
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from hcclcheck.generate.regions import Region, whole_number
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.limits import MAX_TASKS, check_limit
+from hcclcheck.model.spelling import parse_choice, parse_dtype, parse_operator
+from hcclcheck.model.task import Op, Slice, Stream, Task
+
+if TYPE_CHECKING:
+    from hcclcheck.generate.builder import Rank
+
+# A task gets the line of the innermost caller outside the modules that set this name.
+_LINE_OF_CALLER = True
+
+Held = TypeVar("Held")
+
+
+class TaskPool:
+    """The tasks of one trace. Equal ones are checked once and share an object."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.known: dict[tuple[Any, ...], Task] = {}
+        self._slices: dict[Region, Slice] = {}
+
+    def make(self, op: Op, peer: int | None, link: str, *rest: Any) -> Task:
+        if peer is not None or op not in (Op.COPY, Op.REDUCE, Op.POST, Op.WAIT):
+            peer = whole_number("a peer", peer)  # type: ignore[arg-type]
+        if link != "sdma":
+            link = parse_choice("link", link, ("sdma", "rdma"))
+        if op in (Op.POST, Op.WAIT):
+            (notify,) = rest
+            if not isinstance(notify, str) or not notify.strip():
+                raise TypeError(f"a notify is a name, and comes before the peer: {op}('ready', peer); got {notify!r}")
+            return Task(op, peer, notify, link)
+        src, dst, operator, dtype = rest
+        return Task(
+            op, peer, "", link, self._slice(src), self._slice(dst),
+            operator and parse_operator(operator), dtype and parse_dtype(dtype),
+        )  # fmt: skip
+
+    def _slice(self, region: Region) -> Slice:
+        if not isinstance(region, Region):
+            raise TypeError(f"a move takes regions, as in rank.ccl.at(offset, size), not {type(region).__name__}")
+        if region not in self._slices:
+            offset, size = whole_number("an offset", region.offset), whole_number("a size", region.size)
+            self._slices[region] = Slice(region.buffer, offset, size)
+        return self._slices[region]
+
+
+class StreamBuilder:
+    """One stream of one rank. Its tasks run in the order in which they are added."""
+
+    def __init__(self, rank: "Rank", id: int, pool: TaskPool) -> None:
+        self.rank = rank
+        self.id = id
+        self._pool = pool
+        self._files: list[str] = []
+        self._lines = array("I")
+        self._stream = Stream(rank.id, id, [], self._lines, files=self._files)
+        # Each side stream belongs to one parent, so that forks on parallel streams never share one.
+        self._children: list[StreamBuilder] = []
+        self._forked = 0
+
+    def copy(self, src: Region, dst: Region) -> None:
+        """dst = src, on this rank."""
+        self._add(Op.COPY, None, "sdma", src, dst, None, None)
+
+    def reduce(self, src: Region, dst: Region, *, operator: str | None = None, dtype: str | None = None) -> None:
+        """dst = dst + src, on this rank. The operator and type default to the call's."""
+        self._add(Op.REDUCE, None, "sdma", src, dst, operator, dtype)
+
+    def read(self, peer: int, src: Region, dst: Region, *, link: str = "sdma") -> None:
+        """This rank's dst = the peer's src."""
+        self._add(Op.READ, peer, link, src, dst, None, None)
+
+    def write(self, peer: int, src: Region, dst: Region, *, link: str = "sdma") -> None:
+        """The peer's dst = this rank's src."""
+        self._add(Op.WRITE, peer, link, src, dst, None, None)
+
+    def read_reduce(
+        self, peer: int, src: Region, dst: Region, *,
+        link: str = "sdma", operator: str | None = None, dtype: str | None = None,
+    ) -> None:  # fmt: skip
+        """Reduces the peer's src into this rank's dst."""
+        self._add(Op.READ_REDUCE, peer, link, src, dst, operator, dtype)
+
+    def write_reduce(
+        self, peer: int, src: Region, dst: Region, *,
+        link: str = "sdma", operator: str | None = None, dtype: str | None = None,
+    ) -> None:  # fmt: skip
+        """Reduces this rank's src into the peer's dst."""
+        self._add(Op.WRITE_REDUCE, peer, link, src, dst, operator, dtype)
+
+    def post(self, notify: str, peer: int | None = None, *, link: str = "sdma") -> None:
+        """Sets a notify on the peer, or on this rank."""
+        self._add(Op.POST, peer, link, notify)
+
+    def wait(self, notify: str, peer: int | None = None, *, link: str = "sdma") -> None:
+        """Waits until the peer, or this rank, has set the notify, and clears it."""
+        self._add(Op.WAIT, peer, link, notify)
+
+    def handshake(
+        self, *, lend_to: int | Iterable[int] | None = None, borrow_from: int | Iterable[int] | None = None,
+        channel: int = 0, link: str = "sdma",
+    ) -> "Bracket[None]":  # fmt: skip
+        """A `with` block during which `lend_to` may touch this rank's scratch, and this stream that of `borrow_from`.
+
+        The lender posts READY and waits for FIN; the borrower waits for READY and posts FIN. The two take turns, so
+        the same notifies serve every step and call. Streams that talk to one peer at once need a channel each.
+        """
+        suffix = str(whole_number("a channel", channel) or "")
+        ready, fin = "ready" + suffix, "fin" + suffix
+        guests, hosts = _peers(lend_to), _peers(borrow_from)
+        before: list[_Signal] = []
+        after: list[_Signal] = []
+        for peer in guests:
+            before.append((self, Op.POST, peer, link, ready))
+        for peer in hosts:
+            before.append((self, Op.WAIT, peer, link, ready))
+            after.append((self, Op.POST, peer, link, fin))
+        for peer in guests:
+            after.append((self, Op.WAIT, peer, link, fin))
+        return Bracket(before, after, None)
+
+    def fork(self, count: int) -> "Bracket[Sequence[StreamBuilder]]":
+        """A `with` block that starts `count` side streams, gives them as a list, and joins them at its end."""
+        count = whole_number("the number of streams", count)
+        check_limit("streams", count, MAX_TASKS // 4)
+        while len(self._children) < self._forked + count:
+            self._children.append(self.rank._unused_stream())
+        return _Fork(self, self._children[self._forked : self._forked + count])
+
+    def _add(self, *key: Any) -> None:
+        pool = self._pool
+        try:
+            task = pool.known[key]
+        except KeyError:
+            task = pool.known[key] = pool.make(*key)
+        except TypeError:  # a list among the arguments, which `make` names
+            task = pool.make(*key)
+        pool.count += 1
+        if pool.count > MAX_TASKS:
+            raise InputError(f"tasks: the trace passes the limit of {MAX_TASKS:,}")
+        frame: FrameType = sys._getframe(2)
+        while "_LINE_OF_CALLER" in frame.f_globals and frame.f_back:
+            frame = frame.f_back
+        self._stream.tasks.append(task)
+        self._files.append(frame.f_code.co_filename)
+        self._lines.append(frame.f_lineno or 0)
+
+
+_Signal = tuple[StreamBuilder, Op, int | None, str, str]
+
+
+class Bracket(Generic[Held]):
+    """Posts and waits around a `with` block. They all get the line of the `with`."""
+
+    def __init__(self, before: list[_Signal], after: list[_Signal], held: Held) -> None:
+        self._before, self._after, self._held = before, after, held
+
+    def __enter__(self) -> Held:
+        for stream, op, peer, link, notify in self._before:
+            stream._add(op, peer, link, notify)
+        return self._held
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if error_type is None:
+            for stream, op, peer, link, notify in self._after:
+                stream._add(op, peer, link, notify)
+
+
+class _Fork(Bracket[Sequence[StreamBuilder]]):
+    def __init__(self, parent: StreamBuilder, sides: Sequence[StreamBuilder]) -> None:
+        before: list[_Signal] = []
+        after: list[_Signal] = []
+        for side in sides:
+            start, done = f"start{side.id}", f"done{side.id}"
+            before += (parent, Op.POST, None, "sdma", start), (side, Op.WAIT, None, "sdma", start)
+            after += (side, Op.POST, None, "sdma", done), (parent, Op.WAIT, None, "sdma", done)
+        super().__init__(before, after, sides)
+        self._parent = parent
+
+    def __enter__(self) -> Sequence[StreamBuilder]:
+        self._parent._forked += len(self._held)
+        return list(super().__enter__())
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        self._parent._forked -= len(self._held)
+        super().__exit__(error_type)
+
+
+def _peers(peers: int | Iterable[int] | None) -> Sequence[int]:
+    if peers is None:
+        return ()
+    return list(peers) if type(peers) is not int and isinstance(peers, Iterable) else (peers,)
