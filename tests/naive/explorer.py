@@ -49,7 +49,7 @@ def explore(trace, repeat=1, deterministic=False, most_states=20_000):
             elif node.notify:
                 after[node.notify] += 1 if node.op == "post" else -1
             elif node.moves:
-                troubles |= memory.move(node, spoilt=len(node.reads) != len(node.writes))
+                troubles |= memory.move(node)
                 if _writes_after_return(node, nodes, done):
                     troubles.add("late write")
             state = done | {node}, frozenset((+after).items()), frozenset(memory.cells.items())

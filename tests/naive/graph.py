@@ -19,8 +19,10 @@ class Node:
     ordered: bool
     task: Task
     ahead: list = field(default_factory=list)  # the nodes that must end before this one starts
-    reads: list = field(default_factory=list)  # None stands for a byte that does not exist
+    reads: list = field(default_factory=list)
     writes: list = field(default_factory=list)
+    stray_reads: set = field(default_factory=set)  # those that are outside their buffer
+    stray_writes: set = field(default_factory=set)
     idle: bool = False
 
     @property
@@ -79,18 +81,16 @@ def _find_bytes(node, spec):
         same_start = spec.locate(node.src_rank, *src[:2]) == spec.locate(node.dst_rank, *dst[:2])
         node.idle = src.size == dst.size and (src.size == 0 or (same_start and not node.reduces))
     if node.moves:
-        node.reads = _bytes(spec, node.src_rank, src, node.call)
-        node.writes = _bytes(spec, node.dst_rank, dst, node.call)
+        node.reads, node.stray_reads = _bytes(spec, node.src_rank, src, node.call)
+        node.writes, node.stray_writes = _bytes(spec, node.dst_rank, dst, node.call)
     node.idle |= node.op == "nop"
 
 
 def _bytes(spec, rank, piece, call):
     end = spec.size(rank, piece.buffer) if 0 <= rank < spec.ranks else 0
     owner = call if piece.buffer in CALLERS else None
-    return [
-        (*spec.locate(rank, piece.buffer, offset), owner) if offset < end else None
-        for offset in range(piece.offset, piece.offset + piece.size)
-    ]
+    found = [(*spec.locate(rank, piece.buffer, piece.offset + index), owner) for index in range(piece.size)]
+    return found, set(found[max(0, end - piece.offset) :])
 
 
 class Run:

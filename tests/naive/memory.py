@@ -1,6 +1,7 @@
 """One entry for each byte: None if undefined, SPOILT, a (rank, input offset), or ("+", value, value)."""
 
 from collections import Counter, defaultdict
+from itertools import zip_longest
 
 SPOILT = "spoilt"  # by a fault that has its own code
 ORDER_SENSITIVE = ("sum", "prod")
@@ -20,44 +21,47 @@ class Memory:
         self.cells = dict(cells)  # byte: (the call that wrote it, value)
 
     def get(self, byte, call):
-        if byte is None:
-            return SPOILT
         if byte not in self.cells:
             return self.spec.initial(*byte[:3])
         writer, value = self.cells[byte]
         return value if writer == call else None
 
     def move(self, node, spoilt=False):
-        """Carries out a move, and returns the codes that it gives."""
+        """Carries out a move, and returns the codes that it gives. What a source too short leaves out is spoilt."""
+        olds, values = [], []
+        for src, dst in () if spoilt else zip(node.reads, node.writes, strict=False):
+            stray = src in node.stray_reads or dst in node.stray_writes
+            olds.append(SPOILT if stray else self.get(dst, node.call))
+            values.append(SPOILT if stray else self.get(src, node.call))
         codes = set()
-        values = [self.get(byte, node.call) for byte in node.reads]
-        olds = [self.get(byte, node.call) for byte in node.writes]
-        if node.reduces and len(values) == len(olds):
-            if None in values + olds:
-                codes.add("reduce-undefined")
-            if not spoilt and not (self._whole_elements(values) and self._whole_elements(olds)):
-                codes.add("misaligned")
-            spoilt |= "misaligned" in codes
-            values = [
-                SPOILT if {old, new} & {None, SPOILT} else ("+", *sorted((old, new), key=repr))
-                for old, new in zip(olds, values, strict=True)
-            ]
-        for index, byte in enumerate(node.writes):
-            if byte is not None:
-                self.cells[byte] = node.call, SPOILT if spoilt else values[index]
+        if node.reduces:
+            codes, values = self._reduce(olds, values)
+        for byte, value in zip_longest(node.writes, values, fillvalue=SPOILT):
+            self.cells[byte] = node.call, value
         return codes
 
-    def _whole_elements(self, values):
-        """Whether each element's bytes are, in order, those of the same input elements."""
-        size = self.spec.element
-        for start in range(0, len(values), size):
-            origins = {
-                tuple((rank, offset - index) for rank, offset in leaves(value))
-                for index, value in enumerate(values[start : start + size])
-                if value not in (None, SPOILT)
-            }
-            if len(origins) > 1 or any(offset % size for origin in origins for _, offset in origin):
+    def _reduce(self, olds, values):
+        codes, size, sums = {"reduce-undefined"} if None in olds + values else set(), self.spec.element, []
+        for at in range(0, len(values), size):
+            sides = olds[at : at + size], values[at : at + size]
+            whole = all(map(self._is_one_element, sides))
+            if not whole:
+                codes.add("misaligned")
+            for pair in zip(*sides, strict=True):
+                sums.append(("+", *sorted(pair, key=repr)) if whole and not {None, SPOILT} & {*pair} else SPOILT)
+        return codes, sums
+
+    def _is_one_element(self, values):
+        """Whether the data in these bytes starts at an element's start, and goes on with that element."""
+        expected = None
+        for index, value in enumerate(values):
+            if value in (None, SPOILT):
+                continue
+            origin = [(rank, offset - index) for rank, offset in leaves(value)]
+            late = index and values[index - 1] is None
+            if late or origin != (expected or origin) or any(offset % self.spec.element for _, offset in origin):
                 return False
+            expected = origin
         return True
 
     def results(self, calls):
@@ -68,7 +72,8 @@ class Memory:
                 yield call, rank, sources, self.get((*self.spec.locate(rank, buffer, offset), owner), call)
 
     def data_codes(self, calls):
-        return {code for *_, sources, value in self.results(calls) if (code := _data_code(sources, value))}
+        reduces = "reduce" in (self.spec.name or "")
+        return {_data_code(sources, value, reduces) for *_, sources, value in self.results(calls)} - {None}
 
     def trees_differ(self, calls):
         params = self.spec.params
@@ -76,17 +81,17 @@ class Memory:
             return False
         trees = defaultdict(set)
         for call, rank, sources, value in self.results(calls):
-            if value not in (None, SPOILT) and leaves(value) == sources:
-                trees[call, tuple(sources)].add((rank, value))
+            if value not in (None, SPOILT) and len(sources) > 1:
+                trees[call, tuple(leaves(value))].add((rank, value))
         return any(a[0] != b[0] and a[1] != b[1] for found in trees.values() for a in found for b in found)
 
 
-def _data_code(sources, value):
+def _data_code(sources, value, reduces):
     if value is None:
         return "missing-data"
     if value == SPOILT or leaves(value) == sources:
         return None
-    if len(sources) == 1:
+    if len(sources) == 1 and not reduces:
         return "wrong-source"
     due, found = Counter(rank for rank, _ in sources), Counter(rank for rank, _ in leaves(value))
     if due - found:

@@ -34,11 +34,10 @@ def judge(trace, repeat=1, deterministic=False):
         found = {(code, level) for code, level in found if code in _OF_ONE_TASK or code == "input-modified"}
         found.add(("incomplete-trace", "note"))
     else:
-        found |= {*_notifies(nodes, run), *_races(run, deterministic)}
+        found |= {*_notifies(nodes, run), *_races(run, deterministic), *_outside_call(nodes, run, spec)}
         if run.stuck:
             found.add(("deadlock", "error"))
         else:
-            found |= set(_outside_call(nodes, run))
             found |= {(code, "error") for code in _replay(spec, run, faults, repeat, deterministic)}
     if spec.name is None:
         found.add(("unknown-collective", "note"))
@@ -56,32 +55,31 @@ def _task_faults(node, spec):
         yield "out-of-bounds"
     if not node.moves:
         return
-    if None in node.reads + node.writes or any(spec.is_gap(*byte[:3]) for byte in node.writes):
+    if node.stray_reads or node.stray_writes or any(spec.is_gap(*byte[:3]) for byte in node.writes):
         yield "out-of-bounds"
     if task.src.size != task.dst.size:
         yield "size-mismatch"
-    if set(node.reads) & set(node.writes) - {None}:
+    if set(node.reads) & set(node.writes):
         yield "self-overlap"
     if node.reduces:
         stated = (task.reduce, params.reduce), (task.dtype, params.dtype)
         if any(mine and due and mine != due for mine, due in stated):
             yield "reduce-mismatch"
-        if any(number % spec.element for number in (*task.src[1:], *task.dst[1:])):
+        if any(number % spec.element for number in (task.src.offset, task.dst.offset, task.dst.size)):
             yield "misaligned"
 
 
 def _input_writes(nodes, spec):
     for node in nodes:
-        protected = spec.name not in ("broadcast", None) and not spec.in_place(node.dst_rank)
-        if protected and any(byte and byte[1] == "input" for byte in node.writes):
+        protected = spec.name not in ("broadcast", None) and not spec.params.in_place
+        if protected and node.dst_rank < spec.ranks and any(byte[1] == "input" for byte in node.writes):
             yield "input-modified", "warning"
 
 
 def _stream_shapes(nodes):
     streams = defaultdict(list)
     for node in nodes:
-        # An unordered stream has no first or last task.
-        if node.stream != 0 and node.ordered and not node.idle:
+        if node.stream != 0 and not node.idle:
             streams[node.call, node.rank, node.stream].append(node)
     for tasks in streams.values():
         ends = [(node.op, node.peer == node.rank) for node in (tasks[0], tasks[-1])]
@@ -90,7 +88,7 @@ def _stream_shapes(nodes):
 
 
 def counted_notifies(nodes):
-    """The rdma notifies with one posting and one waiting stream."""
+    """The rdma notifies with one posting and one waiting stream. An unordered stream is as good as many."""
     users = defaultdict(list)
     for node in nodes:
         if node.notify:
@@ -98,7 +96,7 @@ def counted_notifies(nodes):
     return {
         notify
         for notify, tasks in users.items()
-        if all(node.task.link == "rdma" and node.ordered for node in tasks)
+        if all(node.ordered and (node.op == "wait" or node.task.link == "rdma") for node in tasks)
         and max(Counter(op for op, _ in {(node.op, node.stream) for node in tasks}).values()) == 1
     }
 
@@ -107,7 +105,7 @@ def _notifies(nodes, run):
     counted = counted_notifies(nodes)
     totals = Counter((node.op, node.notify) for node in nodes)
     for notify in {node.notify for node in nodes if node.notify}:
-        if totals["post", notify] > totals["wait", notify]:
+        if totals["post", notify] > totals["wait", notify] and len(run.posts[notify]) > len(run.waits[notify]):
             yield "unconsumed-post", "error"
         posts = run.posts[notify]
         waiting = [node for node in run.stuck if node.op == "wait" and node.notify == notify and run.started(node)]
@@ -122,9 +120,9 @@ def _notifies(nodes, run):
 
 
 def accesses(node):
-    for byte in filter(None, node.reads):
+    for byte in node.reads:
         yield byte, "read"
-    for byte in filter(None, node.writes):
+    for byte in node.writes:
         yield byte, "reduce" if node.reduces else "write"
 
 
@@ -144,17 +142,18 @@ def _races(run, deterministic):
                 yield "race", "error"
 
 
-def _outside_call(nodes, run):
+def _outside_call(nodes, run, spec):
     main = defaultdict(list)
     for node in nodes:
         if node.stream == 0:
             main[node.call, node.rank].append(node)
-    for node in nodes:
+    for node in run.order:
         for owner, kind in {(byte[0], kind) for byte, kind in accesses(node) if byte[1] in CALLERS}:
             tasks = main[node.call, owner]
-            if node in tasks:
+            if node in tasks or owner >= spec.ranks:
                 continue
-            late = not any(run.before(node, task) for task in tasks)
+            ends = all(task in run.past for task in tasks)
+            late = ends and not any(run.before(node, task) for task in tasks)
             if late or not any(run.before(task, node) for task in tasks):
                 yield "outside-call", "error" if late and kind != "read" else "warning"
 
@@ -163,7 +162,7 @@ def _replay(spec, run, faults, repeat, deterministic):
     memory, codes = Memory(spec), set()
     for node in run.order:
         if node.moves:
-            codes |= memory.move(node, spoilt=bool(faults[node]))
+            codes |= memory.move(node, spoilt=bool(faults[node] & {"self-overlap", "misaligned"}))
     if deterministic and memory.trees_differ(repeat):
         codes.add("reduce-order")
     return codes | memory.data_codes(repeat)
