@@ -1,5 +1,7 @@
 """The limits on one YAML document or JSON case. docs/limits.md lists them for users."""
 
+from contextvars import ContextVar
+
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.limits import MAX_TASKS
 
@@ -9,6 +11,8 @@ MAX_VALUES = 4_000_000
 MAX_ALIASED_VALUES = 2_000_000
 MAX_STREAMS = 2_000_000
 MAX_CASES = 100_000
+# (nesting, values) for a reader whose documents are rightly deeper and larger than traces.
+RAISED_LIMITS = ContextVar("RAISED_LIMITS", default=(0, 0))
 
 
 class LimitError(InputError):
@@ -29,7 +33,7 @@ class Budget:
 
     def spend_values(self, count: int, line: int) -> None:
         self.values += count
-        if self.values > MAX_VALUES:
+        if self.values > MAX_VALUES and self.values > RAISED_LIMITS.get()[1]:
             raise LimitError("the number of values outside tasks and streams is", MAX_VALUES, line)
 
     def spend_aliased(self, count: int, line: int) -> None:
@@ -49,5 +53,5 @@ class Budget:
 
 
 def check_nesting(depth: int, line: int) -> None:
-    if depth > MAX_NESTING:
+    if depth > MAX_NESTING and depth > RAISED_LIMITS.get()[0]:
         raise LimitError("the depth of nesting is", MAX_NESTING, line)
