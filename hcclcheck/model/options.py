@@ -10,3 +10,4 @@ class Options:
     deterministic: bool = False
     ignore: frozenset[str] = frozenset()
     infer: bool = True
+    fix_any_size: bool = False  # look for tested fixes however long the checks take

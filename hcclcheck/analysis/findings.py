@@ -1,0 +1,65 @@
+"""Faults as the rules find them: instances with one cause are folded into one."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from hcclcheck.model.result import Severity
+
+
+@dataclass
+class Fault:
+    """Apart from `ranks` and `instances`, the fields describe the first instance."""
+
+    code: str
+    severity: Severity
+    ranks: set[int] = field(default_factory=set)
+    # The tasks of each instance.
+    instances: list[tuple[int, ...]] = field(default_factory=list)
+    message: str = ""
+    where: tuple[str, int, int] | None = None  # buffer, offset, size
+    witness: list[tuple[int, str]] = field(default_factory=list)  # task, remark
+    expected: str | None = None
+    actual: str | None = None
+    notes: list[str] = field(default_factory=list)
+    # Whether tasks that are missing from the trace could make it go away.
+    curable: bool = True
+
+
+class Findings:
+    def __init__(self, ignored: frozenset[str]) -> None:
+        self.ignored = ignored
+        self._faults: dict[tuple[str, Severity, Hashable], Fault] = {}
+        # For each move, ranges of its dst whose content a reported fault has spoilt. They are not judged again.
+        self.spoilt: dict[int, list[tuple[int, int]]] = {}
+        # Moves that a reported fault sends to no proper place, so that their data goes missing.
+        self.astray: set[int] = set()
+
+    def add(
+        self, code: str, cause: Hashable, ranks: Iterable[int], tasks: tuple[int, ...], severity: Severity = "error"
+    ) -> Fault | None:
+        """Returns the fault if it is new, for the caller to describe."""
+        fault = self._faults.get((code, severity, cause))
+        new = fault is None
+        if fault is None:
+            fault = self._faults[code, severity, cause] = Fault(code, severity)
+        fault.ranks.update(ranks)
+        fault.instances.append(tasks)
+        if not new:
+            return None
+        fault.witness = [(task, "") for task in tasks]
+        return fault
+
+    def spoil(self, code: str, task: int, start: int, end: int) -> None:
+        if start < end and code not in self.ignored:
+            self.spoilt.setdefault(task, []).append((start, end))
+
+    def lose(self, code: str, task: int) -> None:
+        if code not in self.ignored:
+            self.astray.add(task)
+
+    def __iter__(self) -> Iterator[Fault]:
+        return iter(self._faults.values())
+
+    def is_crowded(self) -> bool:
+        """Whether so many faults have been found that further ones go without their costlier notes."""
+        return len(self._faults) > 25

@@ -1,0 +1,1 @@
+"""The rules. Each adds the faults it finds to a `Findings`."""

@@ -1,0 +1,118 @@
+"""Compares what the replay leaves in the buffers with what the collective requires."""
+
+from collections.abc import Hashable
+
+from hcclcheck.analysis.blocks import Blocks
+from hcclcheck.analysis.content import Content, layers_of, sources_of, stacked
+from hcclcheck.analysis.execution import Execution
+from hcclcheck.analysis.findings import Findings
+from hcclcheck.analysis.history import History
+from hcclcheck.analysis.replay import Replay
+from hcclcheck.analysis.rules.data_accounts import DataAccounts, WrongRange
+from hcclcheck.model.collectives import Required
+
+
+def check_operands(execution: Execution, findings: Findings, history: History, replay: Replay) -> None:
+    graph, accounts = execution.graph, DataAccounts(execution, history)
+    for operand in sorted(replay.bad_operands, key=lambda operand: operand.task):
+        task, move = graph.tasks[operand.task], execution.moves.by_task[operand.task]
+        rank, buffer, _ = execution.layout.spaces[operand.space]
+        code = "reduce-undefined" if operand.input_offset is None else "misaligned"
+        is_src = operand.space == move[1] and move[2] <= operand.start < move[3]
+        cause = (task.op, buffer, is_src, graph.site(operand.task))
+        if fault := findings.add(code, cause, [rank], (operand.task,)):
+            accounts.describe_operand(fault, operand, is_src, brief=findings.is_crowded())
+
+
+def check_results(execution: Execution, findings: Findings, history: History, replay: Replay) -> None:
+    layout = execution.layout
+    judge = _Judge(execution, findings, history)
+    for call, collective in enumerate(layout.collectives):
+        regions = layout.regions[call]
+        for rank in range(collective.ranks):
+            for required in collective.required(rank):
+                buffer, offset, size, sources, _ = required
+                space, base, _ = regions.get((rank, buffer)) or layout.region(call, rank, buffer)
+                offset += base
+                for start, end, held in replay.read(space, offset, offset + size, call):
+                    if held is None or len(sources) > 1 or held[2] or (held[1], held[0] + offset) != sources[0]:
+                        judge.judge(WrongRange(call, rank, space, start, end, base, required, held))
+
+
+def _code(required: Required, start: int, held: Content | None) -> str | None:
+    """`start` is where the required range begins in its space."""
+    if held is None:
+        return "missing-data"
+    _, ranks, mixture = held[:3]
+    wanted = stacked((offset - start, mask) for mask, offset in required.sources)
+    if not ranks or (wanted == layers_of(held) and (mixture is None or mixture.whole)):
+        return None
+    everyone = twice = 0
+    for _, mask in wanted:
+        everyone, twice = everyone | mask, twice | everyone & mask
+    if not required.reduced:
+        return "wrong-source"
+    if everyone & ~ranks:
+        return "reduce-missing-rank"
+    if mixture and mixture.twice & ~twice:
+        return "reduce-duplicate"
+    return "wrong-source" if ranks & ~everyone else "reduce-offset"
+
+
+class _Judge:
+    def __init__(self, execution: Execution, findings: Findings, history: History) -> None:
+        self._execution, self._findings, self._history = execution, findings, history
+        self._accounts = DataAccounts(execution, history)
+        self._writers: dict[int, Blocks[int | None]] = {}
+        self._astray: dict[int, list[tuple[int, int]]] | None = None
+
+    def judge(self, wrong: WrongRange) -> None:
+        code = _code(wrong.required, wrong.base + wrong.required.offset, wrong.held)
+        if code is None or self._follows_from_stray_move(code, wrong):
+            return
+        graph = self._execution.graph
+        writer = self._last_writers(wrong.space).get(wrong.start, wrong.start + 1)[0][2]
+        cause: Hashable = None
+        if writer is not None:
+            task = graph.tasks[writer]
+            # A reduction passes through many hands, so its last writer says little about the cause.
+            cause = True if wrong.required.reduced else (task.src.buffer, graph.site(writer))
+        if code == "wrong-source" and wrong.held:
+            cause = (cause, wrong.held[1].bit_count() > 1)
+        if fault := self._findings.add(code, cause, [wrong.rank], () if writer is None else (writer,)):
+            self._accounts.describe_result(fault, wrong, brief=self._findings.is_crowded())
+
+    def _last_writers(self, space: int) -> Blocks[int | None]:
+        if space not in self._writers:
+            blocks = self._writers[space] = Blocks[int | None](None, merge=False)
+            for move in self._history.writes_to(space):
+                if move[5] < move[6]:
+                    blocks.set(move[5], move[6], move[0])
+        return self._writers[space]
+
+    def _follows_from_stray_move(self, code: str, wrong: WrongRange) -> bool:
+        """Whether what is absent was last seen in a move that a reported fault cut short or sent nowhere."""
+        if not self._findings.astray or code not in ("missing-data", "reduce-missing-rank"):
+            return False
+        if self._astray is None:
+            self._astray = self._stray_inputs()
+        absent = [source for source in wrong.wanted() if not wrong.held or not wrong.held[1] >> source[0] & 1]
+        size = wrong.end - wrong.start
+        return all(
+            any(start <= offset and offset + size <= end for start, end in self._astray.get(rank, ()))
+            for rank, offset in absent
+        )
+
+    def _stray_inputs(self) -> dict[int, list[tuple[int, int]]]:
+        """For each rank, the ranges of its input that such moves carried."""
+        execution, replay = self._execution, Replay(self._execution)
+        carried: dict[int, list[tuple[int, int]]] = {}
+        done = 0
+        for step, move in enumerate(execution.timeline):
+            if move[0] in self._findings.astray and move[2] < move[3]:
+                replay.run(execution.timeline[done:step])
+                done = step
+                for start, end, held in replay.memory[move[1]].get(move[2], move[3]):
+                    for rank, offset in sources_of(held, start) if held else ():
+                        carried.setdefault(rank, []).append((offset, offset + end - start))
+        return carried

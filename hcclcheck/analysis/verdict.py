@@ -1,0 +1,111 @@
+"""From faults to a case's diagnostics and status."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hcclcheck.analysis.check import find_faults
+from hcclcheck.analysis.execution import Execution
+from hcclcheck.analysis.findings import Fault
+from hcclcheck.model.codes import NOTE_CODES
+from hcclcheck.model.collectives import size_parameter
+from hcclcheck.model.options import Options
+from hcclcheck.model.result import Diagnostic, Status
+from hcclcheck.model.trace import Trace
+from hcclcheck.model.wording import plural
+
+_UNJUDGED = frozenset({"deadlock", *NOTE_CODES})
+
+
+@dataclass
+class Verdict:
+    execution: Execution
+    faults: list[Fault]  # those to report, with their final severity
+    status: Status
+    reason: str
+
+
+def decide(traces: Sequence[Trace], options: Options, withheld: Sequence[str] = ()) -> Verdict:
+    """The traces are consecutive calls. `withheld` names parameters that are unknown because inference is off."""
+    execution = Execution(*traces)
+    allowed = frozenset.intersection(*(frozenset(trace.params.allow or ()) for trace in traces))
+    ignored = options.ignore | allowed
+    faults = _without_curable(traces, find_faults(execution, ignored, options.deterministic), ignored)
+    if unknown := _unknown_collective(execution, withheld):
+        faults.append(unknown)
+    hidden = sorted({fault.code for fault in faults} & ignored & _UNJUDGED)
+    faults = [fault for fault in faults if fault.code not in ignored and not _allowed_in_its_call(execution, fault)]
+    for fault in faults:
+        promoted = options.strict or (options.deterministic and fault.code == "unordered-reduce")
+        if fault.severity == "warning" and promoted:
+            fault.severity = "error"
+    expected = {code for trace in traces for code in trace.params.expect or ()}
+    return Verdict(execution, faults, *_status(faults, expected, hidden))
+
+
+def diagnostic(execution: Execution, fault: Fault, help_text: str | None = None) -> Diagnostic:
+    graph, notes = execution.graph, list(fault.notes)
+    if len(fault.instances) > 1:
+        notes.append(f"the same in {plural(len(fault.instances), 'place')}, on {graph.wording.ranks(fault.ranks)}")
+    buffer, offset, size = fault.where or (None, None, None)
+    return Diagnostic(
+        code=fault.code,
+        severity=fault.severity,
+        message=fault.message,
+        ranks=tuple(sorted(fault.ranks)),
+        buffer=buffer,
+        offset=offset,
+        size=size,
+        tasks=tuple(graph.witness(task, remark) for task, remark in fault.witness),
+        expected=fault.expected,
+        actual=fault.actual,
+        notes=tuple(notes),
+        help=help_text,
+    )
+
+
+def _without_curable(traces: Sequence[Trace], faults: list[Fault], ignored: frozenset[str]) -> list[Fault]:
+    reason = next((trace.params.incomplete for trace in traces if trace.params.incomplete is not None), None)
+    notes = []
+    if reason is None:
+        reason = next((trace.maybe_incomplete for trace in traces if trace.maybe_incomplete), None)
+        counted = [it for it in faults if it.code not in ignored or it.code == "deadlock"]
+        doubtful = [it for it in counted if it.curable and it.severity == "error"]
+        if reason is None or not doubtful:
+            return faults
+        notes.append(f"if it is whole, it has a fault: {doubtful[0].code}: {doubtful[0].message}")
+    note = Fault("incomplete-trace", "note", message=reason or "tasks are missing", notes=notes)
+    return [*(fault for fault in faults if not fault.curable), note]
+
+
+def _unknown_collective(execution: Execution, withheld: Sequence[str]) -> Fault | None:
+    unknown = next((collective for collective in execution.layout.collectives if not collective.known), None)
+    if withheld:
+        message = f"inference is off, and these are not given: {', '.join(withheld)}"
+    elif unknown is None or unknown.params.incomplete is not None:
+        return None
+    elif unknown.name in ("", "custom"):
+        message = "the collective cannot be told, so its result is not checked"
+    else:
+        lacking = "pairs" if unknown.name == "sendrecv" else size_parameter(unknown.name)
+        message = f"the {lacking} of this {unknown.name} cannot be told, so its result is not checked"
+    how = "give the collective and its parameters with flags (--collective, --count, --root, ...) or with --params"
+    return Fault("unknown-collective", "note", message=message, notes=[how])
+
+
+def _allowed_in_its_call(execution: Execution, fault: Fault) -> bool:
+    graph = execution.graph
+    if len(graph.traces) == 1 or fault.code in _UNJUDGED or not all(fault.instances):
+        return False
+    calls = {graph.run_of(task).call for tasks in fault.instances for task in tasks}
+    return all(fault.code in (graph.traces[call].params.allow or ()) for call in calls)
+
+
+def _status(faults: list[Fault], expected: set[str], hidden: list[str]) -> tuple[Status, str]:
+    if absent := sorted(expected - {fault.code for fault in faults}):
+        return "failed", f"expected {', '.join(absent)}, which did not come"
+    if any(fault.severity == "error" and fault.code not in expected for fault in faults):
+        return "failed", ""
+    if hidden:
+        return "inconclusive", f"{', '.join(hidden)} is ignored, and the result was not judged"
+    noted = not expected and any(fault.severity == "note" for fault in faults)
+    return ("inconclusive" if noted else "passed"), ""

@@ -1,0 +1,1 @@
+"""Tested fixes, and answers to questions about a trace."""

@@ -1,0 +1,90 @@
+"""What a trace shows about its parameters: the bytes it touches, and the result it leaves."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property
+
+from hcclcheck.analysis.blocks import Blocks
+from hcclcheck.analysis.content import layers_of
+from hcclcheck.analysis.execution import Execution
+from hcclcheck.analysis.replay import Piece, Replay
+from hcclcheck.model.collectives import UNBOUNDED, Collective
+from hcclcheck.model.params import Params
+from hcclcheck.model.task import INPUT, OUTPUT
+from hcclcheck.model.trace import Trace
+
+
+class Evidence:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.ranks = trace.ranks
+
+    @cached_property
+    def reach(self) -> dict[str, list[int]]:
+        """For the input and the output, how far each rank's is touched."""
+        reach = {INPUT: [0] * self.ranks, OUTPUT: [0] * self.ranks}
+        for stream in self.trace.streams:
+            for task in stream.tasks:
+                if task.notify or not (task.src.size or task.dst.size):
+                    continue
+                for rank, piece in ((task.src_rank(stream.rank), task.src), (task.dst_rank(stream.rank), task.dst)):
+                    # An offset that has wrapped around says nothing about the size.
+                    if piece.buffer in reach and rank < self.ranks and piece.size and piece.end < UNBOUNDED // 2:
+                        reach[piece.buffer][rank] = max(reach[piece.buffer][rank], piece.end)
+        return reach
+
+    @cached_property
+    def crossings(self) -> Counter[tuple[int, int]]:
+        """The bytes moved from one rank to another."""
+        moved: Counter[tuple[int, int]] = Counter()
+        for stream in self.trace.streams:
+            for task in stream.tasks:
+                if task.peer is not None and task.peer < self.ranks and task.src.size:
+                    moved[task.src_rank(stream.rank), task.dst_rank(stream.rank)] += task.src.size
+        return moved
+
+    @cached_property
+    def _execution(self) -> Execution:
+        """With no collective, every input is defined and no buffer has an end."""
+        params = self.trace.params
+        return Execution(replace(self.trace, params=Params(ranks=self.ranks, in_place=params.in_place)))
+
+    @property
+    def finishes(self) -> bool:
+        return self._execution.schedule.finished
+
+    @cached_property
+    def _replay(self) -> Replay:
+        return Replay(self._execution).run(self._execution.timeline)
+
+    def result(self, rank: int, buffer: str, start: int = 0, end: int | None = None) -> list[Piece]:
+        """What a buffer holds at the end; by default, as far as it is touched."""
+        end = self.reach[buffer][rank] if end is None else end
+        space = self._execution.layout.region(0, rank, buffer)[0]
+        return self._replay.read(space, start, end, 0) if start < end else []
+
+    @cached_property
+    def _touched(self) -> dict[int, Blocks[bool]]:
+        touched: dict[int, Blocks[bool]] = {}
+        spaces = self._execution.layout.spaces
+        for move in self._execution.moves.by_task.values():
+            for space, start, end in (move[1:4], move[4:7]):
+                if spaces[space].call is not None and start < end:
+                    touched.setdefault(space, Blocks(False, merge=True)).set(start, end, True)
+        return touched
+
+    def touched_bytes(self, rank: int, buffer: str) -> int:
+        blocks = self._touched.get(self._execution.layout.region(0, rank, buffer)[0])
+        return sum(end - start for start, end, touched in blocks.get(0, UNBOUNDED) if touched) if blocks else 0
+
+    def fits(self, params: Params) -> bool:
+        """Whether the result is the one required, and no other byte of an input or output is touched."""
+        collective = Collective(params, self.ranks)
+        for rank in range(self.ranks):
+            if any(self.reach[buffer][rank] > collective.size(rank, buffer) for buffer in (INPUT, OUTPUT)):
+                return False
+            for buffer, offset, size, ((mask, source),), _ in collective.required(rank):
+                for _, _, held in self.result(rank, buffer, offset, offset + size):
+                    if held is None or layers_of(held) != [(source - offset, mask)]:
+                        return False
+        return True

@@ -1,0 +1,24 @@
+"""The collective that a test's name speaks of."""
+
+import re
+
+from hcclcheck.model.spelling import COLLECTIVE_ALIASES, COLLECTIVES
+
+_NAMES = {name: name for name in COLLECTIVES if name != "custom"} | COLLECTIVE_ALIASES
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_MOST_WORDS = 4
+
+
+def collective_named(case: str) -> str | None:
+    """From the suite's name if it has one, else from the case's."""
+    suite, _, test = case.partition(".")
+    return _first_named(suite.rpartition("/")[2]) or _first_named(suite) or _first_named(test)
+
+
+def _first_named(text: str) -> str | None:
+    words = [word.lower() for word in _WORD.findall(text)]
+    for start in range(len(words)):
+        for count in range(_MOST_WORDS, 0, -1):
+            if found := _NAMES.get("".join(words[start : start + count])):
+                return found
+    return None

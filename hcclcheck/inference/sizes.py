@@ -1,0 +1,70 @@
+"""Block size, root and pairs of the collectives whose ranks all have one count."""
+
+from collections import Counter
+
+from hcclcheck.inference.evidence import Evidence
+from hcclcheck.model.collectives import ROOTED, WIDE_INPUT, WIDE_OUTPUT
+from hcclcheck.model.task import INPUT, OUTPUT
+
+
+def block_size(evidence: Evidence, name: str) -> int:
+    """In bytes. A right trace touches every buffer that matters to its end, so all agree; else the most do."""
+    votes: Counter[int] = Counter()
+    for buffer, wide in ((INPUT, WIDE_INPUT), (OUTPUT, WIDE_OUTPUT)):
+        reaches = evidence.reach[buffer]
+        if name in ROOTED and name != "broadcast" and buffer == (INPUT if name == "scatter" else OUTPUT):
+            reaches = [max(reaches)]
+        if name != "broadcast" or buffer == INPUT:
+            votes.update(-(-reach // (evidence.ranks if name in wide else 1)) for reach in reaches if reach)
+    if evidence.trace.params.in_place:
+        # Tasks may use either name, so neither need be touched to its end.
+        return max(votes, default=0)
+    return max(votes, key=lambda size: (votes[size], size), default=0)
+
+
+def root(evidence: Evidence, name: str) -> int:
+    ranks, in_place = range(evidence.ranks), evidence.trace.params.in_place
+    if name == "scatter":
+        return max(
+            ranks, key=lambda rank: max(evidence.reach[it][rank] for it in (INPUT, OUTPUT)[: 1 + bool(in_place)])
+        )
+    if name == "broadcast":
+        spread: Counter[int] = Counter()
+        for rank in ranks:
+            for start, end, held in evidence.result(rank, INPUT):
+                if held and held[1].bit_count() == 1:
+                    spread[held[1].bit_length() - 1] += end - start
+        receivers = {receiver for _, receiver in evidence.crossings}
+        return max(ranks, key=lambda rank: (spread[rank], evidence.reach[INPUT][rank], rank not in receivers))
+
+    def gathered(rank: int) -> tuple[int, int]:
+        end = max(evidence.reach[it][rank] for it in (OUTPUT, INPUT)[: 1 + bool(in_place)])
+        pieces = evidence.result(rank, OUTPUT, 0, end)
+        others = ~(1 << rank)
+        return sum((last - first) * (held[1] & others).bit_count() for first, last, held in pieces if held), end
+
+    return max(ranks, key=gathered)
+
+
+def pairs(evidence: Evidence) -> tuple[tuple[int, int], ...]:
+    """Each rank whose output is touched has a sender, and each whose input is touched a receiver."""
+    senders: dict[int, int] = {}
+    crossings = [pair for pair, _ in evidence.crossings.most_common()]
+    sending = [rank for rank in range(evidence.ranks) if evidence.reach[INPUT][rank]]
+    for receiver in range(evidence.ranks):
+        received: Counter[int] = Counter()
+        for start, end, held in evidence.result(receiver, OUTPUT):
+            if held:
+                received[held[1].bit_length() - 1] += end - start
+        if received:
+            senders[receiver] = received.most_common(1)[0][0]
+        elif evidence.reach[OUTPUT][receiver]:
+            direct = (sender for sender, to in crossings if to == receiver)
+            senders[receiver] = next(direct, next((it for it in sending if it != receiver), receiver))
+    for sender, receiver in crossings:
+        if sender in sending and sender not in senders.values():
+            senders.setdefault(receiver, sender)
+    for sender in set(sending) - set(senders.values()):
+        idle = (rank for rank in range(evidence.ranks) if rank != sender and rank not in senders)
+        senders.setdefault(next(idle, sender), sender)
+    return tuple(sorted((sender, receiver) for receiver, sender in senders.items()))

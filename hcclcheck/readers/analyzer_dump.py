@@ -1,0 +1,192 @@
+"""One dump of the analyzer's log as a trace. Lines that are lost or damaged make it incomplete, never wrong."""
+
+import re
+from array import array
+from dataclasses import dataclass, field
+
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.limits import MAX_RANKS, MAX_TASKS, check_limit
+from hcclcheck.model.params import Params
+from hcclcheck.model.task import Op, Stream, Task
+from hcclcheck.model.trace import NotifyKey, Trace
+from hcclcheck.readers.analyzer_ranks import absent_peer, renumber_ranks
+from hcclcheck.readers.analyzer_tasks import HCOMM_DTYPES, TaskParser
+
+_HCCL_TASK = re.compile(r"rankIdx:([0-9]{1,20}), threadIdx:([0-9]{1,20}), ").search
+_HCCL_STREAM = re.compile(r"threadIdx ?: ?([0-9]{1,20}), taskNum ?: ?([0-9]{1,20})").search
+_HCOMM_TASK = re.compile(r"\[rankId:([0-9]{1,20}), queueId:([0-9]{1,20}), index:([0-9]{1,20})\] (?=[A-Z\[])").search
+_HCOMM_STREAM = re.compile(r"stream/queue id is ([0-9]{1,20})").search
+_RANK = re.compile(r"rank(?:Id is ?:|( id is)) ?([0-9]{1,20})[ \t]*$").search
+_QUOTING = re.compile(r"\[(?:ERROR|WARNING)\]|\bnode\b|\btask is\b", re.IGNORECASE).search
+_KERNEL = re.compile(r"AivTask|CCU GRAPH").search
+_NO_STREAM = "\n"
+_RULE = "-" * 55
+
+
+@dataclass
+class Dump:
+    line: int
+    in_test: bool
+    # (first line number, text), used up by the parser so that text and tasks are not both held.
+    parts: list[tuple[int, str]] = field(default_factory=list)
+    # Nothing shows that its end is there.
+    open_ended: bool = False
+
+
+def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
+    parser = _DumpParser()
+    dump.parts.reverse()
+    while dump.parts:
+        parser.feed(*dump.parts.pop())
+    streams = list(parser.streams.values())
+    # A dump that only lacks its end has all the order of the tasks that are there.
+    damage = parser.damage or parser.wrong_count(except_last=True)
+    incomplete = damage or parser.wrong_count(except_last=False) or parser.cut
+    if not parser.hcomm and not incomplete:
+        damage = incomplete = renumber_ranks(streams)
+    ranks = 1 + max(stream.rank for stream in streams)
+    check_limit("ranks", ranks, MAX_RANKS)
+    if (given.stated_ranks or ranks) < ranks:
+        raise InputError(
+            f"{name} has rank {ranks - 1}, but is said to have {given.stated_ranks} ranks", file, dump.line
+        )
+    trace = Trace(name, Params(incomplete=incomplete).overridden_by(given), streams, file, dump.line)
+    trace.order_complete = not damage and given.incomplete is None
+    if streams[0].rank:
+        trace.maybe_incomplete = f"the dump starts at rank {streams[0].rank}, so its beginning may be cut off"
+        trace.order_complete = False
+    elif dump.open_ended:
+        trace.maybe_incomplete = "the test has no closing line, so the log may be cut off; capture all of the output"
+    elif not dump.in_test and (peer := absent_peer(streams, given.stated_ranks)) is not None:
+        trace.maybe_incomplete = f"rank {peer} is awaited but not printed, so the log may be cut off"
+    if parser.hcomm:
+        trace.ambiguous_notifies = _ambiguous_notifies(streams, parser.tasks.vague)
+    return trace
+
+
+class _DumpParser:
+    def __init__(self) -> None:
+        self.tasks = TaskParser()
+        self.streams: dict[tuple[int, int], Stream] = {}
+        self.hcomm = False
+        # The first sign that a task is lost or opaque, and that the text ends in the middle of a line.
+        self.damage: str | None = None
+        self.cut: str | None = None
+        self._promised: list[tuple[Stream, int, int]] = []  # stream, taskNum, line
+        self._rank = 0
+        self._count = 0
+        self._stream = Stream(0, -1)
+        self._lines = array("l")
+        # How task lines of the current stream begin, in a clean log of the hccl dialect.
+        self._prefix = _NO_STREAM
+
+    def feed(self, first: int, text: str) -> None:
+        lines = text.split("\n")
+        last = lines.pop()
+        known, parse = self.tasks.known.get, self.tasks.parse
+        prefix, tasks, numbers = self._prefix, self._stream.tasks, self._lines
+        skip, number = len(prefix), first
+        try:
+            for number, line in enumerate(lines, first):
+                if line.startswith(prefix):
+                    body = line[skip:]
+                    task = known(body) or parse(body)
+                    if task is not None:
+                        tasks.append(task)
+                        numbers.append(number)
+                        continue
+                if line != _RULE:
+                    self._other_line(number, line)
+                    prefix, tasks, numbers = self._prefix, self._stream.tasks, self._lines
+                    skip = len(prefix)
+            number = first + len(lines)
+            self._last_line(number, last)
+            self._count += len(lines)
+            check_limit("lines in one dump", self._count, 2 * MAX_TASKS)
+        except InputError as error:
+            raise InputError(error.message, line=number) from None
+        self.tasks.forget_if_full()
+
+    def wrong_count(self, except_last: bool) -> str | None:
+        for stream, promised, line in self._promised[: -1 if except_last else None]:
+            if len(stream.tasks) != promised:
+                cause = "the log is cut off or has lost lines" if len(stream.tasks) < promised else "lines were added"
+                return f"line {line} announces {promised} tasks, but {len(stream.tasks)} follow: {cause}"
+        return None
+
+    def _last_line(self, number: int, line: str) -> None:
+        """A line without its end counts only if it is plainly whole."""
+        before = self.damage
+        if _HCCL_TASK(line) or _HCOMM_TASK(line) or _HCCL_STREAM(line):
+            self._other_line(number, line)
+            if self.damage is before:
+                return
+        elif not re.search(r"rankId|rank id|threadIdx|stream/queue", line):
+            return
+        self.damage, self.cut = before, f"the log is cut off in line {number}; capture all of the output"
+
+    def _other_line(self, number: int, line: str) -> None:
+        if match := _HCCL_STREAM(line):
+            self._open(self._rank, int(match[1]))
+            self._promised.append((self._stream, int(match[2]), number))
+            self._prefix = f"rankIdx:{self._rank}, threadIdx:{self._stream.id}, "
+        elif match := _HCCL_TASK(line):
+            if not _QUOTING(line, 0, match.start()):
+                self._add(number, int(match[1]), int(match[2]), line[match.end() :])
+        elif match := _HCOMM_TASK(line):
+            rank, stream, index = map(int, match.groups())
+            there = len(self.streams[rank, stream].tasks) if (rank, stream) in self.streams else 0
+            if index >= there and not _QUOTING(line, 0, match.start()):
+                if index > there:
+                    self._lose(f"line {number} has index {index} where {there} is due: the log has lost lines")
+                self._add(number, rank, stream, line[match.end() :])
+        elif match := _HCOMM_STREAM(line):
+            self._open(self._rank, int(match[1]))
+        elif match := _RANK(line):
+            self._rank = int(match[2])
+            check_limit("ranks", self._rank + 1, MAX_RANKS)
+            self._open(self._rank, 0)
+            if match[1]:
+                self.hcomm, self.tasks.dtypes = True, HCOMM_DTYPES
+
+    def _open(self, rank: int, stream: int) -> None:
+        if (rank, stream) not in self.streams:
+            self.streams[rank, stream] = Stream(rank, stream, [], array("l"))
+        self._stream, self._prefix = self.streams[rank, stream], _NO_STREAM
+        assert isinstance(self._stream.lines, array)
+        self._lines = self._stream.lines
+
+    def _add(self, number: int, rank: int, stream: int, text: str) -> None:
+        opened = self.hcomm or (self._promised and self._promised[-1][0] is self._stream)
+        if (rank, stream) != (self._stream.rank, self._stream.id) or not opened:
+            self._lose(f"line {number} is not under the heading of its stream: the log has lost or mixed lines")
+            self._rank = rank
+            self._open(rank, stream)
+        task: Task | None = self.tasks.known.get(text) or self.tasks.parse(text)
+        if task is None and _KERNEL(text):
+            self._lose(f"line {number} stands for a whole AIV or CCU kernel; for CCU, check HCCL-VM's TaskGraph file")
+        elif task is None:
+            self._lose(f"the task in line {number} cannot be read: it is cut short, or other output broke into it")
+        self._stream.tasks.append(task or Task(Op.NOP))
+        self._lines.append(number)
+
+    def _lose(self, why: str) -> None:
+        self.damage = self.damage or why
+
+
+def _ambiguous_notifies(streams: list[Stream], vague: set[tuple[Op, int, str]]) -> frozenset[NotifyKey]:
+    """Those whose tag hides an index, and those that several streams use on both sides, as two links to a peer do."""
+    users: dict[NotifyKey, set[tuple[Op, int]]] = {}
+    found = set()
+    for stream in streams:
+        for task in set(stream.tasks):
+            if task.peer is not None and task.notify:
+                ends = (stream.rank, task.peer) if task.op is Op.POST else (task.peer, stream.rank)
+                key = NotifyKey(*ends, task.notify)
+                users.setdefault(key, set()).add((task.op, stream.id))
+                if (task.op, task.peer, task.notify) in vague:
+                    found.add(key)
+    for key, sides in users.items():
+        if 1 < sum(op is Op.POST for op, _ in sides) < len(sides) - 1:
+            found.add(key)
+    return frozenset(found)

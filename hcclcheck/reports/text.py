@@ -1,0 +1,78 @@
+"""The report for people: diagnostics inside googletest-style progress lines, and a summary."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.result import Result
+from hcclcheck.model.wording import plural
+from hcclcheck.reports.diagnostic_text import diagnostic_lines
+from hcclcheck.reports.terminal import Terminal
+
+_MARKS = {
+    "passed": ("[       OK ] ", "green"),
+    "failed": ("[  FAILED  ] ", "red"),
+    "inconclusive": ("[ NOT SURE ] ", "yellow"),
+}
+_MOST_NAMES = 50
+
+
+def outcome_text(result: Result) -> str:
+    """What a case's closing line says after its name."""
+    counts = Counter(it.severity for it in result.diagnostics if it.code not in result.expect and it.severity != "note")
+    parts = [plural(counts[severity], severity) for severity in ("error", "warning") if counts[severity]]
+    if result.passed and result.expect:
+        parts.insert(0, f"{', '.join(result.expect)} as expected")
+    if result.status == "inconclusive":
+        parts.insert(0, ", ".join(["inconclusive", *(it.code for it in result.diagnostics if it.severity == "note")]))
+    parts += filter(None, [result.reason, result.assumed and f"assuming {result.assumed}"])
+    return "; ".join(parts)
+
+
+def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
+    """Below verbosity 0, a case that passes is left out. Above it, witnesses are whole and tasks are counted."""
+    if verbosity < 0 and result.passed:
+        return
+    about = result.description + f"; inferred: {', '.join(result.inferred)}" * bool(result.inferred)
+    if verbosity > 0:
+        about += f"; {plural(result.tasks, 'task')}" + f" from {result.file}" * bool(result.file)
+    terminal.line(("[ RUN      ] ", "green"), result.name, (f"  ({about})", "dim"))
+    for diagnostic in result.diagnostics:
+        for line in diagnostic_lines(diagnostic, result.file, full=verbosity > 0):
+            terminal.line(*line)
+    outcome = outcome_text(result)
+    terminal.line(_MARKS[result.status], result.name, f" ({outcome})" * bool(outcome))
+
+
+def write_error(terminal: Terminal, error: InputError) -> None:
+    terminal.line(("error", "bold red"), f": {error}")
+
+
+def write_summary(
+    terminal: Terminal, results: Sequence[Result], errors: Sequence[InputError], list_names: bool = True
+) -> None:
+    tasks = plural(sum(result.tasks for result in results), "task")
+    terminal.line(("[==========] ", "green"), f"{plural(len(results), 'case')}, {tasks}")
+    if passed := [result for result in results if result.passed]:
+        warned = sum(
+            any(it.severity == "warning" and it.code not in one.expect for it in one.diagnostics) for one in passed
+        )
+        terminal.line(
+            ("[  PASSED  ] ", "green"), plural(len(passed), "case"), f", {warned} with warnings" * bool(warned)
+        )
+    if assuming := [result for result in passed if result.inferred]:
+        keys = ", ".join(dict.fromkeys(key for result in assuming for key in result.inferred))
+        advice = "to be sure, give them with flags or --params, and add --no-infer"
+        terminal.line(("[  PASSED  ] ", "green"), f"{len(assuming)} of them assuming {keys}; {advice}")
+    for status in ("inconclusive", "failed"):
+        names = [result.name for result in results if result.status == status]
+        if names:
+            terminal.line(
+                _MARKS[status], plural(len(names), "case"), " inconclusive" * (status != "failed"), ":" * list_names
+            )
+        for name in names[:_MOST_NAMES] if list_names else ():
+            terminal.line(_MARKS[status], name)
+        if list_names and len(names) > _MOST_NAMES:
+            terminal.line(_MARKS[status], f"and {len(names) - _MOST_NAMES} more")
+    if errors:
+        terminal.line(("[  ERRORS  ] ", "red"), f"{plural(len(errors), 'error')} kept input from being checked")
