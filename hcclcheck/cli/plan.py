@@ -1,0 +1,163 @@
+"""`hcclcheck plan`."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from hcclcheck.cli import values
+from hcclcheck.cli.exits import FAILED, INCONCLUSIVE
+from hcclcheck.cli.extras import require_extra
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.mesh import Mesh, resolve_mesh
+from hcclcheck.reports.terminal import Terminal
+from hcclcheck.writers.atomic import atomic_text_file, refuse_overwriting
+
+if TYPE_CHECKING:
+    from hcclcheck.plan.step import Step
+    from hcclcheck.plan.tree import Cost
+
+_EXAMPLES = """\b
+Examples:
+  hcclcheck plan model.yaml --memory 2GiB
+  hcclcheck plan model.yaml --memory 2GiB --per routine --routine-weight 1000
+  hcclcheck plan model.yaml --memory 2GiB --devices 4 -o step.yaml
+  hcclcheck plan --steps 10 --slots 3
+
+\b
+Exit codes: 0 a plan fits, 1 none fits or the greedy method finds none,
+2 wrong usage or unreadable file, 3 the time limit came before either was known.
+"""
+_BINOMIAL_FLAGS = ("steps", "slots", "output_format", "color")
+
+
+def _parse_amount(text: str) -> "Cost":
+    from hcclcheck.plan.model_file import parse_amount
+
+    return parse_amount(text)
+
+
+_AMOUNT = values.Parsed("number", _parse_amount)
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("model", required=False)
+@click.option("--memory", type=values.NUMBER, metavar="BOUND", help="The most that one device may hold, as in 2GiB.")
+@click.option(
+    "--devices", type=values.NUMBER,
+    help="The size of the mesh. By default the model's `devices`, HCCLCHECK_DEVICES, the visible devices, or 1.",
+)  # fmt: skip
+@click.option(
+    "--method", type=click.Choice(["mip", "lmi", "lmd"], case_sensitive=False), default="mip",
+    help="The solver, or a greedy baseline: largest memory increase or decrease. [default: mip]",
+)  # fmt: skip
+@click.option(
+    "--per", type=click.Choice(["call", "routine"], case_sensitive=False), default="call",
+    help="Choose for each call, or once for all calls of one name. [default: call]",
+)  # fmt: skip
+@click.option("--checkpoint-weight", type=_AMOUNT, default=0, help="Added to the cost for each checkpointed call.")
+@click.option("--routine-weight", type=_AMOUNT, default=0, help="Added for each routine checkpointed anywhere.")
+@click.option(
+    "--time-limit", type=_AMOUNT, default=30, metavar="SECONDS",
+    help="Then give the best plan so far, and its proven gap. [default: 30]",
+)  # fmt: skip
+@click.option("-o", "--output", metavar="FILE", help="Write the step's collectives as traces, in YAML or FILE.json.")
+@click.option("--algorithm", metavar="NAME", help="With -o, for the allreduces: a built-in one, or file.py:function.")
+@click.option("--steps", type=values.NUMBER, help="With no model: the binomial schedule for so many equal steps.")
+@click.option("--slots", type=values.NUMBER, help="With --steps: how many states can be stored at once.")
+@values.text_or_json_option
+@values.color_option
+@click.pass_context
+def command(context: click.Context, /, *, steps: int | None, slots: int | None, **flags: Any) -> None:
+    """Choose the checkpoints that fit a step into memory.
+
+    MODEL is a call tree in YAML or JSON, or - for standard input. The plan is the one that recomputes least.
+    """
+    if steps is None and slots is None:
+        if flags["model"] is None or flags["memory"] is None:
+            raise click.UsageError("give a model file and --memory, or --steps and --slots")
+        if flags["algorithm"] is not None and flags["output"] is None:
+            raise click.UsageError("--algorithm chooses how traces are built, so it needs -o")
+        context.exit(_plan_tree(**flags))
+    for param in context.command.params:
+        if param.name not in _BINOMIAL_FLAGS and _is_given(context, param):
+            raise click.UsageError(f"{param.get_error_hint(context)} does not go with --steps and --slots")
+    if steps is None or slots is None:
+        raise click.UsageError("--steps and --slots go together")
+    _plan_steps(steps, slots, flags["output_format"], flags["color"])
+
+
+def _is_given(context: click.Context, param: click.Parameter) -> bool:
+    return context.get_parameter_source(param.name or "") is ParameterSource.COMMANDLINE
+
+
+def _plan_steps(steps: int, slots: int, output_format: str, color: str) -> None:
+    from hcclcheck.plan import binomial, summary, text
+
+    schedule = binomial.Binomial(steps, slots)
+    if output_format == "json":
+        click.echo(json.dumps(summary.binomial_json(schedule)))
+    else:
+        text.print_binomial(Terminal(color), schedule)
+
+
+def _plan_tree(
+    *, model: str, memory: int, devices: int | None, method: str, per: str, checkpoint_weight: "Cost",
+    routine_weight: "Cost", time_limit: "Cost", output: str | None, algorithm: str | None, output_format: str,
+    color: str,
+) -> int:  # fmt: skip
+    from hcclcheck.plan import choices, model_file, planner, step, summary, text
+
+    if method == "mip":
+        require_extra("plan", "highspy")
+    if output is not None:
+        _check_output(output, model, algorithm)
+    tree, batch_size, stated_devices = model_file.read_model(model)
+    mesh = resolve_mesh(devices, stated_devices)
+    share = None if batch_size is None else mesh.share(batch_size)
+    tree = tree.times(share or 1)
+    if sys.stderr.isatty() and method == "mip" and len(tree) > 200:
+        click.echo(f"Planning for up to {float(time_limit):g} s; --time-limit changes that.", err=True)
+    problem = choices.Choices(tree, per == "routine", checkpoint_weight, routine_weight)
+    outcome = planner.make_plan(problem, memory, method, float(time_limit))
+
+    if output_format == "json":
+        click.echo(json.dumps(summary.outcome_json(outcome, mesh, share)))
+    else:
+        text.print_outcome(Terminal(color), outcome, mesh, share)
+    if outcome.plan is None:
+        return FAILED if outcome.impossible or method != "mip" else INCONCLUSIVE
+    if output is not None:
+        sys.stdout.flush()
+        _write_step(step.Step(tree, outcome.plan.marks, mesh.devices), mesh, output, algorithm)
+    return 0
+
+
+def _check_output(output: str, model: str, algorithm: str | None) -> None:
+    """Before the planning, which can take long."""
+    from hcclcheck.generate import catalog
+
+    if output == "-":
+        raise InputError("-o needs the name of a file, since the plan goes to standard output")
+    if output.lower().endswith((".py", ".gz")):
+        raise InputError("a trace is plain text; end its name in .yaml or .json", output)
+    refuse_overwriting(output, filter(None, [model, catalog.choose("allreduce", algorithm).file]))
+
+
+def _write_step(step: "Step", mesh: Mesh, output: str, algorithm: str | None) -> None:
+    from hcclcheck.model.wording import plural
+    from hcclcheck.reports.plain import printable
+    from hcclcheck.writers.native import write_json, write_yaml
+
+    about = f"the {plural(step.total, 'collective')} of one step on {plural(mesh.devices, 'device')}"
+    with atomic_text_file(output) as file:
+        if output.lower().endswith(".json"):
+            write_json(step.traces(algorithm), file)
+        else:
+            write_yaml(step.traces(algorithm), file, [f"In order, {about}. Check them with: hcclcheck run --sequence"])
+    wrote = (
+        f"Wrote {about} to {output}" if step.total else f"warning: the step has no collectives, so {output} has no case"
+    )
+    click.echo(printable(wrote), err=True)

@@ -1,0 +1,253 @@
+"""A model file, in YAML or JSON: a call tree, and maybe a batch size and a number of devices."""
+
+import gc
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeVar
+
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.limits import MAX_NUMBER, check_limit
+from hcclcheck.model.spelling import near_spelling, parse_number
+from hcclcheck.model.wording import plural
+from hcclcheck.plan.tree import CallTree, Cost
+from hcclcheck.readers.native.budget import RAISED_LIMITS, LimitError
+from hcclcheck.readers.native.documents import documents, parse_document, read_text
+from hcclcheck.readers.native.lookalikes import lookalike_hint
+from hcclcheck.readers.native.nodes import Map, Null, line_at, squeeze
+from hcclcheck.readers.source import Source
+
+MAX_CALLS = 1_000_000
+MAX_DEPTH = 10_000
+_MAX_VALUES = 12 * MAX_CALLS
+_MAX_NESTING = 2 * MAX_DEPTH + 2
+
+_TOP_KEYS = ("call", "batch_size", "devices")
+_CALL_KEYS = ("name", "memory", "checkpoint", "calls", "cost", "parameters", "batchnorm")
+_MEANT = {
+    "calls": "call", "root": "call", "batch": "batch_size", "ranks": "devices",
+    "call": "calls", "children": "calls", "callees": "calls", "routine": "name", "params": "parameters",
+}  # fmt: skip
+_DECIMAL = re.compile(r"\+?([0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})(e[+-]?[0-9]{1,2})?", re.I)
+
+Value = TypeVar("Value")
+
+
+class Model(NamedTuple):
+    """With a batch size, the tree's sizes are those of one sample."""
+
+    tree: CallTree
+    batch_size: int | None
+    devices: int | None
+
+
+def read_model(path: str) -> Model:
+    try:
+        found = list(documents(read_text(Source(path)), path))
+        if not found:
+            raise InputError("the file is empty; a model file has a call tree under the key 'call'")
+        if len(found) > 1:
+            raise InputError("a model file holds one model, and a second document starts here", line=found[1].line)
+        with _room_for_a_tree():
+            return _model(parse_document(found[0]))
+    except LimitError as error:
+        limits = f"{MAX_CALLS:,} calls, {MAX_DEPTH:,} deep, in {_MAX_VALUES:,} values"
+        cause = error.message if "alias" in error.message else f"the model is past the limits of {limits}"
+        raise InputError(cause, path, error.line) from None
+    except InputError as error:
+        if "maximum nesting depth" in error.message:  # libyaml's own limit
+            cause = f"YAML is read only to a depth of 499 calls; write the model as JSON, which goes to {MAX_DEPTH:,}"
+            raise InputError(cause, path, error.line) from None
+        raise error.at(path) from None
+
+
+def parse_amount(text: str) -> Cost:
+    """A cost or a weight: as `parse_number`, but it need not be whole."""
+    text = text.strip()
+    if text.isdigit() or not _DECIMAL.fullmatch(text):
+        try:
+            return parse_number(text)
+        except InputError as error:
+            raise InputError(error.message.replace("a whole number of", "a number of")) from None
+    amount = Fraction(text)
+    check_limit("number", int(amount), MAX_NUMBER)
+    return int(amount) if amount.denominator == 1 else amount
+
+
+@contextmanager
+def _room_for_a_tree() -> Iterator[None]:
+    """The parsers recurse, though only in Python frames, which take no room on the C stack."""
+    frames, collecting = sys.getrecursionlimit(), gc.isenabled()
+    token = RAISED_LIMITS.set((_MAX_NESTING, _MAX_VALUES))
+    sys.setrecursionlimit(frames + 4 * _MAX_NESTING)
+    # The collector would go over the growing tree again and again.
+    gc.disable()
+    try:
+        yield
+    finally:
+        RAISED_LIMITS.reset(token)
+        sys.setrecursionlimit(frames)
+        if collecting:
+            gc.enable()
+
+
+def _model(node: object) -> Model:
+    if isinstance(node, Map) and "streams" in node:
+        raise InputError("this is a trace; a model file has a call tree under the key 'call'", line=node.line)
+    top = _Keys(node, _TOP_KEYS, "a model file", None)
+    if "call" not in top.values:
+        raise top.mistake("call", "the key 'call' is missing; the call tree goes under it")
+    batch_size, devices = (top.get(key, _positive) for key in ("batch_size", "devices"))
+    return Model(_tree(top.values["call"], top.node.line_of("call")), batch_size, devices)
+
+
+def _tree(root: object, root_line: int) -> CallTree:
+    tree, stated_costs = CallTree(), []
+    waiting: list[tuple[object, int | None, int, int, int]] = [(root, root_line, -1, 0, 1)]
+    while waiting:
+        node, line, parent, lead, depth = waiting.pop()
+        call, number = _Keys(node, _CALL_KEYS, "a call", line), len(tree)
+        if number >= MAX_CALLS or depth > MAX_DEPTH:
+            raise LimitError("the tree is", MAX_CALLS, call.node.line)
+        name = call.need("name", _name, "the name of its routine")
+        callees = call.get("calls", _callees) or []
+        memory = call.need("memory", _sizes, "what its own code stores before, between and after its calls")
+        if len(memory) != len(callees) + 1:
+            raise call.mistake(
+                "memory",
+                f"memory: '{name[:80]}' makes {plural(len(callees), 'call')}, so it needs "
+                f"{plural(len(callees) + 1, 'size')} (before, between and after its calls), not {len(memory)}",
+            )
+        if number:
+            tree.checkpoint.append(call.need("checkpoint", _size, "the size of its arguments"))
+        else:
+            tree.checkpoint.append(call.get("checkpoint", _size) or 0)
+        tree.names.append(sys.intern(name))
+        tree.parent.append(parent)
+        tree.lead.append(lead)
+        tree.tail.append(memory[-1])
+        tree.parameters.append(call.get("parameters", _size) or 0)
+        tree.channels.append(call.get("batchnorm", _size) or 0)
+        stated_costs.append(call.get("cost", _cost))
+        for index in reversed(range(len(callees))):
+            waiting.append((callees[index], line_at(callees, [index]), number, memory[index], depth + 1))
+    totals = tree.stored([False] * len(tree))
+    tree.cost = [total if stated is None else stated for stated, total in zip(stated_costs, totals, strict=True)]
+    return tree
+
+
+class _Keys:
+    """A mapping whose keys may be in any letter case. Null counts as left out, and `x-` keys are the user's own."""
+
+    def __init__(self, node: object, known: tuple[str, ...], what: str, line: int | None) -> None:
+        if not isinstance(node, Map):
+            hint = lookalike_hint(node) if isinstance(node, str) else ""
+            raise InputError(
+                f"expected {what}, with the keys {', '.join(known)}, but found {_kind(node)}{hint}", line=line
+            )
+        self.node, self._what = node, what
+        self.values: dict[str, object] = {}
+        for key, value in node.items():
+            name = key if key in known else next((it for it in known if squeeze(it) == squeeze(key)), None)
+            if name is None and key.startswith("x-"):
+                continue
+            if name is None:
+                raise self.mistake(key, f"unknown key '{key[:80]}' in {what}{_hint(key, known)}")
+            if name in self.values:
+                raise self.mistake(key, f"duplicate key '{key}'; '{name}' is there in another spelling")
+            if isinstance(value, Null) and not value and name != "calls":
+                raise self.mistake(key, f"the key '{key}' has no value")
+            self.values[name] = str(value) if name == "name" and isinstance(value, Null) else value
+
+    def get(self, key: str, parse: Callable[[Any], Value]) -> Value | None:
+        value = self.values.get(key)
+        if value is None or isinstance(value, Null):
+            return None
+        try:
+            return parse(value)
+        except InputError as error:
+            raise self.mistake(key, f"{key}: {error.message}", error.line) from None
+
+    def need(self, key: str, parse: Callable[[Any], Value], meaning: str) -> Value:
+        value = self.get(key, parse)
+        if value is None:
+            name = self.values.get("name")
+            who = f"the call '{str(name)[:80]}'" if name else self._what
+            raise self.mistake(key, f"{who} lacks the key '{key}': {meaning}")
+        return value
+
+    def mistake(self, key: str, message: str, line: int | None = None) -> InputError:
+        return InputError(message, line=line or self.node.line_of(key))
+
+
+def _hint(key: str, known: tuple[str, ...]) -> str:
+    if _MEANT.get(squeeze(key)) in known:
+        return f"; did you mean '{_MEANT[squeeze(key)]}'?"
+    if squeeze(key) in map(squeeze, _TOP_KEYS):
+        return "; it belongs at the top of the file"
+    if squeeze(key) in _CALL_KEYS:
+        return "; it belongs to a call, indented under the key 'call'"
+    if ":" in key:
+        return "; YAML needs a space after a colon"
+    return lookalike_hint(key) or near_spelling(key, known) or f"; its keys are {', '.join(known)}"
+
+
+def _kind(value: object) -> str:
+    from hcclcheck.readers.native.values import describe
+
+    return describe(value)
+
+
+def _scalar(value: object, wanted: str) -> str:
+    if not isinstance(value, str | int) or isinstance(value, Null):
+        raise InputError(f"expected {wanted}, found {_kind(value)}")
+    return str(value)
+
+
+def _name(value: object) -> str:
+    name = _scalar(value, "a name").strip()
+    if not name:
+        raise InputError("it is empty")
+    # Two names that lost different bytes would become one routine.
+    if "\ufffd" in name or name.startswith(("“", "‘")):
+        raise InputError(f"cannot read '{name[:40]}'{lookalike_hint(name)}")
+    return name
+
+
+def _size(value: object) -> int:
+    if type(value) is int and 0 <= value <= MAX_NUMBER:
+        return value
+    text = _scalar(value, "a whole number")
+    try:
+        return parse_number(text)
+    except InputError as error:
+        raise InputError(error.message + lookalike_hint(text)) from None
+
+
+def _positive(value: object) -> int:
+    if not (number := _size(value)):
+        raise InputError("it must be at least 1")
+    return number
+
+
+def _cost(value: object) -> Cost:
+    return parse_amount(_scalar(value, "a number"))
+
+
+def _sizes(value: object) -> list[int]:
+    sizes = []
+    for index, item in enumerate(value if isinstance(value, list) else [value]):
+        try:
+            sizes.append(_size(item))
+        except InputError as error:
+            raise InputError(error.message, line=line_at(value, [index])) from None
+    return sizes
+
+
+def _callees(value: object) -> list[object]:
+    if not isinstance(value, list):
+        hint = "; start each call with a dash" if isinstance(value, Mapping) else ""
+        raise InputError(f"expected a list, found {_kind(value)}{hint}")
+    return value

@@ -1,0 +1,107 @@
+"""An outcome in the words and JSON keys that both reports share."""
+
+from collections import Counter
+from itertools import compress
+from math import ceil
+from typing import Any
+
+from hcclcheck.model.limits import check_limit
+from hcclcheck.model.mesh import Mesh
+from hcclcheck.model.wording import byte_size
+from hcclcheck.plan.binomial import Binomial
+from hcclcheck.plan.choices import Choices, Plan
+from hcclcheck.plan.planner import Outcome
+from hcclcheck.plan.step import DTYPE, Step
+from hcclcheck.plan.tree import Cost
+
+MAX_LISTED_COLLECTIVES = 1_000_000
+MAX_LISTED_STEPS = 100_000
+
+
+def number(amount: Cost) -> int | float:
+    return int(amount) if amount.denominator == 1 else float(amount)
+
+
+def memory_size(size: int) -> str:
+    """Exact, so that it can be given to --memory."""
+    return f"{size} ({byte_size(size)})" if size >= 1 << 20 else str(size)
+
+
+def checkpointed_routines(choices: Choices, plan: Plan) -> Counter[str]:
+    return Counter(compress(choices.tree.names, plan.marks))
+
+
+def verdict(outcome: Outcome) -> str:
+    """What is known about a plan that fits."""
+    if outcome.optimal:
+        return "optimal"
+    if outcome.gap is None:
+        return "greedy"
+    # Rounded up, so that it stays true and never reads as 0.
+    percent = ceil(outcome.gap * 10_000) / 100
+    cause = "the time limit came" if outcome.timed_out else "the solver could prove no more"
+    return f"gap {percent:g}% when {cause}"
+
+
+def why_no_plan(outcome: Outcome) -> str:
+    bound, lowest = memory_size(outcome.bound), outcome.leanest.peak
+    if lowest == outcome.memory_floor:
+        least = f"the least memory that works is {memory_size(lowest)}"
+    else:
+        least = f"the least memory that works is between {outcome.memory_floor} and {memory_size(lowest)}, which does"
+    if outcome.impossible:
+        return f"no choice of checkpoints fits in {bound}; {least}"
+    if outcome.method != "mip":
+        return f"{outcome.method} finds no plan that fits in {bound}; {least}; try --method mip"
+    return f"no plan that fits in {bound} was found, and none is ruled out; {least}; try a longer --time-limit"
+
+
+def outcome_json(outcome: Outcome, mesh: Mesh, share: int | None) -> dict[str, Any]:
+    choices, plan = outcome.choices, outcome.plan
+    step = Step(choices.tree, plan.marks, mesh.devices) if plan else None
+    check_limit("collectives to list", step.total if step else 0, MAX_LISTED_COLLECTIVES)
+    baselines = {method: outcome.plans[method] for method in ("lmd", "lmi")}
+    return {
+        "version": 1,
+        "method": outcome.method,
+        "memory_bound": outcome.bound,
+        **_plan_json(choices, plan),
+        "checkpointed_calls": [call for call, mark in enumerate(plan.marks) if mark] if plan else [],
+        "optimal": outcome.optimal,
+        "gap": None if outcome.gap is None else float(outcome.gap),
+        "least_memory": None if plan else outcome.leanest.peak,
+        "error": None if plan else why_no_plan(outcome),
+        "baselines": {method: found and _plan_json(choices, found) for method, found in baselines.items()},
+        "mesh": {"devices": mesh.devices, "origin": mesh.origin, "batch_per_device": share},
+        "collectives": [
+            {"name": it.name, "collective": it.collective, "count": it.elements, "dtype": DTYPE}
+            | {"call": it.call, "phase": it.phase, "data": it.data}
+            for it in (step.exchanges() if step else ())
+        ],
+    }
+
+
+def binomial_json(binomial: Binomial) -> dict[str, Any]:
+    states = binomial.first_states()
+    return {
+        "version": 1,
+        "method": "binomial",
+        "checkpoints": states,
+        "peak_memory": len(states),
+        "recompute_cost": binomial.extra_steps,
+        "optimal": True,
+        "collectives": [],
+        "schedule": list(binomial.actions()) if binomial.steps <= MAX_LISTED_STEPS else None,
+    }
+
+
+def _plan_json(choices: Choices, plan: Plan | None) -> dict[str, Any]:
+    if plan is None:
+        return {"checkpoints": [], "peak_memory": None, "recompute_cost": None, "objective": None}
+    names = compress(choices.tree.names, plan.marks)
+    return {
+        "checkpoints": list(dict.fromkeys(names) if choices.per_routine else names),
+        "peak_memory": plan.peak,
+        "recompute_cost": number(choices.recompute_cost(plan)),
+        "objective": number(choices.objective(plan)),
+    }

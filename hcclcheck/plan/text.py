@@ -1,0 +1,129 @@
+"""A plan, or a binomial schedule, for the terminal."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from hcclcheck.model.mesh import Mesh
+from hcclcheck.model.wording import plural
+from hcclcheck.plan import drawing
+from hcclcheck.plan.binomial import Binomial
+from hcclcheck.plan.choices import Plan
+from hcclcheck.plan.planner import Outcome
+from hcclcheck.plan.step import DTYPE, Step
+from hcclcheck.plan.summary import checkpointed_routines, memory_size, number, verdict, why_no_plan
+from hcclcheck.reports.terminal import Part, Terminal
+
+_MOST_NAMES = 12
+_MOST_EXCHANGES = 20
+_MOST_REVERSALS = 30
+_MOST_ACTIONS_A_LINE = 12
+_BASELINES = {"lmd": "greedy: largest memory decrease", "lmi": "greedy: largest memory increase"}
+
+
+def print_outcome(terminal: Terminal, outcome: Outcome, mesh: Mesh, share: int | None) -> None:
+    choices, plan, tree = outcome.choices, outcome.plan, outcome.choices.tree
+    unplanned = tree.peak([False] * len(tree))
+    terminal.line(f"Model:  {plural(len(tree), 'call')} to {plural(len(set(tree.names)), 'routine')}")
+    terminal.line(f"Mesh:   {mesh.describe()}")
+    if share is not None:
+        terminal.line(f"Batch:  {plural(share * mesh.devices, 'sample')}, {share:,} on each device")
+    terminal.line(f"Memory: {memory_size(outcome.bound)} allowed, {memory_size(unplanned)} needed with no checkpoint")
+    if plan:
+        routines = checkpointed_routines(choices, plan).items()
+        names = [drawing.short_name(name) + (f" ({count:,} calls)" if count > 1 else "") for name, count in routines]
+        terminal.line("Plan:   ", (f"checkpoint {_some(names, _MOST_NAMES) or 'nothing'}", "bold"))
+    if not outcome.impossible:
+        terminal.line()
+        _print_table(terminal, _comparison(outcome, mesh))
+    if plan is None:
+        terminal.line()
+        terminal.line(("No plan: ", "bold red"), why_no_plan(outcome))
+        return
+    encoding = (getattr(terminal.file, "encoding", None) or "utf-8").lower()
+    glyphs = drawing.UNICODE if encoding.startswith("utf") else drawing.ASCII
+    _print_section(terminal, "Call tree", drawing.tree_lines(tree, plan.marks, glyphs))
+    legend = f"{drawing.FORWARD} forward, {drawing.RERUN} rerun, {drawing.BACKWARD} backward"
+    _print_section(terminal, f"Memory over time ({legend})", drawing.memory_lines(tree, plan.marks, glyphs))
+    if mesh.devices > 1:
+        _print_exchanges(terminal, Step(tree, plan.marks, mesh.devices))
+
+
+def print_binomial(terminal: Terminal, binomial: Binomial) -> None:
+    states = binomial.first_states()
+    terminal.line(
+        f"Reversing {plural(binomial.steps, 'step')} with {plural(binomial.slots, 'slot')} takes ",
+        (f"{binomial.extra_steps} extra forward step{'s' * (binomial.extra_steps != 1)}", "bold"),
+        ", which is optimal.",
+    )
+    terminal.line(f"Stored on the first way forward: {_some(list(map(str, states)), _MOST_NAMES) or 'nothing'}")
+    lines: list[list[Part]] = []
+    actions: list[str] = []
+    for kind, state in binomial.actions():
+        if kind != "reverse":
+            actions.append(f"advance to {state}" if kind == "advance" else f"{kind} {state}")
+            continue
+        lines.append([_some(actions, _MOST_ACTIONS_A_LINE), ", " if actions else "", (f"reverse {state}", "green")])
+        actions = []
+        if len(lines) == _MOST_REVERSALS and state:
+            lines.append([(f"... {plural(state, 'more step')} to reverse", "dim")])
+            break
+    _print_section(terminal, "Schedule (state i is the input of step i)", lines)
+
+
+def _comparison(outcome: Outcome, mesh: Mesh) -> list[list[str]]:
+    choices = outcome.choices
+    weighted = bool(choices.checkpoint_weight or choices.routine_weight)
+
+    def figures(plan: Plan) -> list[object]:
+        return [
+            sum(plan.marks),
+            plan.peak,
+            number(choices.recompute_cost(plan)),
+            *[len(checkpointed_routines(choices, plan)), number(choices.objective(plan))] * weighted,
+            *[Step(choices.tree, plan.marks, mesh.devices).total] * (mesh.devices > 1),
+        ]
+
+    titles = ["checkpoints", "peak memory", "recompute cost"]
+    titles += ["routines", "objective"] * weighted + ["collectives"] * (mesh.devices > 1)
+    rows = [["  method", *titles, ""]]
+    for method, plan in outcome.plans.items():
+        label = f"{'*' if method == outcome.method else ' '} {method}"
+        if plan is None:
+            rows.append([label, *["-"] * len(titles), "finds no plan that fits"])
+        else:
+            rows.append([label, *map(str, figures(plan)), _BASELINES.get(method) or verdict(outcome)])
+    return rows
+
+
+def _print_exchanges(terminal: Terminal, step: Step) -> None:
+    terminal.line()
+    if not step.total:
+        terminal.line(("Collectives: ", "bold"), "none, since no call has `parameters` or `batchnorm`")
+        return
+    terminal.line((f"Collectives: {step.total:,}, of which {step.reruns:,} in reruns", "bold"))
+    rows = [
+        [f"  {it.phase:8}  {it.collective}", f"{it.elements} x {DTYPE}", f"{it.data} of {drawing.short_name(it.call)}"]
+        for it in islice(step.exchanges(), _MOST_EXCHANGES)
+    ]
+    _print_table(terminal, rows)
+    if step.total > len(rows):
+        terminal.line((f"  ... {step.total - len(rows):,} more; --format json lists them all", "dim"))
+
+
+def _print_table(terminal: Terminal, rows: Sequence[Sequence[str]]) -> None:
+    """The first and last columns are text, and those between are numbers."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *middle, last in rows:
+        cells = (cell.rjust(width) for cell, width in zip(middle, widths[1:], strict=False))
+        terminal.line(("  ".join([first.ljust(widths[0]), *cells, last]), "bold" if first.startswith("*") else ""))
+
+
+def _print_section(terminal: Terminal, title: str, lines: Iterable[list[Part]]) -> None:
+    terminal.line()
+    terminal.line((title, "bold"))
+    for parts in lines:
+        terminal.line("  ", *parts)
+
+
+def _some(items: Sequence[str], most: int) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
