@@ -3,9 +3,9 @@
 import re
 
 _KEY = r"""["']?(?:version|name|collective|ranks|topology|count|dtype|streams|tasks)["']?[ \t]*[:：]"""
-_BLANK_OR_COMMENT = r"(?:\s++|(?:#|//|%YAML|%TAG)[^\n]*+|/\*(?s:.*?)\*/)*+"
-_JSON = _BLANK_OR_COMMENT + r"""(?:\[\s*+)*+\{\s*+(?:["'}/]|\w+:)"""
-_YAML = _BLANK_OR_COMMENT + rf"(?:---{_BLANK_OR_COMMENT})*+(?:-\s++)?(?:&\w+\s++)?{_KEY}"
+_BLANK_OR_COMMENT = r"(?>\s++|(?:#|//|%YAML|%TAG)[^\n]*+|/\*(?s:.*?)\*/)*+"
+_JSON = _BLANK_OR_COMMENT + r"""(?>\[\s*+)*+\{\s*+(?:["'}/]|\w+:)"""
+_YAML = _BLANK_OR_COMMENT + rf"(?>---{_BLANK_OR_COMMENT})*+(?:-\s++)?(?:&\w+\s++)?{_KEY}"
 # Enough to know a trace whose first lines are damaged, or whose first key is misspelt.
 _TELLTALE = rf"""^[ \t-]*+(?:{_KEY}[^\n]*+\n[ \t-]*+["']?\w+["']?[ \t]*:|streams:|\{{\s*["']?op["']?\s*:)"""
 

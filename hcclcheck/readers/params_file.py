@@ -32,7 +32,7 @@ def _entries(node: object, line: int) -> list[tuple[str, Params]]:
         raise InputError(_SHAPE, line=line)
     entries = []
     for pattern, keys in node.items():
-        if isinstance(keys, Null):
+        if keys is None or isinstance(keys, Null):
             keys = {}
         if not isinstance(keys, dict) or pattern == "buffers":
             raise InputError(f"'{pattern[:80]}' does not name cases; {_SHAPE}", line=node.line_of(pattern))

@@ -1,7 +1,6 @@
 """A file or standard input as clean text: decompressed, decoded, with plain line ends."""
 
 import codecs
-import gzip
 import io
 import os
 import sys
@@ -10,12 +9,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
-from typing import Protocol
 
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.limits import MAX_FILE_BYTES, MAX_LINE_CHARS, check_limit
 
 STDIN = "-"
+# Large logs of HCCL's tests reach about half of this. Small files may expand as they like.
+MAX_COMPRESSION_RATIO = 250
+_ALWAYS_INFLATED_BYTES = 128 << 20
+_GZIP_MARK = b"\x1f\x8b"
 _BLOCK_BYTES = 1 << 18
 _EXTENSIONS = {".gz", ".log", ".txt", ".out", ".vm", ".dot", ".xml", ".json", ".yaml", ".yml"}
 _BOMS = (
@@ -24,10 +26,6 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-
-
-class _Readable(Protocol):
-    def read1(self, size: int, /) -> bytes: ...
 
 
 class Source:
@@ -125,7 +123,7 @@ class Source:
             for data in chain([start], pieces):
                 yield decoder.decode(data)
             yield decoder.decode(b"", final=True)
-        except (gzip.BadGzipFile, zlib.error) as error:
+        except zlib.error as error:
             raise InputError(f"the compressed data is damaged: {error}", self.file) from None
         except OSError as error:
             raise InputError(f"cannot read it: {error.strerror or error}", self.file) from None
@@ -134,19 +132,40 @@ class Source:
 
     def _bytes(self) -> Iterator[bytes]:
         with ExitStack() as stack:
+            if self.file == STDIN and sys.stdin is None:
+                raise InputError("standard input is closed")
             raw = sys.stdin.buffer if self.file == STDIN else stack.enter_context(open(self.file, "rb"))
-            buffered = raw if isinstance(raw, io.BufferedReader) else io.BufferedReader(io.BytesIO(raw.read()))
-            stream: _Readable = buffered
-            if buffered.peek(2)[:2] == b"\x1f\x8b":
-                stream = stack.enter_context(gzip.GzipFile(fileobj=buffered))
+            start = raw.read(len(_GZIP_MARK))
+            read = getattr(raw, "read1", raw.read)
+            pieces: Iterator[bytes] = chain([start], iter(lambda: read(_BLOCK_BYTES), b""))
             size = 0
-            try:
-                while data := stream.read1(_BLOCK_BYTES):
-                    size += len(data)
-                    check_limit("bytes in the file", size, MAX_FILE_BYTES)
-                    yield data
-            except EOFError:
-                self.cut_off = True
+            for data in self._inflate(pieces) if start == _GZIP_MARK else pieces:
+                size += len(data)
+                check_limit("bytes in the file", size, MAX_FILE_BYTES)
+                yield data
+
+    def _inflate(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        """gzip, also several files joined. The gzip module would hide how much it has read."""
+        inflater = None
+        taken = given = 0
+        for data in pieces:
+            taken += len(data)
+            # Zeros may pad the end of a member.
+            while inflater or (data := data.lstrip(b"\0")):
+                inflater = inflater or zlib.decompressobj(16 + zlib.MAX_WBITS)
+                plain = inflater.decompress(data, _BLOCK_BYTES)
+                given += len(plain)
+                if given > max(_ALWAYS_INFLATED_BYTES, MAX_COMPRESSION_RATIO * taken):
+                    raise InputError(
+                        f"it expands past the limit of {MAX_COMPRESSION_RATIO} times its size; unpack it if it is real"
+                    )
+                yield plain
+                data = inflater.unconsumed_tail
+                if inflater.eof:
+                    data, inflater = inflater.unused_data, None
+                elif not plain:
+                    break
+        self.cut_off = inflater is not None
 
 
 def _encoding(start: bytes) -> str:

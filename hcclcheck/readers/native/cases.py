@@ -16,9 +16,9 @@ from hcclcheck.readers.native.json_text import JsonParser
 from hcclcheck.readers.native.nodes import Map, Null, Seq
 from hcclcheck.readers.source import Source
 
-_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\]){1,1000}+"'
+_STRING = r'"(?>[^"\\\x00-\x1f]|\\["\\]){1,1000}+"'
 _JSON_NAME = rf'\{{\n +(?:"version": 1,\s++)?"name": ({_STRING}),'
-_YAML_NAME = rf"(?:#.*+\n|\n)*+(?:version: 1\n)?name: ({_STRING}|(?!null\n|Null\n|NULL\n)\w[\w./#-]*+)\n(?=[a-z])"
+_YAML_NAME = rf"(?>#.*+\n|\n)*+(?:version: 1\n)?name: ({_STRING}|(?!null\n|Null\n|NULL\n)\w[\w./#-]*+)\n(?=[a-z])"
 
 # The stated name, the case as text or as nodes, and its line.
 _Found = tuple[str | None, object, int]

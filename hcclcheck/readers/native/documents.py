@@ -10,7 +10,7 @@ from hcclcheck.readers.native.json_text import JsonParser
 from hcclcheck.readers.noise import without_terminal_codes
 from hcclcheck.readers.source import Source
 
-_JSON_START = re.compile(r'(?:\s++|#[^\n]*+|//[^\n]*+|/\*(?s:.*?)\*/|\[)*+(?:\{\s*+["}/]|\]|(?<=\[)\Z)')
+_JSON_START = re.compile(r'(?>\s++|#[^\n]*+|//[^\n]*+|/\*(?s:.*?)\*/|\[)*+(?:\{\s*+["}/]|\]|(?<=\[)\Z)')
 
 
 class Document(NamedTuple):
@@ -21,8 +21,18 @@ class Document(NamedTuple):
 
 
 def read_text(source: Source) -> str:
-    # Files that were joined have a byte order mark inside, and old Windows tools end a file with Ctrl-Z.
-    return without_terminal_codes(source.text(MAX_TEXT_CHARS)).replace("\ufeff", "").rstrip("\x1a\0")
+    try:
+        return tidied(source.text(MAX_TEXT_CHARS))
+    except MemoryError:
+        raise InputError("there is not enough memory to read it", source.file) from None
+
+
+def tidied(text: str) -> str:
+    # Web pages indent with no-break spaces. libyaml would count the others as line ends, which no editor does.
+    for blank in "\xa0\x85\u2028\u2029":
+        text = text.replace(blank, " ")
+    # Joined files have a byte order mark inside, and old Windows tools end a file with Ctrl-Z.
+    return without_terminal_codes(text).replace("\ufeff", "").rstrip("\x1a\0")
 
 
 def documents(text: str, file: str) -> Iterator[Document]:
@@ -30,7 +40,7 @@ def documents(text: str, file: str) -> Iterator[Document]:
     named_yaml = file.lower().removesuffix(".gz").endswith((".yaml", ".yml"))
     line = 1
     for index, part in enumerate(_split(text)):
-        if not re.fullmatch(r"(?:\s++|#[^\n]*+|(?<![^\n])%(?:YAML|TAG)[^\n]*+)*+", part):
+        if not re.fullmatch(r"(?>\s++|#[^\n]*+|(?<![^\n])%(?:YAML|TAG)[^\n]*+)*+", part):
             is_json = bool(_JSON_START.match(part))
             yield Document(part, line, is_json, named_yaml or index > 0 or not is_json)
         if part is not text:

@@ -12,13 +12,17 @@ from operator import add
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.task import Task
 from hcclcheck.readers.native.budget import Budget
-from hcclcheck.readers.native.nodes import Linked, Null, Seq
+from hcclcheck.readers.native.nodes import Linked, Seq
 from hcclcheck.readers.native.parts import task_from
 from hcclcheck.readers.native.plain import plain_task
 
+_STARTS_WITH_TASK = re.compile(r"[ \t\n]*+\{")
 _LIST_END = re.compile(r"\}[ \t\n]*\]")
 _MOST_REMEMBERED = 1 << 18
-_decode = json.JSONDecoder(parse_float=str, parse_constant=str).raw_decode
+_LONGEST_PIECE = 1 << 16
+# `int` refuses NaN and Infinity, which are not JSON.
+_decode = json.JSONDecoder(parse_float=str, parse_constant=int).raw_decode
+_decode_pairs = json.JSONDecoder(object_pairs_hook=list).raw_decode
 
 
 class _NoShortcut(Exception):
@@ -37,11 +41,13 @@ class TaskLists(dict[str, Task | Linked]):
 
     def read(self, start: int, line: int) -> tuple[Seq, int] | None:
         """The list whose `[` stands just ahead of `start`, and where it ends."""
+        if not _STARTS_WITH_TASK.match(self._text, start):
+            return None
         if self._next_end[0] < start:
             found = _LIST_END.search(self._text, start)
             self._next_end = found.span() if found else (len(self._text), -1)
         stop, end = self._next_end
-        if end < 0 or not self._text[start : start + 200].lstrip().startswith("{"):
+        if end < 0:
             return None
         count = self._text.count("}", start, stop) + 1
         self._budget.spend_tasks(count, line)
@@ -65,9 +71,11 @@ class TaskLists(dict[str, Task | Linked]):
 
     def __missing__(self, piece: str) -> Task | Linked:
         ahead, _, inside = piece.partition("{")
+        if ahead.strip(" \t\n") != "," or len(inside) > _LONGEST_PIECE:
+            raise _NoShortcut
         node, _ = _decode(f"{{{inside}}}")
-        # As many colons as keys: no key is there twice.
-        if ahead.strip(" \t\n") != "," or inside.count(":") != len(node):
+        # With as many colons as keys, no key is there twice.
+        if inside.count(":") != len(node) and len(_decode_pairs(f"{{{inside}}}")[0]) != len(node):
             raise _NoShortcut
         if ahead.count("\n") != 1 or "\n" in inside:
             self._one_a_line = False
@@ -81,4 +89,4 @@ class TaskLists(dict[str, Task | Linked]):
 def _as_node(value: object) -> object:
     if isinstance(value, list):
         return [_as_node(item) for item in value]
-    return Null() if value is None else str(value).lower() if isinstance(value, bool) else value
+    return str(value).lower() if isinstance(value, bool) else value

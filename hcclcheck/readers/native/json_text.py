@@ -6,18 +6,20 @@ from collections.abc import Iterator
 
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.limits import MAX_RANKS
+from hcclcheck.model.task import Task
 from hcclcheck.readers.native.budget import check_nesting
 from hcclcheck.readers.native.json_tasks import TaskLists
 from hcclcheck.readers.native.lookalikes import lookalike_hint
-from hcclcheck.readers.native.nodes import Map, Null, Seq, StreamPart
+from hcclcheck.readers.native.nodes import Map, Seq, StreamPart
 from hcclcheck.readers.native.parts import Shrinker, stream_part
 
-_GAP = re.compile(r"(?:[ \t\n]++|(?://|#)[^\n]*+|/\*(?s:.*?)\*/)*+")
+_GAP = re.compile(r"(?>[ \t\n]++|(?://|#)[^\n]*+|/\*(?s:.*?)\*/)*+")
 _WORD = re.compile(r"-?(?:0|[1-9][0-9]*+)(\.[0-9]++)?([eE][+-]?[0-9]++)?(?![\w.])|true|false|null")
 _NUMBERS = re.compile(r"\[[0-9, \t\n]*+\]")
 _STREAM_START = re.compile(
     r'\{ "rank": (0|[1-9][0-9]{0,4}), (?:"stream": (0|[1-9][0-9]{0,17}), )?"tasks": \['.replace(" ", "[ \t\n]*+")
 )
+_TASK = re.compile(r"\{[^{}]*+(?:\{[^{}]*+\}[^{}]*+){0,2}\}")
 _STREAM_END = re.compile(r"[ \t\n]*+\}")
 _decode = json.JSONDecoder().raw_decode
 
@@ -67,6 +69,7 @@ class JsonParser:
     def _start_case(self) -> None:
         self._shrinker = Shrinker()
         self._budget = self._shrinker.budget
+        self._known_tasks: dict[str, Task] = {}
         self._task_lists = TaskLists(self.text, self._budget)
 
     def _members(self, closer: str) -> Iterator[None]:
@@ -93,7 +96,7 @@ class JsonParser:
             raise self._expected("a value (text, and numbers such as 0x10 or 010, need double quotes)")
         self.position = word.end()
         if word[0] == "null":
-            return Null()
+            return None
         return int(word[0]) if len(word[0]) < 100 and word[0].lstrip("-").isdigit() else word[0]
 
     def _string(self) -> str:
@@ -133,10 +136,26 @@ class JsonParser:
         for _ in self._members("]"):
             line, values_before = self.line, self._budget.values
             lines.append(line)
-            stream = self._plain_stream() if key == "streams" else None
-            node.append(stream or self._shrinker.shrink(key, self._value("", depth + 1), line, values_before))
+            if key == "tasks":
+                node.append(self._task(depth + 1))
+            else:
+                stream = self._plain_stream() if key == "streams" else None
+                node.append(stream or self._shrinker.shrink(key, self._value("", depth + 1), line, values_before))
         node.lines = lines
         return node
+
+    def _task(self, depth: int) -> object:
+        """Parsed only the first time that its text is met."""
+        start, line, values_before = self.position, self.line, self._budget.values
+        guess = _TASK.match(self.text, start)
+        if guess and guess[0] in self._known_tasks:
+            self._budget.spend_tasks(1, line)
+            self.move_to(guess.end())
+            return self._known_tasks[guess[0]]
+        task = self._shrinker.shrink("tasks", self._value("", depth), line, values_before)
+        if guess and guess.end() == self.position and isinstance(task, Task):
+            self._known_tasks[guess[0]] = task
+        return task
 
     def _numbers(self) -> Seq | None:
         """A shortcut for the rows of a matrix."""

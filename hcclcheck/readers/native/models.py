@@ -21,6 +21,8 @@ from hcclcheck.readers.native import values as v
 from hcclcheck.readers.native.lookalikes import lookalike_hint
 from hcclcheck.readers.native.nodes import Null, squeeze
 
+_MAY_BE_EMPTY = frozenset({"tasks", "streams", "after", "expect", "allow", "inferred", "buffers"})
+
 
 class KeyMistake(InputError):
     """A mistake whose line is that of `key`, and whose message names the key itself."""
@@ -31,7 +33,7 @@ class KeyMistake(InputError):
 
 
 class _Keys(BaseModel):
-    """A mapping whose keys may be in any letter case. A key with no value counts as left out."""
+    """A mapping whose keys may be in any letter case. A key whose value is null counts as left out."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
@@ -48,6 +50,8 @@ class _Keys(BaseModel):
             raise InputError(f"expected {cls.what}, a mapping of keys to values, but found {v.describe(node)}{hint}")
         known, plain = _spellings(cls), dict[str, object]()
         for key, value in node.items():
+            if not isinstance(key, str):
+                raise InputError(f"a key must be text, not {v.describe(key)}")
             name = known.get(key) or known.get(squeeze(key))
             if name is None:
                 if key.startswith(cls.ignored):
@@ -55,6 +59,8 @@ class _Keys(BaseModel):
                 raise KeyMistake(f"unknown key '{key[:80]}' in {cls.what}{cls._hint(key)}", key)
             if name in plain:
                 raise KeyMistake(f"duplicate key '{key}'; '{name}' is there in another spelling", key)
+            if isinstance(value, Null) and not value and name not in _MAY_BE_EMPTY:
+                raise KeyMistake(f"the key '{key}' has no value", key)
             plain[name] = value
         return {name: value for name, value in plain.items() if not _is_left_out(name, value)}
 
@@ -74,9 +80,9 @@ def _spellings(model: type[_Keys]) -> dict[str, str]:
 
 
 def _is_left_out(key: str, value: object) -> bool:
-    if isinstance(value, Null):
-        return key not in ("tasks", "streams") and not (value and key in ("notify", "id", "after"))
-    return value is None
+    if key in ("tasks", "streams"):
+        return False
+    return value is None or (isinstance(value, Null) and key != "notify")
 
 
 class DataSlice(_Keys):
@@ -143,6 +149,8 @@ class TaskModel(_Keys):
     @model_validator(mode="after")
     def _fits_its_op(self) -> Self:
         needed, refused = keys_of(self.op)
+        if "notify" in refused and self.notify in ("null", "~"):
+            self.notify = None
         for key in refused:
             if getattr(self, key) is not None:
                 raise KeyMistake(f"op {self.op} takes no '{key}'{_other_op(self.op, key)}", key)

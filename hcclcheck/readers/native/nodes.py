@@ -9,7 +9,7 @@ from hcclcheck.model.task import Stream, Task
 
 
 class Null(str):
-    """No value. It keeps its spelling, because `null` is also a fine name for a notify."""
+    """YAML's null; JSON's is None. It keeps its spelling, because `null` is also a fine name for a notify."""
 
 
 class Map(dict[str, Any]):

@@ -107,6 +107,8 @@ def _buffer(value: object) -> str:
 
 
 def _slice(value: Any) -> Slice:
+    if isinstance(value, dict) and len(value) == 3:
+        value = [value["type"], value["offset"], value["size"]]
     buffer, offset, size = _list(value)
     return Slice(_buffer(buffer), _number(offset), _number(size))
 

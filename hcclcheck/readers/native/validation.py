@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.task import NO_SLICE, REDUCES, Task
 from hcclcheck.readers.native.models import CaseModel, KeyMistake, ParamsModel, StreamModel, TaskModel, as_slice
-from hcclcheck.readers.native.nodes import Linked, Map, line_at
+from hcclcheck.readers.native.nodes import Linked, Map, Null, line_at
 from hcclcheck.readers.native.values import parse_version
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -31,7 +31,7 @@ def validate_params(node: object) -> dict[str, Any]:
 
 def validate_case(node: object) -> dict[str, Any]:
     # First, since a later version explains every other complaint.
-    if isinstance(node, Map) and node.get("version", "") != "":
+    if isinstance(node, Map) and node.get("version") and not isinstance(node["version"], Null):
         try:
             parse_version(node["version"])
         except InputError as error:
@@ -49,6 +49,8 @@ def _stated(model: BaseModel) -> dict[str, Any]:
 def _validate(model: type[Model], node: object) -> Model:
     try:
         return model.model_validate(node)
+    except UnicodeError:
+        raise InputError("a \\u escape here is only half of a character", line=line_at(node, ())) from None
     except ValidationError as error:
         complaint = error.errors(include_url=False, include_input=False)[0]
     path, cause = list(complaint["loc"]), complaint.get("ctx", {}).get("error")

@@ -14,7 +14,7 @@ from hcclcheck.model.limits import MAX_NUMBER, MAX_RANKS, check_limit
 from hcclcheck.model.task import Op
 from hcclcheck.model.topology import Topology
 from hcclcheck.readers.native.lookalikes import lookalike_hint
-from hcclcheck.readers.native.nodes import Null, squeeze
+from hcclcheck.readers.native.nodes import Null
 from hcclcheck.readers.native.plain import INFERABLE, LINKS
 
 Item = TypeVar("Item")
@@ -79,6 +79,8 @@ def _label(value: object) -> str:
     label = _text(value)
     if "\ufffd" in label:
         raise InputError(f"'{label[:40]}' has bytes that are not UTF-8; save the file as UTF-8")
+    if label.startswith(("“", "”", "‘", "’")):
+        raise InputError(f"cannot tell where the name {label[:40]} starts{lookalike_hint(label)}")
     return label
 
 
@@ -124,15 +126,19 @@ def as_tuple(value: Any) -> tuple[Any, ...]:
 
 def _words(value: object) -> object:
     """`race`, and `race, deadlock`, are lists too."""
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
     return re.findall(r"[^\s,]+", value) if isinstance(value, str) else as_tuple(value)
 
 
 def unchecked_list(value: object) -> object:
     """A key with nothing under it is an empty list."""
-    if not isinstance(value, list | Null):
+    if value is None or isinstance(value, Null):
+        return []
+    if not isinstance(value, list):
         hint = "; start each item with a dash" if isinstance(value, Mapping) else ""
         raise InputError(f"expected a list, found {describe(value)}{hint}")
-    return [] if isinstance(value, Null) else value
+    return value
 
 
 def row(value: Any, *names: str) -> tuple[Any, ...]:
@@ -157,7 +163,8 @@ def _choice_schema(choices: Iterable[str], aliases: Iterable[str] = (), prefix: 
     """Editors offer the plain names, and the pattern admits the other spellings."""
 
     def loose(word: str) -> str:
-        return "[ _-]?".join(f"[{char}{char.upper()}]" if char.isalpha() else char for char in squeeze(word))
+        spaced = re.sub(r"(all|to|reduce|scatter|gather|batch|send|8)(?=[a-z2])", r"\1_", word)
+        return re.sub("[a-z]", lambda it: f"[{it[0]}{it[0].upper()}]", re.sub("[_-]", "[ _-]?", spaced))
 
     plain = list(choices)
     start = f"({loose(prefix)}_)?" if prefix else ""

@@ -18,15 +18,16 @@ from hcclcheck.readers.native.parts import task_from
 LIFTED_TAG = "!hcclcheck-tasks"
 
 _MOST_REMEMBERED = 1 << 18
+_LONGEST_PIECE = 1 << 16
 # Not the control characters, nor what libyaml takes for a line break.
 _ODD = "\\x00-\\x1f\\x7f-\\x9f\\u2028\\u2029\\ufffe\\uffff"
-_COMMENT = rf"(?: +#[^{_ODD}]*+| *+)(?:\n *+(?:#[^{_ODD}]*+)?)*?"
+_COMMENT = rf"(?: +#[^{_ODD}]*+| *+)(?>\n *+(?:#[^{_ODD}]*+|(?=\n)|\Z))*+"
 _SCALAR = rf"""(?!null\b|Null\b|NULL\b)[A-Za-z0-9_][A-Za-z0-9_./-]*+|"[^"\\{_ODD}]*+"|'[^'{_ODD}]*+'"""
-_VALUE = rf"(?:{_SCALAR}|\[ *+(?:{_SCALAR})(?: *+, *+(?:{_SCALAR}))*+ *+\])"
-_FLOW_ITEM = re.compile(rf"\{{ *+([a-z]++: ++{_VALUE}(?: *+, *+[a-z]++: ++{_VALUE})*+) *+\}}{_COMMENT}")
+_VALUE = rf"(?:{_SCALAR}|\[ *+(?:{_SCALAR})(?> *+, *+(?:{_SCALAR}))*+ *+\])"
+_FLOW_ITEM = re.compile(rf"\{{ *+([a-z]++: ++{_VALUE}(?> *+, *+[a-z]++: ++{_VALUE})*+) *+\}}{_COMMENT}")
 _TOKEN = re.compile(r"""[\w./-]++:?|"[^"]*+"|'[^']*+'|[][]""")
-_BLOCK_LIST = re.compile(r":\n( ++)- ([^\n]++(?:\n\1- [^\n]++)*+)")
-_LIST_START = re.compile(rf"tasks:{_COMMENT}(?=\n( *+)- )")
+_BLOCK_LIST = re.compile(r":\n( ++)- ([^\n]++(?>\n\1- [^\n]++)*+)")
+_LIST_START = re.compile(rf"\n *+(?:- )?tasks:{_COMMENT}(?=\n( *+)- )")
 
 
 class _NoShortcut(Exception):
@@ -85,6 +86,8 @@ class _Items(dict[str, Task | Linked]):
         return tasks
 
     def __missing__(self, piece: str) -> Task | Linked:
+        if len(piece) > _LONGEST_PIECE:
+            raise _NoShortcut
         found = _FLOW_ITEM.fullmatch(piece if piece.startswith("{") else self._as_flow(piece))
         if found is None:
             raise _NoShortcut

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from hcclcheck.model.errors import InputError
-from hcclcheck.readers.native.budget import check_nesting
+from hcclcheck.readers.native.budget import MAX_NESTING, check_nesting
 from hcclcheck.readers.native.lookalikes import lookalike_hint
 from hcclcheck.readers.native.nodes import Map, Null, Seq
 from hcclcheck.readers.native.parts import Shrinker
@@ -147,6 +147,9 @@ class _Composer:
         mark, opened = error.problem_mark, error.context_mark
         number = mark.line if mark else 0
         lines = self._text.split("\n", number + 1)
+        if "nesting depth" in (error.problem or ""):
+            # libyaml looks ahead, and so can meet its own limit first.
+            check_nesting(MAX_NESTING + 1, self._first_line + number)
         if opened and "simple key" in (error.context or ""):
             number = opened.line
         number = min(number, len(lines) - 1 - (len(lines) > 1 and not lines[-1]))
