@@ -7,19 +7,44 @@ from hcclcheck.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from hcclcheck.api import check, load
+    from hcclcheck.generate.builder import Rank, Unsupported
+    from hcclcheck.generate.catalog import build_trace
+    from hcclcheck.generate.regions import Piece, Region
+    from hcclcheck.generate.streams import StreamBuilder
     from hcclcheck.model.errors import InputError
     from hcclcheck.model.result import Diagnostic, Result, Witness
     from hcclcheck.model.trace import Trace
 
-__all__ = ["Diagnostic", "InputError", "Result", "Trace", "Witness", "__version__", "check", "load"]
+__all__ = [
+    "Diagnostic",
+    "InputError",
+    "Piece",
+    "Rank",
+    "Region",
+    "Result",
+    "StreamBuilder",
+    "Trace",
+    "Unsupported",
+    "Witness",
+    "__version__",
+    "build_trace",
+    "check",
+    "load",
+]
 
 # Each name is imported when it is first used, so that a command loads only what it needs.
 _HOMES = {
     "Diagnostic": "model.result",
     "InputError": "model.errors",
+    "Piece": "generate.regions",
+    "Rank": "generate.builder",
+    "Region": "generate.regions",
     "Result": "model.result",
+    "StreamBuilder": "generate.streams",
     "Trace": "model.trace",
+    "Unsupported": "generate.builder",
     "Witness": "model.result",
+    "build_trace": "generate.catalog",
     "check": "api",
     "load": "api",
 }

@@ -78,7 +78,7 @@ class Graph:
             index=stream.steps[position] if stream.steps else position,
             position=position,
             call=max(call, 0),
-            file=stream.files[position] if stream.files else trace.file,
+            file=stream.files[position] if stream.files else trace.tasks_file or trace.file,
             line=stream.lines[position] if stream.lines else None,
             place=f"call {max(call, 0) + 1} {place}" if len(self.traces) > 1 else place,
             action=trace.wording.action(stream, position),

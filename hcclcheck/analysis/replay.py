@@ -9,6 +9,8 @@ from hcclcheck.analysis.execution import Execution
 from hcclcheck.analysis.moves import Move
 
 Piece = tuple[int, int, Content | None]
+# The two sides of a tree, with `~rank` for a leaf, and how much further into the inputs the second one starts.
+Sides = tuple[int, int, int]
 # Enough to tell every fault of the standard collectives; `custom` may ask for more.
 _LAYERS = 8
 
@@ -52,8 +54,8 @@ class Replay:
     ) -> None:
         self.memory = Memory(execution, trees)
         self.bad_operands: list[BadOperand] = []
-        # The two sides of each tree, with `~rank` for a leaf. Equal trees get one number, and a+b is b+a.
-        self.trees: dict[tuple[int, int], int] | None = {} if trees else None
+        # Equal trees get one number, and a+b is b+a.
+        self.trees: dict[Sides, int] | None = {} if trees else None
         self._graph = execution.graph
         self._spoilt = spoilt_ranges or {}
         self._spoil = spoil
@@ -114,7 +116,7 @@ class Replay:
                 elif not old[1] or not moved[1] or (not both_sound and "misaligned" in self._spoil):
                     result = spoilt(call)
                 else:
-                    tree = 0 if self.trees is None else self._tree(self.trees, old[3], moved[3])
+                    tree = 0 if self.trees is None else self._tree(self.trees, old, moved)
                     if old[0] == moved[0] and not old[1] & moved[1] and old[2] is None and moved[2] is None:
                         result = (old[0], old[1] | moved[1], None, tree, call)
                     else:
@@ -138,5 +140,6 @@ class Replay:
         return True
 
     @staticmethod
-    def _tree(trees: dict[tuple[int, int], int], one: int, other: int) -> int:
-        return trees.setdefault((one, other) if one < other else (other, one), len(trees))
+    def _tree(trees: dict[Sides, int], one: Content, other: Content) -> int:
+        apart = other[0] - one[0]
+        return trees.setdefault(min((one[3], other[3], apart), (other[3], one[3], -apart)), len(trees))

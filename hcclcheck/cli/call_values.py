@@ -1,4 +1,4 @@
-"""The values that describe a call to `gen` and `sweep`: lists of counts, tables and pairs."""
+"""What `gen` and `sweep` share: the flags for uneven calls, and how an exception in an algorithm is shown."""
 
 import re
 
@@ -8,6 +8,7 @@ from hcclcheck.cli.values import Parsed, with_options
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.params import Matrix
 from hcclcheck.model.spelling import parse_number
+from hcclcheck.reports.plain import printable
 
 
 def _row(text: str) -> tuple[int, ...]:
@@ -42,3 +43,11 @@ uneven_options = with_options(
     click.option("--recv-displs", type=_ROWS, help="Where each rank's blocks start in its output."),
     click.option("--pairs", type=Parsed("S:R,...", _pairs), help="sendrecv: by default each rank sends to the next."),
 )
+
+
+def explain_user_error(error: InputError) -> None:
+    """After an error's own line: the user's frames, if it is an exception in their code."""
+    from hcclcheck.generate.user_code import UserCodeError
+
+    for line in error.traceback if isinstance(error, UserCodeError) else ():
+        click.echo(printable(line), err=True)

@@ -55,7 +55,7 @@ def command(paths: tuple[str, ...], output: str, output_format: str | None, sele
             if isinstance(trace, InputError):
                 raise trace
             # A log can bring in a graph file that the command line does not name.
-            refuse_overwriting(output, {file for stream in trace.streams for file in stream.files})
+            refuse_overwriting(output, filter(None, [trace.tasks_file]))
             written.append(_same_verdict(trace, write))
             yield trace
 

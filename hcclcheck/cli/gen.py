@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from hcclcheck.cli import values
-from hcclcheck.cli.call_values import uneven_options
+from hcclcheck.cli.call_values import explain_user_error, uneven_options
 from hcclcheck.cli.exits import UNUSABLE
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.names import glob_matches
@@ -93,8 +93,8 @@ def command(
             raise click.UsageError("give --ranks or --topology, as in --ranks 8")
         trace = catalog.build(params, algorithm)
     except user_code.UserCodeError as error:
-        for line in (f"error: {error}", *error.traceback):
-            click.echo(printable(line), err=True)
+        click.echo(printable(f"error: {error}"), err=True)
+        explain_user_error(error)
         sys.exit(UNUSABLE)
     comments = []
     if kind:
@@ -105,16 +105,15 @@ def command(
 
 
 def _from_file(path: str, flags: Params, algorithm: str | None) -> Params:
-    from hcclcheck.generate.catalog import case_name, choose
+    from hcclcheck.generate.catalog import case_name, choose, subject_name
     from hcclcheck.readers.params_file import read_params_file
 
     chosen = choose(flags.collective or "", algorithm).name
     for glob, params in read_params_file(path):
         if glob_matches(glob, case_name(params.overridden_by(flags), chosen)):
             return params
-    raise InputError(
-        f"none of its patterns matches this case; '*' or '{case_name(flags, '*').split('_')[0]}' would", path
-    )
+    pattern = subject_name(flags.collective or "", chosen) + "_*"
+    raise InputError(f"none of its patterns matches this case, as '{pattern}' would", path)
 
 
 def _about_fault(mutant: "Mutant", kind: str, seed: int) -> list[str]:

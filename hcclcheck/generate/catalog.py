@@ -1,7 +1,7 @@
 """From parameters and the name of an algorithm to a trace."""
 
 from contextlib import nullcontext
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hcclcheck.generate.algorithms import BUILT_IN
 from hcclcheck.generate.builder import Algorithm, Unsupported, build_streams
@@ -14,9 +14,11 @@ from hcclcheck.generate.user_code import (
     names_a_file,
     need_algorithm,
 )
+from hcclcheck.model.collector import collector_paused
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.params import Params
-from hcclcheck.model.spelling import COLLECTIVES, parse_choice
+from hcclcheck.model.spelling import COLLECTIVES, parse_choice, parse_number
+from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
 
 # As HCCL spells them. A log names no collective, so its reader goes by this part of the case's name.
@@ -52,11 +54,26 @@ def build(params: Params, algorithm: str | Algorithm | None = None) -> Trace:
     params = with_defaults(params)
     chosen = choose(params.collective or "", algorithm)
     try:
-        with as_theirs(chosen.file) if chosen.file else nullcontext():
+        with collector_paused(), as_theirs(chosen.file) if chosen.file else nullcontext():
             streams = build_streams(params, chosen.function)
     except Unsupported as refusal:
         raise Unsupported(f"{chosen.name} cannot serve this {params.collective}: {refusal.message}") from None
     return Trace(case_name(params, chosen.name), params, streams, file=chosen.file)
+
+
+def build_trace(
+    algorithm: str | Algorithm, collective: str, *, ccl_size: int | str | None = None, **params: Any
+) -> Trace:
+    """The trace of an algorithm: a function of a `Rank`, a built-in's name, or `file.py:function`.
+
+    `params` are keys of the trace format, such as `ranks`, `topology` and `count`, with the defaults of `gen`.
+    """
+    from hcclcheck.readers.params_file import parse_params
+
+    given = parse_params({"collective": collective, **params})
+    if ccl_size is not None:
+        given = given.overridden_by(Params(buffers={CCL: parse_number(str(ccl_size))}))
+    return build(given, algorithm)
 
 
 def choose(collective: str, algorithm: str | Algorithm | None) -> Chosen:
@@ -86,4 +103,8 @@ def case_name(params: Params, algorithm: str) -> str:
     shape = str(params.topology or params.stated_ranks)
     if "[" in shape or len(shape) > 40:
         shape = f"{params.stated_ranks}_uneven"
-    return f"{_SUITES[params.collective or '']}.{algorithm.replace('-', '_')}_{shape}"
+    return f"{subject_name(params.collective or '', algorithm)}_{shape}"
+
+
+def subject_name(collective: str, algorithm: str) -> str:
+    return f"{_SUITES[collective]}.{algorithm.replace('-', '_')}"

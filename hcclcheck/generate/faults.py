@@ -7,10 +7,15 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
+from hcclcheck.analysis.verdict import decide
+from hcclcheck.inference.complete import complete
+from hcclcheck.model.collector import collector_paused
 from hcclcheck.model.errors import InputError
+from hcclcheck.model.options import Options
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import INPUT, MOVES, OUTPUT, READS, REDUCES, WRITES, Op, Slice, Stream, Task
 from hcclcheck.model.trace import NotifyKey, Trace
+from hcclcheck.writers.analyzer_log import notify_key
 
 # Many edits are harmless, so each is tried. Large traces get fewer tries.
 _MOST_TRIES = 200
@@ -56,7 +61,7 @@ class _Editor:
                     for rank in {task.src_rank(stream.rank), task.dst_rank(stream.rank)}:
                         self._moves_on[rank].append(site)
                 else:
-                    self._signals[task.op, _notify(task, stream.rank)].append(site)
+                    self._signals[task.op, notify_key(task, stream.rank)].append(site)
 
     def drop_wait(self, site: _Site, task: Task) -> _Edit | None:
         return self._dropped(site) if task.op is Op.WAIT and task.peer is not None else None
@@ -71,7 +76,7 @@ class _Editor:
     def drop_handshake(self, site: _Site, task: Task) -> _Edit | None:
         if task.op is not Op.WAIT or task.peer is None:
             return None
-        key = _notify(task, self._stream(site).rank)
+        key = notify_key(task, self._stream(site).rank)
         posts, waits = self._signals[Op.POST, key], self._signals[Op.WAIT, key]
         # Across streams, the order in the file does not tell which post a wait takes.
         if len(posts) != len(waits) or posts[0].stream != posts[-1].stream or waits[0].stream != waits[-1].stream:
@@ -212,20 +217,18 @@ def mutants(trace: Trace, kind: str, seed: int) -> Iterator[Mutant]:
 
 def inject(trace: Trace, kind: str, seed: int) -> Mutant:
     """A mutant that the checker fails, if possible in one call and even where its parameters have to be inferred."""
-    from hcclcheck.api import check
-
-    if check(trace, repeat=2).status == "failed":
+    if _fails(trace, calls=2):
         raise InputError(f"{trace.name} fails without a fault put in; `hcclcheck sweep` shows why")
     bare = Params(collective=trace.params.collective, ranks=trace.ranks)
     tries = min(_MOST_TRIES, max(_LEAST_TRIES, _TASKS_TO_TRY // (trace.task_count + 1)))
     tried, fallback = 0, None
     for mutant in islice(mutants(trace, kind, seed), tries):
         tried += 1
-        if check(mutant.trace).status == "failed":
-            if trace.params.in_place or check(replace(mutant.trace, params=bare)).status == "failed":
+        if _fails(mutant.trace):
+            if trace.params.in_place or _fails(complete(replace(mutant.trace, params=bare))):
                 return mutant
             fallback = fallback or mutant
-        elif fallback is None and check(mutant.trace, repeat=2).status == "failed":
+        elif fallback is None and _fails(mutant.trace, calls=2):
             fallback = mutant._replace(calls=2)
             if kind == "drop-last-handshake":  # which is the point of this kind
                 break
@@ -235,9 +238,9 @@ def inject(trace: Trace, kind: str, seed: int) -> Mutant:
     raise InputError(f"the fault {kind} does not apply to {trace.name}: {why}")
 
 
-def _notify(task: Task, rank: int) -> NotifyKey:
-    peer = rank if task.peer is None else task.peer
-    return NotifyKey(rank, peer, task.notify) if task.op is Op.POST else NotifyKey(peer, rank, task.notify)
+def _fails(trace: Trace, calls: int = 1) -> bool:
+    with collector_paused():
+        return decide([trace] * calls, Options(repeat=calls)).status == "failed"
 
 
 def _applied(trace: Trace, edit: _Edit) -> Trace:

@@ -86,7 +86,7 @@ class Stream:
     tasks: list[Task] = field(default_factory=list)
     lines: Sequence[int] = ()
     ordered: bool = True
-    files: Sequence[str] = ()  # where tasks do not all come from the trace's own file
+    files: Sequence[str] = ()  # for tasks that a program made: the source file of each
     # For formats in which one step becomes several tasks: the step's own number, and the step in the format's words.
     steps: Sequence[int] = ()
     texts: Sequence[str] = ()

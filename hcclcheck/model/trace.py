@@ -24,6 +24,8 @@ class Trace:
     streams: list[Stream]
     file: str = ""
     line: int | None = None
+    # The file that the tasks' lines count in, where that is another.
+    tasks_file: str = field(default="", kw_only=True)
     # More edges of order, (earlier, later).
     edges: list[tuple[TaskId, TaskId]] = field(default_factory=list)
     # The names of the parameters that were inferred.

@@ -65,9 +65,7 @@ def _trace(name: str, file: str, operator: Operator, tasks: TaskList, params: Pa
         graph = find_graph(file, operator, nodes)
         if not isinstance(graph, str):
             trace = graph_trace(name, graph, params)
-            for stream in trace.streams:
-                stream.files = [graph.file] * len(stream.tasks)
-            trace.file, trace.line = file, operator.line
+            trace.file, trace.line, trace.tasks_file = file, operator.line, graph.file
             return trace
         unread = f"the log does not show the order inside the {kernel.action.kind[:3]} kernel of line {kernel.line}; "
         unread += graph

@@ -50,7 +50,7 @@ def _text(task: Task, rank: int, trace: Trace, ids: dict[NotifyKey, int]) -> str
     peer = rank if task.peer is None else task.peer
     link = f"link=link prototyp=LinkProtoStub::{task.link.upper()}"
     if task.op in (Op.POST, Op.WAIT):
-        number = ids[_notify(task, rank)]
+        number = ids[notify_key(task, rank)]
         if peer == rank:
             return f"[{'LocalPostTo' if task.op is Op.POST else 'LocalWaitFrom'}]:[topicId={number}]"
         return (
@@ -72,7 +72,7 @@ def _slice(piece: Slice) -> str:
     return f"DataSlice[BufferType::{piece.buffer.upper()}, offset=0x{piece.offset:X}, size=0x{piece.size:X}]"
 
 
-def _notify(task: Task, rank: int) -> NotifyKey:
+def notify_key(task: Task, rank: int) -> NotifyKey:
     peer = rank if task.peer is None else task.peer
     return NotifyKey(rank, peer, task.notify) if task.op is Op.POST else NotifyKey(peer, rank, task.notify)
 
@@ -93,7 +93,7 @@ def _notify_ids(trace: Trace) -> dict[NotifyKey, int]:
         for position, task in enumerate(_distinct_tasks(stream)):
             if task.op in (Op.POST, Op.WAIT):
                 is_start = stream.id and not position and task.op is Op.WAIT and task.peer in (None, stream.rank)
-                (starts if is_start else rest)[_notify(task, stream.rank)] = None
+                (starts if is_start else rest)[notify_key(task, stream.rank)] = None
     ids, used = {}, defaultdict[tuple[int, bool], int](int)
     for key in starts | rest:
         closes = key not in starts and not key.notify.startswith("ready")

@@ -58,7 +58,7 @@ class Memory:
             if value in (None, SPOILT):
                 continue
             origin = [(rank, offset - index) for rank, offset in leaves(value)]
-            late = index and values[index - 1] is None
+            late = index and values[index - 1] in (None, SPOILT)
             if late or origin != (expected or origin) or any(offset % self.spec.element for _, offset in origin):
                 return False
             expected = origin

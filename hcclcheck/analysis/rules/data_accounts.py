@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from hcclcheck.analysis.content import Content, layers_of
+from hcclcheck.analysis.content import Content, layers_of, sources_of
 from hcclcheck.analysis.execution import Execution
 from hcclcheck.analysis.findings import Fault
 from hcclcheck.analysis.history import History, Origin, Stop, path_to, walk
@@ -81,6 +81,9 @@ class DataAccounts:
         fault.actual = content_text(words, held, wrong.start, wrong.end)
         wanted = wrong.wanted()
         absent = [source for source in wanted if not held or not held[1] >> source[0] & 1]
+        if held and not absent:  # a custom result can lack one of several parts of a rank
+            there = set(sources_of(held, wrong.start))
+            absent = [source for source in wanted if source not in there] or wanted
         twice = ranks_in(held[2].twice) if held and held[2] else []
         verdict = {
             "missing-data": "is undefined at the end",
@@ -136,8 +139,11 @@ class DataAccounts:
         if hole.move:
             fault.notes.append(f"{span} holds only what another call put there, at {self._graph.cite(hole.move[0])}")
         elif reader is not None and (late := next((it for it in writes if it[5] <= hole.offset < it[6]), None)):
-            fault.witness.append((late[0], "fills it too late"))
-            fault.notes.append(f"{span} is written only after {self._graph.cite(reader)} has read it")
+            if late[0] == reader:
+                fault.notes.append(f"no task writes {span} before this reduce; it does not start at zero")
+            else:
+                fault.witness.append((late[0], "fills it too late"))
+                fault.notes.append(f"{span} is written only after {self._graph.cite(reader)} has read it")
         else:
             fault.notes.append(f"no task writes {span}")
             near = min(writes, key=lambda it: (max(hole.offset - it[6], it[5] - hole.offset), it[0]), default=None)

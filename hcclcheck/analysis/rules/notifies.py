@@ -70,11 +70,22 @@ def check_notify_reuse(execution: Execution, findings: Findings) -> None:
         wait = schedule.last_wait[schedule.signal[post]]
         if wait >= 0 and not surely_before(wait, post):
             doubts.append((wait, post, (post,)))
+    for stuck in () if schedule.finished else _waiting_forever(execution):
+        wait, ahead = schedule.last_wait[-schedule.signal[stuck]], list(schedule.predecessors(stuck))
+        if wait >= 0 and not any(task == wait or surely_before(wait, task) for task in ahead):
+            doubts.append((wait, stuck, ahead))
     claims = [((wait,), task) for wait, _, ahead in doubts for task in ahead]
     false = {(first, claims[index][1]) for index, first in execution.order.unordered(claims)}
     faults = sorted((wait, later) for wait, later, ahead in doubts if all((wait, task) in false for task in ahead))
     if faults:
         _report_reuse(execution, findings, faults)
+
+
+def _waiting_forever(execution: Execution) -> list[int]:
+    """Waits that have begun and get no post. Another stream may have taken theirs."""
+    schedule = execution.schedule
+    stuck = (task for task, end in zip(schedule.cursors, execution.graph.lane_ends, strict=True) if task < end)
+    return [task for task in stuck if schedule.signal[task] < 0 and all(map(schedule.ran, schedule.predecessors(task)))]
 
 
 def _report_reuse(execution: Execution, findings: Findings, faults: list[tuple[int, int]]) -> None:

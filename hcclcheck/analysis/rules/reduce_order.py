@@ -5,7 +5,7 @@ from hcclcheck.analysis.content import layers_of
 from hcclcheck.analysis.execution import Execution
 from hcclcheck.analysis.findings import Fault, Findings
 from hcclcheck.analysis.history import History
-from hcclcheck.analysis.replay import Replay
+from hcclcheck.analysis.replay import Replay, Sides
 from hcclcheck.model.params import Params
 from hcclcheck.model.spelling import FLOAT_DTYPES
 
@@ -23,8 +23,8 @@ def check_reduce_order(execution: Execution, findings: Findings, history: Histor
     for call, collective in enumerate(execution.layout.collectives):
         if not order_matters(collective.params):
             continue
-        # For each set of sources, by input offset, the first rank seen to hold their reduction.
-        firsts: dict[object, Blocks[_Holder | None]] = {}
+        # For each set of sources, by input offset, the first holder of each of their trees.
+        holders: dict[object, Blocks[tuple[_Holder, ...]]] = {}
         for rank in range(collective.ranks):
             for buffer, offset, size, _, reduced in collective.required(rank):
                 space, base, _ = execution.layout.region(call, rank, buffer)
@@ -34,15 +34,15 @@ def check_reduce_order(execution: Execution, findings: Findings, history: Histor
                     if held is None or not held[1]:
                         continue
                     shift, own = layers_of(held)[0][0], (held[3], rank, space, -held[0])
-                    seen = firsts.setdefault(held[1:3], Blocks(None, merge=False))
-                    for low, high, first in seen.get(start + shift, end + shift):
-                        if first is None:
-                            seen.set(low, high, own)
-                        elif first[0] != own[0] and first[1] != rank:
-                            fault = findings.add("reduce-order", None, [first[1], rank], ())
-                            if fault:
-                                fault.where = (buffer, low - shift - base, high - low)
-                                _describe(execution, history, replay, fault, (first, own), low)
+                    seen = holders.setdefault(held[1:3], Blocks((), merge=False))
+                    for low, high, known in seen.get(start + shift, end + shift):
+                        other = next((it for it in known if it[0] != own[0] and it[1] != rank), None)
+                        # Two trees are enough: any third differs from one of them.
+                        if len(known) < 2 and all(it[0] != own[0] for it in known):
+                            seen.set(low, high, (*known, own))
+                        if other and (fault := findings.add("reduce-order", None, [other[1], rank], ())):
+                            fault.where = (buffer, low - shift - base, high - low)
+                            _describe(execution, history, replay, fault, (other, own), low)
 
 
 def _describe(
@@ -63,29 +63,30 @@ def _describe(
         fault.notes.append(f"{words.one_rank(rank)} computes {_tree_text(sides, tree)}")
 
 
-def _differing_parts(sides: list[tuple[int, int]], one: int, other: int) -> tuple[int, int]:
+def _differing_parts(sides: list[Sides], one: int, other: int) -> tuple[int, int]:
     """Leaves out the top of two trees as far as it is the same."""
-    while one >= 0 and other >= 0 and len(shared := set(sides[one]) & set(sides[other])) == 1:
-        rest = [set(sides[tree]) - shared for tree in (one, other)]
-        if not all(rest):
+    while one >= 0 and other >= 0 and len(shared := set(sides[one][:2]) & set(sides[other][:2])) == 1:
+        rest = [set(sides[tree][:2]) - shared for tree in (one, other)]
+        if not all(rest) or sides[one][2] or sides[other][2]:
             break
         one, other = rest[0].pop(), rest[1].pop()
     return one, other
 
 
-def _tree_text(sides: list[tuple[int, int]], tree: int) -> str:
-    """`r0 + r1 + (r2 + r3)`: sums run from the left."""
+def _tree_text(sides: list[Sides], tree: int) -> str:
+    """`r0 + r1 + (r2 + r3)`: sums run from the left. `r0[+0x4]` is that much further into the input than the first."""
     text = ""
-    pending: list[int | str] = [tree]
+    pending: list[tuple[int, int] | str] = [(tree, 0)]
     while pending and len(text) < _MOST_TREE_CHARS:
         item = pending.pop()
         if isinstance(item, str):
             text += item
-        elif item < 0:
-            text += f"r{~item}"
+        elif item[0] < 0:
+            text += f"r{~item[0]}" + (f"[+{item[1]:#x}]" if item[1] else "")
         else:
-            right, left = sides[item]
-            if left >= 0 and right >= 0:
+            one, other, apart = sides[item[0]]
+            right, left = (one, item[1] + max(0, -apart)), (other, item[1] + max(0, apart))
+            if one >= 0 and other >= 0:
                 left, right = right, left
-            pending += [right, " + ", left] if right < 0 else [")", right, " + (", left]
+            pending += [right, " + ", left] if right[0] < 0 else [")", right, " + (", left]
     return text + " ..." * bool(pending)

@@ -3,13 +3,13 @@
 from collections.abc import Hashable
 
 from hcclcheck.analysis.blocks import Blocks
-from hcclcheck.analysis.content import Content, layers_of, sources_of, stacked
+from hcclcheck.analysis.content import Content, Layer, layers_of, sources_of, stacked
 from hcclcheck.analysis.execution import Execution
 from hcclcheck.analysis.findings import Findings
 from hcclcheck.analysis.history import History
 from hcclcheck.analysis.replay import Replay
 from hcclcheck.analysis.rules.data_accounts import DataAccounts, WrongRange
-from hcclcheck.model.collectives import Required
+from hcclcheck.model.collectives import Required, ranks_in
 
 
 def check_operands(execution: Execution, findings: Findings, history: History, replay: Replay) -> None:
@@ -47,16 +47,22 @@ def _code(required: Required, start: int, held: Content | None) -> str | None:
     wanted = stacked((offset - start, mask) for mask, offset in required.sources)
     if not ranks or (wanted == layers_of(held) and (mixture is None or mixture.whole)):
         return None
+    if not required.reduced:
+        return "wrong-source"
     everyone = twice = 0
     for _, mask in wanted:
         everyone, twice = everyone | mask, twice | everyone & mask
-    if not required.reduced:
-        return "wrong-source"
-    if everyone & ~ranks:
+    # A custom result may take several parts of one rank's input, and then they have to be counted.
+    surplus = [_times(rank, layers_of(held)) - _times(rank, wanted) for rank in ranks_in(twice)]
+    if everyone & ~ranks or (min(surplus, default=0) < 0 and (mixture is None or mixture.whole)):
         return "reduce-missing-rank"
-    if mixture and mixture.twice & ~twice:
+    if (mixture and mixture.twice & ~twice) or max(surplus, default=0) > 0:
         return "reduce-duplicate"
     return "wrong-source" if ranks & ~everyone else "reduce-offset"
+
+
+def _times(rank: int, layers: list[Layer]) -> int:
+    return sum(mask >> rank & 1 for _, mask in layers)
 
 
 class _Judge:

@@ -27,7 +27,8 @@ def lower(name: str, file: str, program: Program, in_place: bool, given: Params)
     memory = Memory(program, call)
     lowering = _Lowering(program, loaded, memory, pacing(program, loaded, call.loop_chunks, call.stated_bytes))
     streams = [lowering.stream(block) for block in loaded]
-    wording = phrases.wording(call.chunk_size, memory.names)
+    only_messages = all(task.peer is not None for stream in streams for task in stream.tasks if task.op is Op.WAIT)
+    wording = phrases.wording(call.chunk_size, memory.names, only_messages=only_messages)
     return Trace(name, memory.params, streams, file, program.line, lowering.edges(), isolated=True, wording=wording)
 
 
@@ -124,7 +125,7 @@ class _Lowering:
         for step, releaser in zip(instruction.waits, instruction.releasers, strict=True):
             if releaser is None:
                 text = phrases.unreleased_text(self._program, tasks.block.gpu, step)
-                tasks.block_forever(f"tb {step.depid} step {step.deps}", step, text)
+                tasks.block_forever(f"depid={step.depid} deps={step.deps}", step, text)
             else:
                 self._gates.append((releaser, tasks.add(_NOP, step, phrases.dependency_text(step, releaser))))
 
@@ -147,7 +148,7 @@ class _Lowering:
 
     def _transfer(self, tasks: _Tasks, instruction: Instruction, steps_sent: list[Instruction]) -> None:
         step, incoming, outgoing = instruction.last, instruction.incoming, instruction.outgoing
-        text = phrases.step_text(instruction, step)
+        text = phrases.step_text(instruction, step) + self._unequal_counts(instruction)
         self._require_own_connections(tasks, instruction, text)
         parts = self._parts(instruction)
         for index, part in enumerate(parts):
@@ -159,7 +160,7 @@ class _Lowering:
                 if blocker < len(received):
                     self._gates.append((received[blocker], tasks.add(_NOP, step, room)))
                 else:
-                    tasks.block_forever(f"room on chan {outgoing.channel} to gpu {outgoing.receiver}", step, room)
+                    tasks.block_forever(f"room for send={outgoing.receiver} chan={outgoing.channel}", step, room)
             for task in self._moves(part):
                 tasks.add(task, step, text)
             if outgoing:
@@ -167,6 +168,13 @@ class _Lowering:
             self._ends[part] = tasks.last
         if outgoing:
             steps_sent.append(instruction)
+
+    def _unequal_counts(self, instruction: Instruction) -> str:
+        if instruction.incoming:
+            sent, number = self._fifos[instruction.incoming].sent, self._received_as[self._parts(instruction)[0]]
+            if number < len(sent) and (sender := sent[number].instruction.last).chunks != instruction.last.chunks:
+                return f", but the send of line {sender.line} has cnt {sender.chunks}"
+        return ""
 
     def _require_own_connections(self, tasks: _Tasks, instruction: Instruction, text: str) -> None:
         block, channels = instruction.block, self._program.channels
@@ -179,7 +187,7 @@ class _Lowering:
                 reason = f"tb {owner.id} has the same peer on chan {channel}, and two tbs cannot share a FIFO"
             else:
                 continue
-            tasks.block_forever(f"a FIFO on chan {channel}", instruction.last, f"{text}, but {reason}")
+            tasks.block_forever(f"a FIFO of chan={channel}", instruction.last, f"{text}, but {reason}")
 
     def _message_in_the_way(self, part: _Part, steps_sent: list[Instruction]) -> int | None:
         """The number of the message that must be received before this part can be sent."""
@@ -222,4 +230,4 @@ class _Lowering:
 
 
 def _notify(connection: Connection, number: int) -> str:
-    return f"{number} of chan {connection.channel}"
+    return f"message {number + 1} of chan={connection.channel}"

@@ -12,6 +12,7 @@ from hcclcheck.readers.msccl.program import Address, Program
 SCRATCH = "scratch"
 FIFO = "fifo"
 PARTIAL_SUM = "partial_sum"
+BUFFERS = {"i": INPUT, "o": OUTPUT, "s": SCRATCH}
 
 
 class Memory:
@@ -25,7 +26,7 @@ class Memory:
         self._own_scratch: dict[int, str] = {}
         for block in program.blocks.values():
             size = program.gpus[block.gpu].scratch_chunks
-            longest = max((step.chunks for step in block.steps), default=0)
+            longest = max((step.chunks for step in block.steps), default=0)  # a fused step may take another's count
             used = (it for step in block.steps for it in (step.src, step.dst) if it and it.buffer == "s")
             if size < largest and any(address.chunk + longest > size for address in used):
                 name = self._own_scratch[block.gpu] = f"{SCRATCH}_{size}"
@@ -34,7 +35,8 @@ class Memory:
     @property
     def names(self) -> dict[str, str]:
         """What diagnostics call the buffers."""
-        return dict.fromkeys(self._scratch_chunks, SCRATCH) | {FIFO: "FIFO", PARTIAL_SUM: "partial sum"}
+        before = {f"before_{name}": f"memory before {name}" for name in BUFFERS.values()}
+        return dict.fromkeys(self._scratch_chunks, SCRATCH) | before | {FIFO: "FIFO", PARTIAL_SUM: "partial sum"}
 
     @property
     def params(self) -> Params:
@@ -46,7 +48,13 @@ class Memory:
         return replace(self._call.params, buffers={**sizes, **self._call.params.buffers})
 
     def slice(self, gpu: int, address: Address, first: int, chunks: int) -> Slice:
-        buffer = {"i": INPUT, "o": OUTPUT}.get(address.buffer) or self._own_scratch.get(gpu, SCRATCH)
+        buffer = BUFFERS[address.buffer]
+        if address.chunk < 0:
+            # A slice has no negative offset, so it lies in an empty buffer, where it is out of bounds as well.
+            self._allocated[gpu, f"before_{buffer}"] = 0
+            return Slice(f"before_{buffer}", 0, self.size(chunks))
+        if buffer == SCRATCH:
+            buffer = self._own_scratch.get(gpu, SCRATCH)
         return Slice(buffer, (address.chunk + first) * self._call.chunk_size, self.size(chunks))
 
     def size(self, chunks: int) -> int:

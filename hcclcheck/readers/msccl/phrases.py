@@ -3,13 +3,14 @@
 from hcclcheck.model.wording import Wording, plural
 from hcclcheck.readers.msccl.fifo import Pacing
 from hcclcheck.readers.msccl.loader import Instruction
+from hcclcheck.readers.msccl.memory import BUFFERS
 from hcclcheck.readers.msccl.program import Address, Connection, Program, Step
 
-_BUFFER_NAMES = {"i": "input", "o": "output", "s": "scratch"}
 
-
-def wording(chunk_size: int, buffers: dict[str, str]) -> Wording:
-    return Wording("gpu", "tb", "step ", chunk_size, buffers, notify="message", post="send", wait="receive")
+def wording(chunk_size: int, buffers: dict[str, str], *, only_messages: bool) -> Wording:
+    """`only_messages` says that each wait is a receive. Else some wait in vain for a dependency or for room."""
+    post, wait = ("send", "receive") if only_messages else ("signal", "wait")
+    return Wording("gpu", "tb", "step ", chunk_size, buffers, notify="message", post=post, wait=wait)
 
 
 def step_text(instruction: Instruction, step: Step) -> str:
@@ -53,5 +54,5 @@ def room_text(text: str, connection: Connection, pacing: Pacing, part: int, part
 
 
 def _span(address: Address, chunks: int) -> str:
-    name, first = _BUFFER_NAMES[address.buffer], address.chunk
+    name, first = BUFFERS[address.buffer], address.chunk
     return f"{name} chunk {first}" if chunks == 1 else f"{name} chunks {first}-{first + chunks - 1}"

@@ -29,9 +29,11 @@ from hcclcheck.readers.vm.nodes import (
 
 MAX_EDGES = 4 * MAX_TASKS
 
+Edge = tuple[int, int]
+
 _ALL_BITS = 0xFFFF
 _OPENING = re.compile(r'digraph\s+"?v3_task_graph"?\s*\{')
-_CLOSING = re.compile(r"(?:[^{}\s]+\s+){0,4}\}\s*(?:$|digraph)")
+_CLOSING = re.compile(r"([^{}]*+)(?<!\S)\}\s*(?:$|digraph)")
 _COMMENT = re.compile(r"(?:^|\s)//")
 _NAME = re.compile(rf"v3_({DECIMAL})")
 _NODE = re.compile(rf'v3_({DECIMAL})\s*\[(?:[^\]]{{0,200}}?, ?)?label="([^"]*)"')
@@ -53,7 +55,7 @@ class Graph:
     file: str
     line: int
     nodes: dict[int, Node | None] = field(default_factory=dict)
-    edges: list[tuple[int, int]] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
     closed: bool = False
 
 
@@ -61,6 +63,7 @@ def graphs(source: Source) -> Iterator[Graph]:
     """Lines that name no node are other output, and are skipped."""
     graph: Graph | None = None
     damage: InputError | None = None
+    prefix_words = 0
     for line, raw in source.lines():
         text = without_terminal_codes(raw)
         if "//" in text:
@@ -68,21 +71,27 @@ def graphs(source: Source) -> Iterator[Graph]:
         # Only the last line may be damaged: there the file was cut.
         if damage and text.strip():
             raise damage
-        if _OPENING.search(text):
+        if opening := _OPENING.search(text):
             if graph:
-                graph.closed = bool(_CLOSING.match(text.lstrip()))
+                graph.closed = graph.closed or _closes(text, prefix_words)
                 yield graph
-            graph = Graph(source.file, line)
+            graph, prefix_words = Graph(source.file, line), len(text[: opening.start()].split())
         elif graph and _NAME.search(text):
             try:
                 _add(graph, text, line)
             except InputError as error:
                 damage = InputError(error.message, source.file, line)
-        elif graph and _CLOSING.match(text.lstrip()):
+        elif graph and _closes(text, prefix_words):
             # A brace of other output would close the graph early, so a later node or edge opens it again.
             graph.closed = True
     if graph:
         yield graph
+
+
+def _closes(text: str, prefix_words: int) -> bool:
+    """A brace alone, after no more of a timestamp or job name than the graph's first line has."""
+    closing = _CLOSING.match(text)
+    return closing is not None and len(closing[1].split()) <= prefix_words
 
 
 def _add(graph: Graph, text: str, line: int) -> None:

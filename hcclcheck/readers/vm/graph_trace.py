@@ -24,6 +24,7 @@ from hcclcheck.readers.vm.nodes import (
     move_task,
     signal_task,
 )
+from hcclcheck.readers.vm.pairing import edges_that_hide_reuse, paired_notifies
 
 _INAPPLICABLE = ("stream-shape", "unconsumed-post")
 _TRANSPARENT = MOVES | SIGNALS | BOUNDARIES | {"CCU_GRAPH"}
@@ -37,7 +38,10 @@ def graph_trace(name: str, graph: Graph, params: Params) -> Trace:
     edges = dict.fromkeys(edge for edge in graph.edges if edge[0] in nodes and edge[1] in nodes)
     opaque = _why_opaque(nodes)
     unordered = _why_order_is_lost(graph, nodes)
-    maker = _TaskMaker(_paired_notifies(nodes, edges) if graph.closed else set(), trust_scratch=opaque is None)
+    paired = paired_notifies(nodes, edges) if graph.closed else set()
+    for edge in edges_that_hide_reuse(nodes, edges, paired):
+        del edges[edge]
+    maker = _TaskMaker(paired, trust_scratch=opaque is None)
 
     lanes: dict[tuple[int, int], list[int]] = defaultdict(list)
     for key in sorted(nodes, key=lambda key: nodes[key].id):
@@ -120,26 +124,6 @@ def _text(node: Node, task: Task) -> str:
     if action.event:
         return f"{action.kind.lower()} cke {action.event.cke} mask {action.event.mask:#x}"
     return f"{action.kind} {action.boundary}".rstrip()
-
-
-def _paired_notifies(nodes: dict[int, Node], edges: dict[tuple[int, int], None]) -> set[Notify]:
-    """The AICPU notifies whose pairing adds no order: each wait has an edge from a record of its own.
-
-    One with more waits than records is among them too, as that is a deadlock whatever the edges are.
-    """
-    counts = Counter((node.action.notify, node.action.kind) for node in nodes.values() if node.action.notify)
-    records: dict[Notify, set[int]] = defaultdict(set)
-    waits: dict[Notify, set[int]] = defaultdict(set)
-    for earlier, later in edges:
-        record, wait = nodes[earlier].action, nodes[later].action
-        if record.notify and record.notify == wait.notify and (record.kind, wait.kind) == ("RECORD", "WAIT"):
-            records[record.notify].add(earlier)
-            waits[record.notify].add(later)
-    return {
-        notify
-        for notify, _ in counts
-        if not min(len(records[notify]), len(waits[notify])) < counts[notify, "WAIT"] <= counts[notify, "RECORD"]
-    }
 
 
 def _why_order_is_lost(graph: Graph, nodes: dict[int, Node]) -> str | None:

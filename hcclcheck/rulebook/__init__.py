@@ -1,0 +1,1 @@
+"""The long account of each rule, for `hcclcheck explain`."""

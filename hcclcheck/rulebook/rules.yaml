@@ -1,0 +1,559 @@
+# One entry for each code. The keys are the fields of lookup.Rule.
+
+missing-data:
+  level: error
+  summary: bytes of the result are undefined when the call ends
+  vm: [406]
+  text: >-
+    Every byte that the collective requires must hold input data at the end. Output and scratch start undefined.
+
+    It is no fault to copy undefined bytes, but the copy is undefined too, even where it replaces good data.
+  example: |
+    collective: allgather
+    ranks: 1
+    count: 10
+    dtype: int8
+    streams:
+      - rank: 0
+        tasks:  # two tiles of 4 bytes leave a tail of 2
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: copy, src: [input, 4, 4], dst: [output, 4, 4]}
+  causes:
+    - The count does not divide by the tile size or the number of ranks, and the tail is dropped.
+    - A size is in elements where bytes are due.
+    - A loop over peers or steps stops one short.
+    - Data is fetched from a different scratch slot than it was sent to.
+
+wrong-source:
+  level: error
+  summary: bytes of the result come from the wrong rank or offset
+  vm: [407]
+  text: >-
+    Where the collective requires a plain copy, each byte must come from one stated offset of one stated rank's input.
+    These bytes come from another rank or another offset, or they are a reduction.
+  example: |
+    collective: allgather
+    ranks: 1
+    count: 8
+    dtype: int8
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: copy, src: [input, 0, 4], dst: [output, 4, 4]}  # the source did not advance
+  causes:
+    - A block is indexed by the sender's rank where the receiver's is due, or the reverse.
+    - A rank's number within its server is used as its number in the communicator.
+    - A loop advances only one of its two offsets.
+    - Blocks are packed in rank order although the call gives displacements.
+
+reduce-missing-rank:
+  level: error
+  summary: a rank is absent from a reduction
+  vm: [409]
+  text: >-
+    Where the collective requires a reduction, it must hold every rank's share exactly once. At least one is absent.
+
+    For the same bytes, this is reported in preference to reduce-duplicate and reduce-offset.
+  example: |
+    collective: reduce
+    ranks: 2
+    count: 1
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: wait, peer: 1, notify: sent}
+          - {op: copy, src: [ccl, 0, 4], dst: [output, 0, 4]}  # replaces rank 0's share
+      - rank: 1
+        tasks:
+          - {op: write, peer: 0, src: [input, 0, 4], dst: [ccl, 0, 4]}
+          - {op: post, peer: 0, notify: sent}
+  causes:
+    - A copy or write stands where a reduce is due, and replaces the partial result.
+    - A ring or a halving algorithm runs one step too few.
+    - The ranks beyond a power of two are never folded in.
+    - A rank forwards its own input in place of the partial result.
+
+reduce-duplicate:
+  level: error
+  summary: a rank is in a reduction more than once
+  vm: [403]
+  text: >-
+    Where the collective requires a reduction, it must hold every rank's share exactly once. All are there, but one is
+    there twice or more. The rule holds for max and min too, where the value would come out the same.
+  example: |
+    collective: reduce
+    ranks: 2
+    count: 1
+    streams:
+      - rank: 0
+        tasks:
+          - {op: wait, peer: 1, notify: sent}
+          - {op: reduce, src: [input, 0, 4], dst: [ccl, 0, 4]}
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: reduce, src: [ccl, 0, 4], dst: [output, 0, 4]}  # both sides hold rank 0
+      - rank: 1
+        tasks:
+          - {op: write, peer: 0, src: [input, 0, 4], dst: [ccl, 0, 4]}
+          - {op: post, peer: 0, notify: sent}
+  causes:
+    - A loop over peers does not skip the rank itself.
+    - The gathering phase of an allreduce still reduces, where it should copy.
+    - Neighbouring tiles overlap, so the bytes that they share are added twice.
+
+reduce-offset:
+  level: error
+  summary: a rank's share of a reduction comes from the wrong offset
+  vm: [407]
+  text: >-
+    The reduction holds every rank exactly once, but a rank's share is from another part of its input than the
+    collective requires.
+  example: |
+    collective: reduce
+    ranks: 2
+    count: 2
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 8], dst: [output, 0, 8]}
+          - {op: wait, peer: 1, notify: sent}
+          - {op: reduce, src: [ccl, 0, 4], dst: [output, 0, 4]}
+          - {op: reduce, src: [ccl, 0, 4], dst: [output, 4, 4]}  # element 0 is added to element 1
+      - rank: 1
+        tasks:
+          - {op: write, peer: 0, src: [input, 0, 8], dst: [ccl, 0, 8]}
+          - {op: post, peer: 0, notify: sent}
+  causes:
+    - The sender picks the block by its own rank, not by the rank that will own the result.
+    - The stride between blocks is the size of one tile, not of the whole block.
+    - The offset of a later loop turn is added on one side only.
+
+reduce-undefined:
+  level: error
+  summary: a reduce reads undefined bytes
+  vm: [401, 402, 403]
+  text: >-
+    A reduce reads both its source and its destination, and all of both must be defined. That includes padding whose
+    result is never used, because arithmetic on garbage can overflow.
+
+    In consecutive calls, what an earlier call left in scratch counts as undefined.
+  example: |
+    collective: allreduce
+    ranks: 1
+    count: 1
+    streams:
+      - rank: 0
+        tasks:
+          - {op: reduce, src: [input, 0, 4], dst: [output, 0, 4]}  # the output does not start at zero
+  causes:
+    - The first share is reduced into the destination, where it should be copied.
+    - The size is rounded up for alignment, or the last tile is given the full tile size.
+    - The reduce reads a slot that no peer wrote.
+
+reduce-mismatch:
+  level: error
+  summary: a reduce uses another operator or type than the call
+  vm: [409]
+  vm_in_part: true
+  text: >-
+    Every reduce task must use the call's operator and data type. A task that states neither takes the call's.
+
+    Logs do not print the call's operator and type. Give --reduce and --dtype, or a mistake made in every task alike
+    cannot be seen.
+  example: |
+    collective: reduce
+    ranks: 2
+    count: 1
+    dtype: fp32
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: wait, peer: 1, notify: sent}
+          - {op: reduce, dtype: int8, src: [ccl, 0, 4], dst: [output, 0, 4]}  # adds byte by byte
+      - rank: 1
+        tasks:
+          - {op: write, peer: 0, src: [input, 0, 4], dst: [ccl, 0, 4]}
+          - {op: post, peer: 0, notify: sent}
+  causes:
+    - One code path leaves the operator or the type at its default.
+    - The data is treated as int8 for moving it, and that type reaches a reduce.
+    - The parameters given for the check are those of another test.
+
+misaligned:
+  level: error
+  summary: a reduce cuts through an element
+  text: >-
+    A reduce works on whole elements. Its offsets and its size must be multiples of the element size, and so must the
+    input offsets of the data that it combines: an aligned reduce is still wrong if an earlier copy shifted the data by
+    part of an element.
+
+    Plain copies may start and end anywhere.
+  example: |
+    collective: reduce
+    ranks: 2
+    count: 1
+    dtype: fp32
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: wait, peer: 1, notify: sent}
+          - {op: reduce, src: [ccl, 2, 4], dst: [output, 0, 4]}  # 2 is no multiple of 4
+      - rank: 1
+        tasks:
+          - {op: write, peer: 0, src: [input, 0, 4], dst: [ccl, 2, 4]}
+          - {op: post, peer: 0, notify: sent}
+  causes:
+    - The data is divided among ranks or streams in bytes, not in elements.
+    - A slot's size is the scratch size over the number of ranks, not rounded down to whole elements.
+
+race:
+  level: error
+  summary: two tasks touch the same bytes in no fixed order, and one writes
+  vm: [302]
+  text: >-
+    If two tasks touch the same bytes of one rank and one of them writes, one must be before the other: a chain of
+    stream order and post-to-wait edges, through any ranks, must lead from it to the other. Remote reads and writes
+    count as touching the peer's bytes.
+
+    It does not help that one task usually comes first. Some races appear only between calls; --repeat 2 finds those.
+    `hcclcheck order` shows the chain between two tasks, or that there is none.
+  example: |
+    collective: sendrecv
+    ranks: 2
+    count: 1
+    pairs: [[0, 1]]
+    streams:
+      - rank: 0
+        tasks:
+          - {op: post, peer: 1, notify: sent}  # announces data that is not there yet
+          - {op: write, peer: 1, src: [input, 0, 4], dst: [ccl, 0, 4]}
+      - rank: 1
+        tasks:
+          - {op: wait, peer: 0, notify: sent}
+          - {op: copy, src: [ccl, 0, 4], dst: [output, 0, 4]}
+  causes:
+    - The "data has arrived" post is missing, or comes before the write.
+    - The "buffer is free" handshake is missing, so the next tile or call overwrites bytes that are still being read.
+    - One stream waits for the peer, and another stream uses the data without joining it.
+    - Two peers are given the same scratch slot.
+
+unordered-reduce:
+  level: warning
+  summary: two tasks reduce into the same bytes in no fixed order
+  vm: [302]
+  text: >-
+    This is a race in which both tasks reduce into the bytes. The result is right if the hardware reduces atomically,
+    but the order of a floating-point sum, and so its last bits, can change from run to run.
+
+    --deterministic makes it an error.
+  example: |
+    collective: custom
+    ranks: 1
+    buffers: {input: 12, output: 4}
+    outputs: [{rank: 0, dst: [output, 0, 4], sources: [[0, 0], [0, 4], [0, 8]]}]
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: post, notify: fork}
+          - {op: reduce, src: [input, 4, 4], dst: [output, 0, 4]}  # either this one is first
+          - {op: wait, notify: join}
+      - rank: 0
+        stream: 1
+        tasks:
+          - {op: wait, notify: fork}
+          - {op: reduce, src: [input, 8, 4], dst: [output, 0, 4]}  # or this one
+          - {op: post, notify: join}
+  causes:
+    - A mesh algorithm lets all peers reduce into one buffer at once. If that is meant, add the code to `allow`.
+    - Local reduces are spread over streams by source, not by destination.
+
+deadlock:
+  level: error
+  summary: a wait can never finish
+  vm: [102]
+  text: >-
+    A wait needs a post on the same notify: the same posting rank, waiting rank and name. Either there are too few such
+    posts, or the post is itself held up by waits that form a cycle.
+
+    The data is not judged after a deadlock, so ignoring this code makes the case inconclusive, not passed.
+  example: |
+    collective: allgather
+    ranks: 2
+    count: 0
+    streams:
+      - rank: 0
+        tasks:
+          - {op: wait, peer: 1, notify: hello}  # both ranks wait first
+          - {op: post, peer: 1, notify: hello}
+      - rank: 1
+        tasks:
+          - {op: wait, peer: 0, notify: hello}
+          - {op: post, peer: 0, notify: hello}
+  causes:
+    - Both sides of a handshake wait before they post.
+    - A rank with an empty block skips its post, and its peer still waits.
+    - The two sides disagree on the notify, the peer or the number of loop turns.
+
+unconsumed-post:
+  level: error
+  summary: a post is never waited for
+  vm: [103]
+  text: >-
+    Every notify must be clear when the call ends. One that stays set lets a wait of a later call through too early.
+  example: |
+    collective: allgather
+    ranks: 1
+    count: 1
+    streams:
+      - rank: 0
+        tasks:
+          - {op: post, notify: fork}  # starts a stream that this call does not use
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+  causes:
+    - The main stream starts more streams than have work, or does not join one.
+    - The last "buffer is free" post of a loop has no wait.
+    - The wait is on another notify or peer; a deadlock then comes with this code.
+
+notify-reuse:
+  level: error
+  summary: a notify is used again before its last post was surely taken
+  vm: [602]
+  text: >-
+    A notify is one bit. Each wait must be before the next post on its notify, or two posts can merge and a later wait
+    hangs. It must also be before the start of the next wait, or the wrong wait can take the post.
+
+    It is only a warning for an rdma notify with one posting stream and one waiting stream. Such a trace is right only
+    if the transport counts its posts, which HCCL's host-DPU algorithms rely on.
+  example: |
+    collective: allgather
+    ranks: 2
+    count: 0
+    streams:
+      - rank: 0
+        tasks:
+          - {op: post, peer: 1, notify: step}
+          - {op: post, peer: 1, notify: step}  # the bit may still be set
+      - rank: 1
+        tasks:
+          - {op: wait, peer: 0, notify: step}
+          - {op: wait, peer: 0, notify: step}
+  causes:
+    - A loop posts on every turn, and nothing comes back from the waiter between turns.
+    - Two streams share one notify.
+    - With --repeat, a sender can start the next call before its peer has taken the last post of this one.
+
+stream-shape:
+  level: error
+  summary: a stream does not open with a local wait and close with a local post
+  vm: [203]
+  text: >-
+    Only stream 0 is tied to the call. Any other stream must open with a wait on its own rank, by which it is started,
+    and close with a post to its own rank, by which it is joined.
+
+    Tasks that do nothing, such as moves of size 0, do not count, and a stream with no other task is exempt.
+  example: |
+    collective: allgather
+    ranks: 1
+    count: 1
+    streams:
+      - rank: 0
+        tasks:
+          - {op: post, notify: fork}
+          - {op: copy, src: [input, 0, 4], dst: [ccl, 0, 4]}
+          - {op: copy, src: [ccl, 0, 4], dst: [output, 0, 4]}
+      - rank: 0
+        stream: 1
+        tasks:
+          - {op: wait, notify: fork}  # started, and never joined
+  causes:
+    - The synchronisation before or after the work leaves out a stream.
+    - A task is issued to a stream after its closing post.
+    - An early return skips the join.
+
+out-of-bounds:
+  level: error
+  summary: a task reaches outside a buffer, or to a rank that does not exist
+  vm: [201]
+  text: >-
+    A slice must end within its buffer, and a peer must be one of the ranks. Where displacements leave gaps between the
+    blocks of an output, those bytes are the caller's and must not be written.
+
+    The collective gives the sizes of input and output. Scratch is only checked if `buffers` or --ccl-size gives its
+    size.
+  example: |
+    collective: allgather
+    ranks: 1
+    count: 6
+    dtype: int8
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: copy, src: [input, 4, 4], dst: [output, 4, 4]}  # only 2 bytes are left
+  causes:
+    - The last tile is given the full tile size.
+    - The tile size forgets that scratch holds one slot for each peer.
+    - An unsigned offset goes below zero and wraps.
+    - The count given for the check is not the call's.
+
+size-mismatch:
+  level: error
+  summary: a move's source and destination differ in size
+  vm: [202]
+  vm_in_part: true
+  text: >-
+    The two slices of a copy, read, write or reduce must have the same size. Otherwise it is open how many bytes move.
+  example: |
+    collective: allgather
+    ranks: 1
+    count: 4
+    dtype: fp32
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 16]}  # elements on one side, bytes on the other
+  causes:
+    - The tail's size is applied to only one of the slices.
+    - With uneven blocks, one slice has the sender's size and the other the receiver's.
+
+self-overlap:
+  level: error
+  summary: a move's source and destination overlap
+  vm: [202]
+  vm_in_part: true
+  text: >-
+    A move must not write bytes that it also reads as its source, since the order in which it moves them is not defined.
+    In place, input and output are the same memory, so slices can overlap under different names.
+
+    A copy onto the very same bytes does nothing and is allowed. A reduce onto them is not.
+  example: |
+    collective: allreduce
+    ranks: 1
+    count: 1
+    in_place: true
+    streams:
+      - rank: 0
+        tasks:
+          - {op: reduce, src: [input, 0, 4], dst: [output, 0, 4]}  # one buffer, two names
+  causes:
+    - An algorithm written for separate buffers is called in place.
+    - Blocks are shifted or rotated within one buffer by less than their length.
+
+outside-call:
+  level: error
+  summary: a rank's input or output is touched while that rank may not be in the call
+  text: >-
+    A rank lends its input and output to the call only from the start of its main stream to the end. An access from any
+    other stream or rank must come after some task of that main stream, and before its end.
+
+    A write that can come after the end is an error: the call can return without its result. A read, or a write that
+    can only come too early, is a warning, since a barrier around the call makes it safe.
+  example: |
+    collective: gather
+    ranks: 2
+    count: 1
+    streams:
+      - rank: 0
+        tasks:
+          - {op: post, peer: 1, notify: open}
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+      - rank: 1
+        tasks:
+          - {op: wait, peer: 0, notify: open}
+          - {op: write, peer: 0, src: [input, 0, 4], dst: [output, 4, 4]}  # rank 0 may have returned
+  causes:
+    - The main stream does not join a stream that writes the output.
+    - A peer reads or writes the user's buffer directly, with no handshake before or after.
+
+input-modified:
+  level: warning
+  summary: a task writes the input of an out-of-place call
+  text: >-
+    The caller expects its input to be unchanged afterwards. Broadcast, which has only one buffer, and calls in place are
+    exempt.
+  example: |
+    collective: allgather
+    ranks: 1
+    count: 1
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: copy, src: [ccl, 0, 4], dst: [input, 0, 4]}  # the caller's data is lost
+  causes:
+    - Partial results are gathered in the input to save a copy.
+    - A move has its source and destination swapped.
+    - The call is in place, and the check was not told so with `in_place` or --in-place.
+
+reduce-order:
+  level: error
+  summary: ranks combine the same floating-point values in different orders
+  flags: [--deterministic]
+  text: >-
+    Checked only with --deterministic. In floating point (a+b)+c can differ from a+(b+c), so ranks that are due the same
+    result must combine its shares in the same tree. a+b and b+a count as the same. Integer types are exempt.
+  example: |
+    collective: custom
+    ranks: 2
+    buffers: {input: 12, output: 4}
+    outputs:
+      - {rank: 0, dst: [output, 0, 4], sources: [[0, 0], [0, 4], [0, 8]]}
+      - {rank: 1, dst: [output, 0, 4], sources: [[0, 0], [0, 4], [0, 8]]}
+    streams:
+      - rank: 0
+        tasks:  # (a+b)+c
+          - {op: write, peer: 1, src: [input, 0, 12], dst: [ccl, 0, 12]}
+          - {op: post, peer: 1, notify: sent}
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: reduce, src: [input, 4, 4], dst: [output, 0, 4]}
+          - {op: reduce, src: [input, 8, 4], dst: [output, 0, 4]}
+      - rank: 1
+        tasks:  # (b+c)+a
+          - {op: wait, peer: 0, notify: sent}
+          - {op: copy, src: [ccl, 4, 4], dst: [output, 0, 4]}
+          - {op: reduce, src: [ccl, 8, 4], dst: [output, 0, 4]}
+          - {op: reduce, src: [ccl, 0, 4], dst: [output, 0, 4]}
+  causes:
+    - In a one-shot allreduce, each rank starts from its own input and then adds its peers'.
+    - Each rank visits its peers in an order rotated by its own number.
+
+incomplete-trace:
+  level: note
+  summary: tasks are cut off or opaque, so the case cannot be judged in full
+  text: >-
+    Some tasks are known to be missing. A fault that they could cure, such as a wait with no post, is not reported. The
+    case is inconclusive, unless the tasks that are there have an error that nothing could cure.
+  example: |
+    collective: allgather
+    ranks: 1
+    count: 1
+    incomplete: the copy runs inside a kernel  # so the empty output is not reported
+    streams:
+      - rank: 0
+        tasks: []
+  causes:
+    - The log was cut off or rotated, or the test crashed while printing.
+    - The algorithm runs in an AIV or CCU kernel, which the log shows as one task.
+    - An HCCL-VM graph has batch nodes, which show only their first transfer.
+
+unknown-collective:
+  level: note
+  summary: the required result is not known
+  text: >-
+    No collective is stated, and none could be inferred. The result is not judged, so the case is inconclusive at best.
+    All other rules still run.
+
+    State it with `collective` in the trace, --collective or --params. For an operation of your own, use `custom`.
+  example: |
+    ranks: 2  # no collective, and the tasks fit none
+    streams:
+      - rank: 0
+        tasks:
+          - {op: write, peer: 1, src: [input, 0, 4], dst: [ccl, 0, 4]}
+  causes:
+    - The test's name does not name a collective, and its result has the shape of none.
+    - The algorithm is too broken for its result to be recognised.

@@ -1,0 +1,41 @@
+"""Where the checker and the naive model have to agree."""
+
+from hcclcheck.api import check
+from tests.naive.model import DATA_CODES, judge
+
+# What a race makes depend on the schedule. The two need not try the same one.
+_OPEN_AFTER_RACE = {*DATA_CODES, "reduce-undefined", "misaligned", "reduce-order", "unordered-reduce"}
+_SPOILING = {"out-of-bounds", "size-mismatch", "self-overlap", "misaligned", "reduce-undefined"}
+
+
+def checked(sample):
+    return check(sample.trace, repeat=sample.repeat, deterministic=sample.deterministic, infer=False)
+
+
+def disagreement(sample, due=None):
+    """In words, or nothing."""
+    due, result = due or judge(*sample), checked(sample)
+    errors = {found.code for found in result.diagnostics if found.severity == "error"}
+    if "notify-reuse" in errors | due.errors:
+        # Even the pairing is open, and one of the two may hang before it gets to the reuse.
+        agreed = all(side & {"notify-reuse", "deadlock"} for side in (errors, due.errors))
+    else:
+        agreed = (result.codes ^ due.codes) | (errors ^ due.errors) <= _open_codes(due, result)
+    if agreed and result.status == due.status:
+        return ""
+    return f"checker: {result.status} {sorted(result.codes)}, model: {due.status} {sorted(due.codes)}"
+
+
+def _open_codes(due, result):
+    if "race" in due.errors:
+        return _OPEN_AFTER_RACE
+    found = set()
+    if "unordered-reduce" in due.codes:  # the trees vary, and so does which reduce meets bad bytes first
+        found.add("reduce-order")
+        if len(due.errors & _SPOILING | result.codes & _SPOILING) > 1:
+            found |= {"reduce-undefined", "misaligned"}
+    if "misaligned" in due.errors:  # no rule says how many bytes around the cut it spoils
+        found |= {*DATA_CODES, "reduce-undefined", "reduce-order"}
+    if due.errors & {"out-of-bounds", "size-mismatch"}:  # data that such a move loses need not be reported as missing
+        found |= {"missing-data", "reduce-missing-rank"} - result.codes
+    return found

@@ -1,0 +1,19 @@
+# The result is right, but the root sums in its input, which the caller may still need.
+version: 1
+name: InputModified.bad
+expect: [input-modified]
+collective: reduce
+ranks: 2
+count: 8
+dtype: fp32
+root: 0
+streams:
+  - rank: 0
+    tasks:
+      - {op: wait, peer: 1, notify: landed}
+      - {op: reduce, src: [ccl, 0, 32], dst: [input, 0, 32]}  # fault: the call is not in place
+      - {op: copy, src: [input, 0, 32], dst: [output, 0, 32]}
+  - rank: 1
+    tasks:
+      - {op: write, peer: 0, src: [input, 0, 32], dst: [ccl, 0, 32]}
+      - {op: post, peer: 0, notify: landed}

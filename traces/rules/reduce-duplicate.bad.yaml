@@ -1,0 +1,20 @@
+# The root starts from its own input, then loops over all ranks and so adds itself again.
+version: 1
+name: ReduceDuplicate.bad
+expect: [reduce-duplicate]
+collective: reduce
+ranks: 2
+count: 8
+dtype: fp32
+root: 0
+streams:
+  - rank: 0
+    tasks:
+      - {op: copy, src: [input, 0, 32], dst: [output, 0, 32]}
+      - {op: wait, peer: 1, notify: landed}
+      - {op: reduce, src: [input, 0, 32], dst: [output, 0, 32]}  # fault: rank 0 is in the sum already
+      - {op: reduce, src: [ccl, 0, 32], dst: [output, 0, 32]}
+  - rank: 1
+    tasks:
+      - {op: write, peer: 0, src: [input, 0, 32], dst: [ccl, 0, 32]}
+      - {op: post, peer: 0, notify: landed}

@@ -1,0 +1,23 @@
+# Rank 1 picks the block to send by its own number, not by the receiver's.
+version: 1
+name: ReduceOffset.bad
+expect: [reduce-offset]
+collective: reducescatter
+ranks: 2
+count: 8
+dtype: fp32
+streams:
+  - rank: 0
+    tasks:
+      - {op: write, peer: 1, src: [input, 32, 32], dst: [ccl, 0, 32]}
+      - {op: post, peer: 1, notify: landed}
+      - {op: copy, src: [input, 0, 32], dst: [output, 0, 32]}
+      - {op: wait, peer: 1, notify: landed}
+      - {op: reduce, src: [ccl, 0, 32], dst: [output, 0, 32]}
+  - rank: 1
+    tasks:
+      - {op: write, peer: 0, src: [input, 32, 32], dst: [ccl, 0, 32]}  # fault: rank 0 is due block 0
+      - {op: post, peer: 0, notify: landed}
+      - {op: copy, src: [input, 32, 32], dst: [output, 0, 32]}
+      - {op: wait, peer: 0, notify: landed}
+      - {op: reduce, src: [ccl, 0, 32], dst: [output, 0, 32]}

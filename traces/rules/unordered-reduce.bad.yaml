@@ -1,0 +1,27 @@
+# Ranks 1 and 2 add into the root's output at the same time. That needs atomic hardware, and the order of the sum varies.
+version: 1
+name: UnorderedReduce.bad
+expect: [unordered-reduce]
+collective: reduce
+ranks: 3
+count: 8
+dtype: fp32
+root: 0
+streams:
+  - rank: 0
+    tasks:
+      - {op: copy, src: [input, 0, 32], dst: [output, 0, 32]}
+      - {op: post, peer: 1, notify: turn}
+      - {op: post, peer: 2, notify: turn}  # fault: rank 1 may still be adding
+      - {op: wait, peer: 1, notify: added}
+      - {op: wait, peer: 2, notify: added}
+  - rank: 1
+    tasks:
+      - {op: wait, peer: 0, notify: turn}
+      - {op: write_reduce, peer: 0, src: [input, 0, 32], dst: [output, 0, 32]}
+      - {op: post, peer: 0, notify: added}
+  - rank: 2
+    tasks:
+      - {op: wait, peer: 0, notify: turn}
+      - {op: write_reduce, peer: 0, src: [input, 0, 32], dst: [output, 0, 32]}
+      - {op: post, peer: 0, notify: added}
