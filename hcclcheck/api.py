@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from hcclcheck.analysis.execution import Execution
-from hcclcheck.analysis.verdict import decide, diagnostic
+from hcclcheck.analysis.verdict import Verdict, decide, diagnostic
 from hcclcheck.inference.complete import complete, without_inferred
 from hcclcheck.model.codes import parse_code
 from hcclcheck.model.collector import collector_paused
@@ -13,7 +13,7 @@ from hcclcheck.model.errors import InputError
 from hcclcheck.model.limits import MAX_REPEAT, check_limit
 from hcclcheck.model.options import Options
 from hcclcheck.model.params import Params
-from hcclcheck.model.result import Result
+from hcclcheck.model.result import Diagnostic, Result
 from hcclcheck.model.trace import Trace
 from hcclcheck.model.wording import byte_size
 from hcclcheck.readers.formats import read_cases
@@ -59,6 +59,11 @@ def check(
 
 def judge(traces: Sequence[Trace], options: Options) -> Result:
     """As `check`, for traces whose parameters are complete."""
+    return examine(traces, options)[0]
+
+
+def examine(traces: Sequence[Trace], options: Options) -> tuple[Result, Verdict]:
+    """As `judge`, with what the analysis has worked out, for commands that go on from there."""
     check_limit("repeat", options.repeat, MAX_REPEAT)
     inferred = tuple(dict.fromkeys(key for trace in traces for key in trace.inferred))
     if not options.infer:
@@ -68,16 +73,12 @@ def judge(traces: Sequence[Trace], options: Options) -> Result:
         raise InputError(f"{isolated.name}: its run time keeps calls apart, so check it on its own", isolated.file)
     calls = list(traces) * (1 if first.isolated else options.repeat)
     verdict = decide(calls, options, () if options.infer else inferred)
-    helps: dict[int, str] = {}
-    if verdict.faults:
-        from hcclcheck.explain.fixes import tested_fixes
-
-        helps = tested_fixes(traces, options, verdict)
+    diagnostics = _diagnostics(traces, options, verdict)
     names = [trace.name for trace in traces]
     if len(names) > _MOST_NAMES_SHOWN:
         names[1:-1] = [f"{len(names) - 2} more"]
     description = describe(first) if len(traces) == 1 else f"{len(traces)} calls in sequence"
-    return Result(
+    result = Result(
         name=" + ".join(names),
         file=first.file,
         line=first.line,
@@ -85,13 +86,23 @@ def judge(traces: Sequence[Trace], options: Options) -> Result:
         collective=first.params.collective if len({it.params.collective for it in traces}) == 1 else None,
         ranks=max(trace.ranks for trace in traces),
         tasks=sum(trace.task_count for trace in traces),
-        diagnostics=tuple(diagnostic(verdict.execution, it, helps.get(n)) for n, it in enumerate(verdict.faults)),
+        diagnostics=diagnostics,
         inferred=inferred if options.infer else (),
         description=description + f", {options.repeat} times" * (options.repeat > 1),
         assumed=_assumed(traces, verdict.execution),
         expect=tuple(dict.fromkeys(code for trace in traces for code in trace.params.expect or ())),
         reason=verdict.reason,
     )
+    return result, verdict
+
+
+def _diagnostics(traces: Sequence[Trace], options: Options, verdict: Verdict) -> tuple[Diagnostic, ...]:
+    if not options.fixes or all(fault.severity != "error" for fault in verdict.faults):
+        return tuple(diagnostic(verdict.execution, fault) for fault in verdict.faults)
+    from hcclcheck.explain.fixes import tested_fixes
+
+    fixes = tested_fixes(traces, options, verdict)
+    return tuple(diagnostic(verdict.execution, fault, fixes.get(at, ())) for at, fault in enumerate(verdict.faults))
 
 
 def _assumed(traces: Sequence[Trace], execution: Execution) -> str:

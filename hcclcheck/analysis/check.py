@@ -15,10 +15,13 @@ from hcclcheck.model.codes import CODES
 
 
 def find_faults(
-    execution: Execution, ignored: frozenset[str] = frozenset(), deterministic: bool = False
+    execution: Execution, ignored: frozenset[str] = frozenset(), deterministic: bool = False, brief: bool = False
 ) -> list[Fault]:
-    """All faults, causes first. Ignored ones are among them, but hide none of their effects."""
-    findings, history = Findings(ignored), History(execution)
+    """All faults, causes first. Ignored ones are among them, but hide none of their effects.
+
+    With `brief`, they go without their costlier notes.
+    """
+    findings, history = Findings(ignored, brief), History(execution)
     traces = execution.graph.traces
     check_slices(execution, findings)
     check_deadlock(execution, findings)

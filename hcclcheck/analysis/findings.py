@@ -26,8 +26,9 @@ class Fault:
 
 
 class Findings:
-    def __init__(self, ignored: frozenset[str]) -> None:
+    def __init__(self, ignored: frozenset[str], brief: bool = False) -> None:
         self.ignored = ignored
+        self._brief = brief
         self._faults: dict[tuple[str, Severity, Hashable], Fault] = {}
         # For each move, ranges of its dst whose content a reported fault has spoilt. They are not judged again.
         self.spoilt: dict[int, list[tuple[int, int]]] = {}
@@ -62,4 +63,4 @@ class Findings:
 
     def is_crowded(self) -> bool:
         """Whether so many faults have been found that further ones go without their costlier notes."""
-        return len(self._faults) > 25
+        return self._brief or len(self._faults) > 25

@@ -85,18 +85,32 @@ class Graph:
             remark=remark,
         )
 
-    def cite(self, task: int) -> str:
+    def cite(self, task: int, with_call: bool = True) -> str:
         """A task in running text: `line 412`, or its place where lines do not tell tasks apart."""
         witness = self.witness(task)
+        with_call &= len(self.traces) > 1
+        place = witness.place if with_call else witness.place.removeprefix(f"call {witness.call + 1} ")
         if witness.line is None:
-            return witness.place
-        if self.site(task):
-            return f"{witness.place} (line {witness.line})"
-        return f"line {witness.line}" + (f" of call {witness.call + 1}" if len(self.traces) > 1 else "")
+            return place
+        if self.site(task) or not self._lines_tell_apart:
+            return f"{place} (line {witness.line})"
+        return f"line {witness.line}" + f" of call {witness.call + 1}" * with_call
 
     def stream_name(self, task: int) -> str:
         stream = self.run_of(task).stream
         return f"{self.wording.one_rank(stream.rank)} {self.wording.stream} {stream.id}"
+
+    @cached_property
+    def _lines_tell_apart(self) -> bool:
+        """Not so in JSON on one line, or where streams share tasks through a YAML alias."""
+        for trace in self.traces:
+            lines = [stream.lines for stream in trace.streams if stream.lines and not stream.steps]
+            reached = 0
+            for first, last, count in sorted((it[0], it[-1], len(it)) for it in lines):
+                if first <= reached or last - first < count - 1:
+                    return False
+                reached = last
+        return True
 
     @cached_property
     def _run_starts(self) -> list[int]:

@@ -36,9 +36,11 @@ class Stop(NamedTuple):
 
 
 class History:
-    def __init__(self, execution: Execution) -> None:
+    """Of the whole timeline, or of a part that holds all moves before each of its own."""
+
+    def __init__(self, execution: Execution, moves: list[Move] | None = None) -> None:
         self._execution = execution
-        self._timeline = execution.timeline
+        self._timeline = execution.timeline if moves is None else moves
         self._trees: dict[int, Any] = {}
         self._scanned: dict[int, int] = {}
 
@@ -54,8 +56,10 @@ class History:
         position = self._execution.schedule.position
         return bisect_left(self._timeline, position[task], key=lambda move: position[move[0]])
 
-    def writes_to(self, space: int) -> list[Move]:
-        return [self._timeline[step] for step in self._writes.get(space, ())]
+    def writes_to(self, space: int, since: int = 0, before: int | None = None) -> list[Move]:
+        steps = self._writes.get(space, [])
+        end = None if before is None else bisect_left(steps, before)
+        return [self._timeline[step] for step in steps[bisect_left(steps, since) : end]]
 
     def last_write(self, space: int, offset: int, before: int) -> int | None:
         """The step of the last move before step `before` that wrote this byte."""

@@ -14,6 +14,7 @@ from hcclcheck.model.trace import Trace
 from hcclcheck.model.wording import plural
 
 _UNJUDGED = frozenset({"deadlock", *NOTE_CODES})
+_MOST_EDITS_SPELT_OUT = 2
 
 
 @dataclass
@@ -35,14 +36,18 @@ def decide(traces: Sequence[Trace], options: Options, withheld: Sequence[str] = 
     hidden = sorted({fault.code for fault in faults} & ignored & _UNJUDGED)
     faults = [fault for fault in faults if fault.code not in ignored and not _allowed_in_its_call(execution, fault)]
     for fault in faults:
-        promoted = options.strict or (options.deterministic and fault.code == "unordered-reduce")
-        if fault.severity == "warning" and promoted:
+        if is_error(fault, options):
             fault.severity = "error"
     expected = {code for trace in traces for code in trace.params.expect or ()}
     return Verdict(execution, faults, *_status(faults, expected, hidden))
 
 
-def diagnostic(execution: Execution, fault: Fault, help_text: str | None = None) -> Diagnostic:
+def is_error(fault: Fault, options: Options) -> bool:
+    promoted = options.strict or (options.deterministic and fault.code == "unordered-reduce")
+    return fault.severity == "error" or (fault.severity == "warning" and promoted)
+
+
+def diagnostic(execution: Execution, fault: Fault, edits: tuple[str, ...] = ()) -> Diagnostic:
     graph, notes = execution.graph, list(fault.notes)
     if len(fault.instances) > 1:
         notes.append(f"the same in {plural(len(fault.instances), 'place')}, on {graph.wording.ranks(fault.ranks)}")
@@ -59,8 +64,15 @@ def diagnostic(execution: Execution, fault: Fault, help_text: str | None = None)
         expected=fault.expected,
         actual=fault.actual,
         notes=tuple(notes),
-        help=help_text,
+        help=_help(edits),
+        edits=edits,
     )
+
+
+def _help(edits: tuple[str, ...]) -> str | None:
+    if len(edits) <= _MOST_EDITS_SPELT_OUT:
+        return "; and ".join(edits) or None
+    return f"{edits[0]}; and likewise in {plural(len(edits) - 1, 'more place')}, which -v lists"
 
 
 def _without_curable(traces: Sequence[Trace], faults: list[Fault], ignored: frozenset[str]) -> list[Fault]:

@@ -1,9 +1,172 @@
-from collections.abc import Sequence
+"""Tested fixes: an edit is offered only once a copy of the trace with that edit has been checked."""
 
-from hcclcheck.analysis.verdict import Verdict
+from collections import Counter
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple
+
+from hcclcheck.analysis.check import find_faults
+from hcclcheck.analysis.execution import Execution
+from hcclcheck.analysis.findings import Fault
+from hcclcheck.analysis.verdict import Verdict, is_error
+from hcclcheck.explain.edits import Edit, Edited, Editor
+from hcclcheck.explain.proposals import MENDABLE_CODES, Proposer
+from hcclcheck.model.codes import DATA_CODES
 from hcclcheck.model.options import Options
 from hcclcheck.model.trace import Trace
 
+# Tasks checked again for one case. Counted and not timed, so that a report is the same on every machine.
+_BUDGET_TASKS = 30_000
+_MOST_FAULTS = 10
+# Faults between two tasks. One of them can hide a third task, which shows once they are ordered.
+_PAIRED = ("race", "unordered-reduce", "notify-reuse")
+_MOST_ROUNDS = 3
+_TOO_LARGE = "this trace is large, so no fix was tried in full; --fixes looks for one"
 
-def tested_fixes(traces: Sequence[Trace], options: Options, verdict: Verdict) -> dict[int, str]:
-    return {}
+
+class _Instance(NamedTuple):
+    code: str
+    is_error: bool
+    # Each as its call and the number that it had in the first call of its trace, or None if an edit added it.
+    tasks: frozenset[tuple[int, int | None]]
+
+
+class _OutOfBudget(Exception):
+    pass
+
+
+def tested_fixes(traces: Sequence[Trace], options: Options, verdict: Verdict) -> dict[int, tuple[str, ...]]:
+    """The edits in words, by the index of their fault. Where the budget runs out, the fault gets a note."""
+    wanted = [
+        (index, fault)
+        for index, fault in enumerate(verdict.faults)
+        if fault.severity == "error" and fault.code in MENDABLE_CODES
+    ]
+    if not wanted or not all(map(_is_editable, traces)):
+        return {}
+    tester, fixes = _Tester(traces, options, verdict), {}
+    # Races first, should the budget run out: they are the hardest to mend by hand.
+    for index, fault in sorted(wanted, key=lambda it: it[1].code not in _PAIRED)[:_MOST_FAULTS]:
+        try:
+            if fix := tester.find(fault):
+                fixes[index] = fix
+        except _OutOfBudget:
+            fault.notes.append(_TOO_LARGE)
+            break
+    return fixes
+
+
+def _is_editable(trace: Trace) -> bool:
+    """Where one step of a file is several tasks, or edges give all order, moving a task is no edit of the file."""
+    plain = all(stream.ordered and not stream.steps for stream in trace.streams)
+    return plain and trace.params.incomplete is None
+
+
+class _Tester:
+    """`calls` are indices of the traces, in the order in which they are called."""
+
+    def __init__(self, traces: Sequence[Trace], options: Options, verdict: Verdict) -> None:
+        self._traces, self._options, self._graph = traces, options, verdict.execution.graph
+        self._ignored = options.ignore.union(*(trace.params.allow or () for trace in traces))
+        self._editor, self._proposer = Editor(self._graph, traces), Proposer(verdict.execution)
+        self._unedited = Edited(list(traces), self._graph, {})
+        self._asked = tuple(call % len(traces) for call in range(len(self._graph.traces)))
+        self._verdict = verdict
+        # Each fix so far, with the faults that it leaves. One often mends several.
+        self._proven: list[tuple[tuple[str, ...], Counter[_Instance]]] = []
+        self._before: dict[tuple[int, ...], tuple[Execution, Counter[_Instance]]] = {}
+        self._budget = inf if options.fix_any_size else _BUDGET_TASKS
+
+    def find(self, fault: Fault) -> tuple[str, ...]:
+        for texts, found in self._proven:
+            if not self._remaining(fault, found) and not self._only_picks_a_loser(fault, found):
+                return texts
+        if self._budget < 3 * len(self._graph.tasks):
+            raise _OutOfBudget
+        tried: set[frozenset[Edit]] = set()
+        for propose in self._proposer.proposals(fault):
+            instances = list(fault.instances)
+            for _ in range(_MOST_ROUNDS):
+                edits = self._editor.tidy(propose(instances))
+                if not edits or frozenset(edits) in tried:
+                    break
+                tried.add(frozenset(edits))
+                edited = self._editor.apply(edits)
+                found = self._check(edited, self._asked)[1]
+                if remaining := self._remaining(fault, found):
+                    instances += self._uncovered_pairs(fault, remaining)
+                elif not self._only_picks_a_loser(fault, found) and self._is_harmless(edited, found):
+                    self._proven.append((tuple(map(self._editor.describe, edits)), found))
+                    return self._proven[-1][0]
+        return ()
+
+    def _remaining(self, fault: Fault, found: Counter[_Instance]) -> list[_Instance]:
+        own = {self._editor.in_first_call(task) for tasks in fault.instances for task in tasks}
+        return [it for it in found if it[:2] == (fault.code, True) and any(task in own for _, task in it.tasks)]
+
+    def _uncovered_pairs(self, fault: Fault, remaining: list[_Instance]) -> list[tuple[int, ...]]:
+        """Those with a third task. Each of the fault's own tasks keeps its side."""
+        graph, laters = self._graph, {tasks[-1] for tasks in fault.instances}
+        pairs = [
+            tuple(graph.number(graph.task_id(task), call) for call, task in it.tasks if task is not None)
+            for it in remaining
+            if it.code in _PAIRED
+        ]
+        return [tuple(sorted(pair, key=laters.__contains__)) for pair in pairs if len(pair) == 2]
+
+    def _only_picks_a_loser(self, fault: Fault, found: Counter[_Instance]) -> bool:
+        """Ordering two writes to one place is no fix while data is missing."""
+        return self._proposer.overwrites(fault) and any(it.code in (*DATA_CODES, "reduce-undefined") for it in found)
+
+    def _is_harmless(self, edited: Edited, found: Counter[_Instance]) -> bool:
+        if self._has_new(self._asked, found):
+            return False
+        touched = sorted({index for index, _, _ in edited.origins})
+        others = (calls for index in touched for calls in ((index,), (index, index)) if calls != self._asked)
+        return not any(self._has_new(calls, self._check(edited, calls)[1]) for calls in others)
+
+    def _has_new(self, calls: tuple[int, ...], found: Counter[_Instance]) -> bool:
+        if not found:
+            return False
+        if calls not in self._before and calls == self._asked:
+            execution = self._verdict.execution
+            self._before[calls] = execution, self._count(execution, calls, self._verdict.faults, self._unedited)
+        elif calls not in self._before:
+            self._before[calls] = self._check(self._unedited, calls)
+        execution, known = self._before[calls]
+        milder = Counter({it._replace(is_error=False): times for it, times in known.items() if it.is_error})
+        return not all(self._was_unordered(execution, it, known) for it in found - known - milder)
+
+    def _was_unordered(self, execution: Execution, instance: _Instance, known: Counter[_Instance]) -> bool:
+        """A check names enough racing pairs to show each fault, not all, and an edit can change which."""
+        if instance.code not in ("race", "unordered-reduce") or all(it.code != instance.code for it in known):
+            return False
+        if any(task is None for _, task in instance.tasks):
+            return False
+        one, other = (execution.graph.number(self._graph.task_id(task or 0), call) for call, task in instance.tasks)
+        ran, before = execution.schedule.ran, execution.order.before
+        return ran(one) and ran(other) and not before(one, other) and not before(other, one)
+
+    def _check(self, edited: Edited, calls: tuple[int, ...]) -> tuple[Execution, Counter[_Instance]]:
+        self._budget -= sum(edited.traces[index].task_count for index in calls)
+        if self._budget < 0:
+            raise _OutOfBudget
+        execution = Execution(*(edited.traces[index] for index in calls))
+        faults = find_faults(execution, self._ignored, self._options.deterministic, brief=True)
+        return execution, self._count(execution, calls, faults, edited)
+
+    def _count(
+        self, execution: Execution, calls: tuple[int, ...], faults: list[Fault], edited: Edited
+    ) -> Counter[_Instance]:
+        graph, origin = execution.graph, edited.origin
+
+        def known_as(task: int) -> tuple[int, int | None]:
+            call = graph.run_of(task).call
+            return call, origin(calls[call], graph.task_id(task))
+
+        return Counter(
+            _Instance(fault.code, is_error(fault, self._options), frozenset(map(known_as, tasks)))
+            for fault in faults
+            if fault.code not in self._ignored or fault.code == "deadlock"
+            for tasks in fault.instances
+        )

@@ -10,4 +10,5 @@ class Options:
     deterministic: bool = False
     ignore: frozenset[str] = frozenset()
     infer: bool = True
-    fix_any_size: bool = False  # look for tested fixes however long the checks take
+    fixes: bool = True  # look for tested fixes
+    fix_any_size: bool = False  # and do so however long the checks take

@@ -39,6 +39,7 @@ class Diagnostic:
     actual: str | None = None
     notes: tuple[str, ...] = ()
     help: str | None = None  # an edit that was tried on a copy of the trace and mends the fault
+    edits: tuple[str, ...] = ()  # that edit at each place, of which `help` may spell out only the first
 
 
 @dataclass(frozen=True)

@@ -2,49 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 
-from hcclcheck.model.result import Diagnostic, Witness
+from hcclcheck.model.result import Diagnostic
 from hcclcheck.reports.plain import printable
+from hcclcheck.reports.task_text import labelled, task_lines
 from hcclcheck.reports.terminal import Part
 
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
-_GUTTER = "bold blue"
-_MOST_TASKS = 10
 
 
 def diagnostic_lines(diagnostic: Diagnostic, file: str, full: bool = False) -> Iterator[Sequence[Part]]:
-    """`file` is the case's. Unless `full`, the middle of a long witness is left out."""
+    """`file` is the case's. Unless `full`, the middle of a long witness and most of a long fix are left out."""
     yield [
         (f"{diagnostic.severity}[{diagnostic.code}]", SEVERITY_STYLES[diagnostic.severity]),
         (f": {diagnostic.message}", "bold"),
     ]
-    tasks: list[Witness | None] = list(diagnostic.tasks)
-    left_out = 0 if full else max(0, len(tasks) - _MOST_TASKS)
-    if left_out > 1:
-        tasks[_MOST_TASKS - 3 : -3] = [None]
-    shown = [task for task in tasks if task]
-    number_width = max((len(str(task.line or "")) for task in shown), default=0)
-    place_width = max((len(task.place) for task in shown), default=0)
-    current = None
-    for task in tasks:
-        if task is None:
-            yield [(f"  {'':{number_width}} | ", _GUTTER), f"... {left_out} more tasks; -v shows them"]
-            continue
-        if task.file != current and (task.file or file):
-            current = task.file
-            yield [("  --> ", _GUTTER), (task.file or file) + (f":{task.line}" if task.line else "")]
-        remark: list[Part] = [(f"  ({task.remark})", "magenta")] if task.remark else []
-        yield [
-            (f"  {task.line or '':>{number_width}} | ", _GUTTER),
-            f"{task.place:{place_width}}  {task.action}",
-            *remark,
-        ]
+    yield from task_lines(diagnostic.tasks, file, full)
     if diagnostic.expected is not None and diagnostic.actual is not None:
-        yield [("  = ", _GUTTER), ("expected: ", "bold"), (diagnostic.expected, "green")]
-        yield [("  = ", _GUTTER), ("actual:   ", "bold"), (diagnostic.actual, "red")]
+        yield labelled("expected: ", diagnostic.expected, style="green")
+        yield labelled("actual:   ", diagnostic.actual, style="red")
     for note in diagnostic.notes:
-        yield [("  = ", _GUTTER), ("note: ", "bold"), note]
-    if diagnostic.help:
-        yield [("  = ", _GUTTER), ("help: ", "bold green"), diagnostic.help]
+        yield labelled("note: ", note)
+    for text in diagnostic.edits if full else filter(None, [diagnostic.help]):
+        yield labelled("help: ", text, "bold green")
 
 
 def diagnostic_text(diagnostic: Diagnostic, file: str) -> str:

@@ -59,4 +59,5 @@ def _diagnostic_object(diagnostic: Diagnostic) -> dict[str, Any]:
         "actual": diagnostic.actual,
         "notes": list(diagnostic.notes),
         "help": diagnostic.help,
+        "edits": list(diagnostic.edits),
     }

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TextIO
 
 from hcclcheck.reports.plain import printable
@@ -36,6 +37,10 @@ class Terminal:
         with self._console.capture() as captured:
             self._console.print(Text.assemble(*((printable(text), style) for text, style in styled)))
         self.file.write(captured.get())
+
+    def lines(self, lines: Iterable[Sequence[Part]]) -> None:
+        for parts in lines:
+            self.line(*parts)
 
     def flush(self) -> None:
         self.file.flush()

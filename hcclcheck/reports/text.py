@@ -38,8 +38,7 @@ def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
         about += f"; {plural(result.tasks, 'task')}" + f" from {result.file}" * bool(result.file)
     terminal.line(("[ RUN      ] ", "green"), result.name, (f"  ({about})", "dim"))
     for diagnostic in result.diagnostics:
-        for line in diagnostic_lines(diagnostic, result.file, full=verbosity > 0):
-            terminal.line(*line)
+        terminal.lines(diagnostic_lines(diagnostic, result.file, full=verbosity > 0))
     outcome = outcome_text(result)
     terminal.line(_MARKS[result.status], result.name, f" ({outcome})" * bool(outcome))
 

@@ -33,6 +33,7 @@ def check_conflicts(execution: Execution, findings: Findings, history: History) 
     races: list[_Clash] = []
     for first, second, space in find_conflicts(execution):
         clash = _clash(moves[first], moves[second], space)
+        assert clash is not None
         if clash.first_verb == clash.second_verb == "reduce into":
             sites = frozenset((graph.site(first), graph.site(second)))
             if fault := findings.add("unordered-reduce", sites, [spaces[space].rank], (first, second), "warning"):
@@ -51,7 +52,16 @@ def check_conflicts(execution: Execution, findings: Findings, history: History) 
             _describe(execution, history, fault, clash, brief=findings.is_crowded())
 
 
-def _clash(one: Move, other: Move, space: int) -> _Clash:
+def intended_order(execution: Execution, history: History, one: int, other: int) -> tuple[int, int]:
+    """The two tasks of a race, in the order that their author most likely meant."""
+    moves, position = execution.moves.by_task, execution.schedule.position
+    first, second = sorted((one, other), key=position.__getitem__)
+    clashes = (_clash(moves[first], moves[second], space) for space in (moves[first][4], moves[second][4]))
+    clash = next(filter(None, clashes))
+    return (second, first) if _meant_the_other_way(execution, history, clash) else (first, second)
+
+
+def _clash(one: Move, other: Move, space: int) -> _Clash | None:
     """The worst overlap of two moves in a space: two reduces into the same bytes only if there is no other."""
     found = None
     for verb, start, end in _accesses(one, space):
@@ -61,7 +71,6 @@ def _clash(one: Move, other: Move, space: int) -> _Clash:
                 found = _Clash(one[0], other[0], verb, other_verb, space, low, high)
                 if verb != other_verb or verb == "write":
                     return found
-    assert found is not None
     return found
 
 

@@ -70,23 +70,44 @@ class _Judge:
         self._execution, self._findings, self._history = execution, findings, history
         self._accounts = DataAccounts(execution, history)
         self._writers: dict[int, Blocks[int | None]] = {}
+        self._first_causes: dict[Hashable, Hashable] = {}
         self._astray: dict[int, list[tuple[int, int]]] | None = None
 
     def judge(self, wrong: WrongRange) -> None:
         code = _code(wrong.required, wrong.base + wrong.required.offset, wrong.held)
         if code is None or self._follows_from_stray_move(code, wrong):
             return
-        graph = self._execution.graph
         writer = self._last_writers(wrong.space).get(wrong.start, wrong.start + 1)[0][2]
-        cause: Hashable = None
-        if writer is not None:
-            task = graph.tasks[writer]
+        cause = self._kind_of_write(writer)
+        if writer is not None and wrong.required.reduced:
             # A reduction passes through many hands, so its last writer says little about the cause.
-            cause = True if wrong.required.reduced else (task.src.buffer, graph.site(writer))
+            cause = True
+        elif writer is not None:
+            if (code, cause) not in self._first_causes:
+                self._first_causes[code, cause] = self._kind_of_write(self._first_wrong_write(wrong, writer))
+            cause = self._first_causes[code, cause]
         if code == "wrong-source" and wrong.held:
             cause = (cause, wrong.held[1].bit_count() > 1)
         if fault := self._findings.add(code, cause, [wrong.rank], () if writer is None else (writer,)):
             self._accounts.describe_result(fault, wrong, brief=self._findings.is_crowded())
+
+    def _kind_of_write(self, task: int | None) -> Hashable:
+        graph = self._execution.graph
+        return None if task is None else (graph.tasks[task].src.buffer, graph.site(task))
+
+    def _first_wrong_write(self, wrong: WrongRange, writer: int | None) -> int | None:
+        """Bytes that are passed on from a result that is wrong already share its cause."""
+        layout, node = self._execution.layout, self._history.origin(wrong.space, wrong.start)
+        wanted = wrong.wanted_layers()
+        while len(node.parts) == 1:
+            node = node.parts[0]
+            rank, buffer, call = layout.spaces[node.space]
+            if call == wrong.call and buffer == wrong.required.buffer and rank < layout.collectives[call].ranks:
+                offset = node.offset - layout.region(call, rank, buffer)[1]
+                for _, start, size, sources, _ in layout.collectives[call].required(rank):
+                    if 0 <= offset - start < size and [(it, at + offset - start) for it, at in sources] == wanted:
+                        writer = node.move[0] if node.move else None
+        return writer
 
     def _last_writers(self, space: int) -> Blocks[int | None]:
         if space not in self._writers:

@@ -1,0 +1,48 @@
+"""`hcclcheck why`."""
+
+import json
+
+import click
+
+from hcclcheck.analysis.execution import Execution
+from hcclcheck.cli import values
+from hcclcheck.cli.questions import PLACE, one_call_task
+from hcclcheck.cli.selection import Selection, selection_options
+from hcclcheck.explain.places import Place
+from hcclcheck.explain.provenance import provenance
+from hcclcheck.model.collector import collector_paused
+from hcclcheck.reports.answers import provenance_json, provenance_text
+from hcclcheck.reports.terminal import Terminal
+
+_EXAMPLES = """\b
+Examples:
+  hcclcheck why ring.yaml --rank 0 --buffer output --offset 0x100
+  hcclcheck why st.log --filter '*.one_shot' --rank 2 --buffer ccl --offset 0 --after 2:1:7
+"""
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("path", metavar="FILE")
+@click.option("--rank", type=values.NUMBER, required=True, help="Whose buffer.")
+@click.option("--buffer", metavar="NAME", default="output", show_default=True, help="input, output, ccl, ...")
+@click.option("--offset", type=values.NUMBER, default=0, show_default=True, help="A byte of it.")
+@click.option("--after", type=PLACE, help="Once this task, and all before it, have run. By default at the end.")
+@selection_options
+@values.text_or_json_option
+@values.color_option
+@click.option("-v", "--verbose", is_flag=True, help="Show the whole of a large tree.")
+def command(
+    path: str, rank: int, buffer: str, offset: int, after: Place | None, selection: Selection, output_format: str,
+    color: str, verbose: bool,
+) -> None:  # fmt: skip
+    """Trace some bytes back to the inputs.
+
+    It shows the tree of moves that produced them, and what overwrote what.
+    """
+    with collector_paused():
+        execution = Execution(selection.only_trace(path))
+        story = provenance(execution, rank, buffer, offset, one_call_task(execution, after))
+    if output_format == "json":
+        click.echo(json.dumps({"version": 1, **provenance_json(story)}))
+    else:
+        Terminal(color).lines(provenance_text(story, verbose))

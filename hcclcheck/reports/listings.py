@@ -1,0 +1,112 @@
+"""What `show` prints of a case: its tasks, its blocks or its addresses, each as text and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from hcclcheck.analysis.execution import Execution
+from hcclcheck.explain.addresses import Located, MappedBuffer
+from hcclcheck.explain.contents import Block
+from hcclcheck.model.task import Op
+from hcclcheck.model.trace import Trace
+from hcclcheck.model.wording import byte_size, plural
+from hcclcheck.reports.json_report import task_object
+from hcclcheck.reports.task_text import gutter, labelled, remark, task_lines
+from hcclcheck.reports.terminal import Part
+
+Lines = Iterator[Sequence[Part]]
+
+_STYLES = {Op.POST: "cyan", Op.WAIT: "yellow", Op.NOP: "dim"}
+
+
+def tasks_text(execution: Execution) -> Lines:
+    graph, schedule, words = execution.graph, execution.schedule, execution.graph.wording
+    width = len(str(max((max(run.stream.lines, default=0) for run in graph.runs), default=0) or ""))
+    for start, end, _, stream in graph.runs:
+        unordered = "" if stream.ordered else ", ordered by edges alone"
+        yield [(graph.stream_name(start), "bold"), (f"  ({plural(end - start, 'task')}{unordered})", "dim")]
+        digits = len(str(max(stream.steps, default=end - start - 1)))
+        for task in range(start, end):
+            it, links = graph.witness(task), [graph.witness(cause).place for cause in schedule.causes(task)]
+            said = f"after {', '.join(links)}" if links else ""
+            if task == schedule.cursors[graph.lane[task]]:
+                said = "never finishes"
+            elif schedule.signal[task] > 0 and schedule.ran(task) and schedule.partner[task] < 0:
+                said = f"no {words.wait} takes it"
+            action = it.action, _STYLES.get(graph.tasks[task].op, "")
+            yield [gutter(it.line, width), f"{words.step}{it.index:<{digits}}  ", action, *remark(said)]
+
+
+def tasks_json(execution: Execution) -> dict[str, Any]:
+    graph = execution.graph
+
+    def described(task: int) -> dict[str, Any]:
+        it = graph.witness(task)
+        return {"index": it.index, "line": it.line, "op": graph.tasks[task].op.value, "text": it.action}
+
+    streams = [
+        {"rank": run.stream.rank, "stream": run.stream.id, "tasks": list(map(described, range(run.start, run.end)))}
+        for run in graph.runs
+    ]
+    return {"streams": streams}
+
+
+def blocks_text(trace: Trace, blocks: Sequence[Block]) -> Lines:
+    words = trace.wording
+    for rank, own in groupby(blocks, key=lambda block: block.rank):
+        rows = [(words.span(block.buffer, block.offset, block.size), block.text) for block in own]
+        width = max(len(span) for span, _ in rows)
+        yield [(words.one_rank(rank), "bold")]
+        for span, text in rows:
+            yield [f"  {span:{width}}  ", (text, "green")]
+    yield [("All other bytes are undefined." if blocks else "No byte is defined.", "dim")]
+
+
+def blocks_json(trace: Trace, blocks: Sequence[Block]) -> dict[str, Any]:
+    def described(block: Block) -> dict[str, Any]:
+        sources = block.sources
+        operator = (trace.params.reduce or "sum") if len(sources) > 1 else None
+        place = {"rank": block.rank, "buffer": block.buffer, "offset": block.offset, "size": block.size}
+        return {**place, "reduce": operator, "sources": sources}
+
+    return {"blocks": list(map(described, blocks))}
+
+
+def memory_text(trace: Trace, buffers: Sequence[MappedBuffer]) -> Lines:
+    rows = [
+        (
+            f"{trace.wording.one_rank(it.rank)} {it.buffer}",
+            "no address" if it.address is None else f"[{it.address:#x},{it.address + it.size:#x})",
+            byte_size(it.size),
+        )
+        for it in buffers
+    ]
+    names, spans, sizes = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for (name, span, size), it in zip(rows, buffers, strict=True):
+        yield [f"  {name:{names}}  {span:{spans}}  {size:>{sizes}}", *remark(it.remark)]
+
+
+def memory_json(buffers: Sequence[MappedBuffer]) -> dict[str, Any]:
+    return {
+        "memory": [{"rank": it.rank, "buffer": it.buffer, "address": it.address, "size": it.size} for it in buffers]
+    }
+
+
+def address_text(trace: Trace, address: int, found: Sequence[Located]) -> Lines:
+    for home, offset, tasks in found:
+        name = f"{trace.wording.one_rank(home.rank)} {home.buffer}"
+        yield [f"{address:#x} is ", (f"{name} + {offset:#x}", "bold"), f" (byte {offset})"]
+        yield from task_lines(tasks)
+        if offset >= home.size:
+            yield labelled("note: ", f"that is past the end of {trace.wording.span(home.buffer, 0, home.size)}")
+        elif not tasks:
+            yield labelled("note: ", "no task touches that byte")
+
+
+def address_json(address: int, found: Sequence[Located]) -> dict[str, Any]:
+    places = [
+        {"rank": home.rank, "buffer": home.buffer, "offset": offset, "in_bounds": offset < home.size}
+        | {"tasks": list(map(task_object, tasks))}
+        for home, offset, tasks in found
+    ]
+    return {"address": address, **places[0], "also": places[1:]}
