@@ -81,6 +81,7 @@ class Reporter:
         self.settings = settings
         self.results: list[Result] = []
         self.errors: list[InputError] = []
+        self.more_json: dict[str, Any] = {}
         # None when standard output belongs to another format.
         self.terminal = Terminal(settings.color) if settings.format == "text" or settings.output else None
         self._stderr = Terminal(settings.color, sys.stderr)
@@ -113,7 +114,8 @@ class Reporter:
 
     def _write(self, file: TextIO) -> None:
         if self.settings.format in _WRITERS:
-            import_module(f"hcclcheck.reports.{_WRITERS[self.settings.format]}").write(file, self.results, self.errors)
+            writer = import_module(f"hcclcheck.reports.{_WRITERS[self.settings.format]}")
+            writer.write(file, self.results, self.errors, **self.more_json if self.settings.format == "json" else {})
             return
         terminal = Terminal("never", file)
         for result in self.results:

@@ -3,27 +3,32 @@
 import functools
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from hcclcheck.analysis.execution import Execution
+from hcclcheck.api import judge
 from hcclcheck.cli import values
 from hcclcheck.cli.call_values import UNEVEN_KEYS, explain_user_error, uneven_options
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.reporting import Reporter, ReportSettings, judging_options, report_options
 from hcclcheck.cli.workers import Shard, ordered_map, worker_options
 from hcclcheck.generate.axes import parse_list, parse_roots
+from hcclcheck.model.collector import collector_paused
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.names import filter_matches
 from hcclcheck.model.options import Options
 from hcclcheck.model.params import Params
-from hcclcheck.model.result import Result
 from hcclcheck.model.spelling import parse_collective, parse_dtype, parse_number, parse_operator
 from hcclcheck.model.topology import Topology
 from hcclcheck.reports.plain import printable
 
 if TYPE_CHECKING:
+    from hcclcheck.cli.sweep_report import Outcome
+    from hcclcheck.cost.network import Speeds
     from hcclcheck.generate.sweep import Combination, Grid
 
 _EXAMPLES = """\b
@@ -31,6 +36,7 @@ Examples:
   hcclcheck sweep my_algo.py:ring --collective allgather
   hcclcheck sweep my_algo.py:tree --collective broadcast --topology 4,2x8,8+4 --root all
   hcclcheck sweep nhr ring --collective allreduce --topology 1-17 --count 0,1,1000 --strict
+  hcclcheck sweep --collective allreduce --topology 2x8 --cost
 
 \b
 Exit codes: 0 passed, 1 failed, 2 wrong usage or an exception in the algorithm, 3 inconclusive.
@@ -83,6 +89,8 @@ def _grid_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @_grid_options
 @values.filter_option
 @click.option("--list", "only_list", is_flag=True, help="Print the names of the selected combinations.")
+@click.option("--cost", is_flag=True, help="Time those that pass, and show which algorithm wins at each size.")
+@values.network_option
 @judging_options(repeat=2)
 @report_options
 @worker_options
@@ -92,6 +100,8 @@ def command(
     grid: "Grid",
     name_filter: str,
     only_list: bool,
+    cost: bool,
+    network: str | None,
     options: Options,
     report: ReportSettings,
     jobs: int,
@@ -103,12 +113,20 @@ def command(
     are checked. Every combination of the listed values is built and checked, twice in a row. Equal failures are shown
     once, at their smallest combination; -v shows every combination.
     """
-    from hcclcheck.cli.sweep_report import report_sweep
+    from hcclcheck.cli.sweep_report import report_costs, report_sweep
+    from hcclcheck.cost.contest import DEFAULT_COUNTS
+    from hcclcheck.cost.network_file import read_speeds
     from hcclcheck.generate.user_code import file_and_function, names_a_file
 
     if not algorithms and not collectives:
         raise click.UsageError("name an algorithm or a --collective; `hcclcheck gen --list` shows the built-in ones")
-    reporter = Reporter(report, [file_and_function(it)[0] for it in algorithms if names_a_file(it)])
+    if network and not cost:
+        raise click.UsageError("--network needs --cost")
+    speeds = read_speeds(network) if cost else None
+    if cost:
+        grid = replace(grid, counts=grid.counts or DEFAULT_COUNTS, roots=grid.roots or [0])
+    sources = [file_and_function(it)[0] for it in algorithms if names_a_file(it)]
+    reporter = Reporter(report, [*sources, *filter(None, [network])])
     try:
         selected = _select(algorithms, collectives, grid, name_filter, shard)
     except InputError as error:
@@ -119,18 +137,20 @@ def command(
         for combination in selected:
             click.echo(printable(combination.name))
         return
-    outcomes: list[tuple[Combination, Result | InputError]] = []
+    outcomes: list[Outcome] = []
     interrupted = False
     try:
         with ProgressBar(len(selected)) as progress:
-            work = ordered_map(functools.partial(_check, options=options), selected, jobs, _lost)
+            work = ordered_map(functools.partial(_check, options=options, speeds=speeds), selected, jobs, _lost)
             with closing(work):
                 for outcome in work:
                     outcomes.append(outcome)
                     progress.update(outcome[0].name, advance=1)
     except KeyboardInterrupt:
         interrupted = True
-    report_sweep(reporter, outcomes)
+    report_sweep(reporter, [outcome[:2] for outcome in outcomes])
+    if speeds:
+        report_costs(reporter, outcomes, speeds)
     raise SystemExit(reporter.finish(interrupted, list_names=report.verbosity > 0))
 
 
@@ -146,18 +166,23 @@ def _select(
     return [combination for position, combination in enumerate(matched) if shard is None or shard.has(position)]
 
 
-def _check(combination: "Combination", options: Options) -> "tuple[Combination, Result | InputError]":
-    from hcclcheck.generate.sweep import check
+def _check(combination: "Combination", options: Options, speeds: "Speeds | None") -> "Outcome":
+    from hcclcheck.cost.estimate import network_for
+    from hcclcheck.cost.timing import Timing
 
     try:
-        return combination, check(combination, options)
+        with collector_paused():
+            trace = combination.build()
+            result = judge([trace], options)
+            timed = speeds and result.passed and Timing(Execution(trace), network_for(trace, speeds))
+            return combination, result, timed.seconds if timed else None
     except InputError as error:
         # Its traceback would keep the half-built trace alive.
-        return combination, error.with_traceback(None)
+        return combination, error.with_traceback(None), None
     except MemoryError:
         pass
-    return combination, InputError("there is not enough memory to check it")
+    return combination, InputError("there is not enough memory to check it"), None
 
 
-def _lost(combination: "Combination", cause: str) -> "tuple[Combination, Result | InputError]":
-    return combination, InputError(f"not checked: its worker {cause}")
+def _lost(combination: "Combination", cause: str) -> "Outcome":
+    return combination, InputError(f"not checked: its worker {cause}"), None

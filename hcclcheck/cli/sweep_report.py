@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from hcclcheck.cli.call_values import explain_user_error
 from hcclcheck.cli.reporting import Reporter
+from hcclcheck.cost.contest import contests, contests_json, contests_text
+from hcclcheck.cost.network import Speeds
 from hcclcheck.generate.builder import Unsupported
 from hcclcheck.generate.sweep import Combination, group_findings
 from hcclcheck.model.errors import InputError
@@ -15,6 +17,8 @@ from hcclcheck.reports import text
 from hcclcheck.reports.terminal import Terminal
 
 Outcomes = Sequence[tuple[Combination, Result | InputError]]
+# With the estimated seconds, if they were asked for and the combination passes.
+Outcome = tuple[Combination, Result | InputError, float | None]
 
 _MOST_VALUES_SHOWN = 12
 
@@ -45,6 +49,13 @@ def report_sweep(reporter: Reporter, outcomes: Outcomes) -> None:
         explain_user_error(error)
     if skipped and not checked and not broken:
         reporter.add(InputError("nothing was checked: every combination was refused"))
+
+
+def report_costs(reporter: Reporter, outcomes: Sequence[Outcome], speeds: Speeds) -> None:
+    found = contests((combination, seconds) for combination, _, seconds in outcomes if seconds is not None)
+    reporter.more_json["cost"] = contests_json(found)
+    if reporter.terminal:
+        reporter.terminal.lines(contests_text(found, speeds.origin))
 
 
 def _write_passes(terminal: Terminal, checked: Sequence[tuple[Combination, Result]]) -> None:

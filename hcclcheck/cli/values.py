@@ -65,6 +65,9 @@ color_option = click.option(
 text_or_json_option = click.option(
     "--format", "output_format", type=click.Choice(["text", "json"]), default="text", help="The form of the output."
 )
+network_option = click.option(
+    "--network", metavar="FILE", help="YAML or JSON: latencies and bandwidths. The defaults are only illustrative."
+)
 filter_option = click.option(
     "--filter", "name_filter", envvar="GTEST_FILTER", default="*", metavar="PATTERNS",
     help="Cases by name, as googletest: 'A.*:B.*-*.big'. GTEST_FILTER is the default.",

@@ -11,6 +11,7 @@ from hcclcheck.plan.choices import Plan
 from hcclcheck.plan.planner import Outcome
 from hcclcheck.plan.step import DTYPE, Step
 from hcclcheck.plan.summary import checkpointed_routines, memory_size, number, verdict, why_no_plan
+from hcclcheck.reports.tables import table_lines
 from hcclcheck.reports.terminal import Part, Terminal
 
 _MOST_NAMES = 12
@@ -34,7 +35,7 @@ def print_outcome(terminal: Terminal, outcome: Outcome, mesh: Mesh, share: int |
         terminal.line("Plan:   ", (f"checkpoint {_some(names, _MOST_NAMES) or 'nothing'}", "bold"))
     if not outcome.impossible:
         terminal.line()
-        _print_table(terminal, _comparison(outcome, mesh))
+        terminal.lines(table_lines(_comparison(outcome, mesh)))
     if plan is None:
         terminal.line()
         terminal.line(("No plan: ", "bold red"), why_no_plan(outcome))
@@ -105,17 +106,9 @@ def _print_exchanges(terminal: Terminal, step: Step) -> None:
         [f"  {it.phase:8}  {it.collective}", f"{it.elements} x {DTYPE}", f"{it.data} of {drawing.short_name(it.call)}"]
         for it in islice(step.exchanges(), _MOST_EXCHANGES)
     ]
-    _print_table(terminal, rows)
+    terminal.lines(table_lines(rows, heading=False))
     if step.total > len(rows):
         terminal.line((f"  ... {step.total - len(rows):,} more; --format json lists them all", "dim"))
-
-
-def _print_table(terminal: Terminal, rows: Sequence[Sequence[str]]) -> None:
-    """The first and last columns are text, and those between are numbers."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for first, *middle, last in rows:
-        cells = (cell.rjust(width) for cell, width in zip(middle, widths[1:], strict=False))
-        terminal.line(("  ".join([first.ljust(widths[0]), *cells, last]), "bold" if first.startswith("*") else ""))
 
 
 def _print_section(terminal: Terminal, title: str, lines: Iterable[list[Part]]) -> None:

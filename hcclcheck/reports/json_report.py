@@ -8,9 +8,9 @@ from hcclcheck.model.errors import InputError
 from hcclcheck.model.result import Diagnostic, Result, Witness
 
 
-def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError]) -> None:
+def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError], **more: Any) -> None:
     report = {"version": 1, "cases": [case_object(result) for result in results], "errors": error_objects(errors)}
-    file.write(json.dumps(report) + "\n")
+    file.write(json.dumps(report | more) + "\n")
 
 
 def error_objects(errors: Sequence[InputError]) -> list[dict[str, Any]]:

@@ -1,0 +1,130 @@
+"""Everything that `cost` says of one case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from hcclcheck.analysis.execution import Execution
+from hcclcheck.api import examine
+from hcclcheck.cost.bounds import Bound, lower_bound
+from hcclcheck.cost.handshakes import needless_handshakes
+from hcclcheck.cost.network import Network, Speeds
+from hcclcheck.cost.timing import Timing
+from hcclcheck.cost.usage import Usage, nominal_size, usage
+from hcclcheck.cost.waste import Waste, duplicate_transfers, unused_moves
+from hcclcheck.model.options import Options
+from hcclcheck.model.result import Result, Witness
+from hcclcheck.model.topology import Topology
+from hcclcheck.model.trace import Trace
+
+
+class Leg(NamedTuple):
+    """A task of the critical path that takes time. For a wait, that is the flight of its post."""
+
+    task: Witness
+    kind: str  # transfer, copy, reduce or notify
+    start: float
+    seconds: float
+    shared: bool  # other moves slowed it down
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """With no `seconds` the case could not be timed, and `notes` says why."""
+
+    result: Result
+    network: Network
+    notes: Sequence[str] = ()
+    seconds: float | None = None
+    bound: Bound | None = None
+    size: int | None = None
+    bus_factor: float = 1
+    usage: Usage | None = None
+    path: Sequence[Leg] = ()
+    waste: Sequence[Waste] | None = None  # None if it was not looked for
+    seconds_without_handshakes: float | None = None
+
+    @property
+    def algorithm_bandwidth(self) -> float | None:
+        return self.size / self.seconds if self.size is not None and self.seconds else None
+
+    @property
+    def bus_bandwidth(self) -> float | None:
+        return self.algorithm_bandwidth and self.algorithm_bandwidth * self.bus_factor
+
+    @property
+    def times_the_bound(self) -> float | None:
+        return self.seconds / self.bound.seconds if self.seconds and self.bound and self.bound.seconds else None
+
+
+def network_for(trace: Trace, speeds: Speeds) -> Network:
+    """With no topology, all ranks are in one server."""
+    return Network(trace.params.topology or Topology.parse(trace.ranks), speeds)
+
+
+def why_untimed(execution: Execution) -> str | None:
+    graph = execution.graph
+    if not execution.schedule.finished:
+        return "it hangs, or lacks tasks that it waits for"
+    if any((graph.tasks[task].peer or 0) >= graph.call_ranks[0] for task in execution.moves.suspects):
+        return "it names a rank that does not exist"
+    return None
+
+
+def estimate(trace: Trace, speeds: Speeds, waste: bool | None = None) -> tuple[Estimate, Execution, Timing | None]:
+    """`waste` is True for a full search, and None for as much of one as is quick."""
+    result, verdict = examine([trace], Options(fixes=False))
+    execution, network = verdict.execution, network_for(trace, speeds)
+    if reason := why_untimed(execution):
+        return Estimate(result, network, [f"it cannot be timed: {reason}"]), execution, None
+    timing, collective = Timing(execution, network), execution.layout.collectives[0]
+    size, bus_factor = nominal_size(collective) or (None, 1)
+    found = Estimate(
+        result, network, _caveats(trace, result), timing.seconds,
+        lower_bound(collective, network) if collective.known else None, size, bus_factor,
+        usage(execution, network), _legs(execution, timing),
+    )  # fmt: skip
+    is_right = collective.known and all(it.severity == "warning" for it in result.diagnostics)
+    if waste is not False and is_right:
+        found = _with_waste(found, execution, timing, in_full=bool(waste))
+    return found, execution, timing
+
+
+def _caveats(trace: Trace, result: Result) -> list[str]:
+    notes = []
+    if errors := sorted({it.code for it in result.diagnostics if it.severity == "error"}):
+        notes.append(f"the trace is wrong ({', '.join(errors)}), so its time says little; `hcclcheck run` shows why")
+    if "incomplete-trace" in result.codes:
+        notes.append("tasks are missing or opaque, so the real time is longer")
+    if "unknown-collective" in result.codes:
+        notes.append("the collective is not known, so there is no lower bound; give --collective and --count")
+    if trace.params.topology is None and trace.ranks > 1:
+        notes.append("no topology is given, so all ranks are taken to be in one server")
+    if trace.wording.chunk_size:
+        notes.append(f"a chunk is taken to be {trace.wording.chunk_size:,} bytes; --count sets the size of the call")
+    return notes
+
+
+def _legs(execution: Execution, timing: Timing) -> list[Leg]:
+    spaces, legs, reached = execution.layout.spaces, [], 0.0
+    for task in timing.critical_path():
+        seconds, move = timing.end[task] - reached, execution.moves.by_task.get(task)
+        if move:
+            kind = "transfer" if spaces[move[1]].rank != spaces[move[4]].rank else "reduce" if move[7] else "copy"
+            legs.append(
+                Leg(execution.graph.witness(task), kind, reached, seconds, seconds > 1.001 * timing.alone(task))
+            )
+        elif seconds > 1e-9 * timing.seconds:
+            legs.append(Leg(execution.graph.witness(task), "notify", reached, seconds, False))
+        reached = timing.end[task]
+    return legs
+
+
+def _with_waste(found: Estimate, execution: Execution, timing: Timing, in_full: bool) -> Estimate:
+    needless = needless_handshakes(execution, timing.critical_waits, in_full)
+    return replace(
+        found,
+        waste=[*unused_moves(execution), *duplicate_transfers(execution), *needless.found],
+        notes=[*found.notes, *filter(None, [needless.note])],
+        seconds_without_handshakes=Timing(Execution(needless.trace), found.network).seconds if needless.trace else None,
+    )

@@ -1,0 +1,95 @@
+"""A network file, in YAML or JSON: the speeds that differ from the defaults."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from hcclcheck.cost.network import Speed, Speeds
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.spelling import parse_choice
+from hcclcheck.readers.native.documents import documents, parse_document, read_text
+from hcclcheck.readers.native.nodes import Map
+from hcclcheck.readers.source import Source
+
+_KINDS = ("in_server", "between_servers", "between_pods", "copy", "reduce")
+_KIND_ALIASES = {
+    "intraserver": "in_server", "mesh": "in_server", "interserver": "between_servers", "interpod": "between_pods",
+}  # fmt: skip
+_SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ns": 1e-9}
+_PREFIXES = {"": 1.0} | {
+    prefix + binary: float(base**power)
+    for power, prefix in enumerate("kmgt", 1)
+    for binary, base in (("", 1000), ("i", 1024))
+}
+_AMOUNT = re.compile(r"\+?((?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?)\s*(.{0,12})")
+_RATE_UNIT = re.compile(r"(?i:([kmgt]i?)?)(B|(?i:bytes?)|b|(?i:bits?))(?:/s|ps)")
+_MOST_SECONDS, _BANDWIDTHS = 1e6, (1, 1e21)
+
+
+def read_speeds(path: str | None) -> Speeds:
+    if path is None:
+        return Speeds()
+    try:
+        found = list(documents(read_text(Source(path)), path))
+        if len(found) != 1:
+            raise InputError(f"a network file is one mapping, with the keys {', '.join(_KINDS)}")
+        return _speeds(parse_document(found[0]), path)
+    except InputError as error:
+        raise error.at(path) from None
+
+
+def _speeds(node: object, path: str) -> Speeds:
+    speeds, stated = Speeds(), 0
+    for kind, values, line in _entries(node, _KINDS, _KIND_ALIASES, None):
+        speed: Speed = getattr(speeds, kind)
+        for key, value, at in _entries(values, Speed._fields[: 2 if kind == "reduce" else 3], {}, line):
+            try:
+                amount = _bandwidth(str(value)) if key == "bandwidth" else _seconds(str(value))
+            except InputError as error:
+                raise InputError(f"{kind}.{key}: {error.message}", line=at) from None
+            speed, stated = speed._replace(**{key: amount}), stated + 1
+        speeds = speeds._replace(**{kind: speed})  # type: ignore[arg-type]
+    whole = stated == len(_KINDS) * len(Speed._fields) - 1
+    return speeds._replace(origin=path if whole else f"{path}, with illustrative defaults for the rest")
+
+
+def _entries(
+    node: object, known: tuple[str, ...], aliases: Mapping[str, str], line: int | None
+) -> Iterator[tuple[str, object, int]]:
+    if not isinstance(node, Map):
+        raise InputError(f"expected a mapping with the keys {', '.join(known)}", line=line)
+    seen = set()
+    for key, value in node.items():
+        try:
+            name = parse_choice("key", key, known, aliases)
+        except InputError as error:
+            raise InputError(error.message, line=node.line_of(key)) from None
+        if name in seen:
+            raise InputError(f"duplicate key '{key}'; '{name}' is there in another spelling", line=node.line_of(key))
+        seen.add(name)
+        yield name, value, node.line_of(key)
+
+
+def _seconds(text: str) -> float:
+    match = _AMOUNT.fullmatch(text.strip())
+    if match and not match[2] and not float(match[1]):
+        return 0
+    if not match or match[2].lower() not in _SECONDS:
+        raise InputError(f"'{text[:40]}' is not a time with its unit, as in 2us; the units are s, ms, us and ns")
+    seconds = float(match[1]) * _SECONDS[match[2].lower()]
+    if seconds > _MOST_SECONDS:
+        raise InputError(f"'{text[:40]}' is past the limit of {_MOST_SECONDS:,.0f} s")
+    return seconds
+
+
+def _bandwidth(text: str) -> float:
+    match = _AMOUNT.fullmatch(text.strip())
+    unit = match and _RATE_UNIT.fullmatch(match[2])
+    if not match or not unit:
+        raise InputError(f"'{text[:40]}' is not a rate with its unit, as in 50GB/s, 46GiB/s or 200Gbit/s")
+    if unit[2] == "b" and (unit[1] or "").islower() and match[2].endswith("/s"):
+        raise InputError(f"'{text[:40]}' could count bytes or bits; write GB/s or Gbit/s")
+    in_bits = unit[2] == "b" or unit[2].lower().startswith("bit")
+    rate = float(match[1]) * _PREFIXES[(unit[1] or "").lower()] / (8 if in_bits else 1)
+    if not _BANDWIDTHS[0] <= rate <= _BANDWIDTHS[1]:
+        raise InputError(f"'{text[:40]}' is past the limits of 1 to 1e21 bytes a second")
+    return rate

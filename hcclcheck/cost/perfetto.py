@@ -1,0 +1,59 @@
+"""Estimated times in Chrome's trace event format, which Perfetto and chrome://tracing open."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+from hcclcheck.analysis.execution import Execution
+from hcclcheck.cost.timing import Timing
+
+_MICROSECONDS = 1e6
+
+
+class PerfettoWriter:
+    """Each rank of each case is a process, and each lane a thread, since a thread's events must not overlap."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+        self._processes = self._tasks = 0
+        self._separator = ""
+        file.write('{"displayTimeUnit": "ns", "traceEvents": [')
+
+    def add(self, execution: Execution, timing: Timing) -> None:
+        for event in self._events(execution, timing):
+            self._file.write(f"{self._separator}\n{json.dumps(event)}")
+            self._separator = ","
+        self._processes += execution.graph.call_ranks[0]
+        self._tasks += len(execution.graph.tasks)
+
+    def close(self) -> None:
+        self._file.write("\n]}\n")
+
+    def _events(self, execution: Execution, timing: Timing) -> Iterator[dict[str, Any]]:
+        graph, words, critical = execution.graph, execution.graph.wording, set(timing.critical_path())
+        for rank in range(graph.call_ranks[0]):
+            name = f"{graph.traces[0].name} {words.one_rank(rank)}"
+            yield {"ph": "M", "name": "process_name", "pid": self._processes + rank + 1, "args": {"name": name}}
+        for lane, (first, end) in enumerate(zip(graph.lane_starts, graph.lane_ends, strict=True)):
+            stream = graph.run_of(first).stream
+            # Perfetto takes a thread's id to be unique over all processes.
+            track = {"pid": self._processes + stream.rank + 1, "tid": (1 << 24) + self._tasks + lane}
+            yield {"ph": "M", "name": "thread_name", **track, "args": {"name": f"{words.stream} {stream.id}"}}
+            for task in range(first, end):
+                it = graph.witness(task)
+                # Whole nanoseconds, which the viewers count in, so that rounding makes no two events overlap.
+                start, stop = (round(at[task] * _MICROSECONDS, 3) for at in (timing.start, timing.end))
+                details = {"task": it.action, "index": it.index, "line": it.line, "critical": task in critical}
+                event: dict[str, Any] = {
+                    "ph": "X",
+                    "name": graph.tasks[task].op.value,
+                    "cat": "task",
+                    **track,
+                    "args": details,
+                }
+                event |= {"ts": start, "dur": round(stop - start, 3)}
+                signal, partner = execution.schedule.signal[task], execution.schedule.partner[task]
+                if signal and partner >= 0:
+                    flow = self._tasks + (task if signal > 0 else partner) + 1
+                    event |= {"bind_id": hex(flow), "flow_out" if signal > 0 else "flow_in": True}
+                yield event

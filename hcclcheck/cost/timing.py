@@ -1,0 +1,177 @@
+"""When each task starts and ends, if every stream runs as early as its waits allow."""
+
+from collections.abc import Iterator
+from heapq import heappop, heappush
+
+from hcclcheck.analysis.execution import Execution
+from hcclcheck.cost.network import Network, Resource
+
+# Times this close, as a share of the total, differ by round-off alone.
+_TIE = 1e-9
+_NOT_YET = -1.0
+_BEGINS = -1
+
+
+class _Server:
+    """Gives each of its moves an equal share. `served` is what a move that had always been there would have got."""
+
+    __slots__ = ("number", "queue", "served", "since", "version")
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.queue: list[tuple[float, int]] = []  # (`served` at which it is done, task)
+        self.served = self.since = 0.0
+        self.version = 0
+
+
+class Timing:
+    """Of a trace that finishes and names no rank that does not exist."""
+
+    def __init__(self, execution: Execution, network: Network) -> None:
+        self._execution, self._network = execution, network
+        self._graph, self._schedule = execution.graph, execution.schedule
+        count = len(self._graph.tasks)
+        self.start = [0.0] * count
+        self.end = [_NOT_YET] * count
+        self._cursors = list(self._graph.lane_starts)
+        self._ranks = [self._graph.rank_of(start) for start in self._graph.lane_starts]
+        # Lanes that cannot go on until a task has ended.
+        self._sleepers: dict[int, list[int]] = {}
+        # (time, server's number, its version), or (time, _BEGINS, task) for a move whose latency is over.
+        self._events: list[tuple[float, int, int]] = []
+        self._servers: list[_Server] = []
+        self._server_of: dict[Resource, _Server] = {}
+        self._routes: dict[tuple[int, int, bool], tuple[float, float, list[_Server]]] = {}
+        self._delays: dict[tuple[int, int], float] = {}
+        self._parts_left: dict[int, int] = {}
+        self._run()
+        self.seconds = max(self.end, default=0.0)
+
+    def critical_path(self) -> list[int]:
+        """A chain of tasks from the start to the end, in which each held up the next."""
+        path = []
+        task = max(range(len(self.end)), key=self.end.__getitem__, default=None)
+        while task is not None:
+            path.append(task)
+            task = next(self._holding_up(task), None)
+        return path[::-1]
+
+    def critical_waits(self) -> list[int]:
+        """The waits whose post holds up a critical path. Symmetric algorithms have many paths of one length."""
+        pending = [task - 1 for task in self._graph.lane_ends if self.end[task - 1] >= self.seconds * (1 - _TIE)]
+        seen, waits = set(pending), []
+        while pending:
+            task = pending.pop()
+            for cause in self._holding_up(task):
+                if self._schedule.signal[task] < 0 and cause == self._schedule.partner[task]:
+                    waits.append(task)
+                if cause not in seen:
+                    seen.add(cause)
+                    pending.append(cause)
+        return sorted(set(waits))
+
+    def alone(self, task: int) -> float:
+        """What a move would take if it shared nothing."""
+        latency, per_byte, _ = self._route(task)
+        move = self._execution.moves.by_task[task]
+        return latency + per_byte * (move[3] - move[2])
+
+    def _holding_up(self, task: int) -> Iterator[int]:
+        slack, post = _TIE * self.seconds, None
+        if self._schedule.signal[task] < 0:
+            post = self._schedule.partner[task]
+        if self.end[task] - self.start[task] <= slack or post is None:
+            earlier = self._schedule.predecessors(task)
+            yield from (it for it in earlier if it != post and self.end[it] >= self.start[task] - slack)
+        if post is not None and self._arrival(post, task) >= self.end[task] - slack:
+            yield post
+
+    def _run(self) -> None:
+        events, servers = self._events, self._servers
+        self._advance(list(range(len(self._cursors))))
+        while events:
+            now, number, detail = heappop(events)
+            if number == _BEGINS:
+                self._begin(detail, now)
+            elif servers[number].version == detail:
+                self._finish_first(servers[number], now)
+
+    def _advance(self, lanes: list[int]) -> None:
+        """Runs the lanes, and those that they wake, up to their next moves. Only moves need the order of time."""
+        graph, signals, partner = self._graph, self._schedule.signal, self._schedule.partner
+        start, end, sleepers, moves = self.start, self.end, self._sleepers, self._execution.moves.by_task
+        edges = graph.edges_into
+        while lanes:
+            lane = lanes.pop()
+            task, stop = self._cursors[lane], graph.lane_ends[lane]
+            now = end[task - 1] if task > graph.lane_starts[lane] else 0.0
+            while task < stop:
+                if edges and task in edges:
+                    if (awaited := next((it for it in edges[task] if end[it] < 0), None)) is not None:
+                        sleepers.setdefault(awaited, []).append(lane)
+                        break
+                    now = max(now, *(end[it] for it in edges[task]))
+                start[task] = now
+                if signals[task] < 0:
+                    if end[partner[task]] < 0:
+                        sleepers.setdefault(partner[task], []).append(lane)
+                        break
+                    now = max(now, self._arrival(partner[task], task))
+                elif not signals[task] and task in moves:
+                    heappush(self._events, (now + self._route(task)[0], _BEGINS, task))
+                    break
+                end[task] = now
+                if task in sleepers:
+                    lanes += sleepers.pop(task)
+                task += 1
+            self._cursors[lane] = task
+
+    def _arrival(self, post: int, wait: int) -> float:
+        lane = self._graph.lane
+        pair = self._ranks[lane[post]], self._ranks[lane[wait]]
+        delay = self._delays.get(pair)
+        if delay is None:
+            delay = self._delays[pair] = self._network.speed(self._network.kind(*pair)).notify
+        return self.end[post] + delay
+
+    def _route(self, task: int) -> tuple[float, float, list[_Server]]:
+        """The latency, the seconds for a byte, and what the move occupies."""
+        move, spaces = self._execution.moves.by_task[task], self._execution.layout.spaces
+        key = spaces[move[1]].rank, spaces[move[4]].rank, move[7]
+        route = self._routes.get(key)
+        if route is None:
+            resources = self._network.route(*key)
+            for resource in resources:
+                if resource not in self._server_of:
+                    self._server_of[resource] = _Server(len(self._servers))
+                    self._servers.append(self._server_of[resource])
+            speed = self._network.speed(resources[0].kind)
+            route = self._routes[key] = speed.latency, 1 / speed.bandwidth, [self._server_of[it] for it in resources]
+        return route
+
+    def _begin(self, task: int, now: float) -> None:
+        _, per_byte, servers = self._route(task)
+        move = self._execution.moves.by_task[task]
+        self._parts_left[task] = len(servers)
+        for server in servers:
+            server.served = server.served + (now - server.since) / len(server.queue) if server.queue else 0.0
+            heappush(server.queue, (server.served + per_byte * (move[3] - move[2]), task))
+            self._plan(server, now)
+
+    def _finish_first(self, server: _Server, now: float) -> None:
+        server.served, task = heappop(server.queue)
+        self._plan(server, now)
+        left = self._parts_left.pop(task) - 1
+        if left:
+            self._parts_left[task] = left
+            return
+        lane = self._graph.lane[task]
+        self.end[task], self._cursors[lane] = now, task + 1
+        self._advance([lane, *self._sleepers.pop(task, ())])
+
+    def _plan(self, server: _Server, now: float) -> None:
+        server.since = now
+        server.version += 1
+        if queue := server.queue:
+            done = now + max(0.0, queue[0][0] - server.served) * len(queue)
+            heappush(self._events, (done, server.number, server.version))
