@@ -9,7 +9,7 @@ from hcclcheck.model.wording import plural
 from hcclcheck.reports.diagnostic_text import diagnostic_lines
 from hcclcheck.reports.terminal import Terminal
 
-_MARKS = {
+MARKS = {
     "passed": ("[       OK ] ", "green"),
     "failed": ("[  FAILED  ] ", "red"),
     "inconclusive": ("[ NOT SURE ] ", "yellow"),
@@ -40,7 +40,7 @@ def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
     for diagnostic in result.diagnostics:
         terminal.lines(diagnostic_lines(diagnostic, result.file, full=verbosity > 0))
     outcome = outcome_text(result)
-    terminal.line(_MARKS[result.status], result.name, f" ({outcome})" * bool(outcome))
+    terminal.line(MARKS[result.status], result.name, f" ({outcome})" * bool(outcome))
 
 
 def write_error(terminal: Terminal, error: InputError) -> None:
@@ -67,11 +67,11 @@ def write_summary(
         names = [result.name for result in results if result.status == status]
         if names:
             terminal.line(
-                _MARKS[status], plural(len(names), "case"), " inconclusive" * (status != "failed"), ":" * list_names
+                MARKS[status], plural(len(names), "case"), " inconclusive" * (status != "failed"), ":" * list_names
             )
         for name in names[:_MOST_NAMES] if list_names else ():
-            terminal.line(_MARKS[status], name)
+            terminal.line(MARKS[status], name)
         if list_names and len(names) > _MOST_NAMES:
-            terminal.line(_MARKS[status], f"and {len(names) - _MOST_NAMES} more")
+            terminal.line(MARKS[status], f"and {len(names) - _MOST_NAMES} more")
     if errors:
         terminal.line(("[  ERRORS  ] ", "red"), f"{plural(len(errors), 'error')} kept input from being checked")

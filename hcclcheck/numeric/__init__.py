@@ -1,0 +1,1 @@
+"""Traces run on real numbers. It needs the extra `numeric`."""

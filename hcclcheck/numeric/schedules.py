@@ -1,0 +1,62 @@
+"""Random legal orders of a trace's tasks. Nothing here uses the checker's pairing or its order."""
+
+import random
+from collections import defaultdict
+from heapq import heapify, heappop, heappush
+from typing import NamedTuple
+
+from hcclcheck.analysis.execution import Execution
+
+
+class Order(NamedTuple):
+    tasks: list[int]
+    stuck: list[int]  # the waits that never finish
+    left_set: list[int]  # the posts that no wait has cleared
+
+
+def random_order(execution: Execution, seed: int) -> Order:
+    """The ready stream of highest priority runs, and now and then draws a new priority.
+
+    A fresh draw at every task would keep the streams in step, and a race needs one to fall far behind. How often
+    priorities change is drawn too.
+    """
+    graph, signals, chance = execution.graph, execution.schedule.signal, random.Random(seed)
+    restless = chance.choice((0.0, 0.01, 0.1, 0.5))
+    cursors = list(graph.lane_starts)
+    ready = [(chance.random(), lane) for lane in range(len(cursors))]
+    heapify(ready)
+    unmet = {task: len(earlier) for task, earlier in graph.edges_into.items()}
+    posts: dict[int, list[int]] = defaultdict(list)
+    # By notify, or by ~task for a task that waits for edges.
+    sleepers: dict[int, list[tuple[float, int]]] = defaultdict(list)
+    ran: list[int] = []
+    while ready:
+        priority, lane = entry = heappop(ready)
+        task = cursors[lane]
+        signal = signals[task]
+        if unmet.get(task) or (signal < 0 and not posts[-signal]):
+            sleepers[~task if unmet.get(task) else -signal].append(entry)
+            continue
+        woken = []
+        if signal < 0:
+            posts[-signal].pop()
+        elif signal > 0 and (not posts[signal] or _is_counted(execution, task)):
+            posts[signal].append(task)
+            woken += sleepers.pop(signal, [])
+        for later in graph.edges_from.get(task, ()):
+            unmet[later] -= 1
+            woken += [] if unmet[later] else sleepers.pop(~later, [])
+        ran.append(task)
+        cursors[lane] = task + 1
+        if task + 1 < graph.lane_ends[lane]:
+            woken.append((chance.random() if chance.random() < restless else priority, lane))
+        for entry in woken:
+            heappush(ready, entry)
+    stuck = [task for task, end in zip(cursors, graph.lane_ends, strict=True) if task < end]
+    return Order(ran, stuck, sorted(post for own in posts.values() for post in own))
+
+
+def _is_counted(execution: Execution, post: int) -> bool:
+    """A notify is one bit, so a second post is lost, apart from the two kinds that the checker only warns of."""
+    key = execution.schedule.notify_key(post)
+    return execution.graph.tasks[post].link == "rdma" or key in execution.graph.traces[0].ambiguous_notifies

@@ -1,0 +1,124 @@
+"""One case on real numbers, under several schedules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from hcclcheck.analysis.execution import Execution
+from hcclcheck.api import examine
+from hcclcheck.model.options import Options
+from hcclcheck.model.result import Result, Status, Witness
+from hcclcheck.model.spelling import DTYPE_SIZES
+from hcclcheck.model.task import REDUCES
+from hcclcheck.model.trace import Trace
+from hcclcheck.numeric.arithmetic import Bytes, can_reduce, sample
+from hcclcheck.numeric.comparison import Deviation, Reference
+from hcclcheck.numeric.devices import carry_out, fresh_memory
+from hcclcheck.numeric.memory import Memory
+from hcclcheck.numeric.schedules import random_order
+
+# Elements after which an input repeats. Primes, so that a wrong offset is unlikely to be a multiple.
+_PERIODS = (4093, 1021, 251, 61, 13)
+_MOST_ARRAY_BYTES = 200 << 20
+
+
+@dataclass
+class Simulation:
+    """`checked` is the verdict for every schedule. Each list has the seeds of the schedules that went that way."""
+
+    checked: Result
+    seeds: Sequence[int] = ()
+    period: int = 0
+    tolerance: float = 0
+    worst: Deviation | None = None
+    worst_seed: int | None = None
+    wrong: list[int] = field(default_factory=list)
+    hung: list[int] = field(default_factory=list)
+    untidy: list[int] = field(default_factory=list)  # a notify is left set
+    witness: Witness | None = None  # of the first hang, or else of the first notify left set
+    ranks_agree: bool | None = None
+    schedules_agree: bool | None = None
+    status: Status = "inconclusive"
+    reason: str = ""
+
+    @property
+    def failing_seed(self) -> int | None:
+        return self.worst_seed if self.wrong else next(iter(self.hung or self.untidy), None)
+
+
+def simulate(trace: Trace, seeds: Sequence[int], options: Options) -> Simulation:
+    checked, verdict = examine([trace], options)
+    found, execution = Simulation(checked), verdict.execution
+    dtype, operator = trace.params.dtype or "uint8", trace.params.reduce or "sum"
+    used = {task.dtype or dtype for task in execution.graph.tasks if task.op in REDUCES}
+    found.reason = _why_not_run(execution, checked, used)
+    if found.reason:
+        return found
+    widest = max(DTYPE_SIZES[it] for it in (dtype, *used))
+    arrays = trace.ranks * options.repeat + sum(move[7] for move in execution.moves.by_task.values())
+    elements = next((it for it in _PERIODS if it * widest * arrays <= _MOST_ARRAY_BYTES), _PERIODS[-1])
+    period = elements * widest
+    terms = max([trace.ranks, *(len(output.sources) for output in trace.params.outputs or ())])
+
+    @cache
+    def values(call: int, rank: int) -> Bytes:
+        return sample(np.random.default_rng((call, rank)), period, dtype, operator, terms)
+
+    found.seeds, found.period = seeds, period // DTYPE_SIZES[dtype]
+    reference = Reference(execution, period, values)
+    found.tolerance = reference.tolerance
+    first: Memory | None = None
+    for seed in seeds:
+        order = random_order(execution, seed)
+        if order.stuck:
+            found.witness = found.witness if found.hung else execution.graph.witness(order.stuck[0], "never finishes")
+            found.hung.append(seed)
+            continue
+        if order.left_set and "unconsumed-post" not in (trace.params.allow or ()):
+            found.witness = found.witness or execution.graph.witness(order.left_set[0], "no wait takes it")
+            found.untidy.append(seed)
+        memory = fresh_memory(execution, period, values, stale=values(options.repeat, 0))
+        carry_out(execution, order.tasks, memory)
+        _record(found, seed, reference.worst(memory), reference.ranks_agree(memory))
+        if first is None:
+            first = memory
+        else:
+            found.schedules_agree = found.schedules_agree is not False and reference.same_results(first, memory)
+    _conclude(found, options.deterministic)
+    return found
+
+
+def _why_not_run(execution: Execution, checked: Result, reduced_types: set[str]) -> str:
+    if "incomplete-trace" in checked.codes or execution.graph.traces[0].params.incomplete is not None:
+        return "tasks are missing or opaque, so it cannot be run"
+    if not execution.layout.collectives[0].known:
+        return "the required result is not known; give --collective and its parameters"
+    if unknown := sorted(it for it in reduced_types if not can_reduce(it)):
+        return f"no library here computes in {unknown[0]}"
+    return ""
+
+
+def _record(found: Simulation, seed: int, worst: Deviation | None, ranks_agree: bool | None) -> None:
+    if worst and worst.wrong:
+        found.wrong.append(seed)
+    if worst and (found.worst is None or (worst.wrong, worst.error) > (found.worst.wrong, found.worst.error)):
+        found.worst, found.worst_seed = worst, seed
+    if found.ranks_agree is not False:
+        found.ranks_agree = ranks_agree
+
+
+def _conclude(found: Simulation, deterministic: bool) -> None:
+    errors = sorted({it.code for it in found.checked.diagnostics if it.severity == "error"})
+    failures = {"a wrong result": found.wrong, "a hang": found.hung, "a notify left set": found.untidy}
+    told = [f"{what} in {len(seeds)} of {len(found.seeds)} schedules" for what, seeds in failures.items() if seeds]
+    if deterministic and False in (found.ranks_agree, found.schedules_agree):
+        told.append("the bits differ")
+    if told:
+        found.status, found.reason = "failed", "; ".join(told)
+    elif errors:
+        # A few schedules on a few values prove nothing, and must not outvote a proof.
+        found.reason = f"these numbers are right, but `hcclcheck run` finds {', '.join(errors)}"
+    else:
+        found.status = "passed"
