@@ -1,6 +1,6 @@
 """Faults as the rules find them: instances with one cause are folded into one."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from hcclcheck.model.result import Severity
@@ -15,6 +15,7 @@ class Fault:
     ranks: set[int] = field(default_factory=set)
     # The tasks of each instance.
     instances: list[tuple[int, ...]] = field(default_factory=list)
+    rank: int | None = None  # whose buffer `where` is
     message: str = ""
     where: tuple[str, int, int] | None = None  # buffer, offset, size
     witness: list[tuple[int, str]] = field(default_factory=list)  # task, remark
@@ -36,13 +37,13 @@ class Findings:
         self.astray: set[int] = set()
 
     def add(
-        self, code: str, cause: Hashable, ranks: Iterable[int], tasks: tuple[int, ...], severity: Severity = "error"
+        self, code: str, cause: Hashable, ranks: Sequence[int], tasks: tuple[int, ...], severity: Severity = "error"
     ) -> Fault | None:
         """Returns the fault if it is new, for the caller to describe."""
         fault = self._faults.get((code, severity, cause))
         new = fault is None
         if fault is None:
-            fault = self._faults[code, severity, cause] = Fault(code, severity)
+            fault = self._faults[code, severity, cause] = Fault(code, severity, rank=ranks[-1])
         fault.ranks.update(ranks)
         fault.instances.append(tasks)
         if not new:

@@ -142,6 +142,7 @@ class _Checker:
         )
         if fault:
             fault.where, fault.curable = piece, False
+            fault.rank = (task.src_rank if piece is task.src else task.dst_rank)(self._graph.rank_of(number))
         return fault
 
     def _actor(self, number: int) -> str:

@@ -1,0 +1,77 @@
+"""`hcclcheck view`."""
+
+import sys
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from hcclcheck.cli import values
+from hcclcheck.cli.exits import exit_code
+from hcclcheck.cli.progress import ProgressBar
+from hcclcheck.cli.reporting import judging_options
+from hcclcheck.cli.selection import Selection, selection_options
+from hcclcheck.cost.network_file import read_speeds
+from hcclcheck.model.collector import collector_paused
+from hcclcheck.model.errors import InputError
+from hcclcheck.model.options import Options
+from hcclcheck.model.wording import plural
+from hcclcheck.reports.plain import printable
+from hcclcheck.reports.terminal import Terminal
+from hcclcheck.reports.text import write_error
+from hcclcheck.view.case_data import case_data
+from hcclcheck.view.page import page
+from hcclcheck.writers.atomic import refuse_overwriting, whole_output
+
+MAX_PAGE_TASKS = 2_000_000
+
+_EXAMPLES = """\b
+Examples:
+  hcclcheck view st.log -o report.html
+  hcclcheck view ring.yaml --repeat 2 --topology 2x8 --network cluster.yaml -o ring.html
+
+\b
+The exit code is 0 whatever the verdicts are, or 2 if a file cannot be read.
+"""
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FILE", default="report.html", show_default=True, help="The page to write.")
+@selection_options
+@click.option("--no-infer", is_flag=True, help="A case that needs an inferred parameter is inconclusive.")
+@judging_options()
+@values.network_option
+def command(
+    paths: tuple[str, ...], output: str, selection: Selection, no_infer: bool, options: Options, network: str | None
+) -> None:
+    """Write a page with the timeline, the faults and the buffers.
+
+    It is one HTML file that needs no server and no network.
+    """
+    inputs = [*selection.inputs(paths), *filter(None, [network])]
+    refuse_overwriting(output, inputs)
+    speeds, tasks = read_speeds(network), 0
+    cases: list[dict[str, Any]] = []
+    errors: list[InputError] = []
+    with ProgressBar() as progress, collector_paused():
+        for trace in selection.traces(paths):
+            if isinstance(trace, InputError):
+                errors.append(trace)
+                with progress.hidden():
+                    write_error(Terminal(file=sys.stderr), trace)
+                continue
+            refuse_overwriting(output, filter(None, [trace.tasks_file]))
+            if (tasks := tasks + trace.task_count * options.repeat) > MAX_PAGE_TASKS:
+                raise InputError(
+                    f"the page would pass the limit of {MAX_PAGE_TASKS:,} tasks; choose cases with --filter"
+                )
+            cases.append(case_data(trace, replace(options, infer=not no_infer), speeds))
+            progress.update(trace.name, advance=1)
+    if cases:
+        with whole_output(output, inputs) as file:
+            file.write(page(cases, errors))
+    if cases and output != "-":
+        failed = sum(case["status"] == "failed" for case in cases)
+        click.echo(printable(f"wrote {plural(len(cases), 'case')} to {output}; {failed} failed"), err=True)
+    raise SystemExit(exit_code((), len(errors)))

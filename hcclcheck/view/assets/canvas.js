@@ -1,0 +1,138 @@
+"use strict";
+// What the timeline and the strips share: a canvas that scrolls down, and pans and zooms sideways.
+
+const LABELS = 150;
+const INK = "#1c2330", FAINT = "#5d6878", ALARM = "#d01818", ACCENT = "#1f5fd0", GOLD = "#e08a00";
+const FONT = "11px system-ui, sans-serif";
+
+// The first index below `count` for which `isPast` holds, or `count`.
+function firstWhere(count, isPast) {
+  let low = 0;
+  for (let high = count; low < high;) {
+    const middle = (low + high) >> 1;
+    if (isPast(middle)) high = middle; else low = middle + 1;
+  }
+  return low;
+}
+
+class Pane {
+  constructor(box) {
+    this.box = box;
+    this.canvas = box.querySelector("canvas");
+    this.pen = this.canvas.getContext("2d");
+    // The part in view, as shares of the whole.
+    this.from = 0;
+    this.to = 1;
+    this.pending = false;
+    new ResizeObserver(() => this.redraw()).observe(box);
+    box.addEventListener("scroll", () => this.redraw());
+    this.canvas.addEventListener("wheel", event => this.onWheel(event), { passive: false });
+    this.canvas.addEventListener("pointerdown", event => this.onPress(event));
+    this.canvas.addEventListener("pointermove", event => this.onMove(event));
+    this.canvas.addEventListener("pointerup", event => this.onRelease(event));
+    this.canvas.addEventListener("pointercancel", () => { this.drag = null; });
+    this.canvas.addEventListener("pointerleave", () => this.hover(-1, -1));
+  }
+
+  x(share) { return LABELS + (share - this.from) / (this.to - this.from) * this.width; }
+
+  shareAt(x) { return this.from + (x - LABELS) / this.width * (this.to - this.from); }
+
+  look(from, span) {
+    span = Math.min(1, Math.max(span, 1e-12));
+    this.from = Math.max(0, Math.min(from, 1 - span));
+    this.to = this.from + span;
+    this.redraw();
+  }
+
+  zoom(factor, around = (this.from + this.to) / 2) {
+    if (factor > 1 && this.to - this.from <= 1e-11) return;
+    this.look(around - (around - this.from) / factor, (this.to - this.from) / factor);
+  }
+
+  pan(pixels) { this.look(this.shareAt(LABELS + pixels), this.to - this.from); }
+
+  scrollTo(top, bottom, covered = 0) {
+    const { scrollTop, clientHeight } = this.box;
+    if (top < scrollTop + covered || bottom > scrollTop + clientHeight) {
+      this.box.scrollTop = Math.min(top - covered, (top + bottom - covered - clientHeight) / 2);
+    }
+  }
+
+  onWheel(event) {
+    const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
+    if (event.ctrlKey || event.metaKey) this.zoom(Math.exp(-event.deltaY / 250), this.shareAt(event.offsetX));
+    else if (event.shiftKey || Math.abs(sideways) > Math.abs(event.deltaY)) this.pan(sideways);
+    else return;
+    event.preventDefault();
+  }
+
+  onPress(event) {
+    this.drag = { x: event.clientX, y: event.clientY, moved: 0 };
+    this.canvas.setPointerCapture(event.pointerId);
+  }
+
+  onMove(event) {
+    const drag = this.drag;
+    if (!drag) return this.hover(event.offsetX, event.offsetY + this.box.scrollTop);
+    const dx = drag.x - event.clientX, dy = drag.y - event.clientY;
+    this.pan(dx);
+    this.box.scrollTop += dy;
+    this.drag = { x: event.clientX, y: event.clientY, moved: drag.moved + Math.abs(dx) + Math.abs(dy) };
+  }
+
+  onRelease(event) {
+    if (this.drag && this.drag.moved < 4) this.click(event.offsetX, event.offsetY + this.box.scrollTop);
+    this.drag = null;
+  }
+
+  // Asking the browser for a size is slow, so that is done once a frame.
+  measure() {
+    // The canvas is only as tall as the pane; its parent is as tall as all rows, which gives the scroll bar.
+    this.canvas.parentNode.style.height = `${Math.max(this.layOut(), this.box.clientHeight)}px`;
+    this.width = Math.max(1, this.box.clientWidth - LABELS - 12);
+  }
+
+  redraw() {
+    if (this.pending) return;
+    this.pending = true;
+    requestAnimationFrame(() => {
+      this.pending = false;
+      if (this.data) this.paint();
+    });
+  }
+
+  paint() {
+    this.measure();
+    const { clientWidth: width, clientHeight: height } = this.box, ratio = window.devicePixelRatio || 1;
+    Object.assign(this.canvas, { width: width * ratio, height: height * ratio });
+    Object.assign(this.canvas.style, { width: `${width}px`, height: `${height}px` });
+    this.pen.setTransform(ratio, 0, 0, ratio, 0, 0);
+    this.pen.font = FONT;
+    this.pen.textBaseline = "middle";
+    this.draw(this.pen, this.box.scrollTop, width, height);
+  }
+
+  clipped(top, paint) {
+    this.pen.save();
+    this.pen.beginPath();
+    this.pen.rect(LABELS - 2, top, this.width + 14, this.box.clientHeight);
+    this.pen.clip();
+    paint();
+    this.pen.restore();
+  }
+
+  // Left and width in pixels, cut to a little more than the pane, since a canvas draws huge shapes badly.
+  extent(fromShare, toShare) {
+    const left = Math.max(this.x(fromShare), LABELS - 20);
+    return [left, Math.min(this.x(toShare), LABELS + this.width + 30) - left];
+  }
+
+  writeIn(text, left, width, y) {
+    if (width < 24) return;
+    const room = width - 6, needed = this.pen.measureText(text).width;
+    const word = text.split(" ")[0], kept = Math.floor(text.length * room / needed) - 2;
+    if (needed > room) text = kept > word.length + 4 ? `${text.slice(0, kept)}…` : word;
+    if (needed <= room || this.pen.measureText(text).width <= room) this.pen.fillText(text, left + 3, y);
+  }
+}

@@ -1,0 +1,31 @@
+"""Puts the cases, the script and the style into one file."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Sequence
+from hashlib import sha256
+from importlib.resources import files
+from typing import Any
+
+from hcclcheck.model.errors import InputError
+
+_SCRIPTS = ("canvas.js", "contents.js", "timeline.js", "strips.js", "panels.js", "app.js")
+
+
+def page(cases: Sequence[dict[str, Any]], errors: Sequence[InputError]) -> str:
+    script = "\n".join(map(_source, _SCRIPTS))
+    data = json.dumps({"cases": cases, "errors": list(map(str, errors))}, separators=(",", ":"))
+    parts = {
+        "style": _source("style.css"),
+        "script": script,
+        # The browser runs this one script and no other, whatever the data holds.
+        "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
+        # With no `<`, no text of the user's can end its element.
+        "data": data.replace("<", "\\u003c"),
+    }
+    return re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], _source("page.html"))
+
+
+def _source(name: str) -> str:
+    return files("hcclcheck.view").joinpath("assets", name).read_text(encoding="utf-8")
