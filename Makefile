@@ -16,7 +16,7 @@ lint: .venv/test.stamp
 	$(BIN)/lint-imports
 
 bench: .venv/run.stamp
-	$(BIN)/python benchmarks/bench.py
+	$(BIN)/python -m benchmarks.bench
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
