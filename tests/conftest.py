@@ -3,6 +3,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from hcclcheck.cli.main import cli
+from tests.support import cases_of
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -22,5 +23,17 @@ def hccl():
 
     def run(*args, stdin=None):
         return CliRunner().invoke(cli, [str(arg) for arg in args], input=stdin, catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture
+def checked(hccl):
+    """The JSON cases of `hcclcheck run - FLAGS` for a text."""
+
+    def run(text, *flags):
+        outcome = hccl("run", "-", "--format", "json", *flags, stdin=text)
+        assert outcome.exit_code != 2, outcome.stderr
+        return cases_of(outcome)
 
     return run

@@ -10,7 +10,7 @@ class Frontier:
     """
 
     def __init__(self, schedule: Schedule, start: int, forward: bool = True, budget: int | None = None) -> None:
-        graph = schedule.graph
+        graph, self.start = schedule.graph, start
         self._lane = lane_of = graph.lane
         self._step = step = 1 if forward else -1
         self.reached = {lane_of[start]: start}

@@ -15,8 +15,10 @@ from hcclcheck.model.codes import DATA_CODES
 from hcclcheck.model.options import Options
 from hcclcheck.model.trace import Trace
 
-# Tasks checked again for one case. Counted and not timed, so that a report is the same on every machine.
+# The work for one case, in tasks checked. Counted and not timed, so that a report is the same on every machine.
 _BUDGET_TASKS = 30_000
+# Making an edit, or finding a fault again, takes as long as checking so many tasks.
+_TASKS_PER_INSTANCE = 4
 _MOST_FAULTS = 10
 # Faults between two tasks. One of them can hide a third task, which shows once they are ordered.
 _PAIRED = ("race", "unordered-reduce", "notify-reuse")
@@ -68,7 +70,7 @@ class _Tester:
     def __init__(self, traces: Sequence[Trace], options: Options, verdict: Verdict) -> None:
         self._traces, self._options, self._graph = traces, options, verdict.execution.graph
         self._ignored = options.ignore.union(*(trace.params.allow or () for trace in traces))
-        self._editor, self._proposer = Editor(self._graph, traces), Proposer(verdict.execution)
+        self._editor, self._proposer = Editor(self._graph, traces), Proposer(verdict.execution, self._spend)
         self._unedited = Edited(list(traces), self._graph, {})
         self._asked = tuple(call % len(traces) for call in range(len(self._graph.traces)))
         self._verdict = verdict
@@ -87,7 +89,9 @@ class _Tester:
         for propose in self._proposer.proposals(fault):
             instances = list(fault.instances)
             for _ in range(_MOST_ROUNDS):
-                edits = self._editor.tidy(propose(instances))
+                proposed = propose(instances)
+                self._spend(len(proposed) * _TASKS_PER_INSTANCE)
+                edits = self._editor.tidy(proposed)
                 if not edits or frozenset(edits) in tried:
                     break
                 tried.add(frozenset(edits))
@@ -148,12 +152,16 @@ class _Tester:
         return ran(one) and ran(other) and not before(one, other) and not before(other, one)
 
     def _check(self, edited: Edited, calls: tuple[int, ...]) -> tuple[Execution, Counter[_Instance]]:
-        self._budget -= sum(edited.traces[index].task_count for index in calls)
-        if self._budget < 0:
-            raise _OutOfBudget
+        self._spend(sum(edited.traces[index].task_count for index in calls))
         execution = Execution(*(edited.traces[index] for index in calls))
         faults = find_faults(execution, self._ignored, self._options.deterministic, brief=True)
+        self._spend(sum(len(fault.instances) for fault in faults) * _TASKS_PER_INSTANCE)
         return execution, self._count(execution, calls, faults, edited)
+
+    def _spend(self, tasks: int) -> None:
+        self._budget -= tasks
+        if self._budget < 0:
+            raise _OutOfBudget
 
     def _count(
         self, execution: Execution, calls: tuple[int, ...], faults: list[Fault], edited: Edited

@@ -24,14 +24,18 @@ MENDABLE_CODES = frozenset(
     {"race", "unordered-reduce", "notify-reuse", "unconsumed-post", "deadlock", "stream-shape", "outside-call"}
 )
 _NEARBY_TASKS = 400
+# Checking one task takes about as long as looking at so many for a frontier.
+_VISITS_PER_CHECK = 20
 
 
 class Proposer:
-    def __init__(self, execution: Execution) -> None:
-        self._execution = execution
+    """`spend` is told of the work that is done, in tasks that could be checked in that time."""
+
+    def __init__(self, execution: Execution, spend: Callable[[int], None]) -> None:
+        self._execution, self._spend = execution, spend
         self._graph, self._schedule = execution.graph, execution.schedule
-        self._ahead = cache(partial(Frontier, self._schedule, budget=_NEARBY_TASKS))
-        self._behind = cache(partial(Frontier, self._schedule, forward=False, budget=_NEARBY_TASKS))
+        self._ahead = cache(partial(self._frontier, forward=True))
+        self._behind = cache(partial(self._frontier, forward=False))
         self._intended = cache(partial(intended_order, execution, History(execution)))
         self._peers = cache(self._peers_of_lane)
 
@@ -175,8 +179,12 @@ class Proposer:
             return None
         return Handshake(Gap(post_after, after=True), Gap(wait_at, after))
 
+    def _frontier(self, task: int, forward: bool) -> Frontier:
+        self._spend(min(_NEARBY_TASKS, len(self._graph.tasks)) // _VISITS_PER_CHECK)
+        return Frontier(self._schedule, task, forward, _NEARBY_TASKS)
+
     def _near_miss(self, first: int, second: int) -> tuple[int, int] | None:
-        for learns, leads in near_misses(self._execution, first, second, _NEARBY_TASKS):
+        for learns, leads in near_misses(self._ahead(first), self._behind(second)):
             if self._graph.run_of(learns).start == self._graph.run_of(leads).start:
                 return learns, leads
         return None

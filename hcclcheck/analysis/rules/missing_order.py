@@ -15,10 +15,9 @@ class NearMiss(NamedTuple):
     leads: int
 
 
-def near_misses(execution: Execution, first: int, second: int, budget: int = _BUDGET) -> list[NearMiss]:
-    """The lanes in which swapping two tasks would put `first` before `second`, the closest first."""
-    ahead = Frontier(execution.schedule, first, budget=budget).reached
-    behind = Frontier(execution.schedule, second, forward=False, budget=budget).reached
+def near_misses(forward: Frontier, backward: Frontier) -> list[NearMiss]:
+    """The lanes in which swapping two tasks would put the one start before the other, the closest first."""
+    first, ahead, second, behind = forward.start, forward.reached, backward.start, backward.reached
     misses = [NearMiss(task, behind[lane]) for lane, task in ahead.items() if lane in behind and task > behind[lane]]
     return sorted(misses, key=lambda miss: (miss.leads != second and miss.learns != first, miss.learns - miss.leads))
 
@@ -29,7 +28,8 @@ def missing_order_notes(execution: Execution, first: int, second: int, shown: in
     cite = graph.cite
     one, other = cite(first), cite(second if shown is None else shown)
     notes = [f"missing: an order from {one} to {other}"]
-    if misses := near_misses(execution, first, second):
+    ahead = Frontier(execution.schedule, first, budget=_BUDGET)
+    if misses := near_misses(ahead, Frontier(execution.schedule, second, forward=False, budget=_BUDGET)):
         learns, leads = misses[0]
         if learns == first:
             notes.append(
@@ -42,8 +42,7 @@ def missing_order_notes(execution: Execution, first: int, second: int, shown: in
             notes.append(f"closest: {graph.stream_name(learns)} learns of {one} at {cite(learns)}, {late}")
         return notes
     rank = graph.rank_of(second)
-    reached = Frontier(execution.schedule, first, budget=_BUDGET).reached.values()
-    nearby = [task for task in reached if task != first and graph.rank_of(task) == rank]
+    nearby = [task for task in ahead.reached.values() if task != first and graph.rank_of(task) == rank]
     signals = execution.schedule.signal
     posts = (task for task in range(first + 1, graph.lane_ends[graph.lane[first]]) if signals[task] > 0)
     if nearby:
