@@ -1,8 +1,9 @@
 """Estimates for the terminal: one in full, and several side by side."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
+from math import inf
 
 from hcclcheck.cost.estimate import Estimate
 from hcclcheck.cost.heat_map import heat_map
@@ -43,12 +44,13 @@ def comparison_text(estimates: Sequence[Estimate]) -> Lines:
     for job, it in zip(jobs, estimates, strict=True):
         if it.seconds is not None and it.result.passed:
             best[job] = min(it.seconds, best.get(job, it.seconds))
-    rivals = Counter(jobs)
+    slower = [(it.seconds or 0) > best.get(job, inf) * (1 + 1e-9) for job, it in zip(jobs, estimates, strict=True)]
+    contested = set(compress(jobs, slower))
     rows = [["case", "time", "x bound", "bus bandwidth", "busiest link", "scratch", "streams", "waste", ""]]
-    for job, it in zip(jobs, estimates, strict=True):
+    for job, it, is_slower in zip(jobs, estimates, slower, strict=True):
         verdict: str = "" if it.result.passed else it.result.status
-        if not verdict and rivals[job] > 1 and it.seconds is not None:
-            verdict = "fastest" if it.seconds <= best[job] * (1 + 1e-9) else _slower(it.seconds, best[job])
+        if not verdict and job in contested and it.seconds is not None:
+            verdict = _slower(it.seconds, best[job]) if is_slower else "fastest"
         if it.seconds is None or it.usage is None:
             rows.append([it.result.name, *"-" * 7, verdict])
             continue

@@ -30,15 +30,15 @@ class TaskPool:
         self._slices: dict[Region, Slice] = {}
 
     def make(self, op: Op, peer: int | None, link: str, *rest: Any) -> Task:
+        is_signal = op in (Op.POST, Op.WAIT)
+        if is_signal and (not isinstance(rest[0], str) or not rest[0].strip()):
+            raise TypeError(f"a notify is a name, and comes before the peer: {op}('ready', peer); got {rest[0]!r}")
         if peer is not None or op not in (Op.COPY, Op.REDUCE, Op.POST, Op.WAIT):
             peer = whole_number("a peer", peer)  # type: ignore[arg-type]
         if link != "sdma":
             link = parse_choice("link", link, ("sdma", "rdma"))
-        if op in (Op.POST, Op.WAIT):
-            (notify,) = rest
-            if not isinstance(notify, str) or not notify.strip():
-                raise TypeError(f"a notify is a name, and comes before the peer: {op}('ready', peer); got {notify!r}")
-            return Task(op, peer, notify, link)
+        if is_signal:
+            return Task(op, peer, rest[0], link)
         src, dst, operator, dtype = rest
         return Task(
             op, peer, "", link, self._slice(src), self._slice(dst),

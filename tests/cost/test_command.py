@@ -1,0 +1,96 @@
+import json
+from itertools import pairwise
+
+import pytest
+from pytest import approx
+
+from hcclcheck import build_trace
+from tests.support import TRACES, cases_of, log_text, rule_example, yaml_text
+
+RING = yaml_text(build_trace("ring", "allgather", ranks=3, count=250))
+
+
+@pytest.fixture
+def costed(hccl):
+    return lambda text, *flags: cases_of(hccl("cost", "-", "--format", "json", *flags, stdin=text))[0]
+
+
+def test_links_go_in_the_direction_of_the_data(costed):
+    case = costed(RING)
+    assert case["links"] == [{"src": rank, "dst": (rank + 1) % 3, "bytes": 2000} for rank in range(3)]
+    assert [case[key] for key in ("peak_scratch", "largest_transfer", "streams", "notifies")] == [3000, 1000, 1, 2]
+
+
+def test_a_log_costs_what_its_trace_does(costed):
+    log = log_text(build_trace("ring", "allgather", ranks=3, count=250))
+    assert costed(log)["seconds"] == costed(RING)["seconds"] < costed(log, "--topology", "3x1")["seconds"]
+
+
+@pytest.mark.parametrize("bandwidth", ["1GB/s", "8Gbit/s", "8 Gbps", "1e3 MB/s"])
+def test_a_network_file_sets_the_speeds(costed, tmp_path, bandwidth):
+    path = tmp_path / "network.yaml"
+    path.write_text(f"in_server: {{latency: 1ms, bandwidth: {bandwidth}}}\n")
+    assert costed(RING, "--network", path)["lower_bound_seconds"] == approx(1e-3 + 1000 / 1e9)
+
+
+@pytest.mark.parametrize("entry", ["copy: {bandwidth: 50}", "copy: {bandwith: 5GB/s}", "copy: {bandwidth: 0GB/s}"])
+def test_a_wrong_network_file_is_refused_with_its_line(hccl, tmp_path, entry):
+    path = tmp_path / "network.yaml"
+    path.write_text(f"# speeds\n{entry}\n")
+    outcome = hccl("cost", "-", "--network", path, stdin=RING)
+    assert (outcome.exit_code, f"{path}:2:" in outcome.stderr) == (2, True)
+
+
+def test_the_defaults_are_called_illustrative(hccl):
+    assert "illustrative" in hccl("cost", "-", stdin=RING).stdout
+
+
+def test_a_trace_that_hangs_has_no_time(costed):
+    assert costed(rule_example("deadlock")).items() >= {"status": "failed", "seconds": None}.items()
+
+
+def wasteful(rank):
+    main, peer, slot = rank.main, 1 - rank.id, rank.ccl.at(0, rank.input.size)
+    main.copy(rank.input, rank.buffer("spare").at(0, slot.size))
+    main.copy(rank.input, slot)
+    with main.handshake(lend_to=peer, borrow_from=peer):
+        main.read(peer, slot, rank.output.at(0, slot.size))
+        main.read(peer, slot, rank.buffer("again").at(0, slot.size))
+        main.post("extra", peer)
+        main.wait("extra", peer)
+
+
+def test_each_kind_of_waste_is_found_with_its_task(costed):
+    case = costed(yaml_text(build_trace(wasteful, "sendrecv", ranks=2, count=4)))
+    found = {(waste["kind"], waste["tasks"][0]["index"]) for waste in case["waste"]}
+    assert {it for it in found if it[0] != "needless-handshake"} == {
+        ("unused-move", 0), ("unused-move", 5), ("duplicate-transfer", 5),
+    }  # fmt: skip
+    assert "needless-handshake" in dict(found)
+    assert case["seconds_without_needless_handshakes"] < case["seconds"]
+
+
+def test_a_handshake_that_guards_the_next_call_is_no_waste(costed):
+    assert costed((TRACES / "correct" / "05_reducescatter_scratch.yaml").read_text(), "--waste")["waste"] == []
+
+
+def test_only_a_case_that_beats_another_of_its_size_is_called_fastest(hccl):
+    traces = [build_trace(name, "allgather", ranks=4, count=count) for name, count in
+              (("ring", 8), ("mesh", 8), ("nhr", 16), ("nhr", 16))]  # fmt: skip
+    table = hccl("cost", "-", "-q", stdin=yaml_text(*traces)).stdout
+    assert [line.split()[0] for line in table.splitlines() if line.endswith("fastest")] == ["AllGather.mesh_4"]
+
+
+def test_a_sweep_names_the_winner_at_each_size(hccl):
+    names = "mesh-one-shot", "mesh-two-shot"
+    outcome = hccl("sweep", *names, "--ranks", 8, "--collective", "allreduce", "--cost", "--format", "json")
+    rows = json.loads(outcome.stdout)["cost"]
+    assert (rows[0]["fastest"], rows[-1]["fastest"]) == (["mesh-one-shot"], ["mesh-two-shot"])
+
+
+def test_perfetto_has_each_task_once_in_microseconds(costed, tmp_path):
+    case = costed(RING, "--perfetto", tmp_path / "trace.json")
+    events = [it for it in json.loads((tmp_path / "trace.json").read_text())["traceEvents"] if it["ph"] == "X"]
+    assert len(events) == 36
+    assert max(it["ts"] + it["dur"] for it in events) == approx(case["seconds"] * 1e6, abs=1e-3)
+    assert all(one["ts"] + one["dur"] <= other["ts"] + 1e-9 for one, other in pairwise(events[:12]))
