@@ -11,8 +11,9 @@ from hcclcheck.inference import sizes
 from hcclcheck.inference.evidence import Evidence
 from hcclcheck.inference.names import collective_named
 from hcclcheck.inference.uneven import uneven_layout
-from hcclcheck.model.collectives import REDUCING, ROOTED, Collective, size_parameter
+from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_PAIR_BLOCKS, Collective, size_parameter
 from hcclcheck.model.errors import InputError
+from hcclcheck.model.limits import MAX_RANKS_WITH_PAIR_BLOCKS
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import INPUT, OUTPUT
 from hcclcheck.model.trace import Trace
@@ -36,6 +37,7 @@ def complete(trace: Trace) -> Trace:
             # What is missing may hold the very bytes that would tell.
             params = replace(params, collective=name) if params.dtype or not _stated_size(params) else _bare(params)
         elif name is not None:
+            Collective(Params(collective=name), trace.ranks)
             params = _with_layout(evidence, replace(params, collective=name))
         else:
             params = _by_shape(evidence, params)
@@ -130,7 +132,7 @@ def _by_shape(evidence: Evidence, params: Params) -> Params:
             "broadcast": bool(writing),
             "sendrecv": len(reading) != len(writing),
         }
-        if unlike.get(name):
+        if unlike.get(name) or (name in WITH_PAIR_BLOCKS and evidence.ranks > MAX_RANKS_WITH_PAIR_BLOCKS):
             continue
         candidate = _with_layout(evidence, replace(params, collective=name))
         if Collective(candidate, evidence.ranks).known and _is_typical(candidate) and evidence.fits(candidate):

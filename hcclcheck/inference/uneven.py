@@ -14,6 +14,9 @@ from hcclcheck.model.collectives import packed
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import INPUT, OUTPUT
 
+# The work grows with the pairs of ranks, and must not dwarf that of checking the tasks.
+_PAIRS_PER_TASK, _FREE_PAIRS = 16, 256**2
+
 
 class _Part(NamedTuple):
     """What a receiver holds of one sender."""
@@ -25,7 +28,8 @@ class _Part(NamedTuple):
 
 def uneven_layout(evidence: Evidence, name: str) -> Params | None:
     """None if it cannot be told."""
-    if evidence.trace.params.in_place or not evidence.finishes:
+    too_few_tasks = evidence.ranks**2 > _PAIRS_PER_TASK * evidence.trace.task_count + _FREE_PAIRS
+    if evidence.trace.params.in_place or too_few_tasks or not evidence.finishes:
         return None
     return _matrix(evidence, name) if name.startswith("alltoall") else _row(evidence, name)
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
 from hcclcheck.model.errors import InputError
+from hcclcheck.model.limits import MAX_RANKS_WITH_PAIR_BLOCKS, check_limit
 from hcclcheck.model.params import Matrix, Params
 from hcclcheck.model.task import INPUT, OUTPUT
 
@@ -18,6 +20,8 @@ WITH_SEND_COUNTS = frozenset({"alltoallv", "alltoallvc"})
 # Those whose input, or output, has one block for each rank.
 WIDE_INPUT = frozenset({"reducescatter", "scatter", "alltoall", "batchsendrecv"})
 WIDE_OUTPUT = frozenset({"allgather", "gather", "alltoall", "batchsendrecv"})
+# Those whose result has a block for each pair of ranks.
+WITH_PAIR_BLOCKS = frozenset({"allgather", "allgatherv", "alltoall", "batchsendrecv"}) | WITH_SEND_COUNTS
 
 
 class Required(NamedTuple):
@@ -111,16 +115,17 @@ class Collective:
             reached = offset + size
         return found
 
-    def required(self, rank: int) -> list[Required]:
-        return [part for part in self._required(rank) if part.size] if self.known else []
+    def required(self, rank: int, first_peer: int = 0) -> Iterator[Required]:
+        """Where the output has an equal block from each rank, those before `first_peer` are left out."""
+        return filter(attrgetter("size"), self._required(rank, first_peer) if self.known else ())
 
-    def _required(self, rank: int) -> Iterator[Required]:
+    def _required(self, rank: int, first_peer: int) -> Iterator[Required]:
         name, block, everyone = self.name, self._block, (1 << self.ranks) - 1
         if name in ("gather", "reduce") and rank != self.root:
             return
         if name in WIDE_OUTPUT:
             offset = rank * block if name in WIDE_INPUT else 0
-            for peer in range(self.ranks):
+            for peer in range(first_peer, self.ranks if block else 0):
                 yield Required(OUTPUT, peer * block, block, ((1 << peer, offset),), False)
         elif name in ("allreduce", "reduce", "reducescatter"):
             yield Required(OUTPUT, 0, block, ((everyone, rank * block if name in WIDE_INPUT else 0),), True)
@@ -179,6 +184,8 @@ class Collective:
         params, ranks = self.params, self.ranks
         if params.topology and params.topology.ranks != ranks:
             raise InputError(f"ranks is {ranks}, but the topology {params.topology} has {params.topology.ranks}")
+        if self.name in WITH_PAIR_BLOCKS:
+            check_limit(f"ranks of {self.name}", ranks, MAX_RANKS_WITH_PAIR_BLOCKS)
         if self.name in ROOTED:
             self._need_rank("root", self.root)
         if self.name in WITH_COUNTS:

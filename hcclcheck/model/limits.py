@@ -3,6 +3,7 @@
 from hcclcheck.model.errors import InputError
 
 MAX_RANKS = 16_384
+MAX_RANKS_WITH_PAIR_BLOCKS = 4_096
 MAX_TASKS = 20_000_000
 MAX_NUMBER = 2**64 - 1
 MAX_LINE_CHARS = 1 << 20

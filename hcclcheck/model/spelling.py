@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from unicodedata import normalize
 
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.limits import MAX_NUMBER, check_limit
@@ -92,7 +93,8 @@ def parse_number(text: str) -> int:
 
 
 def _squeeze(text: str) -> str:
-    return re.sub(r"[\s_-]", "", text.lower())
+    # Chinese input methods type full-width letters.
+    return re.sub(r"[\s_-]", "", (text if text.isascii() else normalize("NFKC", text)).lower())
 
 
 def _without(text: str, prefix: str) -> str:

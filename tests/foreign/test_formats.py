@@ -1,5 +1,6 @@
 import gzip
 import io
+import itertools
 import zipfile
 
 import pytest
@@ -49,7 +50,7 @@ def zipped():
         (gzip.compress(NOISE.encode())[:-40], "compressed data ends early"),
         ("x" * 3_000_000, "this line is past the limit"),
     ],
-    ids=lambda value: ascii(value[:24]),
+    ids=itertools.count(),
 )
 def test_a_file_with_no_trace_is_told_what_it_is(save, content, words):
     with pytest.raises(InputError) as caught:

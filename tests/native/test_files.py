@@ -14,7 +14,7 @@ from hcclcheck.writers.atomic import atomic_text_file
 from tests.native.support import YAML, as_json
 
 LONG = "".join(f"{number} 行\n" for number in random.Random(0).choices(range(10**9), k=80_000))
-PACKED = gzip.compress(LONG.encode(), 1)
+PACKED = gzip.compress(LONG.encode(), 1, mtime=0)
 
 
 def source_of(tmp_path, data):

@@ -21,6 +21,7 @@ JSON = written(write_json, trace(YAML))
         ("ranks: 2", "ranks: 2\nranks: 4", 5, "duplicate key 'ranks'; it is also on line 4"),
         ("ranks: 2", "ranks: 2\nRanks: 4", 5, "duplicate key 'Ranks'"),
         ("ranks: 2", "ranks： 2", 4, "fullwidth colon"),
+        ("version: 1", "```yaml\nversion: 1", 1, "Markdown code fence"),
         ("ranks: 2", "ranks:2", 4, "invalid YAML"),
         ("ranks: 2", "ranks: \x07", 4, "control character U+0007"),
         ("count: 256", "count: 010", 5, "count: '010' could be octal or decimal"),

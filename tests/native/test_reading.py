@@ -34,6 +34,7 @@ def test_a_plain_trace():
     [
         ("allgather", "AllGather"),
         ("allgather", "all_gather"),
+        ("allgather", "ａｌｌｇａｔｈｅｒ"),
         ("allgather", "HCCL_CMD_ALLGATHER"),
         ("fp32", "float32"),
         ("dtype: fp32", "dtype: null"),

@@ -1,6 +1,8 @@
 """Compares what the replay leaves in the buffers with what the collective requires."""
 
+from bisect import bisect_right
 from collections.abc import Hashable
+from functools import cache
 
 from hcclcheck.analysis.blocks import Blocks
 from hcclcheck.analysis.content import Content, Layer, layers_of, sources_of, stacked
@@ -9,7 +11,7 @@ from hcclcheck.analysis.findings import Findings
 from hcclcheck.analysis.history import History
 from hcclcheck.analysis.replay import Replay
 from hcclcheck.analysis.rules.data_accounts import DataAccounts, WrongRange
-from hcclcheck.model.collectives import Required, ranks_in
+from hcclcheck.model.collectives import UNBOUNDED, WIDE_OUTPUT, Required, ranks_in
 
 
 def check_operands(execution: Execution, findings: Findings, history: History, replay: Replay) -> None:
@@ -30,13 +32,17 @@ def check_results(execution: Execution, findings: Findings, history: History, re
     for call, collective in enumerate(layout.collectives):
         regions = layout.regions[call]
         for rank in range(collective.ranks):
-            for required in collective.required(rank):
+            parts = collective.required(rank)
+            while required := next(parts, None):
                 buffer, offset, size, sources, _ = required
                 space, base, _ = regions.get((rank, buffer)) or layout.region(call, rank, buffer)
                 offset += base
                 for start, end, held in replay.read(space, offset, offset + size, call):
                     if held is None or len(sources) > 1 or held[2] or (held[1], held[0] + offset) != sources[0]:
-                        judge.judge(WrongRange(call, rank, space, start, end, base, required, held))
+                        hole_end = judge.judge(WrongRange(call, rank, space, start, end, base, required, held))
+                        # One hole is one fault, however many ranks' blocks it spans.
+                        if hole_end > offset + size and collective.name in WIDE_OUTPUT:
+                            parts = collective.required(rank, first_peer=(hole_end - base) // size)
 
 
 def _code(required: Required, start: int, held: Content | None) -> str | None:
@@ -70,13 +76,15 @@ class _Judge:
         self._execution, self._findings, self._history = execution, findings, history
         self._accounts = DataAccounts(execution, history)
         self._writers: dict[int, Blocks[int | None]] = {}
+        self._write_starts = cache(self._find_write_starts)
         self._first_causes: dict[Hashable, Hashable] = {}
         self._astray: dict[int, list[tuple[int, int]]] | None = None
 
-    def judge(self, wrong: WrongRange) -> None:
+    def judge(self, wrong: WrongRange) -> int:
+        """If it reports bytes that no task writes, returns where that hole ends; else 0."""
         code = _code(wrong.required, wrong.base + wrong.required.offset, wrong.held)
         if code is None or self._follows_from_stray_move(code, wrong):
-            return
+            return 0
         writer = self._last_writers(wrong.space).get(wrong.start, wrong.start + 1)[0][2]
         cause = self._kind_of_write(writer)
         if writer is not None and wrong.required.reduced:
@@ -90,6 +98,10 @@ class _Judge:
             cause = (cause, wrong.held[1].bit_count() > 1)
         if fault := self._findings.add(code, cause, [wrong.rank], () if writer is None else (writer,)):
             self._accounts.describe_result(fault, wrong, brief=self._findings.is_crowded())
+        if writer is not None or wrong.held is not None:
+            return 0
+        starts = self._write_starts(wrong.space)
+        return starts[bisect_right(starts, wrong.start, hi=len(starts) - 1)]
 
     def _kind_of_write(self, task: int | None) -> Hashable:
         graph = self._execution.graph
@@ -116,6 +128,9 @@ class _Judge:
                 if move[5] < move[6]:
                     blocks.set(move[5], move[6], move[0])
         return self._writers[space]
+
+    def _find_write_starts(self, space: int) -> list[int]:
+        return [*sorted(move[5] for move in self._history.writes_to(space)), UNBOUNDED]
 
     def _follows_from_stray_move(self, code: str, wrong: WrongRange) -> bool:
         """Whether what is absent was last seen in a move that a reported fault cut short or sent nowhere."""

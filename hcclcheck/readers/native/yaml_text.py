@@ -157,6 +157,8 @@ class _Composer:
         hint = lookalike_hint(text.partition("#")[0]) or lookalike_hint(lines[max(number - 1, 0)].partition("#")[0])
         if "\t" in text[: len(text) - len(text.lstrip(" \t-"))]:
             problem = "this line is indented with a tab; YAML allows only spaces there"
+        elif text.lstrip().startswith("```"):
+            problem = "this line is a Markdown code fence; delete it, and the one at the other end"
         elif hint:
             problem += hint
         elif opened and opened.line != number and re.search("flow|quoted", error.context or ""):
