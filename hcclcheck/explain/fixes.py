@@ -152,7 +152,7 @@ class _Tester:
         return ran(one) and ran(other) and not before(one, other) and not before(other, one)
 
     def _check(self, edited: Edited, calls: tuple[int, ...]) -> tuple[Execution, Counter[_Instance]]:
-        self._spend(sum(edited.traces[index].task_count for index in calls))
+        self._spend(sum(edited.traces[index].task_count + edited.traces[index].ranks for index in calls))
         execution = Execution(*(edited.traces[index] for index in calls))
         faults = find_faults(execution, self._ignored, self._options.deterministic, brief=True)
         self._spend(sum(len(fault.instances) for fault in faults) * _TASKS_PER_INSTANCE)

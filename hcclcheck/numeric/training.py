@@ -24,6 +24,7 @@ from hcclcheck.numeric.devices import Hang, run_collective
 # Of the loss and of each parameter, which are all near 1 or below. Sums in another order differ by about 1e-6.
 TOLERANCE = 1e-4
 MAX_BATCH_SIZE = 65_536
+MAX_DEVICES = 256
 
 _Exchange = Callable[[str, Sequence[Values]], Sequence[Values]]
 
@@ -52,6 +53,7 @@ class Training:
 def train(mesh: Mesh, batch_size: int, steps: int, seed: int, algorithm: str | None, shape: Params) -> Training:
     """`shape` has the topology and the CCL size for the traces, if they are given."""
     check_limit("batch size", batch_size, MAX_BATCH_SIZE)
+    check_limit("devices of a simulated step", mesh.devices, MAX_DEVICES)
     mesh.share(batch_size)
     exchanges = _Exchanges(mesh.devices, algorithm, shape, seed)
     alone = _run(1, batch_size, steps, seed, _no_exchange)

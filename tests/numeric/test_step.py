@@ -38,6 +38,11 @@ def test_a_batch_that_does_not_divide_is_refused_with_both_numbers(hccl):
     assert (outcome.exit_code, "32" in outcome.stderr, "3 devices" in outcome.stderr) == (2, True, True)
 
 
+def test_a_huge_mesh_is_refused(hccl):
+    outcome = hccl("simulate", "--step", "--devices", 4096, "--batch-size", 4096)
+    assert (outcome.exit_code, "past the limit of 256" in outcome.stderr) == (2, True)
+
+
 def test_the_gradients_are_the_slopes_of_the_loss():
     parameters, batch = network.initial_parameters(0).astype(float), network.batch_share(0, 0, 8, range(8))
 

@@ -33,3 +33,11 @@ def test_no_matrix_is_inferred_from_a_few_tasks(checked, ranks):
 def test_a_result_with_too_many_blocks_is_refused(hccl):
     outcome = hccl("run", "-", stdin="{collective: alltoall, ranks: 4097, count: 1, streams: []}")
     assert (outcome.exit_code, "4,097 is past the limit of 4,096" in outcome.stderr) == (2, True)
+
+
+def test_a_stray_move_does_not_excuse_the_ranks_that_it_never_carried():
+    def algorithm(rank):
+        if rank.id == 0:
+            rank.main.write(rank.ranks, rank.input, rank.output)
+
+    assert check(build_trace(algorithm, "allreduce", ranks=16_384, count=1)).codes == {"out-of-bounds", "missing-data"}

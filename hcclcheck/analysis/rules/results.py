@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable
-from functools import cache
+from functools import cache, cached_property
 
 from hcclcheck.analysis.blocks import Blocks
 from hcclcheck.analysis.content import Content, Layer, layers_of, sources_of, stacked
@@ -78,7 +78,6 @@ class _Judge:
         self._writers: dict[int, Blocks[int | None]] = {}
         self._write_starts = cache(self._find_write_starts)
         self._first_causes: dict[Hashable, Hashable] = {}
-        self._astray: dict[int, list[tuple[int, int]]] | None = None
 
     def judge(self, wrong: WrongRange) -> int:
         """If it reports bytes that no task writes, returns where that hole ends; else 0."""
@@ -136,15 +135,15 @@ class _Judge:
         """Whether what is absent was last seen in a move that a reported fault cut short or sent nowhere."""
         if not self._findings.astray or code not in ("missing-data", "reduce-missing-rank"):
             return False
-        if self._astray is None:
-            self._astray = self._stray_inputs()
-        absent = [source for source in wrong.wanted() if not wrong.held or not wrong.held[1] >> source[0] & 1]
-        size = wrong.end - wrong.start
-        return all(
-            any(start <= offset and offset + size <= end for start, end in self._astray.get(rank, ()))
-            for rank, offset in absent
+        carried, size = self._stray_inputs, wrong.end - wrong.start
+        absent = [(mask & ~wrong.held[1] if wrong.held else mask, offset) for mask, offset in wrong.wanted_layers()]
+        return all(mask.bit_count() <= len(carried) for mask, _ in absent) and all(
+            any(start <= offset and offset + size <= end for start, end in carried.get(rank, ()))
+            for mask, offset in absent
+            for rank in ranks_in(mask)
         )
 
+    @cached_property
     def _stray_inputs(self) -> dict[int, list[tuple[int, int]]]:
         """For each rank, the ranges of its input that such moves carried."""
         execution, replay = self._execution, Replay(self._execution)
