@@ -17,14 +17,17 @@ class Moves:
         self.suspects: list[int] = []
         # Moves that may touch an input or output from outside that rank's main stream.
         self.visitors: list[Move] = []
+        # One object for each offset, so that a search among blocks stays in the processor's cache.
+        self._offsets: dict[int, int] = {}
         for run in graph.runs:
             if run.call != BETWEEN_CALLS:
                 self._resolve(graph, layout, run.start, run.end, run.call, run.stream.rank, run.stream.id == 0)
+        self._offsets.clear()
         self.written = {move[4] for move in self.by_task.values()}
 
     def _resolve(self, graph: Graph, layout: Layout, start: int, end: int, call: int, rank: int, main: bool) -> None:
         tasks, regions, spaces, by_task = graph.tasks, layout.regions[call], layout.spaces, self.by_task
-        ranks, post, wait = graph.call_ranks[call], Op.POST, Op.WAIT
+        ranks, post, wait, shared = graph.call_ranks[call], Op.POST, Op.WAIT, self._offsets.setdefault
         for number in range(start, end):
             task = tasks[number]
             op, peer = task.op, task.peer
@@ -48,7 +51,11 @@ class Moves:
             reduces = op in REDUCES
             if src_size == dst_size and (not src_size or (src == dst and src_start == dst_start and not reduces)):
                 continue
-            move = (number, src, src_start, src_start + src_size, dst, dst_start, dst_start + dst_size, reduces)
+            src_end, dst_end = src_start + src_size, dst_start + dst_size
+            move = (
+                number, src, shared(src_start, src_start), shared(src_end, src_end),
+                dst, shared(dst_start, dst_start), shared(dst_end, dst_end), reduces,
+            )  # fmt: skip
             by_task[number] = move
             odd = (
                 src_size != dst_size

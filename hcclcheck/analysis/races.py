@@ -9,6 +9,7 @@ from typing import NamedTuple, Optional
 
 from hcclcheck.analysis.blocks import Blocks
 from hcclcheck.analysis.execution import Execution
+from hcclcheck.analysis.moves import Move
 
 _READ, _REDUCE, _WRITE = range(3)
 # (latest task, the others, how many). Linked, so that the two halves of a range that splits share their past.
@@ -36,34 +37,42 @@ class _Finder:
     def __init__(self, execution: Execution) -> None:
         self._execution = execution
         self._surely_before = execution.order.surely_before
-        self._states = {space: Blocks(_UNTOUCHED, merge=False) for space in execution.moves.written}
         self._claims: list[tuple[Sequence[int], int]] = []
         self._claimed_spaces: list[int] = []
         # Large rounds that have been asked about, by identity. Holding the round keeps its identity unique.
         self._large: dict[int, tuple[Round, list[int]]] = {}
 
     def run(self) -> list[Conflict]:
-        states, follow, join = self._states, self._follow, self._join
-        for task, src, src_start, src_end, dst, start, end, reduces in self._execution.timeline:
-            if src in states and src_start < src_end:
-                join(task, src, src_start, src_end, _READ)
-            if start == end:
-                continue
-            if reduces:
-                join(task, dst, start, end, _REDUCE)
-                continue
-            blocks, checked = states[dst], None
-            for _, _, (_, current, _) in blocks.get(start, end):
-                if current is not checked and current is not None:
-                    follow(current, task, dst)
-                    checked = current
-            blocks.set(start, end, (_WRITE, (task, None, 1), None))
+        touching: dict[int, list[Move]] = {space: [] for space in sorted(self._execution.moves.written)}
+        for move in self._execution.timeline:
+            touching[move[4]].append(move)
+            if move[1] != move[4] and move[1] in touching:
+                touching[move[1]].append(move)
+        # Spaces are independent, and one at a time fits in the processor's cache.
+        for space, moves in touching.items():
+            self._scan(space, moves)
         failed = self._execution.order.unordered(self._claims)
         pairs = {Conflict(first, self._claims[index][1], self._claimed_spaces[index]) for index, first in failed}
         return sorted(pair for pair in pairs if pair.first != pair.second)
 
-    def _join(self, task: int, space: int, start: int, end: int, kind: int) -> None:
-        blocks = self._states[space]
+    def _scan(self, space: int, moves: list[Move]) -> None:
+        blocks, follow, join = Blocks(_UNTOUCHED, merge=False), self._follow, self._join
+        for task, src, src_start, src_end, dst, start, end, reduces in moves:
+            if src == space and src_start < src_end:
+                join(blocks, task, space, src_start, src_end, _READ)
+            if dst != space or start == end:
+                continue
+            if reduces:
+                join(blocks, task, space, start, end, _REDUCE)
+                continue
+            checked = None
+            for _, _, (_, current, _) in blocks.get(start, end):
+                if current is not checked and current is not None:
+                    follow(current, task, space)
+                    checked = current
+            blocks.set(start, end, (_WRITE, (task, None, 1), None))
+
+    def _join(self, blocks: Blocks[_State], task: int, space: int, start: int, end: int, kind: int) -> None:
         known: _State | None = None
         state = _UNTOUCHED
         for first, last, old in blocks.get(start, end):

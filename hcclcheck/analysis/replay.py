@@ -83,7 +83,7 @@ class Replay:
                 for first, last, held in memory[src].get(src_start, src_end):
                     if held is not None and delta:
                         held = (held[0] - delta, held[1], held[2], held[3], 0)
-                    put(first + delta, last + delta, held)
+                    put(start if first == src_start else first + delta, end if last == src_end else last + delta, held)
         return self
 
     def read(self, space: int, start: int, end: int, call: int) -> list[Piece]:
@@ -101,15 +101,18 @@ class Replay:
 
     def _move(self, task: int, src: int, dst: int, start: int, end: int, delta: int, reduces: bool, call: int) -> None:
         put = self.memory[dst].set
-        for first, last, held in self.read(src, start - delta, end - delta, call):
+        src_start, src_end = start - delta, end - delta
+        for first, last, held in self.read(src, src_start, src_end, call):
             moved = held if held is None or not delta else (held[0] - delta, held[1], held[2], held[3], call)
+            # The move's own numbers where they fit, since those objects are shared.
+            begin, stop = start if first == src_start else first + delta, end if last == src_end else last + delta
             if not reduces:
-                put(first + delta, last + delta, moved)
+                put(begin, stop, moved)
                 continue
             unit = self._units[call]
-            sound = self._operand_is_sound(task, src, first, last, held, unit, start - delta)
-            for low, high, old in self.read(dst, first + delta, last + delta, call):
-                both_sound = self._operand_is_sound(task, dst, low, high, old, unit, start, first + delta) and sound
+            sound = self._operand_is_sound(task, src, first, last, held, unit, src_start)
+            for low, high, old in self.read(dst, begin, stop, call):
+                both_sound = self._operand_is_sound(task, dst, low, high, old, unit, start, begin) and sound
                 if old is None or moved is None:
                     was_spoilt = any(side is not None and not side[1] for side in (old, moved))
                     result = spoilt(call) if was_spoilt or "reduce-undefined" in self._spoil else None

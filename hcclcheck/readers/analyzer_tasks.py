@@ -50,6 +50,8 @@ class TaskParser:
         self.known: dict[str, Task] = {}
         # The (peer, notify) of posts and waits whose tag hides which notify they use.
         self.vague: set[tuple[Op, int, str]] = set()
+        # Moves are the dearest to parse and the likeliest to recur on other ranks, so they are kept for longer.
+        self._moves: dict[str, Task] = {}
         self._slices: dict[str, Slice] = {}
         self._ranks: dict[str, int] = {}
 
@@ -60,6 +62,8 @@ class TaskParser:
             task = Task(_POST if post else _WAIT, self._ranks.get(peer) or self._rank(peer), notify)
         elif match := _LOCAL_SIGNAL(text):
             task = Task(_POST if match[1] else _WAIT, None, match[2])
+        elif text in self._moves:
+            task = self._moves[text]
         elif match := _MOVE(text):
             kind, peer, link, dtype, operator, first, second = match.groups()
             op, remote, reduces, swapped = _MOVES.get(kind, (None, False, False, False))
@@ -74,6 +78,7 @@ class TaskParser:
             task = Task(op, self._rank(peer) if remote else None, "", "rdma" if link == "RDMA" else "sdma", src, dst)
             if reduces:
                 task.reduce, task.dtype = self._reduction(int(operator), int(dtype))
+            self._moves[text] = task
         elif match := _SIGNAL(text):
             post, peer, number, link, kind, tag = match.groups()
             parts = (number, link if link != "SDMA" else None, kind if kind != "READY" or not number else None)
@@ -90,6 +95,8 @@ class TaskParser:
         """A small table stays in the processor's cache, and most repeats are within one rank."""
         if len(self.known) > 10_000:
             self.known.clear()
+        if len(self._moves) > 10_000:
+            self._moves.clear()
         if len(self._slices) > 100_000:
             self._slices.clear()
 

@@ -82,6 +82,7 @@ def _case_keys(trace: Trace) -> dict[str, Any]:
     topology = params.topology
     short_form_fits = topology is not None and topology.parse(str(topology)) == topology and "[" not in str(topology)
     uses_operator = name in (None, "custom", *REDUCING) or params.reduce != "sum"
+    may_lack_tasks = params.incomplete is not None or trace.maybe_incomplete is not None
     keys = {
         "version": 1,
         "name": trace.name or None,
@@ -106,7 +107,7 @@ def _case_keys(trace: Trace) -> dict[str, Any]:
         "expect": params.expect or None,
         "allow": params.allow or None,
         "incomplete": params.incomplete,
-        "order_complete": trace.order_complete or None,
+        "order_complete": (trace.order_complete and may_lack_tasks) or None,
         "maybe_incomplete": trace.maybe_incomplete,
         "ambiguous_notifies": sorted(trace.ambiguous_notifies) or None,
         "isolated": trace.isolated or None,

@@ -55,7 +55,7 @@ def traces(draw):
         streams,
         edges=draw(st.lists(st.tuples(st.sampled_from(ids), st.sampled_from(ids)), max_size=3)) if ids else [],
         inferred=draw(st.sampled_from([(), ("count", "dtype")])),
-        order_complete=draw(st.booleans()),
+        order_complete=keys["incomplete"] is not None and draw(st.booleans()),
         maybe_incomplete=draw(reason),
         ambiguous_notifies=frozenset(draw(st.lists(st.builds(NotifyKey, numbers, numbers, labels), max_size=1))),
         isolated=draw(st.booleans()),
