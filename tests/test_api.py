@@ -1,7 +1,10 @@
+import gc
+
 import pytest
 
 import hcclcheck
 from hcclcheck import InputError, build_trace, check, load
+from hcclcheck.model.collector import collector_paused
 from tests.support import TRACES, rule_example
 
 
@@ -44,3 +47,12 @@ def test_mistakes_raise_input_error_with_file_and_line(tmp_path):
 def test_four_gibibytes_are_judged_like_four_bytes():
     small, large = (build_trace("ring", "allgather", ranks=4, count=count, ccl_size=2**40) for count in (1, 2**30))
     assert (check(large).status, check(large).tasks) == ("passed", check(small).tasks)
+
+
+def test_a_check_leaves_nothing_for_the_cycle_collector():
+    trace = hcclcheck.build_trace("ring", "allreduce", ranks=4)
+    hcclcheck.check(trace)
+    with collector_paused():
+        gc.collect()
+        assert hcclcheck.check(trace).status == "passed"
+        assert gc.collect() == 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import takewhile
 
 from hcclcheck.analysis.chains import Frontier
@@ -77,11 +77,20 @@ class Proposer:
     # For a pair of tasks of which the first has to be before the second.
 
     def _take_spare_post(self, first: int, second: int) -> Edit | None:
-        ahead, rank = self._ahead(first), self._graph.rank_of(second)
-        for post in sorted(self._schedule.left_over):
-            if self._schedule.notify_key(post).waiter == rank and post != second and ahead.covers(post):
+        spare = self._spare_posts.get(self._graph.rank_of(second), [])
+        self._spend(len(spare) // _VISITS_PER_CHECK)
+        for post in spare:
+            if post != second and self._ahead(first).covers(post):
                 return Insertion(self._entrance(post, second), self._counterpart(post))
         return None
+
+    @cached_property
+    def _spare_posts(self) -> dict[int, list[int]]:
+        """By the rank that could wait for them."""
+        posts: dict[int, list[int]] = {}
+        for post in sorted(self._schedule.left_over):
+            posts.setdefault(self._schedule.notify_key(post).waiter, []).append(post)
+        return posts
 
     def _move_later(self, first: int, second: int) -> Edit | None:
         miss = self._near_miss(first, second)

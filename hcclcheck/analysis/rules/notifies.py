@@ -29,12 +29,13 @@ def check_left_over_posts(execution: Execution, findings: Findings) -> None:
         return
     signals = {schedule.signal[post] for post in schedule.left_over}
     users = schedule.users(signals | {-signal for signal in signals})
+    keys = {signal: schedule.notify_key(users[signal][0]) for signal in signals}
     for post in sorted(schedule.left_over):
         posts, waits = users[schedule.signal[post]], users[-schedule.signal[post]]
         # After a deadlock, a post may only look left over, because its wait is stuck.
         if len(posts) <= len(waits):
             continue
-        key, run = schedule.notify_key(post), graph.run_of(post)
+        key, run = keys[schedule.signal[post]], graph.run_of(post)
         local = key.poster == key.waiter
         joins = local and run.stream.id != 0 and post == run.end - 1
         if fault := findings.add("unconsumed-post", (local, joins, graph.site(post)), [key.poster], (post,)):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable
-from functools import cache, cached_property
+from functools import cached_property
 
 from hcclcheck.analysis.blocks import Blocks
 from hcclcheck.analysis.content import Content, Layer, layers_of, sources_of, stacked
@@ -76,7 +76,7 @@ class _Judge:
         self._execution, self._findings, self._history = execution, findings, history
         self._accounts = DataAccounts(execution, history)
         self._writers: dict[int, Blocks[int | None]] = {}
-        self._write_starts = cache(self._find_write_starts)
+        self._starts: dict[int, list[int]] = {}
         self._first_causes: dict[Hashable, Hashable] = {}
 
     def judge(self, wrong: WrongRange) -> int:
@@ -128,8 +128,10 @@ class _Judge:
                     blocks.set(move[5], move[6], move[0])
         return self._writers[space]
 
-    def _find_write_starts(self, space: int) -> list[int]:
-        return [*sorted(move[5] for move in self._history.writes_to(space)), UNBOUNDED]
+    def _write_starts(self, space: int) -> list[int]:
+        if space not in self._starts:
+            self._starts[space] = [*sorted(move[5] for move in self._history.writes_to(space)), UNBOUNDED]
+        return self._starts[space]
 
     def _follows_from_stray_move(self, code: str, wrong: WrongRange) -> bool:
         """Whether what is absent was last seen in a move that a reported fault cut short or sent nowhere."""
