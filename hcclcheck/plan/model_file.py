@@ -1,6 +1,5 @@
 """A model file, in YAML or JSON: a call tree, and maybe a batch size and a number of devices."""
 
-import gc
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -8,6 +7,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar
 
+from hcclcheck.model.collector import collector_paused
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.limits import MAX_NUMBER, check_limit
 from hcclcheck.model.spelling import near_spelling, parse_number
@@ -79,18 +79,15 @@ def parse_amount(text: str) -> Cost:
 @contextmanager
 def _room_for_a_tree() -> Iterator[None]:
     """The parsers recurse, though only in Python frames, which take no room on the C stack."""
-    frames, collecting = sys.getrecursionlimit(), gc.isenabled()
+    frames = sys.getrecursionlimit()
     token = RAISED_LIMITS.set((_MAX_NESTING, _MAX_VALUES))
     sys.setrecursionlimit(frames + 4 * _MAX_NESTING)
-    # The collector would go over the growing tree again and again.
-    gc.disable()
     try:
-        yield
+        with collector_paused():
+            yield
     finally:
         RAISED_LIMITS.reset(token)
         sys.setrecursionlimit(frames)
-        if collecting:
-            gc.enable()
 
 
 def _model(node: object) -> Model:
