@@ -21,6 +21,7 @@ Region = tuple[int, int, int]
 class Layout:
     def __init__(self, traces: Sequence[Trace]) -> None:
         self.collectives = [Collective(trace.params, trace.ranks) for trace in traces]
+        self._real_sizes = [trace.sizes for trace in traces]
         self.spaces: list[Space] = []
         # Those that `region` has worked out so far, for each call by (rank, buffer).
         self.regions: list[dict[tuple[int, str], Region]] = [{} for _ in traces]
@@ -41,7 +42,8 @@ class Layout:
         if space not in self._numbers:
             self._numbers[space] = len(self.spaces)
             self.spaces.append(space)
-        region = (self._numbers[space], base, collective.size(rank, buffer) if exists else 0)
+        size = collective.size(rank, buffer) if exists else 0
+        region = (self._numbers[space], base, min(size, self._real_sizes[call].get((rank, buffer), size)))
         self.regions[call][rank, buffer] = region
         return region
 

@@ -29,7 +29,7 @@ _SHAPES = (
 def complete(trace: Trace) -> Trace:
     """Raises InputError if the stated parameters contradict each other."""
     try:
-        Collective(trace.params, trace.ranks)
+        Collective(trace.params, trace.ranks).need_room()
         evidence = Evidence(trace)
         params = _with_reduction(trace)
         name = params.collective or collective_named(trace.name)

@@ -20,5 +20,6 @@ def _first_named(text: str) -> str | None:
     for start in range(len(words)):
         for count in range(_MOST_WORDS, 0, -1):
             if found := _NAMES.get("".join(words[start : start + count])):
-                return found
+                # AllGatherV2 may be a second version of the plain form, whose rule is the stricter.
+                return None if found.endswith("v") and re.search(rf"(?i){found[-2]}_?v[0-9]", text) else found
     return None

@@ -83,6 +83,14 @@ class Collective:
         wide = self.name in (WIDE_INPUT if buffer == INPUT else WIDE_OUTPUT)
         return self._block * (self.ranks if wide else 1)
 
+    def need_room(self) -> None:
+        """Raises InputError if `buffers` states an input or output that is too small for the call."""
+        for buffer in (INPUT, OUTPUT):
+            if (stated := self.params.buffers.get(buffer)) is not None:
+                needed = max(self.size(rank, buffer) for rank in range(self.ranks))
+                if stated < needed:
+                    raise InputError(f"buffers: {buffer} has {stated} bytes, but this {self.name} needs {needed}")
+
     def input_is_defined(self, rank: int) -> bool:
         return not self.known or self.name not in ("scatter", "broadcast") or rank == self.root
 

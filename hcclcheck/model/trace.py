@@ -41,6 +41,8 @@ class Trace:
     wording: Wording = field(default_factory=Wording)
     # The real start address of each (rank, buffer), where the format prints it.
     addresses: Mapping[tuple[int, str], int] = field(default_factory=dict)
+    # The real size of each (rank, buffer), where the format prints it. It may be less than the parameters call for.
+    sizes: Mapping[tuple[int, str], int] = field(default_factory=dict)
 
     @property
     def ranks(self) -> int:

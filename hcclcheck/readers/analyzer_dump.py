@@ -17,7 +17,8 @@ _HCCL_STREAM = re.compile(r"threadIdx ?: ?([0-9]{1,20}), taskNum ?: ?([0-9]{1,20
 _HCOMM_TASK = re.compile(r"\[rankId:([0-9]{1,20}), queueId:([0-9]{1,20}), index:([0-9]{1,20})\] (?=[A-Z\[])").search
 _HCOMM_STREAM = re.compile(r"stream/queue id is ([0-9]{1,20})").search
 _RANK = re.compile(r"rank(?:Id is ?:|( id is)) ?([0-9]{1,20})[ \t]*$").search
-_QUOTING = re.compile(r"\[(?:ERROR|WARNING)\]|\bnode\b|\btask is\b", re.IGNORECASE).search
+_QUOTING = re.compile(r"\[(?:ERROR|WARNING)\]|\bnode\b|\btask is\b", re.IGNORECASE).findall
+_TASK_TAIL = re.compile(r"\w\[(?:topicId|srcSlice|remoteRank|dataType)=").search
 _KERNEL = re.compile(r"AivTask|CCU GRAPH").search
 _NO_STREAM = "\n"
 _RULE = "-" * 55
@@ -40,8 +41,10 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
         parser.feed(*dump.parts.pop())
     streams = list(parser.streams.values())
     # A dump that only lacks its end has all the order of the tasks that are there.
-    damage = parser.damage or parser.wrong_count(except_last=True)
-    incomplete = damage or parser.wrong_count(except_last=False) or parser.cut
+    damage = parser.damage or parser.wrong_count(may_end_early=dump.open_ended or not dump.in_test)
+    incomplete = damage or parser.wrong_count(may_end_early=False) or parser.cut
+    if dump.open_ended and not any(stream.tasks for stream in streams):
+        incomplete = incomplete or "the dump breaks off before its first task; capture all of one test's output"
     if not parser.hcomm and not incomplete:
         damage = incomplete = renumber_ranks(streams)
     ranks = 1 + max(stream.rank for stream in streams)
@@ -79,6 +82,8 @@ class _DumpParser:
         self._lines = array("l")
         # How task lines of the current stream begin, in a clean log of the hccl dialect.
         self._prefix = _NO_STREAM
+        # How many words of an error line stand before every line, as in a host's name.
+        self._usual_quoting = 0
 
     def feed(self, first: int, text: str) -> None:
         lines = text.split("\n")
@@ -107,9 +112,10 @@ class _DumpParser:
             raise InputError(error.message, line=number) from None
         self.tasks.forget_if_full()
 
-    def wrong_count(self, except_last: bool) -> str | None:
-        for stream, promised, line in self._promised[: -1 if except_last else None]:
-            if len(stream.tasks) != promised:
+    def wrong_count(self, may_end_early: bool) -> str | None:
+        for stream, promised, line in self._promised:
+            ends_early = stream is self._promised[-1][0] and len(stream.tasks) < promised
+            if len(stream.tasks) != promised and not (may_end_early and ends_early):
                 cause = "the log is cut off or has lost lines" if len(stream.tasks) < promised else "lines were added"
                 return f"line {line} announces {promised} tasks, but {len(stream.tasks)} follow: {cause}"
         return None
@@ -131,12 +137,12 @@ class _DumpParser:
             self._promised.append((self._stream, int(match[2]), number))
             self._prefix = f"rankIdx:{self._rank}, threadIdx:{self._stream.id}, "
         elif match := _HCCL_TASK(line):
-            if not _QUOTING(line, 0, match.start()):
+            if not self._is_quote(line, match.start()):
                 self._add(number, int(match[1]), int(match[2]), line[match.end() :])
         elif match := _HCOMM_TASK(line):
             rank, stream, index = map(int, match.groups())
             there = len(self.streams[rank, stream].tasks) if (rank, stream) in self.streams else 0
-            if index >= there and not _QUOTING(line, 0, match.start()):
+            if index >= there and not self._is_quote(line, match.start()):
                 if index > there:
                     self._lose(f"line {number} has index {index} where {there} is due: the log has lost lines")
                 self._add(number, rank, stream, line[match.end() :])
@@ -146,8 +152,15 @@ class _DumpParser:
             self._rank = int(match[2])
             check_limit("ranks", self._rank + 1, MAX_RANKS)
             self._open(self._rank, 0)
+            self._usual_quoting = len(_QUOTING(line))
             if match[1]:
                 self.hcomm, self.tasks.dtypes = True, HCOMM_DTYPES
+        elif self.hcomm and (match := _TASK_TAIL(line)) and not self._is_quote(line, match.start()):
+            # This dialect announces no counts, so nothing else shows that a stream's last task is lost.
+            self._lose(f"the task in line {number} has lost its beginning: other output broke into it")
+
+    def _is_quote(self, line: str, start: int) -> bool:
+        return len(_QUOTING(line, 0, start)) > self._usual_quoting
 
     def _open(self, rank: int, stream: int) -> None:
         if (rank, stream) not in self.streams:
@@ -167,6 +180,8 @@ class _DumpParser:
             self._lose(f"line {number} stands for a whole AIV or CCU kernel; for CCU, check HCCL-VM's TaskGraph file")
         elif task is None:
             self._lose(f"the task in line {number} cannot be read: it is cut short, or other output broke into it")
+        elif self.hcomm and _HCOMM_TASK(text):
+            self._lose(f"line {number} holds two tasks: the log has lost a line end")
         self._stream.tasks.append(task or Task(Op.NOP))
         self._lines.append(number)
 

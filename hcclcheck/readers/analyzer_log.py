@@ -11,6 +11,8 @@ from hcclcheck.readers.source import Source
 
 _TEST_MARK = re.compile(r"\[ (?:(RUN     )|      OK| FAILED | SKIPPED) \][ \t]*(\S*)")
 _RANK_HEADING = re.compile(r"rank(?:Id is ?:| id is) ?(\d{1,20})[ \t]*\n")
+_HCOMM_HEADING = "rank id is"
+_RULE_OR_HEADING = re.compile(rf"={{40,}}|\[ RUN      \]|{_HCOMM_HEADING}")
 _DUMP_TEXT = re.compile(r"(?:rankIdx:\d|\[rankId:\d+, queueId:\d+, index:\d+\] \w|threadIdx :|rankId is|id is \d).*")
 
 
@@ -30,10 +32,15 @@ class _Splitter:
         # For the dumps so far of this test (or, under None, outside all tests): how many, and their fingerprints.
         self._counts: dict[str | None, int] = {}
         self._seen: dict[str | None, set[int]] = {}
+        # The words of a timestamp or job name before each line, once the log has shown them.
+        self._prefix_words: int | None = None
 
     def feed(self, line: int, block: str) -> Iterator[Case]:
-        done = 0
-        for mark in _marks(block):
+        done, marks = 0, _marks(block)
+        if self._prefix_words is None or any(mark[0].startswith(_HCOMM_HEADING) for mark in marks):
+            block = self._without_false_headings(block)
+            marks = _marks(block)
+        for mark in marks:
             is_heading = mark.re is _RANK_HEADING
             rank = int(mark[1]) if is_heading else -1
             if is_heading and self._dump is not None and rank and rank not in self._ranks:
@@ -67,6 +74,18 @@ class _Splitter:
         count = self._counts[self._test] = self._counts.get(self._test, 0) + 1
         name = (self._test or self._source.stem) + (f"#{count}" if count > 1 else "")
         yield Case(name, self._source.file, partial(parse_dump, dump, name, self._source.file))
+
+    def _without_false_headings(self, block: str) -> str:
+        """Other output may end in hcomm's heading too. A true one has no more before it than the rule above has."""
+        lines = block.split("\n")
+        for at, text in enumerate(lines):
+            if ("====" in text or " RUN " in text or " id " in text) and (found := _RULE_OR_HEADING.search(text)):
+                words = len(text[: found.start()].split())
+                if found[0] != _HCOMM_HEADING:
+                    self._prefix_words = words
+                elif self._prefix_words is not None and words > self._prefix_words:
+                    lines[at] = text.replace(_HCOMM_HEADING, "")
+        return "\n".join(lines)
 
     def _keep(self, line: int, text: str) -> None:
         # Long stretches of other output are dropped, so that memory follows the dump.

@@ -6,7 +6,7 @@ from functools import partial
 
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.params import Params
-from hcclcheck.model.task import Stream, Task
+from hcclcheck.model.task import INPUT, OUTPUT, Stream, Task
 from hcclcheck.model.trace import Case, Trace
 from hcclcheck.readers.source import Source
 from hcclcheck.readers.vm.graph_trace import graph_trace
@@ -46,6 +46,9 @@ def _parse(name: str, file: str, operator: Operator, given: Params) -> Trace:
             "see why the others issued none"
         )
     settle_placement(trace, layout)
+    # In place, a slice may run on from one buffer into the other under the first one's name.
+    exempt = {*given.buffers, *(INPUT, OUTPUT) * bool(layout.in_place or trace.params.in_place)}
+    trace.sizes = {key: size for key, size in layout.sizes.items() if key[1] not in exempt}
     return trace
 
 

@@ -160,3 +160,8 @@ def test_run_imports_no_heavy_library():
     log = log_text(build_trace("ring", "allgather", ranks=2))
     done = subprocess.run([COMMAND[0], "-c", script], input=log, capture_output=True, text=True)
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "set()")
+
+
+def test_a_stated_output_that_is_too_small_is_refused(hccl):
+    text = "{collective: allgather, ranks: 2, count: 1, buffers: {output: 4}, streams: []}"
+    assert "output has 4 bytes, but this allgather needs 8" in hccl("run", "-", stdin=text).stderr

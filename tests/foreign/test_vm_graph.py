@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from hcclcheck.model.errors import InputError
@@ -159,3 +161,13 @@ def test_a_damaged_line_is_named(judge, old, new, message):
     with pytest.raises(InputError, match=message) as caught:
         judge(GRAPH.replace(old, new, 1))
     assert old in GRAPH.splitlines()[caught.value.line - 1]
+
+
+def test_a_reserved_operator_is_no_pass(judge):
+    assert verdict(judge(graph_text(allreduce()).replace("op=sum", "op=reserved"), **REDUCE)) == INCOMPLETE
+
+
+def test_output_that_breaks_into_a_chain_of_edges_is_named(judge):
+    text = re.sub(r"(v3_\d+ -> v3_\d+)( -> )", r"\1[INFO] timer\n\2", GRAPH, count=1)
+    with pytest.raises(InputError, match="the line is damaged"):
+        judge(text, **GATHER)

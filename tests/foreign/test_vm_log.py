@@ -231,3 +231,15 @@ def test_a_graph_of_the_same_second_belongs_to_the_last_operator(judge_all, save
     unlisted = SHORT.log(listed=False) + log_text(None) + GOOD.log(listed=False)
     assert [verdict(it) for it in judge_all(unlisted)] == [INCOMPLETE, INCOMPLETE, PASSED]
     assert [verdict(it) for it in judge_all(GOOD.log() + GOOD.log())] == [PASSED, PASSED]
+
+
+@pytest.mark.parametrize(("old", "new"), [("reduceOp=0", "reduceOp=4"), ("dataType=4", "dataType=255")])
+def test_a_reserved_operator_or_type_is_no_pass(judge, old, new):
+    assert verdict(judge(log_text(allreduce(), "AllReduce").replace(old, new))) == INCOMPLETE
+
+
+def test_each_rank_has_the_buffer_sizes_that_the_log_prints(judge):
+    layout = [(rank, kind, 4096 * (kind + 1), 16 if rank else 64) for rank in range(2) for kind in range(3)]
+    result = judge(log_text(allgather(), layout=layout))
+    assert verdict(result) == failed("out-of-bounds")
+    assert result.diagnostics[0].ranks == (1,)

@@ -27,6 +27,8 @@ SAVED_AS = {
     "colour": each_line(lambda line: f"\x1b[0;32m{line[:13]}\x1b[m{line[13:]}"),
     "ctest": each_line(lambda line: f"1: {line}"),
     "timestamps": each_line(lambda line: f"2026-03-01T08:15:02.1234567Z {line}"),
+    "host name": each_line(lambda line: f"08:15:02 [build-node-7] {line}"),
+    "like a heading": each_line(lambda line: f"{line}\n[INFO] ready, local rank id is 0"),
     "trimmed": each_line(str.rstrip),
     "other output": each_line(lambda line: f"{line}\n[INFO] 通信域 ready, rankSize[3]"),
     "stray bytes": lambda text: text.encode().replace(b"=\n", b"=\n\xff\xfe\xb5 s\n"),
@@ -89,3 +91,29 @@ def test_a_mangled_log_gives_a_verdict_or_a_message(tmp_path_factory, data):
         assert {check(trace).status for trace in load(path)} <= {"passed", "failed", "inconclusive"}
     except InputError as error:
         assert str(error).startswith(str(path))
+
+
+@pytest.mark.parametrize("noise", ["[INFO] timer\n", "timer"])
+def test_output_that_breaks_into_the_last_task_of_an_hcomm_stream_is_no_fault(checked, noise):
+    text = LOGS["hcomm"]
+    start = text.index("[rankId:0, queueId:0, index:6]")
+    for at in range(start + 1, text.index("remoteRank", start) - len("Wait[") + 1):
+        assert verdict(checked(text[:at] + noise + text[at:])[0]) == ("inconclusive", {"incomplete-trace"}), at
+
+
+def test_two_hcomm_tasks_on_one_line_are_no_fault(checked):
+    (case,) = checked(LOGS["hcomm"].replace("\n[rankId:0, queueId:0, index:6]", "[rankId:0, queueId:0, index:6]"))
+    assert verdict(case) == ("inconclusive", {"incomplete-trace"})
+
+
+@pytest.mark.parametrize("copies", [0, 2])
+def test_no_lost_or_doubled_task_line_fails_a_closed_dump(checked, copies):
+    lines = LOGS["hccl"].splitlines(keepends=True)
+    for at in (at for at, line in enumerate(lines) if line.startswith("rankIdx:2")):
+        (case,) = checked("".join([*lines[:at], lines[at] * copies, *lines[at + 1 :]]))
+        assert verdict(case) == ("inconclusive", {"incomplete-trace"}), at
+
+
+def test_a_log_cut_before_its_first_task_is_no_call_of_size_0(checked):
+    (case,) = checked(LOGS["hccl"].partition("threadIdx")[0])
+    assert verdict(case) == ("inconclusive", {"incomplete-trace"})

@@ -93,3 +93,9 @@ def test_the_first_matching_glob_applies_and_flags_win(checked, tmp_path):
 
 def test_a_stated_ccl_size_bounds_the_scratch(checked):
     assert verdict(checked(ring_log(), "--ccl-size", 16)[0]) == ("failed", {"out-of-bounds"})
+
+
+@pytest.mark.parametrize("suite", ["AllGatherV2Test", "ST_ALL_GATHER_V2_TEST"])
+def test_a_version_in_a_name_is_not_taken_for_the_v_form(suite):
+    assert collective_named(f"{suite}.mesh") is None
+    assert collective_named(f"{suite.replace('V2', 'V_2')}.mesh") == "allgatherv"

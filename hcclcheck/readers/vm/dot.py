@@ -37,7 +37,7 @@ _CLOSING = re.compile(r"([^{}]*+)(?<!\S)\}\s*(?:$|digraph)")
 _COMMENT = re.compile(r"(?:^|\s)//")
 _NAME = re.compile(rf"v3_({DECIMAL})")
 _NODE = re.compile(rf'v3_({DECIMAL})\s*\[(?:[^\]]{{0,200}}?, ?)?label="([^"]*)"')
-_EDGES = re.compile(rf"v3_{DECIMAL}(?:\s*->\s*v3_{DECIMAL})++\s*[\[;]")
+_EDGES = re.compile(rf"v3_{DECIMAL}(?:\s*->\s*v3_{DECIMAL})++\s*(?:;|\[\s*[a-z]+\s*=)")
 _LABEL = re.compile(rf"nodeId=(-?{DECIMAL})\\nrank=({DECIMAL}|-), stream=({DECIMAL}|-)(?:, queue=[\w-]+)?\\ntype=(\w+)")
 _SLICE = rf"\{{rank=({DECIMAL}|-), type=(\w+), ?offset=({HEX}), ?len=({HEX})\}}"
 _MOVE = re.compile(rf"src0?{_SLICE}\\ndst0?{_SLICE}")
@@ -154,4 +154,4 @@ def _move(action: Action, fields: str) -> Action | None:
     if reduction is None:
         return None
     operator = reduction[2] if reduction[2] in OPERATORS else None
-    return action._replace(src=src, dst=dst, dtype=if_known(parse_dtype, reduction[1]), reduce=operator)
+    return action._replace(src=src, dst=dst).reducing(if_known(parse_dtype, reduction[1]), operator)

@@ -117,9 +117,7 @@ def _move(kind: str, fields: str) -> Action | None:
     if reduction is None:
         return None
     operator = int(reduction[2])
-    return action._replace(
-        dtype=_DTYPES.get(int(reduction[1])), reduce=OPERATORS[operator] if operator < len(OPERATORS) else None
-    )
+    return action.reducing(_DTYPES.get(int(reduction[1])), OPERATORS[operator] if operator < len(OPERATORS) else None)
 
 
 def _place(rank: str, memory: str, start: str, end: str) -> Place:

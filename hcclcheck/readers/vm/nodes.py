@@ -52,6 +52,12 @@ class Action(NamedTuple):
     reduce: str | None = None
     boundary: str = ""
     die: int | None = None  # set inside a CCU kernel
+    reserved: bool = False  # a plain reduce whose type or operator is none that HCCL has
+
+    def reducing(self, dtype: str | None, operator: str | None) -> "Action":
+        in_ms = any(place and place.slice.buffer == MS_CCU for place in (self.src, self.dst))
+        reserved = not (dtype and operator) and self.kind in MOVES and not in_ms
+        return self._replace(dtype=dtype, reduce=operator, reserved=reserved)
 
 
 class Node(NamedTuple):
@@ -95,6 +101,8 @@ def move_task(rank: int, action: Action) -> Task | str:
         return NOP
     if "invalid" in (src.slice.buffer, dst.slice.buffer):
         return "touches an address in no buffer that HCCL-VM knows; look for its error 201 in the log"
+    if action.reserved:
+        return "reduces with a type or operator that is reserved or unknown; see what the algorithm passes there"
     reduces = action.kind.endswith("REDUCE")
     if src.rank == dst.rank == rank:
         op, peer = Op.REDUCE if reduces else Op.COPY, None
