@@ -21,7 +21,7 @@ def find_faults(
 
     With `brief`, they go without their costlier notes.
     """
-    findings, history = Findings(ignored, brief), History(execution)
+    findings, history = Findings(execution.graph, ignored, brief), History(execution)
     traces = execution.graph.traces
     check_slices(execution, findings)
     check_deadlock(execution, findings)

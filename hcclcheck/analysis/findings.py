@@ -3,16 +3,19 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from hcclcheck.analysis.graph import Graph
 from hcclcheck.model.result import Severity
 
 
 @dataclass
 class Fault:
-    """Apart from `ranks` and `instances`, the fields describe the first instance."""
+    """Apart from `ranks`, `calls` and `instances`, the fields describe the first instance."""
 
     code: str
     severity: Severity
     ranks: set[int] = field(default_factory=set)
+    # Known only in a sequence of different cases, one of which expects or allows something.
+    calls: set[int] = field(default_factory=set)
     # The tasks of each instance.
     instances: list[tuple[int, ...]] = field(default_factory=list)
     rank: int | None = None  # whose buffer `where` is
@@ -27,7 +30,10 @@ class Fault:
 
 
 class Findings:
-    def __init__(self, ignored: frozenset[str], brief: bool = False) -> None:
+    def __init__(self, graph: Graph, ignored: frozenset[str], brief: bool = False) -> None:
+        self._graph = graph
+        excusing = any(trace.params.expect or trace.params.allow for trace in graph.traces)
+        self._by_call = excusing and any(trace is not graph.traces[0] for trace in graph.traces)
         self.ignored = ignored
         self._brief = brief
         self._faults: dict[tuple[str, Severity, Hashable], Fault] = {}
@@ -37,15 +43,28 @@ class Findings:
         self.astray: set[int] = set()
 
     def add(
-        self, code: str, cause: Hashable, ranks: Sequence[int], tasks: tuple[int, ...], severity: Severity = "error"
+        self,
+        code: str,
+        cause: Hashable,
+        ranks: Sequence[int],
+        tasks: tuple[int, ...],
+        severity: Severity = "error",
+        call: int | None = None,
     ) -> Fault | None:
-        """Returns the fault if it is new, for the caller to describe."""
+        """Returns the fault if it is new, for the caller to describe. `call` is by default that of the tasks."""
+        if self._by_call:
+            calls = {self._graph.run_of(task).call for task in tasks} if call is None else {call}
+            # What one call excuses is kept apart from the same fault in another.
+            stated = (self._graph.traces[it].params for it in calls)
+            cause = (cause, frozenset((code in (it.expect or ()), code in (it.allow or ())) for it in stated))
         fault = self._faults.get((code, severity, cause))
         new = fault is None
         if fault is None:
             fault = self._faults[code, severity, cause] = Fault(code, severity, rank=ranks[-1])
         fault.ranks.update(ranks)
         fault.instances.append(tasks)
+        if self._by_call:
+            fault.calls |= calls
         if not new:
             return None
         fault.witness = [(task, "") for task in tasks]

@@ -1,6 +1,7 @@
 """Replays the moves on semantic blocks. The cost follows the number of blocks, never of bytes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from hcclcheck.analysis.blocks import Blocks
@@ -56,7 +57,7 @@ class Replay:
         self.bad_operands: list[BadOperand] = []
         # Equal trees get one number, and a+b is b+a.
         self.trees: dict[Sides, int] | None = {} if trees else None
-        self._graph = execution.graph
+        self._execution, self._graph = execution, execution.graph
         self._spoilt = spoilt_ranges or {}
         self._spoil = spoil
         traces = execution.graph.traces
@@ -85,6 +86,17 @@ class Replay:
                         held = (held[0] - delta, held[1], held[2], held[3], 0)
                     put(start if first == src_start else first + delta, end if last == src_end else last + delta, held)
         return self
+
+    def of_call(self, call: int) -> "Replay":
+        """A replay of that call's moves alone."""
+        return Replay(self._execution, self._spoilt, self._spoil).run(self._moves_by_call[call])
+
+    @cached_property
+    def _moves_by_call(self) -> list[list[Move]]:
+        moves: list[list[Move]] = [[] for _ in self._units]
+        for move in self._execution.timeline:
+            moves[self._graph.run_of(move[0]).call].append(move)
+        return moves
 
     def read(self, space: int, start: int, end: int, call: int) -> list[Piece]:
         """What an earlier call left counts as undefined."""

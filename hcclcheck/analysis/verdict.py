@@ -34,12 +34,11 @@ def decide(traces: Sequence[Trace], options: Options, withheld: Sequence[str] = 
     if unknown := _unknown_collective(execution, withheld):
         faults.append(unknown)
     hidden = sorted({fault.code for fault in faults} & ignored & _UNJUDGED)
-    faults = [fault for fault in faults if fault.code not in ignored and not _allowed_in_its_call(execution, fault)]
+    faults = [fault for fault in faults if fault.code not in ignored and not _allowed_in_its_calls(traces, fault)]
     for fault in faults:
         if is_error(fault, options):
             fault.severity = "error"
-    expected = {code for trace in traces for code in trace.params.expect or ()}
-    return Verdict(execution, faults, *_status(faults, expected, hidden))
+    return Verdict(execution, faults, *_status(traces, faults, hidden))
 
 
 def is_error(fault: Fault, options: Options) -> bool:
@@ -104,20 +103,30 @@ def _unknown_collective(execution: Execution, withheld: Sequence[str]) -> Fault 
     return Fault("unknown-collective", "note", message=message, notes=[how])
 
 
-def _allowed_in_its_call(execution: Execution, fault: Fault) -> bool:
-    graph = execution.graph
-    if len(graph.traces) == 1 or fault.code in _UNJUDGED or not all(fault.instances):
-        return False
-    calls = {graph.run_of(task).call for tasks in fault.instances for task in tasks}
-    return all(fault.code in (graph.traces[call].params.allow or ()) for call in calls)
+def _allowed_in_its_calls(traces: Sequence[Trace], fault: Fault) -> bool:
+    allowed = (fault.code in (traces[call].params.allow or ()) for call in fault.calls)
+    return bool(fault.calls) and fault.code not in _UNJUDGED and all(allowed)
 
 
-def _status(faults: list[Fault], expected: set[str], hidden: list[str]) -> tuple[Status, str]:
-    if absent := sorted(expected - {fault.code for fault in faults}):
-        return "failed", f"expected {', '.join(absent)}, which did not come"
-    if any(fault.severity == "error" and fault.code not in expected for fault in faults):
-        return "failed", ""
+def _status(traces: Sequence[Trace], faults: list[Fault], hidden: list[str]) -> tuple[Status, str]:
+    """A call's `expect` speaks for that call alone."""
+    expected = [frozenset(trace.params.expect or ()) for trace in traces]
+    absent = {(id(trace), code) for trace, codes in zip(traces, expected, strict=True) for code in codes}
+    unexpected = []
+    for fault in faults:
+        calls = fault.calls or range(len(traces))
+        absent -= {(id(traces[call]), fault.code) for call in calls}
+        if any(fault.code not in expected[call] for call in calls):
+            unexpected.append(fault)
+    if absent:
+        return "failed", f"expected {', '.join(sorted({code for _, code in absent}))}, which did not come"
+    if surprises := {fault.code for fault in unexpected if fault.severity == "error"}:
+        elsewhere = ", ".join(sorted(surprises & frozenset().union(*expected)))
+        return "failed", f"{elsewhere} came in a call that does not expect it" if elsewhere else ""
     if hidden:
         return "inconclusive", f"{', '.join(hidden)} is ignored, and the result was not judged"
-    noted = not expected and any(fault.severity == "note" for fault in faults)
-    return ("inconclusive" if noted else "passed"), ""
+    if all(expected):
+        return "passed", ""
+    if any(fault.code == "deadlock" for fault in faults):
+        return "inconclusive", "one call hangs, as expected, so the results of the others were not judged"
+    return ("inconclusive" if any(fault.severity == "note" for fault in faults) else "passed"), ""

@@ -40,7 +40,7 @@ def check_reduce_order(execution: Execution, findings: Findings, history: Histor
                         # Two trees are enough: any third differs from one of them.
                         if len(known) < 2 and all(it[0] != own[0] for it in known):
                             seen.set(low, high, (*known, own))
-                        if other and (fault := findings.add("reduce-order", None, [other[1], rank], ())):
+                        if other and (fault := findings.add("reduce-order", None, [other[1], rank], (), call=call)):
                             fault.where = (buffer, low - shift - base, high - low)
                             _describe(execution, history, replay, fault, (other, own), low)
 

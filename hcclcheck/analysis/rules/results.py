@@ -12,6 +12,7 @@ from hcclcheck.analysis.history import History
 from hcclcheck.analysis.replay import Replay
 from hcclcheck.analysis.rules.data_accounts import DataAccounts, WrongRange
 from hcclcheck.model.collectives import UNBOUNDED, WIDE_OUTPUT, Required, ranks_in
+from hcclcheck.model.task import INPUT, OUTPUT
 
 
 def check_operands(execution: Execution, findings: Findings, history: History, replay: Replay) -> None:
@@ -31,13 +32,16 @@ def check_results(execution: Execution, findings: Findings, history: History, re
     judge = _Judge(execution, findings, history)
     for call, collective in enumerate(layout.collectives):
         regions = layout.regions[call]
+        # A result in scratch is judged as its own call leaves it, since the next call may write there.
+        in_scratch = any(output.dst.buffer not in (INPUT, OUTPUT) for output in collective.params.outputs or ())
+        read = (replay.of_call(call) if in_scratch and call + 1 < len(layout.collectives) else replay).read
         for rank in range(collective.ranks):
             parts = collective.required(rank)
             while required := next(parts, None):
                 buffer, offset, size, sources, _ = required
                 space, base, _ = regions.get((rank, buffer)) or layout.region(call, rank, buffer)
                 offset += base
-                for start, end, held in replay.read(space, offset, offset + size, call):
+                for start, end, held in read(space, offset, offset + size, call):
                     if held is None or len(sources) > 1 or held[2] or (held[1], held[0] + offset) != sources[0]:
                         hole_end = judge.judge(WrongRange(call, rank, space, start, end, base, required, held))
                         # One hole is one fault, however many ranks' blocks it spans.
@@ -95,7 +99,7 @@ class _Judge:
             cause = self._first_causes[code, cause]
         if code == "wrong-source" and wrong.held:
             cause = (cause, wrong.held[1].bit_count() > 1)
-        if fault := self._findings.add(code, cause, [wrong.rank], () if writer is None else (writer,)):
+        if fault := self._findings.add(code, cause, [wrong.rank], () if writer is None else (writer,), call=wrong.call):
             self._accounts.describe_result(fault, wrong, brief=self._findings.is_crowded())
         if writer is not None or wrong.held is not None:
             return 0
