@@ -42,8 +42,9 @@ def assert_correct(
 ) -> None:
     """Checks the algorithm as `hcclcheck sweep` does, and fails with the diagnostics of the smallest bad combination.
 
-    The keywords are that command's flags, with its defaults. Each takes one value or a list. `params` are further keys
-    of the trace format, such as `counts`. An exception in the algorithm is passed on with a note of the combination.
+    The keywords are that command's flags, with its defaults. Those up to `in_place` take one value or a list. `params`
+    are further keys of the trace format, such as `counts`. An exception in the algorithm is passed on with a note of
+    the combination.
     """
     __tracebackhide__ = True  # pytest then shows the caller's line
     if repeat < 1:

@@ -9,6 +9,7 @@ import click
 from hcclcheck.cli import values
 from hcclcheck.cli.exits import exit_code
 from hcclcheck.cli.progress import ProgressBar
+from hcclcheck.cli.report_files import check_report_file
 from hcclcheck.cli.selection import Selection, selection_options
 from hcclcheck.cost.estimate import Estimate, estimate
 from hcclcheck.cost.json_form import estimate_json
@@ -54,14 +55,16 @@ def command(
 
     The model has not been compared with hardware, and its default speeds are only illustrative.
     """
+    if perfetto == "-":
+        raise click.UsageError("--perfetto needs the name of a file, since the estimate goes to standard output")
     speeds, terminal = read_speeds(network), Terminal(color)
     estimates: list[Estimate] = []
     errors: list[InputError] = []
     with ExitStack() as stack:
         timeline = None
         if perfetto is not None:
-            inputs = [*selection.inputs(paths), *filter(None, [network])]
-            timeline = PerfettoWriter(stack.enter_context(atomic_text_file(perfetto, inputs)))
+            check_report_file(perfetto, [*selection.inputs(paths), *filter(None, [network])])
+            timeline = PerfettoWriter(stack.enter_context(atomic_text_file(perfetto)))
         progress = stack.enter_context(ProgressBar(label="timing"))
         for trace in selection.traces(paths):
             if isinstance(trace, InputError):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from hcclcheck.cli import values
-from hcclcheck.cli.call_values import explain_user_error, uneven_options
+from hcclcheck.cli.call_values import UNEVEN_KEYS, explain_user_error, uneven_options
 from hcclcheck.cli.exits import UNUSABLE
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.names import glob_matches
@@ -22,6 +22,7 @@ from hcclcheck.writers.atomic import atomic_text_file, refuse_overwriting
 if TYPE_CHECKING:
     from hcclcheck.generate.faults import Mutant
 
+_MOST_COMMENT = 10_000
 _EXAMPLES = """\b
 Examples:
   hcclcheck gen allgather --ranks 8 | hcclcheck run -
@@ -73,7 +74,7 @@ def command(
         inputs.append(user_code.file_and_function(algorithm)[0])
     if output is not None:
         refuse_overwriting(output, inputs)
-        if output.lower().endswith((".py", ".gz")):
+        if output.lower().endswith(".gz"):
             raise InputError("a trace is plain text; end its name in .yaml, .json or .log", output)
     destination = nullcontext(sys.stdout) if output is None else atomic_text_file(output, inputs)
     if listing:
@@ -141,7 +142,9 @@ def _flags_for_log(params: Params) -> str:
     stated = {"count": params.count, "dtype": params.dtype, "reduce": params.reduce, "root": params.root}
     flags = "".join(f" --{key} {value}" for key, value in stated.items() if value is not None)
     in_place = " --in-place" if params.in_place else ""
-    return f"A log holds no parameters. This one was made with{flags} --ccl-size {params.buffers[CCL]}{in_place}"
+    uneven = {key: value for key in UNEVEN_KEYS if (value := getattr(params, key)) is not None}
+    rest = f", and for --params: {text}" if uneven and len(text := json.dumps({"*": uneven})) < _MOST_COMMENT else ""
+    return f"A log holds no parameters. This one was made with{flags} --ccl-size {params.buffers[CCL]}{in_place}{rest}"
 
 
 def _list(collective: str | None, as_json: bool, file: TextIO) -> None:

@@ -8,7 +8,7 @@ import click
 from click.core import ParameterSource
 
 from hcclcheck.cli import values
-from hcclcheck.cli.exits import FAILED, INCONCLUSIVE
+from hcclcheck.cli.exits import FAILED, INCONCLUSIVE, INTERRUPTED
 from hcclcheck.cli.extras import require_extra
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.mesh import Mesh, resolve_mesh
@@ -127,6 +127,9 @@ def _plan_tree(
         click.echo(json.dumps(summary.outcome_json(outcome, mesh, share)))
     else:
         text.print_outcome(Terminal(color), outcome, mesh, share)
+    if outcome.interrupted:
+        click.echo("interrupted; this is the best plan so far" + ", and no file was written" * bool(output), err=True)
+        return INTERRUPTED
     if outcome.plan is None:
         return FAILED if outcome.impossible or method != "mip" else INCONCLUSIVE
     if output is not None:
@@ -141,7 +144,7 @@ def _check_output(output: str, model: str, algorithm: str | None) -> None:
 
     if output == "-":
         raise InputError("-o needs the name of a file, since the plan goes to standard output")
-    if output.lower().endswith((".py", ".gz")):
+    if output.lower().endswith(".gz"):
         raise InputError("a trace is plain text; end its name in .yaml or .json", output)
     refuse_overwriting(output, filter(None, [model, catalog.choose("allreduce", algorithm).file]))
 

@@ -1,6 +1,7 @@
 """The flags that say how cases are judged and reported, and the reporter that follows them."""
 
 import functools
+import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import click
 
 from hcclcheck.cli import values
 from hcclcheck.cli.exits import INTERRUPTED, exit_code
+from hcclcheck.cli.report_files import check_report_file
 from hcclcheck.model.codes import parse_code
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.limits import MAX_REPEAT
@@ -18,8 +20,9 @@ from hcclcheck.model.options import Options
 from hcclcheck.model.result import Result
 from hcclcheck.reports import text
 from hcclcheck.reports.terminal import Terminal
-from hcclcheck.writers.atomic import atomic_text_file, refuse_overwriting
+from hcclcheck.writers.atomic import atomic_text_file
 
+_FORMAT_BY_SUFFIX = {".json": "json", ".xml": "junit"}
 _WRITERS = {"json": "json_report", "junit": "junit", "github": "github"}
 _CODES = values.Parsed("code", lambda codes: frozenset(map(parse_code, codes.split(","))))
 
@@ -58,15 +61,16 @@ def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_report(
-        *, output_format: str, output: str | None, color: str, verbose: bool, quiet: bool, **flags: Any
+        *, output_format: str | None, output: str | None, color: str, verbose: bool, quiet: bool, **flags: Any
     ) -> Any:
+        output_format = output_format or _FORMAT_BY_SUFFIX.get(os.path.splitext(output or "")[1].lower(), "text")
         return command(
             report=ReportSettings(output_format, None if output == "-" else output, color, verbose - quiet), **flags
         )
 
     return values.with_options(
-        click.option("--format", "output_format", type=click.Choice(["text", *_WRITERS]), default="text",
-                     help="The form of the report."),
+        click.option("--format", "output_format", type=click.Choice(["text", *_WRITERS]),
+                     help="The form of the report. By default json for FILE.json, junit for FILE.xml, else text."),
         click.option("-o", "--output", metavar="FILE", help="Write the report there, and the text to the terminal."),
         values.color_option,
         click.option("-v", "--verbose", is_flag=True, help="Show whole witnesses and task counts."),
@@ -82,11 +86,13 @@ class Reporter:
         self.results: list[Result] = []
         self.errors: list[InputError] = []
         self.more_json: dict[str, Any] = {}
+        # Results that stand for all with the same faults. Without them, each result is annotated.
+        self.examples: list[Result] | None = None
         # None when standard output belongs to another format.
         self.terminal = Terminal(settings.color) if settings.format == "text" or settings.output else None
         self._stderr = Terminal(settings.color, sys.stderr)
         if settings.output:
-            refuse_overwriting(settings.output, inputs)
+            check_report_file(settings.output, inputs)
 
     def add(self, outcome: Result | InputError, show: bool = True) -> None:
         """Without `show`, a result is only counted, and written to formats other than text."""
@@ -115,7 +121,8 @@ class Reporter:
     def _write(self, file: TextIO) -> None:
         if self.settings.format in _WRITERS:
             writer = import_module(f"hcclcheck.reports.{_WRITERS[self.settings.format]}")
-            writer.write(file, self.results, self.errors, **self.more_json if self.settings.format == "json" else {})
+            shown = self.examples if self.settings.format == "github" and self.examples is not None else self.results
+            writer.write(file, shown, self.errors, **self.more_json if self.settings.format == "json" else {})
             return
         terminal = Terminal("never", file)
         for result in self.results:

@@ -128,11 +128,13 @@ def command(
     sources = [file_and_function(it)[0] for it in algorithms if names_a_file(it)]
     reporter = Reporter(report, [*sources, *filter(None, [network])])
     try:
-        selected = _select(algorithms, collectives, grid, name_filter, shard)
+        selected = _select(algorithms, collectives, grid, name_filter)
     except InputError as error:
         reporter.add(error)
         explain_user_error(error)
         raise SystemExit(reporter.finish()) from None
+    if shard:
+        selected = _of_shard(selected, shard, by_call=cost)
     if only_list:
         for combination in selected:
             click.echo(printable(combination.name))
@@ -155,7 +157,7 @@ def command(
 
 
 def _select(
-    algorithms: Sequence[str], collectives: Sequence[str], grid: "Grid", name_filter: str, shard: Shard | None
+    algorithms: Sequence[str], collectives: Sequence[str], grid: "Grid", name_filter: str
 ) -> "list[Combination]":
     from hcclcheck.generate.sweep import combinations, subjects
 
@@ -163,7 +165,14 @@ def _select(
     matched = [combination for combination in every if filter_matches(name_filter, combination.name)]
     if not matched:
         raise InputError(f"the filter '{name_filter}' matches none of the {len(every)} cases; --list names them")
-    return [combination for position, combination in enumerate(matched) if shard is None or shard.has(position)]
+    return matched
+
+
+def _of_shard(selected: "list[Combination]", shard: Shard, by_call: bool) -> "list[Combination]":
+    """`by_call` keeps together the algorithms that compete for one call."""
+    keys = [repr(it.params) if by_call else it.name for it in selected]
+    positions = {key: position for position, key in enumerate(dict.fromkeys(keys))}
+    return [it for it, key in zip(selected, keys, strict=True) if shard.has(positions[key])]
 
 
 def _check(combination: "Combination", options: Options, speeds: "Speeds | None") -> "Outcome":

@@ -29,15 +29,21 @@ def report_sweep(reporter: Reporter, outcomes: Outcomes) -> None:
     checked = [(combination, it) for combination, it in outcomes if isinstance(it, Result)]
     for _, result in checked:
         reporter.add(result, show=verbosity > 0)
+    groups = group_findings(checked)
+    if verbosity <= 0:
+        reporter.examples = [group.smallest for group in groups]
     if reporter.terminal and verbosity <= 0:
         if verbosity == 0:
             _write_passes(reporter.terminal, checked)
-        for group in group_findings(checked):
+        for group in groups:
             if verbosity == 0 or not group.smallest.passed:
                 text.write_case(reporter.terminal, group.smallest)
                 if group.others:
                     reporter.terminal.line(f"{'':13}the same in {_extent(group.others)}")
     skipped = _equal_errors([(combination, it) for combination, it in outcomes if isinstance(it, Unsupported)])
+    reporter.more_json["skipped"] = [
+        {"name": combination.name, "reason": it.message} for combination, it in outcomes if isinstance(it, Unsupported)
+    ]
     for error, found in skipped:
         (reporter.terminal or stderr).line(("[  SKIPPED ] ", "yellow"), f"{_extent(found)}: {error.message}")
     if reporter.terminal:

@@ -9,6 +9,7 @@ import click
 from hcclcheck.cli import values
 from hcclcheck.cli.exits import exit_code
 from hcclcheck.cli.progress import ProgressBar
+from hcclcheck.cli.report_files import check_report_file
 from hcclcheck.cli.reporting import judging_options
 from hcclcheck.cli.selection import Selection, selection_options
 from hcclcheck.cost.network_file import read_speeds
@@ -21,7 +22,7 @@ from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error
 from hcclcheck.view.case_data import case_data
 from hcclcheck.view.page import page
-from hcclcheck.writers.atomic import refuse_overwriting, whole_output
+from hcclcheck.writers.atomic import whole_output
 
 MAX_PAGE_TASKS = 2_000_000
 
@@ -50,7 +51,7 @@ def command(
     It is one HTML file that needs no server and no network.
     """
     inputs = [*selection.inputs(paths), *filter(None, [network])]
-    refuse_overwriting(output, inputs)
+    check_report_file(output, inputs)
     speeds, tasks = read_speeds(network), 0
     cases: list[dict[str, Any]] = []
     errors: list[InputError] = []
@@ -61,7 +62,6 @@ def command(
                 with progress.hidden():
                     write_error(Terminal(file=sys.stderr), trace)
                 continue
-            refuse_overwriting(output, filter(None, [trace.tasks_file]))
             if (tasks := tasks + trace.task_count * options.repeat) > MAX_PAGE_TASKS:
                 raise InputError(
                     f"the page would pass the limit of {MAX_PAGE_TASKS:,} tasks; choose cases with --filter"

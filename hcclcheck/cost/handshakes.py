@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from hcclcheck.model.trace import Trace
 _BUDGET_TASKS = 40_000
 _LEAST_CHECKS = 4
 _NOP = Task(Op.NOP)
+# Waits that are taken out together, each with its post.
+_Unit = tuple[int, ...]
 
 
 class Needless(NamedTuple):
@@ -37,34 +40,56 @@ def needless_handshakes(execution: Execution, critical_waits: Callable[[], list[
     waits = [wait for wait in critical_waits() if not _forks_or_joins(execution, wait)]
     if waits and not _passes(trace):
         return Needless(note="handshakes were not searched: the trace itself does not pass --strict --repeat 2")
-    # Handshakes that play one part tend to go or stay together, so they are tried together, then by step, then alone.
-    splits: list[Callable[[int], Hashable]] = [
-        lambda wait: _part_played(execution, wait),
-        lambda wait: graph.task_id(wait).position,
-        lambda wait: wait,
-    ]
-    queue = deque((group, 0) for group in _split(waits, splits[0]))
-    removed: list[int] = []
-    lean = None
-    while queue and checks > 1:
-        group, depth = queue.popleft()
-        checks -= 1
-        trial = _without(execution, [task for wait in (*removed, *group) for task in (wait, partner[wait])])
-        if _passes(trial):
-            removed, lean = removed + group, trial
-            continue
-        for finer in range(depth + 1, len(splits)):
-            if len(parts := _split(group, splits[finer])) > 1:
-                queue += ((part, finer) for part in parts)
-                break
+    search = _Search(execution, checks - 1)
+    untried = search.remove([(wait,) for wait in waits])
+    # One half of a round trip keeps the other's notify from being reused, so the two can only go together.
+    search.remove([pair for pair in pairwise(waits) if search.removed.isdisjoint(pair)])
     message = "no rule needs this handshake, in one call or in two"
     found = [
-        Waste("needless-handshake", message, (graph.witness(partner[it]), graph.witness(it)), 0, splits[0](it))
-        for it in sorted(removed)
+        Waste(
+            "needless-handshake",
+            message,
+            (graph.witness(partner[it]), graph.witness(it)),
+            0,
+            _part_played(execution, it),
+        )
+        for it in sorted(search.removed)
     ]
-    untried = sum(len(group) for group, depth in queue if depth < len(splits) - 1)
     note = f"the search for needless handshakes left out {untried:,} of {len(waits):,}; --waste tries them all"
-    return Needless(found, lean, note if untried else "")
+    return Needless(found, search.lean, note if untried else "")
+
+
+class _Search:
+    def __init__(self, execution: Execution, checks: float) -> None:
+        self._execution, self._checks = execution, checks
+        self.removed: set[int] = set()
+        self.lean: Trace | None = None
+
+    def remove(self, units: list[_Unit]) -> int:
+        """Takes out those that can go. Returns how many had no fair trial when the checks ran out."""
+        execution, partner = self._execution, self._execution.schedule.partner
+        # Those that play one part tend to go or stay together, so they are tried together, then by step, then alone.
+        splits: list[Callable[[_Unit], Hashable]] = [
+            lambda unit: tuple(_part_played(execution, wait) for wait in unit),
+            lambda unit: execution.graph.task_id(unit[0]).position,
+            lambda unit: unit,
+        ]
+        queue = deque((group, 0) for group in _split(units, splits[0]))
+        while queue and self._checks > 0:
+            group, depth = queue.popleft()
+            if not (group := [unit for unit in group if self.removed.isdisjoint(unit)]):
+                continue
+            self._checks -= 1
+            gone = self.removed.union(*group)
+            trial = _without(execution, [task for wait in gone for task in (wait, partner[wait])])
+            if _passes(trial):
+                self.removed, self.lean = gone, trial
+                continue
+            for finer in range(depth + 1, len(splits)):
+                if len(parts := _split(group, splits[finer])) > 1:
+                    queue += ((part, finer) for part in parts)
+                    break
+        return sum(len(group) for group, depth in queue if depth < len(splits) - 1)
 
 
 def _passes(trace: Trace) -> bool:
@@ -90,10 +115,10 @@ def _part_played(execution: Execution, wait: int) -> Hashable:
     return name, before, after, graph.rank_of(post) == graph.rank_of(wait), graph.site(wait)
 
 
-def _split(waits: Iterable[int], key: Callable[[int], Hashable]) -> list[list[int]]:
-    groups: dict[Hashable, list[int]] = {}
-    for wait in waits:
-        groups.setdefault(key(wait), []).append(wait)
+def _split(units: Iterable[_Unit], key: Callable[[_Unit], Hashable]) -> list[list[_Unit]]:
+    groups: dict[Hashable, list[_Unit]] = {}
+    for unit in units:
+        groups.setdefault(key(unit), []).append(unit)
     return list(groups.values())
 
 

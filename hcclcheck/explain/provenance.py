@@ -84,6 +84,11 @@ def provenance(execution: Execution, rank: int, buffer: str, offset: int, after:
     ]
     start, size = offset - back, back + on
     actual, writes = _writes(execution, moves, space, base + offset, back, on)
+    if after is None and not execution.schedule.finished:
+        for task, _, _, _, dst, first, last, _ in execution.moves.by_task.values():
+            if dst == space and first <= base + offset < last and not execution.schedule.ran(task):
+                notes.append(f"{graph.cite(task)} would write these bytes, but never runs")
+                break
     expected = None
     if required and after is None:
         expected = sources_text(words, [(mask, at + start - required.offset) for mask, at in required.sources], size)

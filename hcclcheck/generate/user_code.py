@@ -6,7 +6,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from functools import lru_cache
+from functools import lru_cache, wraps
 from inspect import isasyncgenfunction, iscoroutinefunction, isfunction, isgeneratorfunction, signature
 from types import ModuleType
 
@@ -16,6 +16,7 @@ from hcclcheck.model.limits import check_limit
 from hcclcheck.model.spelling import near_spelling
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_OUR_PLUMBING = {function.__code__.co_filename for function in (contextmanager, wraps)}
 _MOST_SOURCE_BYTES = 16 << 20
 _MOST_FRAMES_SHOWN = 12
 
@@ -113,8 +114,7 @@ def _told_as_theirs(error: BaseException, path: str) -> InputError:
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((_PACKAGE, "<frozen"))
-        and frame.filename != contextmanager.__code__.co_filename
+        if not frame.filename.startswith((_PACKAGE, "<frozen")) and frame.filename not in _OUR_PLUMBING
     ]
     places = [(frame.filename, frame.lineno, f", in {frame.name}", frame.line) for frame in frames]
     text = str(error)

@@ -119,6 +119,6 @@ def _conclude(found: Simulation, deterministic: bool) -> None:
         found.status, found.reason = "failed", "; ".join(told)
     elif errors:
         # A few schedules on a few values prove nothing, and must not outvote a proof.
-        found.reason = f"these numbers are right, but `hcclcheck run` finds {', '.join(errors)}"
+        found.reason = f"these numbers are within the tolerance, but `hcclcheck run` finds {', '.join(errors)}"
     else:
         found.status = "passed"

@@ -74,7 +74,10 @@ def train(mesh: Mesh, batch_size: int, steps: int, seed: int, algorithm: str | N
     status: Status = "failed" if reason else "passed"
     if errors := exchanges.errors():
         status = "failed" if reason else "inconclusive"
-        reason = f"{reason or 'these numbers are right, but'}{';' * bool(reason)} `hcclcheck sweep` finds {errors}"
+        reason = f"{reason or 'these numbers match, but'}{';' * bool(reason)} `hcclcheck sweep` finds {errors}"
+    elif reason and masks_match and _amplifies_rounding(alone, batch_size, steps, seed):
+        status = "inconclusive"
+        reason += ", but this run amplifies rounding even on one device; use a larger batch or fewer steps"
     losses = [(on_mesh[0], single[0]) for on_mesh, single in zip(meshed.losses, alone.losses, strict=True)]
     agree = len({own.tobytes() for own in meshed.parameters}) == 1
     return Training(
@@ -99,6 +102,18 @@ def _run(devices: int, batch_size: int, steps: int, seed: int, exchange: _Exchan
         losses.append([float(own[0]) for own in loss])
         masks.append(np.concatenate([batch.mask for batch in batches]))
     return _Run(losses, parameters, masks)
+
+
+def _amplifies_rounding(alone: _Run, batch_size: int, steps: int, seed: int) -> bool:
+    """BatchNorm over a few samples does. Tried on one device, with every sum off by a last bit."""
+    random = np.random.default_rng(seed)
+
+    def jitter(_collective: str, arrays: Sequence[Values]) -> Sequence[Values]:
+        ways = (random.choice(np.array([-np.inf, np.inf], np.float32), own.shape) for own in arrays)
+        return [np.nextafter(own.astype(np.float32), way) for own, way in zip(arrays, ways, strict=True)]
+
+    shaken = _run(1, batch_size, steps, seed, jitter)
+    return _largest(shaken.parameters[0] - alone.parameters[0]) > TOLERANCE / 10
 
 
 def _no_exchange(_collective: str, arrays: Sequence[Values]) -> Sequence[Values]:

@@ -23,6 +23,7 @@ class Outcome:
     leanest: Plan
     memory_floor: int
     timed_out: bool
+    interrupted: bool = False
 
     @property
     def plan(self) -> Plan | None:
@@ -49,7 +50,7 @@ def make_plan(choices: Choices, bound: int, method: str = "mip", time_limit: flo
     deadline = monotonic() + time_limit
     memory_floor, leanest = _lean_guess(choices)
     plans: dict[str, Plan | None] = dict.fromkeys(["mip", "lmd", "lmi"] if method == "mip" else ["lmd", "lmi"])
-    price_floor = 0
+    price_floor, interrupted = 0, False
     if bound >= memory_floor:
         plans["lmd"] = largest_memory_decrease(choices, bound)
         plans["lmi"] = largest_memory_increase(choices, bound)
@@ -57,18 +58,21 @@ def make_plan(choices: Choices, bound: int, method: str = "mip", time_limit: flo
         from hcclcheck.plan.search import Search
 
         search = Search(choices, bound, [leanest, *filter(None, plans.values())], deadline)
-        search.run()
+        try:
+            search.run()
+        except KeyboardInterrupt:
+            interrupted = True
         plans["mip"] = search.best
         if search.best:
             price_floor = int(min(search.floor, search.best.price))
         elif search.proven:
             memory_floor = bound + 1
     leanest = min([leanest, *filter(None, plans.values())], key=lambda plan: plan.peak)
-    if method == "mip" and bound < memory_floor:
+    if method == "mip" and bound < memory_floor and not interrupted:
         memory_floor, leanest = _least_memory(choices, memory_floor, leanest, deadline)
     # The solver is stopped a little early, to leave time for checking its answer.
     timed_out = monotonic() >= deadline - 0.05 * time_limit
-    return Outcome(choices, bound, method, plans, price_floor, leanest, memory_floor, timed_out)
+    return Outcome(choices, bound, method, plans, price_floor, leanest, memory_floor, timed_out, interrupted)
 
 
 def _lean_guess(choices: Choices) -> tuple[int, Plan]:

@@ -40,7 +40,7 @@ def verdict(outcome: Outcome) -> str:
     # Rounded up, so that it stays true and never reads as 0.
     percent = ceil(outcome.gap * 10_000) / 100
     cause = "the time limit came" if outcome.timed_out else "the solver could prove no more"
-    return f"gap {percent:g}% when {cause}"
+    return f"gap {percent:g}% when {'it was interrupted' if outcome.interrupted else cause}"
 
 
 def why_no_plan(outcome: Outcome) -> str:

@@ -1,5 +1,6 @@
 """Tells a file's format from its content, and hands it to that format's reader."""
 
+import os
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -65,6 +66,15 @@ def read_cases(file: str) -> Iterator[Case]:
         hint = _NO_DUMP if has_tests else "it shows no operator" if reader == "vm_log" else _what_it_is(head)
         cut = " (its compressed data ends early)" if source.cut_off else ""
         raise InputError(f"there is no trace in it{cut}: {hint or f'it is not {_FORMATS}'}", file)
+
+
+def starts_as_trace(file: str) -> bool:
+    """Whether the beginning of a plain file plainly is that of a trace."""
+    try:
+        head = without_terminal_codes(Source(file).head(_HEAD_CHARS)) if os.path.isfile(file) else ""
+    except InputError:
+        return False
+    return bool(_MARK.search(head) or (_STREAMS_KEY.search(head) and _TASKS_KEY.search(head) and looks_native(head)))
 
 
 def _reader_by_head(head: str, file: str) -> str | None:

@@ -45,7 +45,7 @@ def provenance_text(story: Provenance, full: bool) -> Lines:
         yield labelled("expected: ", story.expected, style="green")
     yield from (labelled("note: ", note) for note in story.notes)
     if not story.writes:
-        yield labelled("note: ", "no task writes these bytes")
+        yield labelled("note: ", "no task has written these bytes")
         return
     yield []
     yield [("Where it comes from, the last move first:", "bold")]

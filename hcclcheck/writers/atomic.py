@@ -17,6 +17,9 @@ def refuse_overwriting(path: str, inputs: Iterable[str]) -> None:
     """Raise InputError if `path` is one of the command's own inputs, under any name. `-` is standard input."""
     if path == "-":
         return
+    # An algorithm's imports and a log's graphs are inputs too, though nobody names them.
+    if path.lower().removesuffix(".gz").endswith((".py", ".dot")):
+        raise InputError("no command writes Python or DOT files; name another file to write", path)
     for source in inputs:
         with suppress(OSError):
             target = os.stat(path)

@@ -94,3 +94,19 @@ def test_perfetto_has_each_task_once_in_microseconds(costed, tmp_path):
     assert len(events) == 36
     assert max(it["ts"] + it["dur"] for it in events) == approx(case["seconds"] * 1e6, abs=1e-3)
     assert all(one["ts"] + one["dur"] <= other["ts"] + 1e-9 for one, other in pairwise(events[:12]))
+
+
+def test_a_needless_round_trip_is_found_though_neither_half_can_go_alone(hccl):
+    def allgather(rank):
+        main, peer, size = rank.main, 1 - rank.id, rank.input.size
+        main.copy(rank.input, rank.output.at(rank.id * size, size))
+        with main.handshake(lend_to=peer, borrow_from=peer):
+            pass
+        with main.handshake(lend_to=peer, borrow_from=peer):
+            main.write(peer, rank.input, rank.ccl.at(0, size))
+        main.copy(rank.ccl.at(0, size), rank.output.at(peer * size, size))
+
+    text = yaml_text(build_trace(allgather, "allgather", ranks=2, count=4))
+    (case,) = cases_of(hccl("cost", "-", "--format", "json", stdin=text))
+    assert [it["kind"] for it in case["waste"]] == ["needless-handshake"] * 4
+    assert case["seconds"] - case["seconds_without_needless_handshakes"] == pytest.approx(2e-6)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from hcclcheck.testing import assert_correct
@@ -72,3 +74,34 @@ def test_the_assertion_fails_with_the_diagnostic(mine):
 def test_the_assertion_fails_if_every_shape_is_refused():
     with pytest.raises(AssertionError, match="nothing was checked"):
         assert_correct("hierarchical", "allreduce", topology="8+4")
+
+
+def test_a_shard_times_every_algorithm_of_its_calls(hccl):
+    flags = ("--collective", "allreduce", "--ranks", 4, "--count", "256,1024,4096", "--cost", "--format", "json")
+    contests = json.loads(hccl("sweep", "ring", "mesh-one-shot", *flags, "--shard", "0/2").stdout)["cost"]
+    assert [(it["count"], len(it["seconds"])) for it in contests] == [(256, 2), (4096, 2)]
+
+
+def test_equal_failures_are_annotated_once(hccl, tmp_path):
+    (tmp_path / "idle.py").write_text("def idle(rank):\n    pass\n")
+    flags = ("--collective", "allgather", "--ranks", "2,3", "--count", "1,2", "--format", "github")
+    assert hccl("sweep", f"{tmp_path}/idle.py:idle", *flags).stdout.count("\n") == 1
+
+
+def test_json_lists_the_refused_combinations(hccl):
+    flags = ("--collective", "allgather", "--topology", "3+2,2x2", "--count", 4, "--format", "json")
+    report = json.loads(hccl("sweep", "hierarchical", *flags).stdout)
+    assert (len(report["cases"]), len(report["skipped"])) == (1, 1)
+
+
+def test_a_traceback_has_no_frame_of_our_plumbing(hccl, tmp_path):
+    (tmp_path / "wrong.py").write_text("def wrong(rank):\n    rank.output_blocks[0]\n")
+    told = hccl("gen", "allreduce", "--ranks", 2, "--algorithm", f"{tmp_path}/wrong.py:wrong").stderr
+    assert "wrong.py" in told
+    assert "functools" not in told
+
+
+def test_a_generated_log_names_its_counts(hccl):
+    assert (
+        '{"*": {"counts": [3, 0, 7]}}' in hccl("gen", "allgatherv", "--counts", "3,0,7", "--format", "hccl-log").stdout
+    )

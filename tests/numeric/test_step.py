@@ -53,3 +53,9 @@ def test_the_gradients_are_the_slopes_of_the_loss():
     nudges = 1e-6 * np.eye(network.PARAMETERS)
     slopes = [(step(parameters + nudge)[0] - step(parameters - nudge)[0]) / 2e-6 for nudge in nudges]
     assert step(parameters)[1] == pytest.approx(slopes, abs=1e-6)
+
+
+def test_a_batch_that_amplifies_rounding_is_no_fault_of_the_mesh(hccl):
+    outcome = hccl("simulate", "--step", "--devices", 2, "--batch-size", 2, "--steps", 50)
+    assert outcome.exit_code == 3
+    assert "amplifies rounding even on one device" in outcome.stdout

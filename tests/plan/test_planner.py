@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from tests.plan.oracle import EXAMPLE, SIZES, Machine, all_calls, every_plan, random_tree
-from tests.support import cases_of
+from tests.support import ROOT, cases_of
 
 NETWORK = """\
 batch_size: 8
@@ -151,3 +151,13 @@ def test_the_written_step_is_checked_in_sequence_and_timed(planned, hccl, tmp_pa
 def test_a_mistake_in_the_model_has_its_line(hccl, old, new, message):
     outcome = hccl("plan", "-", "--memory", 2000, stdin=EXAMPLE.replace(old, new))
     assert (outcome.exit_code, message in outcome.stderr) == (2, True), outcome.stderr
+
+
+def test_ctrl_c_gives_the_best_plan_so_far_and_writes_no_file(hccl, monkeypatch, tmp_path):
+    def interrupt(_search):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("hcclcheck.plan.search.Search.run", interrupt)
+    outcome = hccl("plan", ROOT / "examples/model.yaml", "--memory", "3MiB", "-o", tmp_path / "step.yaml")
+    assert (outcome.exit_code, list(tmp_path.iterdir())) == (130, [])
+    assert "when it was interrupted" in outcome.stdout

@@ -54,3 +54,10 @@ def test_order_agrees_with_full_reachability(hccl):
         for earlier, later in pairwise(found["chain"]):
             same_stream = (earlier["rank"], earlier["stream"]) == (later["rank"], later["stream"])
             assert same_stream or (earlier["text"][:4], later["text"][:4]) == ("post", "wait")
+
+
+def test_why_names_a_write_that_never_runs(hccl):
+    text = """{collective: allgather, ranks: 1, count: 1, streams: [{rank: 0, tasks: [
+        {op: wait, notify: never},
+        {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}]}]}"""
+    assert "line 3 would write these bytes, but never runs" in hccl("why", "-", "--rank", 0, stdin=text).stdout
