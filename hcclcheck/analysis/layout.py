@@ -1,9 +1,9 @@
 """Where each buffer of each rank and call lies. A space is storage of its own; aliased buffers share one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hcclcheck.model.collectives import Collective
+from hcclcheck.model.collectives import Collective, Required
 from hcclcheck.model.task import INPUT, OUTPUT
 from hcclcheck.model.trace import Trace
 
@@ -46,6 +46,14 @@ class Layout:
         region = (self._numbers[space], base, min(size, self._real_sizes[call].get((rank, buffer), size)))
         self.regions[call][rank, buffer] = region
         return region
+
+    def required_ranges(self) -> Iterator[tuple[int, int, Required, int, int]]:
+        """(call, rank, what is required, its space, its start there)."""
+        for call, collective in enumerate(self.collectives):
+            for rank in range(collective.ranks):
+                for required in collective.required(rank):
+                    space, base, _ = self.region(call, rank, required.buffer)
+                    yield call, rank, required, space, base + required.offset
 
     def input_region(self, space: int) -> tuple[int, int] | None:
         """The (start, end) of the defined input that this space holds at the start."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from hcclcheck.analysis.graph import Graph
 from hcclcheck.model.task import Op
-from hcclcheck.model.trace import NotifyKey
+from hcclcheck.model.trace import NotifyKey, notify_key
 
 NONE = -1
 
@@ -38,9 +38,7 @@ class Schedule:
         return task < self.cursors[self.graph.lane[task]]
 
     def notify_key(self, task: int) -> NotifyKey:
-        rank, action = self.graph.rank_of(task), self.graph.tasks[task]
-        peer = rank if action.peer is None else action.peer
-        return NotifyKey(rank, peer, action.notify) if action.op is Op.POST else NotifyKey(peer, rank, action.notify)
+        return notify_key(self.graph.tasks[task], self.graph.rank_of(task))
 
     def causes(self, task: int) -> Sequence[int]:
         """The tasks directly before this one, apart from the one ahead of it in its lane."""

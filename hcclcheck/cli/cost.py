@@ -1,7 +1,5 @@
 """`hcclcheck cost`."""
 
-import json
-import sys
 from contextlib import ExitStack
 
 import click
@@ -9,6 +7,7 @@ import click
 from hcclcheck.cli import values
 from hcclcheck.cli.exits import exit_code
 from hcclcheck.cli.progress import ProgressBar
+from hcclcheck.cli.readable import readable
 from hcclcheck.cli.report_files import check_report_file
 from hcclcheck.cli.selection import Selection, selection_options
 from hcclcheck.cost.estimate import Estimate, estimate
@@ -18,9 +17,8 @@ from hcclcheck.cost.perfetto import PerfettoWriter
 from hcclcheck.cost.text import comparison_text, estimate_text
 from hcclcheck.model.collector import collector_paused
 from hcclcheck.model.errors import InputError
-from hcclcheck.reports.json_report import error_objects
+from hcclcheck.reports.json_report import report_json
 from hcclcheck.reports.terminal import Terminal
-from hcclcheck.reports.text import write_error
 from hcclcheck.writers.atomic import atomic_text_file
 
 _EXAMPLES = """\b
@@ -66,12 +64,7 @@ def command(
             check_report_file(perfetto, [*selection.inputs(paths), *filter(None, [network])])
             timeline = PerfettoWriter(stack.enter_context(atomic_text_file(perfetto)))
         progress = stack.enter_context(ProgressBar(label="timing"))
-        for trace in selection.traces(paths):
-            if isinstance(trace, InputError):
-                errors.append(trace)
-                with progress.hidden():
-                    write_error(Terminal(color, sys.stderr), trace)
-                continue
+        for trace in readable(selection.traces(paths), errors, progress, color):
             with collector_paused():
                 found, execution, timing = estimate(trace, speeds, waste)
             if timeline and timing:
@@ -86,8 +79,7 @@ def command(
         if timeline:
             timeline.close()
     if output_format == "json":
-        cases = list(map(estimate_json, estimates))
-        click.echo(json.dumps({"version": 1, "cases": cases, "errors": error_objects(errors)}))
+        click.echo(report_json(map(estimate_json, estimates), errors))
     elif len(estimates) > (0 if quiet else 1):
         terminal.lines([*[()] * (not quiet), *comparison_text(estimates)])
     raise SystemExit(exit_code((found.result.status for found in estimates), len(errors)))

@@ -8,6 +8,7 @@ from functools import partial
 import click
 
 from hcclcheck.api import judge
+from hcclcheck.cli import values
 from hcclcheck.cli.exits import PASSED, UNUSABLE
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.reporting import Reporter, ReportSettings, judging_options, report_options
@@ -38,7 +39,7 @@ Exit codes: 0 passed, 1 failed, 2 wrong usage or unreadable file, 3 inconclusive
 @click.command(epilog=_EXAMPLES)
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @selection_options
-@click.option("--no-infer", is_flag=True, help="A case that needs an inferred parameter is inconclusive.")
+@values.no_infer_option
 @click.option("--list", "only_list", is_flag=True, help="Print the names of the selected cases.")
 @click.option("--sequence", is_flag=True, help="Check the selected cases as consecutive calls.")
 @judging_options()

@@ -1,6 +1,5 @@
 """`hcclcheck show`."""
 
-import json
 import sys
 from typing import Any
 
@@ -19,9 +18,9 @@ from hcclcheck.model.errors import InputError
 from hcclcheck.model.trace import Trace
 from hcclcheck.reports import listings
 from hcclcheck.reports.case_text import assumptions, describe
-from hcclcheck.reports.json_report import error_objects
+from hcclcheck.reports.json_report import report_json
 from hcclcheck.reports.task_text import labelled
-from hcclcheck.reports.terminal import Terminal
+from hcclcheck.reports.terminal import Lines, Terminal
 from hcclcheck.reports.text import write_error
 
 _EXAMPLES = """\b
@@ -64,7 +63,7 @@ def command(
             errors.append(error)
             write_error(Terminal(color, sys.stderr), error)
     if terminal is None:
-        click.echo(json.dumps({"version": 1, "cases": cases, "errors": error_objects(errors)}))
+        click.echo(report_json(cases, errors))
     raise SystemExit(exit_code((), len(errors)))
 
 
@@ -74,7 +73,7 @@ def _show(
     """Prints the case, or with no terminal returns it for JSON."""
     execution = Execution(trace)
     case: dict[str, Any] = {"name": trace.name, "file": trace.file}
-    sections: list[listings.Lines] = []
+    sections: list[Lines] = []
     if blocks:
         found, notes = semantic_blocks(execution, one_call_task(execution, after)), doubts(execution)
         sections += listings.blocks_text(trace, found), (labelled("note: ", note) for note in notes)

@@ -13,13 +13,14 @@ from hcclcheck.cli.call_values import explain_user_error
 from hcclcheck.cli.exits import UNUSABLE, exit_code
 from hcclcheck.cli.extras import require_extra
 from hcclcheck.cli.progress import ProgressBar
+from hcclcheck.cli.readable import readable
 from hcclcheck.cli.selection import Selection, selection_options
 from hcclcheck.model.collector import collector_paused
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.limits import MAX_REPEAT
 from hcclcheck.model.mesh import resolve_mesh
 from hcclcheck.model.options import Options
-from hcclcheck.reports.json_report import error_objects
+from hcclcheck.reports.json_report import report_json
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error, write_summary
 
@@ -44,7 +45,7 @@ _ALSO_WITH_STEP = ("step", "seed", "topology", "ccl_size", "output_format", "col
 @click.option("--seed", type=values.NUMBER, default=0, help="That of the first schedule, or of the step. [default: 0]")
 @click.option("--repeat", type=click.IntRange(1, MAX_REPEAT), default=1, metavar="N", help="Run N calls back to back.")
 @click.option("--deterministic", is_flag=True, help="Require the same bits on every rank and in every schedule.")
-@click.option("--no-infer", is_flag=True, help="A case that needs an inferred parameter is inconclusive.")
+@values.no_infer_option
 @selection_options
 @click.option("--step", is_flag=True, help="In place of a file: train a small network on a mesh of devices.")
 @click.option("--devices", type=values.NUMBER, help="With --step. Else HCCLCHECK_DEVICES, the visible devices, or 1.")
@@ -83,12 +84,7 @@ def _simulate(
     found: list[Simulation] = []
     errors: list[InputError] = []
     with ProgressBar(label="simulating") as progress:
-        for trace in selection.traces(paths):
-            if isinstance(trace, InputError):
-                errors.append(trace)
-                with progress.hidden():
-                    write_error(Terminal(color, sys.stderr), trace)
-                continue
+        for trace in readable(selection.traces(paths), errors, progress, color):
             with collector_paused():
                 found.append(simulate(trace, range(seed, seed + schedules), options))
             if output_format == "text":
@@ -96,8 +92,7 @@ def _simulate(
                     terminal.lines(simulation_text(found[-1]))
             progress.update(advance=1)
     if output_format == "json":
-        cases = list(map(simulation_json, found))
-        click.echo(json.dumps({"version": 1, "cases": cases, "errors": error_objects(errors)}))
+        click.echo(report_json(map(simulation_json, found), errors))
     elif found:
         write_summary(terminal, [replace(it.checked, status=it.status, diagnostics=()) for it in found], errors)
     return exit_code((it.status for it in found), len(errors))

@@ -29,8 +29,8 @@ def report_sweep(reporter: Reporter, outcomes: Outcomes) -> None:
     checked = [(combination, it) for combination, it in outcomes if isinstance(it, Result)]
     for _, result in checked:
         reporter.add(result, show=verbosity > 0)
-    groups = group_findings(checked)
     if verbosity <= 0:
+        groups = group_findings(checked)
         reporter.examples = [group.smallest for group in groups]
     if reporter.terminal and verbosity <= 0:
         if verbosity == 0:

@@ -5,7 +5,6 @@ from typing import Any, TypeVar
 
 import click
 
-from hcclcheck.model.codes import parse_code
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.limits import MAX_RANKS, check_limit
 from hcclcheck.model.spelling import parse_collective, parse_dtype, parse_number, parse_operator
@@ -42,7 +41,6 @@ COLLECTIVE = Parsed("name", parse_collective)
 DTYPE = Parsed("type", parse_dtype)
 OPERATOR = Parsed("operator", parse_operator)
 TOPOLOGY = Parsed("shape", Topology.parse)
-CODE = Parsed("code", parse_code)
 
 
 def with_options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -64,6 +62,9 @@ color_option = click.option(
 )
 text_or_json_option = click.option(
     "--format", "output_format", type=click.Choice(["text", "json"]), default="text", help="The form of the output."
+)
+no_infer_option = click.option(
+    "--no-infer", is_flag=True, help="A case that needs an inferred parameter is inconclusive."
 )
 network_option = click.option(
     "--network", metavar="FILE", help="YAML or JSON: latencies and bandwidths. The defaults are only illustrative."

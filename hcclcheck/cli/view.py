@@ -1,6 +1,5 @@
 """`hcclcheck view`."""
 
-import sys
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +8,7 @@ import click
 from hcclcheck.cli import values
 from hcclcheck.cli.exits import exit_code
 from hcclcheck.cli.progress import ProgressBar
+from hcclcheck.cli.readable import readable
 from hcclcheck.cli.report_files import check_report_file
 from hcclcheck.cli.reporting import judging_options
 from hcclcheck.cli.selection import Selection, selection_options
@@ -18,8 +18,6 @@ from hcclcheck.model.errors import InputError
 from hcclcheck.model.options import Options
 from hcclcheck.model.wording import plural
 from hcclcheck.reports.plain import printable
-from hcclcheck.reports.terminal import Terminal
-from hcclcheck.reports.text import write_error
 from hcclcheck.view.case_data import case_data
 from hcclcheck.view.page import page
 from hcclcheck.writers.atomic import whole_output
@@ -40,7 +38,7 @@ The exit code is 0 whatever the verdicts are, or 2 if a file cannot be read.
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", default="report.html", show_default=True, help="The page to write.")
 @selection_options
-@click.option("--no-infer", is_flag=True, help="A case that needs an inferred parameter is inconclusive.")
+@values.no_infer_option
 @judging_options()
 @values.network_option
 def command(
@@ -50,18 +48,12 @@ def command(
 
     It is one HTML file that needs no server and no network.
     """
-    inputs = [*selection.inputs(paths), *filter(None, [network])]
-    check_report_file(output, inputs)
+    check_report_file(output, [*selection.inputs(paths), *filter(None, [network])])
     speeds, tasks = read_speeds(network), 0
     cases: list[dict[str, Any]] = []
     errors: list[InputError] = []
     with ProgressBar() as progress, collector_paused():
-        for trace in selection.traces(paths):
-            if isinstance(trace, InputError):
-                errors.append(trace)
-                with progress.hidden():
-                    write_error(Terminal(file=sys.stderr), trace)
-                continue
+        for trace in readable(selection.traces(paths), errors, progress):
             if (tasks := tasks + trace.task_count * options.repeat) > MAX_PAGE_TASKS:
                 raise InputError(
                     f"the page would pass the limit of {MAX_PAGE_TASKS:,} tasks; choose cases with --filter"
@@ -69,7 +61,7 @@ def command(
             cases.append(case_data(trace, replace(options, infer=not no_infer), speeds))
             progress.update(trace.name, advance=1)
     if cases:
-        with whole_output(output, inputs) as file:
+        with whole_output(output) as file:
             file.write(page(cases, errors))
     if cases and output != "-":
         failed = sum(case["status"] == "failed" for case in cases)

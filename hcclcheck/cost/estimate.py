@@ -13,7 +13,7 @@ from hcclcheck.cost.timing import Timing
 from hcclcheck.cost.usage import Usage, nominal_size, usage
 from hcclcheck.cost.waste import Waste, duplicate_transfers, unused_moves
 from hcclcheck.model.options import Options
-from hcclcheck.model.result import Result, Witness
+from hcclcheck.model.result import Result, Witness, error_codes
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.trace import Trace
 
@@ -92,7 +92,7 @@ def estimate(trace: Trace, speeds: Speeds, waste: bool | None = None) -> tuple[E
 
 def _caveats(trace: Trace, result: Result) -> list[str]:
     notes = []
-    if errors := sorted({it.code for it in result.diagnostics if it.severity == "error"}):
+    if errors := error_codes(result):
         notes.append(f"the trace is wrong ({', '.join(errors)}), so its time says little; `hcclcheck run` shows why")
     if "incomplete-trace" in result.codes:
         notes.append("tasks are missing or opaque, so the real time is longer")

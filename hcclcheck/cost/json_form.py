@@ -4,18 +4,12 @@ from typing import Any
 
 from hcclcheck.cost.estimate import Estimate
 from hcclcheck.cost.usage import Usage
-from hcclcheck.reports.json_report import task_object
+from hcclcheck.reports.json_report import case_heading, task_object
 
 
 def estimate_json(found: Estimate) -> dict[str, Any]:
-    result = found.result
     return {
-        "name": result.name,
-        "file": result.file,
-        "status": result.status,
-        "collective": result.collective,
-        "ranks": result.ranks,
-        "inferred": list(result.inferred),
+        **case_heading(found.result),
         "topology": str(found.network.topology),
         "network": found.network.speeds.origin,
         "seconds": found.seconds,

@@ -13,9 +13,7 @@ from hcclcheck.cost.waste import grouped
 from hcclcheck.model.wording import byte_size, plural
 from hcclcheck.reports.tables import table_lines
 from hcclcheck.reports.task_text import labelled, task_lines
-from hcclcheck.reports.terminal import Part
-
-Lines = Iterator[Sequence[Part]]
+from hcclcheck.reports.terminal import Lines
 
 
 def estimate_text(found: Estimate, full: bool) -> Lines:

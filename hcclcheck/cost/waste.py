@@ -24,12 +24,10 @@ class Waste:
 def unused_moves(execution: Execution) -> Iterator[Waste]:
     """Going backwards, a byte is live if the result needs it or a later live move reads it."""
     graph, layout = execution.graph, execution.layout
-    collective = layout.collectives[0]
-    required = [(rank, it) for rank in range(collective.ranks) for it in collective.required(rank)]
-    regions = [layout.region(0, rank, it.buffer) for rank, it in required]
+    ranges = list(layout.required_ranges())  # first, since it may add spaces
     live = [Blocks(False, merge=True) for _ in layout.spaces]
-    for (_, it), (space, base, _) in zip(required, regions, strict=True):
-        live[space].set(base + it.offset, base + it.offset + it.size, True)
+    for _, _, required, space, start in ranges:
+        live[space].set(start, start + required.size, True)
     found = []
     for task, src, src_start, _, dst, start, end, reduces in reversed(execution.timeline):
         used = [(first, last) for first, last, alive in live[dst].get(start, end) if alive]

@@ -7,6 +7,7 @@ from hcclcheck.analysis.chains import Frontier
 from hcclcheck.analysis.check import find_faults
 from hcclcheck.analysis.content import Content, sources_of
 from hcclcheck.analysis.execution import Execution
+from hcclcheck.analysis.moves import Move
 from hcclcheck.analysis.replay import Replay
 from hcclcheck.analysis.rules.data_accounts import content_text
 from hcclcheck.model.collectives import UNBOUNDED
@@ -39,12 +40,7 @@ class Block(NamedTuple):
 
 def semantic_blocks(execution: Execution, after: int | None = None) -> list[Block]:
     """The defined bytes. `after` a task means after it and all that are before it, as every schedule has run those."""
-    moves = execution.timeline
-    if after is not None:
-        need_to_run(execution, after)
-        past = Frontier(execution.schedule, after, forward=False)
-        moves = [move for move in moves if past.covers(move[0])]
-    replay = Replay(execution, most_layers=_LISTED_LAYERS).run(moves)
+    replay = Replay(execution, most_layers=_LISTED_LAYERS).run(moves_up_to(execution, after))
     words = execution.graph.wording
     return [
         Block(rank, buffer, start, end - start, held, content_text(words, held, start, end))
@@ -76,11 +72,16 @@ def buffers_in_use(execution: Execution) -> Iterator[tuple[int, tuple[int, str, 
             yield space, layout.spaces[space], reach[space]
 
 
-def need_to_run(execution: Execution, task: int) -> None:
+def moves_up_to(execution: Execution, task: int | None) -> list[Move]:
+    """The task and all moves that are before it. With None, all that run."""
+    if task is None:
+        return execution.timeline
     if not execution.schedule.ran(task):
         graph = execution.graph
         problem = f"{graph.witness(task).place} never runs, as the trace hangs; `hcclcheck run` shows where"
         raise InputError(f"{graph.traces[0].name}: {problem}", graph.traces[0].file)
+    past = Frontier(execution.schedule, task, forward=False)
+    return [move for move in execution.timeline if past.covers(move[0])]
 
 
 def doubts(execution: Execution, codes: tuple[str, ...] = tuple(_DOUBTS)) -> list[str]:

@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from hcclcheck.analysis.chains import Frontier
 from hcclcheck.analysis.execution import Execution
 from hcclcheck.analysis.history import History, Origin, walk
 from hcclcheck.analysis.moves import Move
 from hcclcheck.analysis.replay import Replay
 from hcclcheck.analysis.rules.data_accounts import content_text, sources_text
-from hcclcheck.explain.contents import buffers_in_use, doubts, need_to_run
+from hcclcheck.explain.contents import buffers_in_use, doubts, moves_up_to
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.result import Witness
 from hcclcheck.model.spelling import near_spelling
@@ -52,11 +51,7 @@ def provenance(execution: Execution, rank: int, buffer: str, offset: int, after:
     graph, words = execution.graph, execution.graph.wording
     buffer = _known_buffer(execution, rank, buffer, offset)
     space, base, size = execution.layout.region(0, rank, buffer)
-    notes, moves = doubts(execution), execution.timeline
-    if after is not None:
-        need_to_run(execution, after)
-        past = Frontier(execution.schedule, after, forward=False)
-        moves = [move for move in moves if past.covers(move[0])]
+    notes, moves = doubts(execution), moves_up_to(execution, after)
     history = History(execution, moves)
     root = history.origin(space, base + offset)
     required = next(

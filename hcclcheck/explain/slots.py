@@ -20,11 +20,8 @@ def separate_slots(execution: Execution, instances: Sequence[tuple[int, ...]]) -
     for _, src, src_start, src_end, dst, start, end, _ in moves.values():
         wanted[src, src_end - src_start].add(src_start)
         written[dst, end - start].add(start)
-    for call, collective in enumerate(execution.layout.collectives):
-        for rank in range(collective.ranks):
-            for buffer, offset, size, _, _ in collective.required(rank):
-                space, base, _ = execution.layout.region(call, rank, buffer)
-                wanted[space, size].add(base + offset)
+    for _, _, required, space, start in execution.layout.required_ranges():
+        wanted[space, required.size].add(start)
     edits: list[Edit] = []
     for (space, start, end), numbers in writers.items():
         slots = wanted[space, end - start] - (written[space, end - start] - {start})

@@ -14,8 +14,7 @@ from hcclcheck.model.errors import InputError
 from hcclcheck.model.options import Options
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import INPUT, MOVES, OUTPUT, READS, REDUCES, WRITES, Op, Slice, Stream, Task
-from hcclcheck.model.trace import NotifyKey, Trace
-from hcclcheck.writers.analyzer_log import notify_key
+from hcclcheck.model.trace import NotifyKey, Trace, notify_key
 
 # Many edits are harmless, so each is tried. Large traces get fewer tries.
 _MOST_TRIES = 200

@@ -67,3 +67,7 @@ class Result:
     @property
     def codes(self) -> frozenset[str]:
         return frozenset(diagnostic.code for diagnostic in self.diagnostics)
+
+
+def error_codes(*results: Result) -> list[str]:
+    return sorted({it.code for result in results for it in result.diagnostics if it.severity == "error"})

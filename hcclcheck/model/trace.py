@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hcclcheck.model.params import Params
-from hcclcheck.model.task import Stream, TaskId
+from hcclcheck.model.task import Op, Stream, Task, TaskId
 from hcclcheck.model.wording import Wording
 
 
@@ -13,6 +13,12 @@ class NotifyKey(NamedTuple):
     poster: int
     waiter: int
     notify: str
+
+
+def notify_key(task: Task, rank: int) -> NotifyKey:
+    """Of a post or wait that runs on `rank`."""
+    peer = rank if task.peer is None else task.peer
+    return NotifyKey(rank, peer, task.notify) if task.op is Op.POST else NotifyKey(peer, rank, task.notify)
 
 
 @dataclass

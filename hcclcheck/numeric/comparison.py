@@ -44,11 +44,8 @@ class Reference:
         self._dtype, self._operator = params.dtype or "uint8", params.reduce or "sum"
         self._period, self._inputs = period, inputs
         self._targets = [
-            _Target(call, rank, *required[:4], (space, base + required.offset))
-            for call, collective in enumerate(layout.collectives)
-            for rank in range(collective.ranks)
-            for required in collective.required(rank)
-            for space, base, _ in [layout.region(call, rank, required.buffer)]
+            _Target(call, rank, *required[:4], (space, start))
+            for call, rank, required, space, start in layout.required_ranges()
         ]
         self._expected: dict[Hashable, Values] = {}
         terms = max((sum(mask.bit_count() for mask, _ in it.sources) for it in self._targets), default=1)

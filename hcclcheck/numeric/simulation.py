@@ -9,7 +9,7 @@ import numpy as np
 from hcclcheck.analysis.execution import Execution
 from hcclcheck.api import examine
 from hcclcheck.model.options import Options
-from hcclcheck.model.result import Result, Status, Witness
+from hcclcheck.model.result import Result, Status, Witness, error_codes
 from hcclcheck.model.spelling import DTYPE_SIZES
 from hcclcheck.model.task import REDUCES
 from hcclcheck.model.trace import Trace
@@ -110,7 +110,7 @@ def _record(found: Simulation, seed: int, worst: Deviation | None, ranks_agree: 
 
 
 def _conclude(found: Simulation, deterministic: bool) -> None:
-    errors = sorted({it.code for it in found.checked.diagnostics if it.severity == "error"})
+    errors = error_codes(found.checked)
     failures = {"a wrong result": found.wrong, "a hang": found.hung, "a notify left set": found.untidy}
     told = [f"{what} in {len(seeds)} of {len(found.seeds)} schedules" for what, seeds in failures.items() if seeds]
     if deterministic and False in (found.ranks_agree, found.schedules_agree):

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from math import isfinite
 from typing import Any
 
+from hcclcheck.model.result import error_codes
 from hcclcheck.model.wording import plural
 from hcclcheck.numeric.simulation import Simulation
+from hcclcheck.reports.json_report import case_heading
 from hcclcheck.reports.task_text import labelled, task_lines
 from hcclcheck.reports.terminal import Part
 from hcclcheck.reports.text import MARKS
@@ -31,9 +33,7 @@ def simulation_text(found: Simulation) -> Iterator[Sequence[Part]]:
     yield from task_lines([found.witness] if found.witness else [], checked.file)
     if found.failing_seed is not None:
         yield labelled("replay: ", f"add --seed {found.failing_seed} --schedules 1", "bold green")
-    if found.status == "failed" and (
-        codes := sorted({it.code for it in checked.diagnostics if it.severity == "error"})
-    ):
+    if found.status == "failed" and (codes := error_codes(checked)):
         yield labelled("note: ", f"`hcclcheck run` explains it: {', '.join(codes)}")
     outcome = "; ".join(filter(None, [found.reason, checked.assumed and f"assuming {checked.assumed}"]))
     yield [MARKS[found.status], checked.name, f" ({outcome})" * bool(outcome)]
@@ -43,13 +43,9 @@ def simulation_json(found: Simulation) -> dict[str, Any]:
     checked, worst = found.checked, found.worst
     error = worst.error if worst else 0.0
     return {
-        "name": checked.name,
-        "file": checked.file,
+        **case_heading(checked),
         "status": found.status,
         "reason": found.reason or None,
-        "collective": checked.collective,
-        "ranks": checked.ranks,
-        "inferred": list(checked.inferred),
         "schedules": len(found.seeds),
         "period": found.period,
         # JSON has no infinity.

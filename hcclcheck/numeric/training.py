@@ -15,7 +15,7 @@ from hcclcheck.model.limits import check_limit
 from hcclcheck.model.mesh import Mesh
 from hcclcheck.model.options import Options
 from hcclcheck.model.params import Params
-from hcclcheck.model.result import Status
+from hcclcheck.model.result import Status, error_codes
 from hcclcheck.model.trace import Trace
 from hcclcheck.numeric import network
 from hcclcheck.numeric.arithmetic import Values
@@ -147,4 +147,4 @@ class _Exchanges:
     def errors(self) -> str:
         """The codes that the checker finds in these calls, each made twice in a row."""
         results = (judge([trace], Options(repeat=2, fixes=False)) for trace in self._traces.values())
-        return ", ".join(sorted({it.code for one in results for it in one.diagnostics if it.severity == "error"}))
+        return ", ".join(error_codes(*results))

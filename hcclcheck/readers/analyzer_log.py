@@ -38,8 +38,9 @@ class _Splitter:
     def feed(self, line: int, block: str) -> Iterator[Case]:
         done, marks = 0, _marks(block)
         if self._prefix_words is None or any(mark[0].startswith(_HCOMM_HEADING) for mark in marks):
-            block = self._without_false_headings(block)
-            marks = _marks(block)
+            cleaned = self._without_false_headings(block)
+            if cleaned != block:
+                block, marks = cleaned, _marks(cleaned)
         for mark in marks:
             is_heading = mark.re is _RANK_HEADING
             rank = int(mark[1]) if is_heading else -1

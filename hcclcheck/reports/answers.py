@@ -1,6 +1,6 @@
 """The answers of `why` and `order`, each as text and as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -9,9 +9,7 @@ from hcclcheck.explain.ordering import Ordering
 from hcclcheck.explain.provenance import Node, Provenance
 from hcclcheck.reports.json_report import task_object
 from hcclcheck.reports.task_text import GUTTER, gutter, labelled, remark, task_lines
-from hcclcheck.reports.terminal import Part
-
-Lines = Iterator[Sequence[Part]]
+from hcclcheck.reports.terminal import Lines
 
 _MOST_TREE_LINES = 60
 _MOST_INDENT = 24

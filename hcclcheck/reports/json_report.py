@@ -1,7 +1,7 @@
 """The report for programs."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from hcclcheck.model.errors import InputError
@@ -9,23 +9,30 @@ from hcclcheck.model.result import Diagnostic, Result, Witness
 
 
 def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError], **more: Any) -> None:
-    report = {"version": 1, "cases": [case_object(result) for result in results], "errors": error_objects(errors)}
-    file.write(json.dumps(report | more) + "\n")
+    file.write(report_json(map(case_object, results), errors, **more) + "\n")
 
 
-def error_objects(errors: Sequence[InputError]) -> list[dict[str, Any]]:
-    return [{"file": error.file, "line": error.line, "message": error.message} for error in errors]
+def report_json(cases: Iterable[dict[str, Any]], errors: Sequence[InputError], **more: Any) -> str:
+    told = [{"file": error.file, "line": error.line, "message": error.message} for error in errors]
+    return json.dumps({"version": 1, "cases": list(cases), "errors": told} | more)
 
 
-def case_object(result: Result) -> dict[str, Any]:
+def case_heading(result: Result) -> dict[str, Any]:
+    """The keys that a case has in the reports of `run`, `cost` and `simulate` alike."""
     return {
         "name": result.name,
         "file": result.file,
         "status": result.status,
         "collective": result.collective,
         "ranks": result.ranks,
-        "tasks": result.tasks,
         "inferred": list(result.inferred),
+    }
+
+
+def case_object(result: Result) -> dict[str, Any]:
+    return {
+        **case_heading(result),
+        "tasks": result.tasks,
         "assumed": result.assumed or None,
         "reason": result.reason or None,
         "diagnostics": [_diagnostic_object(diagnostic) for diagnostic in result.diagnostics],

@@ -1,6 +1,6 @@
 """What `show` prints of a case: its tasks, its blocks or its addresses, each as text and as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
@@ -12,9 +12,7 @@ from hcclcheck.model.trace import Trace
 from hcclcheck.model.wording import byte_size, plural
 from hcclcheck.reports.json_report import task_object
 from hcclcheck.reports.task_text import gutter, labelled, remark, task_lines
-from hcclcheck.reports.terminal import Part
-
-Lines = Iterator[Sequence[Part]]
+from hcclcheck.reports.terminal import Lines
 
 _STYLES = {Op.POST: "cyan", Op.WAIT: "yellow", Op.NOP: "dim"}
 

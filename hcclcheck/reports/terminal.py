@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TextIO
 
 from hcclcheck.reports.plain import printable
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # Plain text, or (text, rich style).
 Part = str | tuple[str, str]
+Lines = Iterator[Sequence[Part]]
 
 
 class Terminal:

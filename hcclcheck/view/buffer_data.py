@@ -39,12 +39,9 @@ def buffer_data(execution: Execution, moves: Sequence[Move]) -> tuple[dict[str, 
     """With the number of each space's strip."""
     layout, replay, contents = execution.layout, Replay(execution), _Contents()
     expected: dict[int, list[tuple[int, int, int]]] = {}
-    for call, collective in enumerate(layout.collectives):
-        for rank in range(collective.ranks):
-            for buffer, offset, size, sources, _ in collective.required(rank):
-                space, base, _ = layout.region(call, rank, buffer)
-                content = contents.number(stacked((at - base - offset, mask) for mask, at in sources))
-                expected.setdefault(space, []).append((base + offset, base + offset + size, content))
+    for _, _, required, space, start in layout.required_ranges():
+        content = contents.number(stacked((at - start, mask) for mask, at in required.sources))
+        expected.setdefault(space, []).append((start, start + required.size, content))
     strips: list[dict[str, Any]] = []
     numbers: dict[int, int] = {}
     for space, (rank, buffer, owner), size in buffers_in_use(execution):

@@ -6,7 +6,7 @@ from typing import TextIO
 
 from hcclcheck.model.errors import InputError
 from hcclcheck.model.task import CCL, INPUT, OUTPUT, READS, REDUCES, Op, Slice, Stream, Task
-from hcclcheck.model.trace import NotifyKey, Trace
+from hcclcheck.model.trace import NotifyKey, Trace, notify_key
 
 _IDS_PER_RANK = 8192
 _KINDS = {
@@ -70,11 +70,6 @@ def _text(task: Task, rank: int, trace: Trace, ids: dict[NotifyKey, int]) -> str
 
 def _slice(piece: Slice) -> str:
     return f"DataSlice[BufferType::{piece.buffer.upper()}, offset=0x{piece.offset:X}, size=0x{piece.size:X}]"
-
-
-def notify_key(task: Task, rank: int) -> NotifyKey:
-    peer = rank if task.peer is None else task.peer
-    return NotifyKey(rank, peer, task.notify) if task.op is Op.POST else NotifyKey(peer, rank, task.notify)
 
 
 def _distinct_tasks(stream: Stream) -> Iterable[Task]:

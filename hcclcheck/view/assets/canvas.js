@@ -16,8 +16,10 @@ function firstWhere(count, isPast) {
 }
 
 class Pane {
-  constructor(box) {
+  constructor(box, state, events) {
     this.box = box;
+    this.state = state;
+    this.events = events;
     this.canvas = box.querySelector("canvas");
     this.pen = this.canvas.getContext("2d");
     // The part in view, as shares of the whole.

@@ -3,12 +3,6 @@
 const STRIP = 16, STRIP_GAP = 7;
 
 class Strips extends Pane {
-  constructor(box, state, events) {
-    super(box);
-    this.state = state;
-    this.events = events;
-  }
-
   open(data) {
     this.data = data;
     this.contents = new Contents(data);

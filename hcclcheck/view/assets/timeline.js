@@ -14,12 +14,6 @@ function timeText(microseconds, digits = 4) {
 }
 
 class Timeline extends Pane {
-  constructor(box, state, events) {
-    super(box);
-    this.state = state;
-    this.events = events;
-  }
-
   open(data) {
     this.data = data;
     this.tasks = data.tasks;
