@@ -69,7 +69,7 @@ FAULTS: dict[str, Callable[[Task], Task | None]] = {
 
 def with_fault(trace: Trace, fault: str) -> Trace:
     streams = [
-        replace(stream, tasks=list(filter(None, map(FAULTS[fault], stream.tasks))), lines=(), files=())
+        replace(stream, tasks=list(filter(None, map(FAULTS[fault], stream.tasks))), lines=())
         for stream in trace.streams
     ]
     return replace(trace, streams=streams)

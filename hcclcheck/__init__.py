@@ -7,16 +7,18 @@ from hcclcheck.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from hcclcheck.api import check, load
+    from hcclcheck.base.errors import InputError
     from hcclcheck.generate.builder import Rank, Unsupported
     from hcclcheck.generate.catalog import build_trace
     from hcclcheck.generate.regions import Piece, Region
     from hcclcheck.generate.streams import StreamBuilder
-    from hcclcheck.model.errors import InputError
     from hcclcheck.model.result import Diagnostic, Result, Witness
+    from hcclcheck.model.stack import Frame
     from hcclcheck.model.trace import Trace
 
 __all__ = [
     "Diagnostic",
+    "Frame",
     "InputError",
     "Piece",
     "Rank",
@@ -35,7 +37,8 @@ __all__ = [
 # Each name is imported when it is first used, so that a command loads only what it needs.
 _HOMES = {
     "Diagnostic": "model.result",
-    "InputError": "model.errors",
+    "Frame": "model.stack",
+    "InputError": "base.errors",
     "Piece": "generate.regions",
     "Rank": "generate.builder",
     "Region": "generate.regions",

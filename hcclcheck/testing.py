@@ -4,17 +4,18 @@ import io
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from hcclcheck.generate import sweep
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.spelling import parse_number
 from hcclcheck.generate.axes import parse_list, parse_roots
 from hcclcheck.generate.builder import Algorithm, Unsupported
-from hcclcheck.model.codes import parse_code
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.options import Options
-from hcclcheck.model.spelling import parse_collective, parse_dtype, parse_number, parse_operator
 from hcclcheck.model.topology import Topology
+from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
 from hcclcheck.readers.params_file import parse_params
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_case
+from hcclcheck.rules.codes import parse_code
+from hcclcheck.rules.options import Options
+from hcclcheck.sweep import grid as sweep
 
 __all__ = ["assert_correct"]
 

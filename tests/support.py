@@ -39,7 +39,7 @@ def rule_example(code, kind="bad"):
 def without_tasks(trace, unwanted):
     """`unwanted` takes a stream and a task."""
     streams = [
-        replace(stream, tasks=[task for task in stream.tasks if not unwanted(stream, task)], lines=(), files=())
+        replace(stream, tasks=[task for task in stream.tasks if not unwanted(stream, task)], lines=())
         for stream in trace.streams
     ]
     return replace(trace, streams=streams)

@@ -4,7 +4,7 @@ import pytest
 
 import hcclcheck
 from hcclcheck import InputError, build_trace, check, load
-from hcclcheck.model.collector import collector_paused
+from hcclcheck.base.collector import collector_paused
 from tests.support import TRACES, rule_example
 
 

@@ -1,20 +1,16 @@
 """`hcclcheck convert`."""
 
-import io
-from collections.abc import Callable, Iterable, Iterator
-from typing import TextIO
+from collections.abc import Iterator
 
 import click
 
-from hcclcheck.cli.selection import Selection, selection_options
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.params import Params
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.phrases import plural
+from hcclcheck.cli.selection import selection_options
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Trace
-from hcclcheck.model.wording import plural
 from hcclcheck.reports.plain import printable
-
-_Writer = Callable[[Iterable[Trace], TextIO], None]
+from hcclcheck.selection import Selection
 
 _FORMATS = {"yaml": "yaml", "yml": "yaml", "json": "json"}
 _MOST_NOTES = 5
@@ -42,12 +38,13 @@ def command(paths: tuple[str, ...], output: str, output_format: str | None, sele
     Each case is read back and checked first. If its verdict would change, or a case cannot be read, nothing is
     written. The exit code is 0 whatever the verdicts are.
     """
+    from hcclcheck.conversion import Writer, same_verdict
     from hcclcheck.writers.atomic import refuse_overwriting, whole_output
     from hcclcheck.writers.native import write_json, write_yaml
 
     inputs = selection.inputs(paths)
     refuse_overwriting(output, inputs)
-    write: _Writer = write_json if (output_format or _format_of(output)) == "json" else write_yaml
+    write: Writer = write_json if (output_format or _format_of(output)) == "json" else write_yaml
     written: list[Result] = []
 
     def checked_traces() -> Iterator[Trace]:
@@ -56,7 +53,7 @@ def command(paths: tuple[str, ...], output: str, output_format: str | None, sele
                 raise trace
             # A log can bring in a graph file that the command line does not name.
             refuse_overwriting(output, filter(None, [trace.tasks_file]))
-            written.append(_same_verdict(trace, write))
+            written.append(same_verdict(trace, write))
             yield trace
 
     with whole_output(output, inputs) as file:
@@ -69,32 +66,6 @@ def _format_of(output: str) -> str:
     if found is None:
         raise InputError("its name does not tell the format; end it in .yaml or .json, or give --format", output)
     return found
-
-
-def _same_verdict(trace: Trace, write: _Writer) -> Result:
-    """The verdict on the trace, once its written form is known to get the same."""
-    from hcclcheck.api import check
-    from hcclcheck.inference.complete import complete
-    from hcclcheck.readers.native.cases import cases_in
-
-    def refusal(cause: str) -> InputError:
-        return InputError(f"the trace format cannot hold {trace.name}: {cause}; nothing was written", trace.file)
-
-    before = check(trace)
-    text = io.StringIO()
-    write([trace], text)
-    try:
-        (case,) = cases_in(text.getvalue(), trace.file, trace.name)
-        after = check(complete(case.parse(Params())))
-    except InputError as error:
-        raise refusal(error.message) from None
-    if _verdict(after) != _verdict(before):
-        raise refusal(f"it is {_verdict(before)}, and would become {_verdict(after)}")
-    return before
-
-
-def _verdict(result: Result) -> str:
-    return result.status + (f" ({', '.join(sorted(result.codes))})" if result.codes else "")
 
 
 def _tell(written: list[Result], output: str) -> None:

@@ -4,21 +4,22 @@ from contextlib import ExitStack
 
 import click
 
+from hcclcheck.base.collector import collector_paused
+from hcclcheck.base.errors import InputError
 from hcclcheck.cli import values
-from hcclcheck.cli.exits import exit_code
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.readable import readable
-from hcclcheck.cli.report_files import check_report_file
-from hcclcheck.cli.selection import Selection, selection_options
+from hcclcheck.cli.selection import selection_options
 from hcclcheck.cost.estimate import Estimate, estimate
 from hcclcheck.cost.json_form import estimate_json
 from hcclcheck.cost.network_file import read_speeds
 from hcclcheck.cost.perfetto import PerfettoWriter
 from hcclcheck.cost.text import comparison_text, estimate_text
-from hcclcheck.model.collector import collector_paused
-from hcclcheck.model.errors import InputError
+from hcclcheck.reports.exits import exit_code
+from hcclcheck.reports.files import check_report_file
 from hcclcheck.reports.json_report import report_json
 from hcclcheck.reports.terminal import Terminal
+from hcclcheck.selection import Selection
 from hcclcheck.writers.atomic import atomic_text_file
 
 _EXAMPLES = """\b
@@ -66,9 +67,9 @@ def command(
         progress = stack.enter_context(ProgressBar(label="timing"))
         for trace in readable(selection.traces(paths), errors, progress, color):
             with collector_paused():
-                found, execution, timing = estimate(trace, speeds, waste)
+                found, facts, timing = estimate(trace, speeds, waste)
             if timeline and timing:
-                timeline.add(execution, timing)
+                timeline.add(facts, timing)
             if output_format == "text" and not quiet:
                 with progress.hidden():
                     terminal.lines([*[()] * bool(estimates), *estimate_text(found, verbose)])

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -1,28 +1,22 @@
 """`hcclcheck gen`."""
 
-import json
 import sys
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any
 
 import click
 
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cli import values
-from hcclcheck.cli.call_values import UNEVEN_KEYS, explain_user_error, uneven_options
-from hcclcheck.cli.exits import UNUSABLE
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.names import glob_matches
+from hcclcheck.cli.call_values import uneven_options
+from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.model.params import Params
-from hcclcheck.model.spelling import parse_choice
 from hcclcheck.model.task import CCL
-from hcclcheck.model.trace import Trace
+from hcclcheck.reports.exits import UNUSABLE
 from hcclcheck.reports.plain import printable
 from hcclcheck.writers.atomic import atomic_text_file, refuse_overwriting
 
-if TYPE_CHECKING:
-    from hcclcheck.generate.faults import Mutant
-
-_MOST_COMMENT = 10_000
 _EXAMPLES = """\b
 Examples:
   hcclcheck gen allgather --ranks 8 | hcclcheck run -
@@ -66,6 +60,7 @@ def command(
 ) -> None:  # fmt: skip
     """Write the trace of a built-in algorithm, or of yours."""
     from hcclcheck.generate import catalog, faults, user_code
+    from hcclcheck.generate.output import about_fault, params_from_file, without_sources, write_catalog, write_trace
 
     output = None if output == "-" else output
     output_format = output_format or _FORMAT_BY_SUFFIX.get((output or "").lower().rpartition(".")[2])
@@ -79,7 +74,7 @@ def command(
     destination = nullcontext(sys.stdout) if output is None else atomic_text_file(output, inputs)
     if listing:
         with destination as file:
-            _list(stated["collective"], output_format == "json", file)
+            write_catalog(stated["collective"], output_format == "json", file)
         return
     if stated["collective"] is None:
         raise click.UsageError("name a collective, as in `hcclcheck gen allgather --ranks 8`; --list shows them all")
@@ -89,7 +84,7 @@ def command(
     params = Params(**stated, in_place=in_place or None, buffers={} if ccl_size is None else {CCL: ccl_size})
     try:
         if params_file:
-            params = _from_file(params_file, params, algorithm).overridden_by(params)
+            params = params_from_file(params_file, params, algorithm).overridden_by(params)
         if not (params.stated_ranks or params.counts or params.send_counts):
             raise click.UsageError("give --ranks or --topology, as in --ranks 8")
         trace = catalog.build(params, algorithm)
@@ -100,62 +95,8 @@ def command(
     comments = []
     if kind:
         mutant = faults.inject(trace, kind, seed or 0)
-        trace, comments = mutant.trace, _about_fault(mutant, kind, seed or 0)
+        trace, comments = mutant.trace, about_fault(mutant, kind, seed or 0)
+    for comment in comments if output_format == "json" else ():  # JSON has none
+        click.echo(printable(comment), err=True)
     with destination as file:
-        _write(trace, file, output_format, comments)
-
-
-def _from_file(path: str, flags: Params, algorithm: str | None) -> Params:
-    from hcclcheck.generate.catalog import case_name, choose, subject_name
-    from hcclcheck.readers.params_file import read_params_file
-
-    chosen = choose(flags.collective or "", algorithm).name
-    for glob, params in read_params_file(path):
-        if glob_matches(glob, case_name(params.overridden_by(flags), chosen)):
-            return params
-    pattern = subject_name(flags.collective or "", chosen) + "_*"
-    raise InputError(f"none of its patterns matches this case, as '{pattern}' would", path)
-
-
-def _about_fault(mutant: "Mutant", kind: str, seed: int) -> list[str]:
-    comments = [f"Injected fault {kind}, seed {seed}: {mutant.change}."]
-    if mutant.calls > 1:
-        comments.append("One call alone is right. The next call shows the fault: check it with --repeat 2.")
-    return comments
-
-
-def _write(trace: Trace, file: TextIO, output_format: str | None, comments: list[str]) -> None:
-    from hcclcheck.writers.analyzer_log import write_analyzer_log
-    from hcclcheck.writers.native import write_json, write_yaml
-
-    if output_format == "hccl-log":
-        write_analyzer_log([trace], file, [*comments, _flags_for_log(trace.params)])
-    elif output_format == "json":
-        for comment in comments:  # JSON has none
-            click.echo(printable(comment), err=True)
-        write_json([trace], file)
-    else:
-        write_yaml([trace], file, comments)
-
-
-def _flags_for_log(params: Params) -> str:
-    stated = {"count": params.count, "dtype": params.dtype, "reduce": params.reduce, "root": params.root}
-    flags = "".join(f" --{key} {value}" for key, value in stated.items() if value is not None)
-    in_place = " --in-place" if params.in_place else ""
-    uneven = {key: value for key in UNEVEN_KEYS if (value := getattr(params, key)) is not None}
-    rest = f", and for --params: {text}" if uneven and len(text := json.dumps({"*": uneven})) < _MOST_COMMENT else ""
-    return f"A log holds no parameters. This one was made with{flags} --ccl-size {params.buffers[CCL]}{in_place}{rest}"
-
-
-def _list(collective: str | None, as_json: bool, file: TextIO) -> None:
-    from hcclcheck.generate.catalog import algorithms
-    from hcclcheck.generate.faults import FAULTS
-
-    offered = algorithms() if collective is None else {collective: algorithms().get(collective, [])}
-    if as_json:
-        file.write("{\n" + ",\n".join(f'  "{name}": {json.dumps(it)}' for name, it in offered.items()) + "\n}\n")
-        return
-    file.write("Algorithms (--algorithm; the first is the default):\n")
-    file.writelines(f"  {name:15} {', '.join(it) or 'only your own'}\n" for name, it in offered.items())
-    file.write("\nFaults (--fault):\n")
-    file.writelines(f"  {kind:20} {fault.summary}\n" for kind, fault in FAULTS.items())
+        write_trace(trace if trace.file else without_sources(trace), file, output_format, comments)

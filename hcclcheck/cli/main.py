@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from hcclcheck.cli.exits import INTERRUPTED, UNUSABLE
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
+from hcclcheck.reports.exits import INTERRUPTED, UNUSABLE
 from hcclcheck.reports.plain import printable
 from hcclcheck.version import VERSION
 

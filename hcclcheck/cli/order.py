@@ -4,15 +4,16 @@ import json
 
 import click
 
-from hcclcheck.analysis.execution import Execution
+from hcclcheck.base.collector import collector_paused
 from hcclcheck.cli import values
-from hcclcheck.cli.questions import PLACE
-from hcclcheck.cli.selection import Selection, selection_options
-from hcclcheck.explain.ordering import order_of
-from hcclcheck.explain.places import Place, find_task
-from hcclcheck.model.collector import collector_paused
+from hcclcheck.cli.selection import selection_options
+from hcclcheck.cli.values import PLACE
+from hcclcheck.engine import analyse
+from hcclcheck.queries.ordering import order_of
+from hcclcheck.queries.places import Place, find_task
 from hcclcheck.reports.answers import ordering_json, ordering_text
 from hcclcheck.reports.terminal import Terminal
+from hcclcheck.selection import Selection
 
 _EXAMPLES = """\b
 Examples:
@@ -37,8 +38,8 @@ def command(
     "rank 0 stream 1 #7" of a diagnostic is 0:1:7. The exit code is 0 whatever the answer is.
     """
     with collector_paused():
-        execution = Execution(*[selection.only_trace(path)] * (max(first.call, second.call) + 1))
-        ordering = order_of(execution, find_task(execution.graph, first), find_task(execution.graph, second))
+        facts = analyse(*[selection.only_trace(path)] * (max(first.call, second.call) + 1))
+        ordering = order_of(facts, find_task(facts, first), find_task(facts, second))
     if output_format == "json":
         click.echo(json.dumps({"version": 1, **ordering_json(ordering)}))
     else:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from hcclcheck.base.errors import InputError
 from hcclcheck.cli import values
-from hcclcheck.cli.exits import FAILED, INCONCLUSIVE, INTERRUPTED
 from hcclcheck.cli.extras import require_extra
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.mesh import Mesh, resolve_mesh
+from hcclcheck.mesh import Mesh, resolve_mesh
+from hcclcheck.reports.exits import FAILED, INCONCLUSIVE, INTERRUPTED
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.writers.atomic import atomic_text_file, refuse_overwriting
 
@@ -150,7 +150,7 @@ def _check_output(output: str, model: str, algorithm: str | None) -> None:
 
 
 def _write_step(step: "Step", mesh: Mesh, output: str, algorithm: str | None) -> None:
-    from hcclcheck.model.wording import plural
+    from hcclcheck.base.phrases import plural
     from hcclcheck.reports.plain import printable
     from hcclcheck.writers.native import write_json, write_yaml
 

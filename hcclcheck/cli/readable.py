@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Iterable, Iterator
 
+from hcclcheck.base.errors import InputError
 from hcclcheck.cli.progress import ProgressBar
-from hcclcheck.model.errors import InputError
 from hcclcheck.model.trace import Trace
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error

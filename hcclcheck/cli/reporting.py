@@ -1,29 +1,19 @@
-"""The flags that say how cases are judged and reported, and the reporter that follows them."""
+"""The flags that say how cases are judged and reported."""
 
 import functools
 import os
-import sys
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from importlib import import_module
-from typing import Any, TextIO
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import click
 
+from hcclcheck.base.limits import MAX_REPEAT
 from hcclcheck.cli import values
-from hcclcheck.cli.exits import INTERRUPTED, exit_code
-from hcclcheck.cli.report_files import check_report_file
-from hcclcheck.model.codes import parse_code
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_REPEAT
-from hcclcheck.model.options import Options
-from hcclcheck.model.result import Result
-from hcclcheck.reports import text
-from hcclcheck.reports.terminal import Terminal
-from hcclcheck.writers.atomic import atomic_text_file
+from hcclcheck.reports.reporter import WRITERS, ReportSettings
+from hcclcheck.rules.codes import parse_code
+from hcclcheck.rules.options import Options
 
 _FORMAT_BY_SUFFIX = {".json": "json", ".xml": "junit"}
-_WRITERS = {"json": "json_report", "junit": "junit", "github": "github"}
 _CODES = values.Parsed("code", lambda codes: frozenset(map(parse_code, codes.split(","))))
 
 
@@ -48,14 +38,6 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
     return decorate
 
 
-@dataclass(frozen=True)
-class ReportSettings:
-    format: str = "text"
-    output: str | None = None
-    color: str = "auto"
-    verbosity: int = 0
-
-
 def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds --format, --output, --color, -v and -q, and passes them as `report`."""
 
@@ -69,64 +51,10 @@ def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
         )
 
     return values.with_options(
-        click.option("--format", "output_format", type=click.Choice(["text", *_WRITERS]),
+        click.option("--format", "output_format", type=click.Choice(["text", *WRITERS]),
                      help="The form of the report. By default json for FILE.json, junit for FILE.xml, else text."),
         click.option("-o", "--output", metavar="FILE", help="Write the report there, and the text to the terminal."),
         values.color_option,
         click.option("-v", "--verbose", is_flag=True, help="Show whole witnesses and task counts."),
         click.option("-q", "--quiet", is_flag=True, help="Show only the cases that do not pass, and the summary."),
     )(with_report)  # fmt: skip
-
-
-class Reporter:
-    """Prints each result as it comes, and the summary and the chosen format at the end."""
-
-    def __init__(self, settings: ReportSettings, inputs: Sequence[str] = ()) -> None:
-        self.settings = settings
-        self.results: list[Result] = []
-        self.errors: list[InputError] = []
-        self.more_json: dict[str, Any] = {}
-        # Results that stand for all with the same faults. Without them, each result is annotated.
-        self.examples: list[Result] | None = None
-        # None when standard output belongs to another format.
-        self.terminal = Terminal(settings.color) if settings.format == "text" or settings.output else None
-        self._stderr = Terminal(settings.color, sys.stderr)
-        if settings.output:
-            check_report_file(settings.output, inputs)
-
-    def add(self, outcome: Result | InputError, show: bool = True) -> None:
-        """Without `show`, a result is only counted, and written to formats other than text."""
-        if isinstance(outcome, InputError):
-            self.errors.append(outcome)
-            text.write_error(self._stderr, outcome)
-            return
-        self.results.append(outcome)
-        if self.terminal and show:
-            text.write_case(self.terminal, outcome, self.settings.verbosity)
-            self.terminal.flush()
-
-    def finish(self, interrupted: bool = False, list_names: bool = True) -> int:
-        """Returns the exit code."""
-        if interrupted:
-            self.add(InputError("interrupted; the report has only the cases that were finished"))
-        if self.terminal and (self.results or not self.errors):
-            text.write_summary(self.terminal, self.results, self.errors, list_names)
-        if self.settings.output:
-            with atomic_text_file(self.settings.output) as file:
-                self._write(file)
-        elif self.terminal is None:
-            self._write(sys.stdout)
-        return INTERRUPTED if interrupted else exit_code((result.status for result in self.results), len(self.errors))
-
-    def _write(self, file: TextIO) -> None:
-        if self.settings.format in _WRITERS:
-            writer = import_module(f"hcclcheck.reports.{_WRITERS[self.settings.format]}")
-            shown = self.examples if self.settings.format == "github" and self.examples is not None else self.results
-            writer.write(file, shown, self.errors, **self.more_json if self.settings.format == "json" else {})
-            return
-        terminal = Terminal("never", file)
-        for result in self.results:
-            text.write_case(terminal, result, self.settings.verbosity)
-        for error in self.errors:
-            text.write_error(terminal, error)
-        text.write_summary(terminal, self.results, self.errors)

@@ -3,25 +3,22 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 
 import click
 
-from hcclcheck.api import judge
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.workers import Shard
+from hcclcheck.batch import check_all, of_shard
 from hcclcheck.cli import values
-from hcclcheck.cli.exits import PASSED, UNUSABLE
 from hcclcheck.cli.progress import ProgressBar
-from hcclcheck.cli.reporting import Reporter, ReportSettings, judging_options, report_options
-from hcclcheck.cli.selection import Selected, Selection, selection_options
-from hcclcheck.cli.workers import Shard, ordered_map, worker_options
-from hcclcheck.model.collector import collector_paused
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.options import Options
-from hcclcheck.model.result import Result
+from hcclcheck.cli.reporting import judging_options, report_options
+from hcclcheck.cli.selection import selection_options
+from hcclcheck.cli.workers import worker_options
+from hcclcheck.reports.exits import PASSED, UNUSABLE
 from hcclcheck.reports.plain import printable
-
-# The cases of one check: one, or under --sequence all.
-_Job = list[Selected] | InputError
+from hcclcheck.reports.reporter import Reporter, ReportSettings
+from hcclcheck.rules.options import Options
+from hcclcheck.selection import Selected, Selection
 
 _EXAMPLES = """\b
 Examples:
@@ -65,14 +62,14 @@ def command(
     """
     if shard and sequence:
         raise click.UsageError("--shard cannot be used with --sequence: consecutive calls are checked together")
-    cases = _of_shard(selection.cases(paths), shard)
+    cases = of_shard(selection.cases(paths), shard)
     if only_list:
         raise SystemExit(_list_names(cases))
     reporter = Reporter(report, selection.inputs(paths) if report.output else ())
-    check = partial(_check, options=replace(options, infer=not no_infer, fix_any_size=fixes))
+    options = replace(options, infer=not no_infer, fix_any_size=fixes)
     try:
         with ProgressBar() as progress:
-            outcomes = ordered_map(check, _jobs(cases, sequence, progress), jobs, _lost)
+            outcomes = check_all(cases, options, sequence, jobs, progress.update)
             with closing(outcomes):
                 for outcome in outcomes:
                     with progress.hidden():
@@ -81,14 +78,6 @@ def command(
     except KeyboardInterrupt:
         raise SystemExit(reporter.finish(interrupted=True)) from None
     raise SystemExit(reporter.finish())
-
-
-def _of_shard(cases: Iterator[Selected | InputError], shard: Shard | None) -> Iterator[Selected | InputError]:
-    position = 0
-    for case in cases:
-        if isinstance(case, InputError) or shard is None or shard.has(position):
-            yield case
-        position += isinstance(case, Selected)
 
 
 def _list_names(cases: Iterator[Selected | InputError]) -> int:
@@ -100,36 +89,3 @@ def _list_names(cases: Iterator[Selected | InputError]) -> int:
         else:
             click.echo(printable(case.name))
     return code
-
-
-def _jobs(cases: Iterator[Selected | InputError], sequence: bool, progress: ProgressBar) -> Iterator[_Job]:
-    calls: list[Selected] = []
-    for case in cases:
-        if isinstance(case, InputError):
-            yield case
-        elif sequence:
-            calls.append(case)
-        else:
-            progress.update(case.name)
-            yield [case]
-    if calls:
-        yield calls
-
-
-def _check(job: _Job, options: Options) -> Result | InputError:
-    if isinstance(job, InputError):
-        return job
-    try:
-        with collector_paused():
-            return judge([selected.load() for selected in job], options)
-    except InputError as error:
-        return error.at(job[0].case.file)
-    except MemoryError:
-        pass
-    return InputError(f"{job[0].name}: there is not enough memory to check it", job[0].case.file)
-
-
-def _lost(job: _Job, cause: str) -> Result | InputError:
-    if isinstance(job, InputError):
-        return job
-    return InputError(f"{job[0].name} was not checked: its worker {cause}", job[0].case.file)

@@ -5,23 +5,18 @@ from typing import Any
 
 import click
 
-from hcclcheck.analysis.execution import Execution
+from hcclcheck.base.collector import collector_paused
+from hcclcheck.base.errors import InputError
 from hcclcheck.cli import values
-from hcclcheck.cli.exits import exit_code
-from hcclcheck.cli.questions import PLACE, one_call_task
-from hcclcheck.cli.selection import Selection, selection_options
-from hcclcheck.explain.addresses import locate, memory_map
-from hcclcheck.explain.contents import doubts, semantic_blocks
-from hcclcheck.explain.places import Place
-from hcclcheck.model.collector import collector_paused
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.trace import Trace
-from hcclcheck.reports import listings
-from hcclcheck.reports.case_text import assumptions, describe
+from hcclcheck.cli.selection import selection_options
+from hcclcheck.cli.values import PLACE
+from hcclcheck.queries.places import Place
+from hcclcheck.reports.exits import exit_code
 from hcclcheck.reports.json_report import report_json
-from hcclcheck.reports.task_text import labelled
-from hcclcheck.reports.terminal import Lines, Terminal
+from hcclcheck.reports.show import show_case
+from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error
+from hcclcheck.selection import Selection
 
 _EXAMPLES = """\b
 Examples:
@@ -58,40 +53,10 @@ def command(
             if isinstance(trace, InputError):
                 raise trace
             with collector_paused():
-                cases.append(_show(trace, terminal, blocks or after is not None, after, memory, address))
+                cases.append(show_case(trace, terminal, blocks or after is not None, after, memory, address))
         except InputError as error:
             errors.append(error)
             write_error(Terminal(color, sys.stderr), error)
     if terminal is None:
         click.echo(report_json(cases, errors))
     raise SystemExit(exit_code((), len(errors)))
-
-
-def _show(
-    trace: Trace, terminal: Terminal | None, blocks: bool, after: Place | None, memory: bool, address: int | None
-) -> dict[str, Any]:
-    """Prints the case, or with no terminal returns it for JSON."""
-    execution = Execution(trace)
-    case: dict[str, Any] = {"name": trace.name, "file": trace.file}
-    sections: list[Lines] = []
-    if blocks:
-        found, notes = semantic_blocks(execution, one_call_task(execution, after)), doubts(execution)
-        sections += listings.blocks_text(trace, found), (labelled("note: ", note) for note in notes)
-        case |= {} if terminal else listings.blocks_json(trace, found) | {"notes": notes}
-    if address is not None:
-        places = locate(execution, address)
-        sections.append(listings.address_text(trace, address, places))
-        case |= listings.address_json(address, places)
-    elif memory:
-        buffers = memory_map(execution)
-        sections.append(listings.memory_text(trace, buffers))
-        case |= listings.memory_json(buffers)
-    if not sections:
-        sections.append(listings.tasks_text(execution))
-        case |= {} if terminal else listings.tasks_json(execution)
-    if terminal:
-        assumed = f"; assuming {assumptions(trace)}" if trace.inferred else ""
-        terminal.line(("== ", "green"), (trace.name, "bold"), (f"  ({describe(trace)}{assumed})", "dim"))
-        for section in sections:
-            terminal.lines(section)
-    return case

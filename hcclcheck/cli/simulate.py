@@ -8,21 +8,22 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from hcclcheck.base.collector import collector_paused
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_REPEAT
 from hcclcheck.cli import values
-from hcclcheck.cli.call_values import explain_user_error
-from hcclcheck.cli.exits import UNUSABLE, exit_code
 from hcclcheck.cli.extras import require_extra
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.readable import readable
-from hcclcheck.cli.selection import Selection, selection_options
-from hcclcheck.model.collector import collector_paused
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_REPEAT
-from hcclcheck.model.mesh import resolve_mesh
-from hcclcheck.model.options import Options
+from hcclcheck.cli.selection import selection_options
+from hcclcheck.generate.user_code import explain_user_error
+from hcclcheck.mesh import resolve_mesh
+from hcclcheck.reports.exits import UNUSABLE, exit_code
 from hcclcheck.reports.json_report import report_json
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error, write_summary
+from hcclcheck.rules.options import Options
+from hcclcheck.selection import Selection
 
 _EXAMPLES = """\b
 Examples:

@@ -1,7 +1,7 @@
 """`hcclcheck sweep`."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
@@ -9,27 +9,25 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hcclcheck.analysis.execution import Execution
-from hcclcheck.api import judge
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.spelling import parse_number
+from hcclcheck.base.workers import Shard
 from hcclcheck.cli import values
-from hcclcheck.cli.call_values import UNEVEN_KEYS, explain_user_error, uneven_options
+from hcclcheck.cli.call_values import uneven_options
 from hcclcheck.cli.progress import ProgressBar
-from hcclcheck.cli.reporting import Reporter, ReportSettings, judging_options, report_options
-from hcclcheck.cli.workers import Shard, ordered_map, worker_options
-from hcclcheck.generate.axes import parse_list, parse_roots
-from hcclcheck.model.collector import collector_paused
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.names import filter_matches
-from hcclcheck.model.options import Options
+from hcclcheck.cli.reporting import judging_options, report_options
+from hcclcheck.cli.workers import worker_options
+from hcclcheck.generate.axes import UNEVEN_KEYS, parse_list, parse_roots
+from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.model.params import Params
-from hcclcheck.model.spelling import parse_collective, parse_dtype, parse_number, parse_operator
 from hcclcheck.model.topology import Topology
+from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
 from hcclcheck.reports.plain import printable
+from hcclcheck.reports.reporter import Reporter, ReportSettings
+from hcclcheck.rules.options import Options
 
 if TYPE_CHECKING:
-    from hcclcheck.cli.sweep_report import Outcome
-    from hcclcheck.cost.network import Speeds
-    from hcclcheck.generate.sweep import Combination, Grid
+    from hcclcheck.sweep.grid import Grid
 
 _EXAMPLES = """\b
 Examples:
@@ -56,7 +54,7 @@ def _grid_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_grid(*, roots: list[int | None], in_place: bool, **flags: Any) -> Any:
-        from hcclcheck.generate.sweep import Grid
+        from hcclcheck.sweep.grid import Grid
 
         grid = Grid(
             topologies=flags.pop("topologies"), counts=flags.pop("count"), roots=roots, dtypes=flags.pop("dtypes"),
@@ -113,10 +111,11 @@ def command(
     are checked. Every combination of the listed values is built and checked, twice in a row. Equal failures are shown
     once, at their smallest combination; -v shows every combination.
     """
-    from hcclcheck.cli.sweep_report import report_costs, report_sweep
-    from hcclcheck.cost.contest import DEFAULT_COUNTS
     from hcclcheck.cost.network_file import read_speeds
     from hcclcheck.generate.user_code import file_and_function, names_a_file
+    from hcclcheck.sweep import running
+    from hcclcheck.sweep.contest import DEFAULT_COUNTS
+    from hcclcheck.sweep.report import report_costs, report_sweep
 
     if not algorithms and not collectives:
         raise click.UsageError("name an algorithm or a --collective; `hcclcheck gen --list` shows the built-in ones")
@@ -128,22 +127,22 @@ def command(
     sources = [file_and_function(it)[0] for it in algorithms if names_a_file(it)]
     reporter = Reporter(report, [*sources, *filter(None, [network])])
     try:
-        selected = _select(algorithms, collectives, grid, name_filter)
+        selected = running.select(algorithms, collectives, grid, name_filter)
     except InputError as error:
         reporter.add(error)
         explain_user_error(error)
         raise SystemExit(reporter.finish()) from None
     if shard:
-        selected = _of_shard(selected, shard, by_call=cost)
+        selected = running.of_shard(selected, shard, by_call=cost)
     if only_list:
         for combination in selected:
             click.echo(printable(combination.name))
         return
-    outcomes: list[Outcome] = []
+    outcomes: list[running.Outcome] = []
     interrupted = False
     try:
         with ProgressBar(len(selected)) as progress:
-            work = ordered_map(functools.partial(_check, options=options, speeds=speeds), selected, jobs, _lost)
+            work = running.check_all(selected, options, speeds, jobs)
             with closing(work):
                 for outcome in work:
                     outcomes.append(outcome)
@@ -154,44 +153,3 @@ def command(
     if speeds:
         report_costs(reporter, outcomes, speeds)
     raise SystemExit(reporter.finish(interrupted, list_names=report.verbosity > 0))
-
-
-def _select(
-    algorithms: Sequence[str], collectives: Sequence[str], grid: "Grid", name_filter: str
-) -> "list[Combination]":
-    from hcclcheck.generate.sweep import combinations, subjects
-
-    every = combinations(subjects(algorithms, collectives), grid)
-    matched = [combination for combination in every if filter_matches(name_filter, combination.name)]
-    if not matched:
-        raise InputError(f"the filter '{name_filter}' matches none of the {len(every)} cases; --list names them")
-    return matched
-
-
-def _of_shard(selected: "list[Combination]", shard: Shard, by_call: bool) -> "list[Combination]":
-    """`by_call` keeps together the algorithms that compete for one call."""
-    keys = [repr(it.params) if by_call else it.name for it in selected]
-    positions = {key: position for position, key in enumerate(dict.fromkeys(keys))}
-    return [it for it, key in zip(selected, keys, strict=True) if shard.has(positions[key])]
-
-
-def _check(combination: "Combination", options: Options, speeds: "Speeds | None") -> "Outcome":
-    from hcclcheck.cost.estimate import network_for
-    from hcclcheck.cost.timing import Timing
-
-    try:
-        with collector_paused():
-            trace = combination.build()
-            result = judge([trace], options)
-            timed = speeds and result.passed and Timing(Execution(trace), network_for(trace, speeds))
-            return combination, result, timed.seconds if timed else None
-    except InputError as error:
-        # Its traceback would keep the half-built trace alive.
-        return combination, error.with_traceback(None), None
-    except MemoryError:
-        pass
-    return combination, InputError("there is not enough memory to check it"), None
-
-
-def _lost(combination: "Combination", cause: str) -> "Outcome":
-    return combination, InputError(f"not checked: its worker {cause}"), None

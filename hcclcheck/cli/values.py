@@ -5,10 +5,11 @@ from typing import Any, TypeVar
 
 import click
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_RANKS, check_limit
-from hcclcheck.model.spelling import parse_collective, parse_dtype, parse_number, parse_operator
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_RANKS, check_limit
+from hcclcheck.base.spelling import parse_number
 from hcclcheck.model.topology import Topology
+from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -35,11 +36,18 @@ def _parse_ranks(text: str) -> int:
     return ranks
 
 
+def _parse_place(text: str) -> object:
+    from hcclcheck.queries.places import parse_place
+
+    return parse_place(text)
+
+
 NUMBER = Parsed("number", parse_number)
 RANKS = Parsed("number", _parse_ranks)
 COLLECTIVE = Parsed("name", parse_collective)
 DTYPE = Parsed("type", parse_dtype)
 OPERATOR = Parsed("operator", parse_operator)
+PLACE = Parsed("RANK:STREAM:INDEX", _parse_place)
 TOPOLOGY = Parsed("shape", Topology.parse)
 
 

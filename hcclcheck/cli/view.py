@@ -5,19 +5,20 @@ from typing import Any
 
 import click
 
+from hcclcheck.base.collector import collector_paused
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.phrases import plural
 from hcclcheck.cli import values
-from hcclcheck.cli.exits import exit_code
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.readable import readable
-from hcclcheck.cli.report_files import check_report_file
 from hcclcheck.cli.reporting import judging_options
-from hcclcheck.cli.selection import Selection, selection_options
+from hcclcheck.cli.selection import selection_options
 from hcclcheck.cost.network_file import read_speeds
-from hcclcheck.model.collector import collector_paused
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.options import Options
-from hcclcheck.model.wording import plural
+from hcclcheck.reports.exits import exit_code
+from hcclcheck.reports.files import check_report_file
 from hcclcheck.reports.plain import printable
+from hcclcheck.rules.options import Options
+from hcclcheck.selection import Selection
 from hcclcheck.view.case_data import case_data
 from hcclcheck.view.page import page
 from hcclcheck.writers.atomic import whole_output

@@ -4,15 +4,16 @@ import json
 
 import click
 
-from hcclcheck.analysis.execution import Execution
+from hcclcheck.base.collector import collector_paused
 from hcclcheck.cli import values
-from hcclcheck.cli.questions import PLACE, one_call_task
-from hcclcheck.cli.selection import Selection, selection_options
-from hcclcheck.explain.places import Place
-from hcclcheck.explain.provenance import provenance
-from hcclcheck.model.collector import collector_paused
+from hcclcheck.cli.selection import selection_options
+from hcclcheck.cli.values import PLACE
+from hcclcheck.engine import analyse
+from hcclcheck.queries.places import Place, one_call_task
+from hcclcheck.queries.provenance import provenance
 from hcclcheck.reports.answers import provenance_json, provenance_text
 from hcclcheck.reports.terminal import Terminal
+from hcclcheck.selection import Selection
 
 _EXAMPLES = """\b
 Examples:
@@ -40,8 +41,8 @@ def command(
     It shows the tree of moves that produced them, and what overwrote what.
     """
     with collector_paused():
-        execution = Execution(selection.only_trace(path))
-        story = provenance(execution, rank, buffer, offset, one_call_task(execution, after))
+        facts = analyse(selection.only_trace(path))
+        story = provenance(facts, rank, buffer, offset, one_call_task(facts, after))
     if output_format == "json":
         click.echo(json.dumps({"version": 1, **provenance_json(story)}))
     else:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from hcclcheck.base.phrases import byte_size
 from hcclcheck.cost.network import Network
 from hcclcheck.model.collectives import Collective, ranks_in
 from hcclcheck.model.task import INPUT
-from hcclcheck.model.wording import byte_size
 
 # Bytes of the result, by the bit masks of the ranks that they are made from and of those that need them.
 _Demand = Counter[tuple[int, int]]

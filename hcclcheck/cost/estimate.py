@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from hcclcheck.analysis.execution import Execution
-from hcclcheck.api import examine
+from hcclcheck.checking import check_calls
 from hcclcheck.cost.bounds import Bound, lower_bound
 from hcclcheck.cost.handshakes import needless_handshakes
 from hcclcheck.cost.network import Network, Speeds
 from hcclcheck.cost.timing import Timing
 from hcclcheck.cost.usage import Usage, nominal_size, usage
 from hcclcheck.cost.waste import Waste, duplicate_transfers, unused_moves
-from hcclcheck.model.options import Options
+from hcclcheck.diagnose.names import Names
+from hcclcheck.engine import Facts, analyse
 from hcclcheck.model.result import Result, Witness, error_codes
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.trace import Trace
+from hcclcheck.rules.options import Options
 
 
 class Leg(NamedTuple):
@@ -62,32 +63,32 @@ def network_for(trace: Trace, speeds: Speeds) -> Network:
     return Network(trace.params.topology or Topology.parse(trace.ranks), speeds)
 
 
-def why_untimed(execution: Execution) -> str | None:
-    graph = execution.graph
-    if not execution.schedule.finished:
+def why_untimed(facts: Facts) -> str | None:
+    graph = facts.graph
+    if not facts.schedule.finished:
         return "it hangs, or lacks tasks that it waits for"
-    if any((graph.tasks[task].peer or 0) >= graph.call_ranks[0] for task in execution.moves.suspects):
+    if any((task.peer or 0) >= graph.call_ranks[0] for task in graph.tasks):
         return "it names a rank that does not exist"
     return None
 
 
-def estimate(trace: Trace, speeds: Speeds, waste: bool | None = None) -> tuple[Estimate, Execution, Timing | None]:
+def estimate(trace: Trace, speeds: Speeds, waste: bool | None = None) -> tuple[Estimate, Facts, Timing | None]:
     """`waste` is True for a full search, and None for as much of one as is quick."""
-    result, verdict = examine([trace], Options(fixes=False))
-    execution, network = verdict.execution, network_for(trace, speeds)
-    if reason := why_untimed(execution):
-        return Estimate(result, network, [f"it cannot be timed: {reason}"]), execution, None
-    timing, collective = Timing(execution, network), execution.layout.collectives[0]
+    result, facts, _ = check_calls([trace], Options(fixes=False))
+    network = network_for(trace, speeds)
+    if reason := why_untimed(facts):
+        return Estimate(result, network, [f"it cannot be timed: {reason}"]), facts, None
+    timing, collective = Timing(facts, network), facts.layout.collectives[0]
     size, bus_factor = nominal_size(collective) or (None, 1)
     found = Estimate(
         result, network, _caveats(trace, result), timing.seconds,
         lower_bound(collective, network) if collective.known else None, size, bus_factor,
-        usage(execution, network), _legs(execution, timing),
+        usage(facts, network), _legs(facts, timing),
     )  # fmt: skip
     is_right = collective.known and all(it.severity == "warning" for it in result.diagnostics)
     if waste is not False and is_right:
-        found = _with_waste(found, execution, timing, in_full=bool(waste))
-    return found, execution, timing
+        found = _with_waste(found, facts, timing, in_full=bool(waste))
+    return found, facts, timing
 
 
 def _caveats(trace: Trace, result: Result) -> list[str]:
@@ -100,31 +101,32 @@ def _caveats(trace: Trace, result: Result) -> list[str]:
         notes.append("the collective is not known, so there is no lower bound; give --collective and --count")
     if trace.params.topology is None and trace.ranks > 1:
         notes.append("no topology is given, so all ranks are taken to be in one server")
-    if trace.wording.chunk_size:
-        notes.append(f"a chunk is taken to be {trace.wording.chunk_size:,} bytes; --count sets the size of the call")
+    if trace.chunk_size:
+        notes.append(f"a chunk is taken to be {trace.chunk_size:,} bytes; --count sets the size of the call")
     return notes
 
 
-def _legs(execution: Execution, timing: Timing) -> list[Leg]:
-    spaces, legs, reached = execution.layout.spaces, [], 0.0
+def _legs(facts: Facts, timing: Timing) -> list[Leg]:
+    spaces, legs, reached = facts.layout.spaces, [], 0.0
+    names = Names(facts)
     for task in timing.critical_path():
-        seconds, move = timing.end[task] - reached, execution.moves.by_task.get(task)
+        seconds, move = timing.end[task] - reached, facts.moves.get(task)
         if move:
-            kind = "transfer" if spaces[move[1]].rank != spaces[move[4]].rank else "reduce" if move[7] else "copy"
-            legs.append(
-                Leg(execution.graph.witness(task), kind, reached, seconds, seconds > 1.001 * timing.alone(task))
+            kind = (
+                "transfer" if spaces[move.src].rank != spaces[move.dst].rank else "reduce" if move.reduces else "copy"
             )
+            legs.append(Leg(names.witness(task), kind, reached, seconds, seconds > 1.001 * timing.alone(task)))
         elif seconds > 1e-9 * timing.seconds:
-            legs.append(Leg(execution.graph.witness(task), "notify", reached, seconds, False))
+            legs.append(Leg(names.witness(task), "notify", reached, seconds, False))
         reached = timing.end[task]
     return legs
 
 
-def _with_waste(found: Estimate, execution: Execution, timing: Timing, in_full: bool) -> Estimate:
-    needless = needless_handshakes(execution, timing.critical_waits, in_full)
+def _with_waste(found: Estimate, facts: Facts, timing: Timing, in_full: bool) -> Estimate:
+    needless = needless_handshakes(facts, timing.critical_waits, in_full)
     return replace(
         found,
-        waste=[*unused_moves(execution), *duplicate_transfers(execution), *needless.found],
+        waste=[*unused_moves(facts), *duplicate_transfers(facts), *needless.found],
         notes=[*found.notes, *filter(None, [needless.note])],
-        seconds_without_handshakes=Timing(Execution(needless.trace), found.network).seconds if needless.trace else None,
+        seconds_without_handshakes=Timing(analyse(needless.trace), found.network).seconds if needless.trace else None,
     )

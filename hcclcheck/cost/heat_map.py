@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from hcclcheck.model.wording import byte_size
+from hcclcheck.base.phrases import byte_size
 from hcclcheck.reports.terminal import Part
 
 _MOST_CELLS = 32

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cost.network import Speed, Speeds
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.spelling import parse_choice
-from hcclcheck.readers.native.documents import documents, parse_document, read_text
-from hcclcheck.readers.native.nodes import Map
-from hcclcheck.readers.source import Source
+from hcclcheck.documents.loading import documents, parse_document, read_text
+from hcclcheck.documents.nodes import Map
+from hcclcheck.documents.source import Source
 
 _KINDS = ("in_server", "between_servers", "between_pods", "copy", "reduce")
 _KIND_ALIASES = {

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from hcclcheck.analysis.execution import Execution
 from hcclcheck.cost.timing import Timing
+from hcclcheck.diagnose.names import Names
+from hcclcheck.engine import Facts
 
 _MICROSECONDS = 1e6
 
@@ -19,20 +20,21 @@ class PerfettoWriter:
         self._separator = ""
         file.write('{"displayTimeUnit": "ns", "traceEvents": [')
 
-    def add(self, execution: Execution, timing: Timing) -> None:
-        for event in self._events(execution, timing):
+    def add(self, facts: Facts, timing: Timing) -> None:
+        for event in self._events(facts, timing):
             self._file.write(f"{self._separator}\n{json.dumps(event)}")
             self._separator = ","
-        self._processes += execution.graph.call_ranks[0]
-        self._tasks += len(execution.graph.tasks)
+        self._processes += facts.graph.call_ranks[0]
+        self._tasks += len(facts.graph.tasks)
 
     def close(self) -> None:
         self._file.write("\n]}\n")
 
-    def _events(self, execution: Execution, timing: Timing) -> Iterator[dict[str, Any]]:
-        graph, words, critical = execution.graph, execution.graph.wording, set(timing.critical_path())
+    def _events(self, facts: Facts, timing: Timing) -> Iterator[dict[str, Any]]:
+        graph, words, critical = facts.graph, facts.calls[0].wording, set(timing.critical_path())
+        names, pairing = Names(facts), facts.schedule.pairing
         for rank in range(graph.call_ranks[0]):
-            name = f"{graph.traces[0].name} {words.one_rank(rank)}"
+            name = f"{graph.calls[0].name} {words.one_rank(rank)}"
             yield {"ph": "M", "name": "process_name", "pid": self._processes + rank + 1, "args": {"name": name}}
         for lane, (first, end) in enumerate(zip(graph.lane_starts, graph.lane_ends, strict=True)):
             stream = graph.run_of(first).stream
@@ -40,10 +42,16 @@ class PerfettoWriter:
             track = {"pid": self._processes + stream.rank + 1, "tid": (1 << 24) + self._tasks + lane}
             yield {"ph": "M", "name": "thread_name", **track, "args": {"name": f"{words.stream} {stream.id}"}}
             for task in range(first, end):
-                it = graph.witness(task)
+                it = names.witness(task)
                 # Whole nanoseconds, which the viewers count in, so that rounding makes no two events overlap.
                 start, stop = (round(at[task] * _MICROSECONDS, 3) for at in (timing.start, timing.end))
-                details = {"task": it.action, "index": it.index, "line": it.line, "critical": task in critical}
+                details: dict[str, Any] = {
+                    "task": it.action,
+                    "index": it.index,
+                    "line": it.line,
+                    "critical": task in critical,
+                }
+                details |= {"source": list(map(str, it.stack))} if it.stack else {}
                 event: dict[str, Any] = {
                     "ph": "X",
                     "name": graph.tasks[task].op.value,
@@ -52,7 +60,7 @@ class PerfettoWriter:
                     "args": details,
                 }
                 event |= {"ts": start, "dur": round(stop - start, 3)}
-                signal, partner = execution.schedule.signal[task], execution.schedule.partner[task]
+                signal, partner = pairing.signal[task], max(pairing.post_of[task], pairing.wait_of[task])
                 if signal and partner >= 0:
                     flow = self._tasks + (task if signal > 0 else partner) + 1
                     event |= {"bind_id": hex(flow), "flow_out" if signal > 0 else "flow_in": True}

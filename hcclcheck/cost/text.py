@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import compress
 from math import inf
 
+from hcclcheck.base.phrases import byte_size, plural
 from hcclcheck.cost.estimate import Estimate
 from hcclcheck.cost.heat_map import heat_map
 from hcclcheck.cost.units import duration, rate
 from hcclcheck.cost.usage import Usage
 from hcclcheck.cost.waste import grouped
-from hcclcheck.model.wording import byte_size, plural
 from hcclcheck.reports.tables import table_lines
 from hcclcheck.reports.task_text import labelled, task_lines
 from hcclcheck.reports.terminal import Lines

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from heapq import heappop, heappush
 
-from hcclcheck.analysis.execution import Execution
 from hcclcheck.cost.network import Network, Resource
+from hcclcheck.engine import Facts
 
 # Times this close, as a share of the total, differ by round-off alone.
 _TIE = 1e-9
@@ -27,9 +27,9 @@ class _Server:
 class Timing:
     """Of a trace that finishes and names no rank that does not exist."""
 
-    def __init__(self, execution: Execution, network: Network) -> None:
-        self._execution, self._network = execution, network
-        self._graph, self._schedule = execution.graph, execution.schedule
+    def __init__(self, facts: Facts, network: Network) -> None:
+        self._facts, self._network = facts, network
+        self._graph, self._schedule = facts.graph, facts.schedule
         count = len(self._graph.tasks)
         self.start = [0.0] * count
         self.end = [_NOT_YET] * count
@@ -63,7 +63,7 @@ class Timing:
         while pending:
             task = pending.pop()
             for cause in self._holding_up(task):
-                if self._schedule.signal[task] < 0 and cause == self._schedule.partner[task]:
+                if self._schedule.pairing.signal[task] < 0 and cause == self._schedule.pairing.post_of[task]:
                     waits.append(task)
                 if cause not in seen:
                     seen.add(cause)
@@ -73,13 +73,13 @@ class Timing:
     def alone(self, task: int) -> float:
         """What a move would take if it shared nothing."""
         latency, per_byte, _ = self._route(task)
-        move = self._execution.moves.by_task[task]
-        return latency + per_byte * (move[3] - move[2])
+        move = self._facts.moves[task]
+        return latency + per_byte * move.src_size
 
     def _holding_up(self, task: int) -> Iterator[int]:
         slack, post = _TIE * self.seconds, None
-        if self._schedule.signal[task] < 0:
-            post = self._schedule.partner[task]
+        if self._schedule.pairing.signal[task] < 0:
+            post = self._schedule.pairing.post_of[task]
         if self.end[task] - self.start[task] <= slack or post is None:
             earlier = self._schedule.predecessors(task)
             yield from (it for it in earlier if it != post and self.end[it] >= self.start[task] - slack)
@@ -98,25 +98,27 @@ class Timing:
 
     def _advance(self, lanes: list[int]) -> None:
         """Runs the lanes, and those that they wake, up to their next moves. Only moves need the order of time."""
-        graph, signals, partner = self._graph, self._schedule.signal, self._schedule.partner
-        start, end, sleepers, moves = self.start, self.end, self._sleepers, self._execution.moves.by_task
-        edges = graph.edges_into
+        graph, signals, post_of = self._graph, self._schedule.pairing.signal, self._schedule.pairing.post_of
+        start, end, sleepers, moves = self.start, self.end, self._sleepers, self._facts.moves
+        edges = self._schedule.edges
         while lanes:
             lane = lanes.pop()
             task, stop = self._cursors[lane], graph.lane_ends[lane]
             now = end[task - 1] if task > graph.lane_starts[lane] else 0.0
             while task < stop:
-                if edges and task in edges:
-                    if (awaited := next((it for it in edges[task] if end[it] < 0), None)) is not None:
+                if (source := edges.source[task]) >= 0:
+                    sources = edges.into(task) if task in edges.more_sources else (source,)
+                    awaited = min(sources, key=end.__getitem__)
+                    if end[awaited] < 0:
                         sleepers.setdefault(awaited, []).append(lane)
                         break
-                    now = max(now, *(end[it] for it in edges[task]))
+                    # A wait starts without its post, and ends when that has arrived.
+                    for source in sources:
+                        if source != post_of[task] and end[source] > now:
+                            now = end[source]
                 start[task] = now
                 if signals[task] < 0:
-                    if end[partner[task]] < 0:
-                        sleepers.setdefault(partner[task], []).append(lane)
-                        break
-                    now = max(now, self._arrival(partner[task], task))
+                    now = max(now, self._arrival(post_of[task], task))
                 elif not signals[task] and task in moves:
                     heappush(self._events, (now + self._route(task)[0], _BEGINS, task))
                     break
@@ -136,8 +138,8 @@ class Timing:
 
     def _route(self, task: int) -> tuple[float, float, list[_Server]]:
         """The latency, the seconds for a byte, and what the move occupies."""
-        move, spaces = self._execution.moves.by_task[task], self._execution.layout.spaces
-        key = spaces[move[1]].rank, spaces[move[4]].rank, move[7]
+        move, spaces = self._facts.moves[task], self._facts.layout.spaces
+        key = spaces[move.src].rank, spaces[move.dst].rank, move.reduces
         route = self._routes.get(key)
         if route is None:
             resources = self._network.route(*key)
@@ -151,11 +153,11 @@ class Timing:
 
     def _begin(self, task: int, now: float) -> None:
         _, per_byte, servers = self._route(task)
-        move = self._execution.moves.by_task[task]
+        move = self._facts.moves[task]
         self._parts_left[task] = len(servers)
         for server in servers:
             server.served = server.served + (now - server.since) / len(server.queue) if server.queue else 0.0
-            heappush(server.queue, (server.served + per_byte * (move[3] - move[2]), task))
+            heappush(server.queue, (server.served + per_byte * move.src_size, task))
             self._plan(server, now)
 
     def _finish_first(self, server: _Server, now: float) -> None:

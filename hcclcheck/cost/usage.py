@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from hcclcheck.analysis.execution import Execution
 from hcclcheck.cost.network import Network, Resource
+from hcclcheck.diagnose.names import Names
+from hcclcheck.engine import Facts, Move
 from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS, Collective
 from hcclcheck.model.result import Witness
 from hcclcheck.model.task import INPUT, OUTPUT
-from hcclcheck.readers.msccl.memory import FIFO, PARTIAL_SUM
 
 
 @dataclass(frozen=True)
@@ -24,35 +24,35 @@ class Usage:
     channels: int
 
 
-def usage(execution: Execution, network: Network) -> Usage:
-    graph, spaces = execution.graph, execution.layout.spaces
+def usage(facts: Facts, network: Network) -> Usage:
+    graph, spaces = facts.graph, facts.layout.spaces
     links: Counter[tuple[int, int]] = Counter()
     reach = [0] * len(spaces)
-    largest = (0, 0)
-    for task, src, src_start, src_end, dst, _, end, _ in execution.moves.by_task.values():
-        reach[dst] = max(reach[dst], end)
-        if spaces[src].rank != spaces[dst].rank:
-            links[spaces[src].rank, spaces[dst].rank] += src_end - src_start
-            largest = max(largest, (src_end - src_start, -task))
-    # The steps of an XML algorithm go through buffers and notifies that stand for its run time.
-    lowered = graph.traces[0].isolated
+    largest: Move | None = None
+    for move in facts.moves.values():
+        reach[move.dst] = max(reach[move.dst], move.end)
+        if spaces[move.src].rank != spaces[move.dst].rank:
+            links[spaces[move.src].rank, spaces[move.dst].rank] += move.src_size
+            if move.src_size > (largest.src_size if largest else 0):
+                largest = move
+    trace = facts.calls[0]
     scratch: Counter[int] = Counter()
     for (rank, buffer, call), size in zip(spaces, reach, strict=True):
-        if call is None and not (lowered and buffer in (FIFO, PARTIAL_SUM)):
+        if call is None and buffer not in trace.runtime_buffers:
             scratch[rank] += size
     notifies: dict[int, set[int]] = defaultdict(set)
     channels: Counter[tuple[int, int | None]] = Counter()
     for start, end, _, stream in graph.runs:
-        notifies[stream.rank].update(signal for signal in execution.schedule.signal[start:end] if signal < 0)
+        notifies[stream.rank].update(signal for signal in facts.schedule.pairing.signal[start:end] if signal < 0)
         peers = {task.peer for task in stream.tasks if task.src.size} - {None, stream.rank}
         channels.update((stream.rank, peer) for peer in peers)
     return Usage(
         links=dict(sorted(links.items())),
         busiest=_busiest(links, network),
         scratch=max(scratch.values(), default=0),
-        largest=(graph.witness(-largest[1]), largest[0]) if largest[0] else None,
+        largest=(Names(facts).witness(largest.task), largest.src_size) if largest else None,
         streams=max(Counter(run.stream.rank for run in graph.runs).values(), default=0),
-        notifies=None if lowered else max(map(len, notifies.values()), default=0),
+        notifies=None if trace.runtime_notifies else max(map(len, notifies.values()), default=0),
         channels=max(channels.values(), default=0),
     )
 

@@ -1,15 +1,17 @@
-"""The lists of values that a sweep takes, as people type them."""
+"""The lists of values that `gen` and `sweep` take, as people type them."""
 
 import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_RANKS, check_limit
-from hcclcheck.model.spelling import parse_number
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_RANKS, check_limit
+from hcclcheck.base.spelling import parse_number
+from hcclcheck.model.params import Matrix
 
 Value = TypeVar("Value")
 
+UNEVEN_KEYS = ("counts", "displs", "send_counts", "send_displs", "recv_displs", "pairs")
 _RANGE = re.compile(r"([0-9]{1,20})\s*(?:-|\.\.)\s*([0-9]{1,20})")
 
 
@@ -31,6 +33,26 @@ def parse_list(text: str, parse: Callable[[str], Value]) -> list[Value]:
 def parse_roots(text: str) -> int | None:
     """None stands for all."""
     return None if text.lower() in ("all", "*") else parse_number(text)
+
+
+def parse_row(text: str) -> tuple[int, ...]:
+    """`1,2,3`, `1 2 3` or `[1, 2, 3]`."""
+    inner = text.strip().strip("[]{}()").replace("，", ",").strip().removesuffix(",")
+    return tuple(map(parse_number, inner.split(",") if "," in inner else inner.split() or [""]))
+
+
+def parse_rows(text: str) -> Matrix:
+    """`1,2;3,4` or `[[1, 2], [3, 4]]`."""
+    return tuple(map(parse_row, re.split(r"[;/]|[]})]\s*,?\s*[\[{(]", text.strip().strip("[]{}(); "))))
+
+
+def parse_pairs(text: str) -> Matrix:
+    """`0:1,2:3` or `[[0, 1], [2, 3]]`."""
+    arrow = r"->|[:>-]"
+    pairs = parse_rows(re.sub(arrow, " ", text.replace(",", ";")) if re.search(arrow, text) else text)
+    if any(len(pair) != 2 for pair in pairs):
+        raise InputError("write each pair as SENDER:RECEIVER, as in 0:1,2:3")
+    return pairs
 
 
 def _items(text: str) -> list[str]:

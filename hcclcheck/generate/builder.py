@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_TASKS, check_limit
+from hcclcheck.base.phrases import byte_size, plural
 from hcclcheck.generate.regions import Piece, Region, whole_number
 from hcclcheck.generate.streams import StreamBuilder, TaskPool
 from hcclcheck.model.collectives import WIDE_INPUT, WIDE_OUTPUT, WITH_SEND_COUNTS, Collective, packed
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_TASKS, check_limit
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL, INPUT, OUTPUT, Stream
 from hcclcheck.model.topology import Topology
-from hcclcheck.model.wording import byte_size, plural
 
 
 class Unsupported(InputError):

@@ -3,6 +3,9 @@
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
+from hcclcheck.base.collector import collector_paused
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.spelling import parse_choice, parse_number
 from hcclcheck.generate.algorithms import BUILT_IN
 from hcclcheck.generate.builder import Algorithm, Unsupported, build_streams
 from hcclcheck.generate.defaults import with_defaults
@@ -14,12 +17,10 @@ from hcclcheck.generate.user_code import (
     names_a_file,
     need_algorithm,
 )
-from hcclcheck.model.collector import collector_paused
-from hcclcheck.model.errors import InputError
 from hcclcheck.model.params import Params
-from hcclcheck.model.spelling import COLLECTIVES, parse_choice, parse_number
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
+from hcclcheck.model.vocabulary import COLLECTIVES
 
 # As HCCL spells them. A log names no collective, so its reader goes by this part of the case's name.
 _SUITES = {

@@ -4,9 +4,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_NUMBER, MAX_RANKS, MAX_TASKS, check_limit
 from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_COUNTS, WITH_SEND_COUNTS, Collective
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_NUMBER, MAX_RANKS, MAX_TASKS, check_limit
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL, INPUT, OUTPUT
 

@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
-from hcclcheck.analysis.verdict import decide
+from hcclcheck.base.collector import collector_paused
+from hcclcheck.base.errors import InputError
+from hcclcheck.engine import Facts, analyse
+from hcclcheck.fixes.edits import Change, Edit, Editor, Gap, Insertion, Relocation, Removal
 from hcclcheck.inference.complete import complete
-from hcclcheck.model.collector import collector_paused
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.options import Options
 from hcclcheck.model.params import Params
-from hcclcheck.model.task import INPUT, MOVES, OUTPUT, READS, REDUCES, WRITES, Op, Slice, Stream, Task
+from hcclcheck.model.task import INPUT, MOVES, OUTPUT, READS, REDUCES, WRITES, Op, Slice, Stream, Task, TaskId
 from hcclcheck.model.trace import NotifyKey, Trace, notify_key
+from hcclcheck.rules.options import Options
+from hcclcheck.rules.verdict import judge
 
 # Many edits are harmless, so each is tried. Large traces get fewer tries.
 _MOST_TRIES = 200
@@ -23,16 +25,9 @@ _TASKS_TO_TRY = 400_000
 _PLAIN_MOVE = {Op.REDUCE: Op.COPY, Op.READ_REDUCE: Op.READ, Op.WRITE_REDUCE: Op.WRITE}
 
 
-class _Site(NamedTuple):
-    """One task. `stream` indexes `Trace.streams`."""
-
-    stream: int
-    position: int
-
-
-class _Edit(NamedTuple):
+class _Bug(NamedTuple):
     text: str
-    changes: dict[_Site, list[Task]]  # what takes each task's place
+    edits: list[Edit]
 
 
 class Mutant(NamedTuple):
@@ -42,66 +37,67 @@ class Mutant(NamedTuple):
 
 
 @dataclass
-class _Editor:
+class _Saboteur:
     """Each kind of fault is a method that edits at one site, or returns None where it does not fit."""
 
-    trace: Trace
+    facts: Facts
     chance: random.Random
 
     def __post_init__(self) -> None:
-        self._signals: dict[tuple[Op, NotifyKey], list[_Site]] = defaultdict(list)
-        self._moves_on: dict[int, list[_Site]] = defaultdict(list)
-        self.sites: list[_Site] = []
-        for number, stream in enumerate(self.trace.streams):
+        self._signals: dict[tuple[Op, NotifyKey], list[int]] = defaultdict(list)
+        self._moves_on: dict[int, list[int]] = defaultdict(list)
+        self.sites: list[int] = []
+        self.trace, self._graph = self.facts.calls[0], self.facts.graph
+        for stream in self.trace.streams:
             for position, task in enumerate(stream.tasks):
-                site = _Site(number, position)
+                site = self._graph.number(TaskId(stream.rank, stream.id, position))
                 self.sites.append(site)
                 if task.op in MOVES:
                     for rank in {task.src_rank(stream.rank), task.dst_rank(stream.rank)}:
                         self._moves_on[rank].append(site)
-                else:
+                elif task.notify:
                     self._signals[task.op, notify_key(task, stream.rank)].append(site)
 
-    def drop_wait(self, site: _Site, task: Task) -> _Edit | None:
+    def drop_wait(self, site: int, task: Task) -> _Bug | None:
         return self._dropped(site) if task.op is Op.WAIT and task.peer is not None else None
 
-    def drop_post(self, site: _Site, task: Task) -> _Edit | None:
+    def drop_post(self, site: int, task: Task) -> _Bug | None:
         return self._dropped(site) if task.op is Op.POST and task.peer is not None else None
 
-    def drop_join(self, site: _Site, task: Task) -> _Edit | None:
-        is_join = task.op is Op.WAIT and task.peer is None and (site.position > 0 or self._stream(site).id == 0)
+    def drop_join(self, site: int, task: Task) -> _Bug | None:
+        is_join = task.op is Op.WAIT and task.peer is None and (self._position(site) > 0 or self._stream(site).id == 0)
         return self._dropped(site) if is_join else None
 
-    def drop_handshake(self, site: _Site, task: Task) -> _Edit | None:
+    def drop_handshake(self, site: int, task: Task) -> _Bug | None:
         if task.op is not Op.WAIT or task.peer is None:
             return None
         key = notify_key(task, self._stream(site).rank)
         posts, waits = self._signals[Op.POST, key], self._signals[Op.WAIT, key]
         # Across streams, the order in the file does not tell which post a wait takes.
-        if len(posts) != len(waits) or posts[0].stream != posts[-1].stream or waits[0].stream != waits[-1].stream:
+        if len(posts) != len(waits) or any(self._stream(it[0]) is not self._stream(it[-1]) for it in (posts, waits)):
             return None
         return self._dropped(posts[waits.index(site)], site)
 
-    def drop_last_handshake(self, site: _Site, task: Task) -> _Edit | None:
+    def drop_last_handshake(self, site: int, task: Task) -> _Bug | None:
         if task.op is not Op.WAIT or task.peer is None:
             return None
         tasks = self._stream(site).tasks
-        later = (tasks[at] for at in range(site.position + 1, len(tasks)))
+        later = (tasks[at] for at in range(self._position(site) + 1, len(tasks)))
         return (
             None if any(it.op is Op.WAIT and it.peer is not None for it in later) else self.drop_handshake(site, task)
         )
 
-    def early_post(self, site: _Site, task: Task) -> _Edit | None:
-        before = _Site(site.stream, site.position - 1)
-        if task.op is not Op.POST or not site.position or self._task(before).op not in MOVES:
+    def early_post(self, site: int, task: Task) -> _Bug | None:
+        before = site - 1
+        if task.op is not Op.POST or not self._position(site) or self._task(before).op not in MOVES:
             return None
         text = f"moved {self._name(site)} ahead of the task before it"
-        return _Edit(text, {before: [task], site: [self._task(before)]})
+        return _Bug(text, [Relocation(site, Gap(before, after=False))])
 
-    def drop_move(self, site: _Site, task: Task) -> _Edit | None:
+    def drop_move(self, site: int, task: Task) -> _Bug | None:
         return self._dropped(site) if task.op in MOVES else None
 
-    def shift_offset(self, site: _Site, task: Task) -> _Edit | None:
+    def shift_offset(self, site: int, task: Task) -> _Bug | None:
         if task.op not in MOVES:
             return None
         from_source = self.chance.random() < 0.5
@@ -110,34 +106,38 @@ class _Editor:
         new = old._replace(offset=old.offset - shift if old.offset >= shift else old.offset + shift)
         return self._changed(site, replace(task, src=new) if from_source else replace(task, dst=new))
 
-    def wrong_peer(self, site: _Site, task: Task) -> _Edit | None:
+    def wrong_peer(self, site: int, task: Task) -> _Bug | None:
         if task.op not in READS | WRITES or task.peer is None:
             return None
         ranks, taken = self.trace.ranks, (task.peer, self._stream(site).rank)
         near = [peer for step in (-1, 1, 2) if (peer := (task.peer + step) % ranks) not in taken]
         return self._changed(site, replace(task, peer=self.chance.choice(near))) if near else None
 
-    def shorten_copy(self, site: _Site, task: Task) -> _Edit | None:
+    def shorten_copy(self, site: int, task: Task) -> _Bug | None:
         size = task.dst.size - self.trace.params.element_size
         if task.op not in _PLAIN_MOVE.values() or size < 0:
             return None
         return self._changed(site, replace(task, src=task.src._replace(size=size), dst=task.dst._replace(size=size)))
 
-    def reduce_twice(self, site: _Site, task: Task) -> _Edit | None:
-        return _Edit(f"repeated {self._name(site)}", {site: [task, task]}) if task.op in REDUCES else None
+    def reduce_twice(self, site: int, task: Task) -> _Bug | None:
+        return (
+            _Bug(f"repeated {self._name(site)}", [Insertion(Gap(site, after=True), task)])
+            if task.op in REDUCES
+            else None
+        )
 
-    def copy_for_reduce(self, site: _Site, task: Task) -> _Edit | None:
+    def copy_for_reduce(self, site: int, task: Task) -> _Bug | None:
         if task.op not in REDUCES:
             return None
         return self._changed(site, replace(task, op=_PLAIN_MOVE[task.op], reduce=None, dtype=None))
 
-    def wrong_operator(self, site: _Site, task: Task) -> _Edit | None:
+    def wrong_operator(self, site: int, task: Task) -> _Bug | None:
         if task.op not in REDUCES:
             return None
         other = "max" if self.trace.params.reduce == "sum" else "sum"
-        return _Edit(f"made {self._name(site)} use {other}", {site: [replace(task, reduce=other)]})
+        return _Bug(f"made {self._name(site)} use {other}", [Change(site, replace(task, reduce=other))])
 
-    def share_slot(self, site: _Site, task: Task) -> _Edit | None:
+    def share_slot(self, site: int, task: Task) -> _Bug | None:
         if task.op not in MOVES or task.dst.buffer in (INPUT, OUTPUT):
             return None
         slot, owner = task.dst, task.dst_rank(self._stream(site).rank)
@@ -154,64 +154,70 @@ class _Editor:
             )
             return piece._replace(offset=piece.offset - slot.offset + shared.offset) if inside else piece
 
-        changes = {
-            it: [replace(move, src=moved(move.src, move.src_rank(rank)), dst=moved(move.dst, move.dst_rank(rank)))]
+        changes: list[Edit] = [
+            Change(
+                it, replace(move, src=moved(move.src, move.src_rank(rank)), dst=moved(move.dst, move.dst_rank(rank)))
+            )
             for it, move, rank in moves
-        }
+        ]
         span = self.trace.wording.span
-        return _Edit(f"on rank {owner}, put {span(*slot)} at {span(*shared)}, which holds other data", changes)
+        return _Bug(f"on rank {owner}, put {span(*slot)} at {span(*shared)}, which holds other data", changes)
 
-    def _dropped(self, *sites: _Site) -> _Edit:
-        return _Edit("dropped " + " and ".join(map(self._name, sites)), {site: [] for site in sites})
+    def _dropped(self, *sites: int) -> _Bug:
+        return _Bug("dropped " + " and ".join(map(self._name, sites)), list(map(Removal, sites)))
 
-    def _changed(self, site: _Site, task: Task) -> _Edit:
+    def _changed(self, site: int, task: Task) -> _Bug:
         new = self.trace.wording.task(task, self._stream(site).rank)
-        return _Edit(f"changed {self._name(site)} to ({new})", {site: [task]})
+        return _Bug(f"changed {self._name(site)} to ({new})", [Change(site, task)])
 
-    def _name(self, site: _Site) -> str:
+    def _name(self, site: int) -> str:
         stream, wording = self._stream(site), self.trace.wording
-        return f"{wording.place(stream, site.position)} ({wording.action(stream, site.position)})"
+        return f"{wording.place(stream, self._position(site))} ({wording.action(stream, self._position(site))})"
 
-    def _stream(self, site: _Site) -> Stream:
-        return self.trace.streams[site.stream]
+    def _stream(self, site: int) -> Stream:
+        return self._graph.run_of(site).stream
 
-    def _task(self, site: _Site) -> Task:
-        return self._stream(site).tasks[site.position]
+    def _task(self, site: int) -> Task:
+        return self._graph.tasks[site]
+
+    def _position(self, site: int) -> int:
+        return self._graph.task_id(site).position
 
 
 class Fault(NamedTuple):
     summary: str
     needs: str
-    edit: Callable[[_Editor, _Site, Task], _Edit | None]
+    edit: Callable[[_Saboteur, int, Task], _Bug | None]
 
 
 FAULTS = {
-    "drop-wait": Fault("a wait for a peer is left out", "a wait for a peer", _Editor.drop_wait),
-    "drop-post": Fault("a post to a peer is left out", "a post to a peer", _Editor.drop_post),
-    "drop-join": Fault("a side stream is not waited for", "a side stream, as a mesh has", _Editor.drop_join),
-    "drop-handshake": Fault("a post and its wait are left out", "a handshake", _Editor.drop_handshake),
+    "drop-wait": Fault("a wait for a peer is left out", "a wait for a peer", _Saboteur.drop_wait),
+    "drop-post": Fault("a post to a peer is left out", "a post to a peer", _Saboteur.drop_post),
+    "drop-join": Fault("a side stream is not waited for", "a side stream, as a mesh has", _Saboteur.drop_join),
+    "drop-handshake": Fault("a post and its wait are left out", "a handshake", _Saboteur.drop_handshake),
     "drop-last-handshake": Fault(
-        "a stream's last 'buffer is free' signal is left out", "a handshake", _Editor.drop_last_handshake
+        "a stream's last 'buffer is free' signal is left out", "a handshake", _Saboteur.drop_last_handshake
     ),
-    "early-post": Fault("a post comes before the move that it announces", "a post after a move", _Editor.early_post),
-    "drop-move": Fault("a copy, transfer or reduce is left out", "data to move", _Editor.drop_move),
-    "shift-offset": Fault("an offset is off by an element or a block", "data to move", _Editor.shift_offset),
-    "wrong-peer": Fault("a transfer names the wrong rank", "a transfer, and 3 ranks or more", _Editor.wrong_peer),
-    "shorten-copy": Fault("a copy or transfer is one element short", "data to copy", _Editor.shorten_copy),
-    "reduce-twice": Fault("a reduce runs twice", "a reduce", _Editor.reduce_twice),
-    "copy-for-reduce": Fault("a reduce overwrites instead", "a reduce", _Editor.copy_for_reduce),
-    "wrong-operator": Fault("a reduce uses another operator", "a reduce", _Editor.wrong_operator),
-    "share-slot": Fault("two blocks use one scratch slot", "two scratch slots on one rank", _Editor.share_slot),
+    "early-post": Fault("a post comes before the move that it announces", "a post after a move", _Saboteur.early_post),
+    "drop-move": Fault("a copy, transfer or reduce is left out", "data to move", _Saboteur.drop_move),
+    "shift-offset": Fault("an offset is off by an element or a block", "data to move", _Saboteur.shift_offset),
+    "wrong-peer": Fault("a transfer names the wrong rank", "a transfer, and 3 ranks or more", _Saboteur.wrong_peer),
+    "shorten-copy": Fault("a copy or transfer is one element short", "data to copy", _Saboteur.shorten_copy),
+    "reduce-twice": Fault("a reduce runs twice", "a reduce", _Saboteur.reduce_twice),
+    "copy-for-reduce": Fault("a reduce overwrites instead", "a reduce", _Saboteur.copy_for_reduce),
+    "wrong-operator": Fault("a reduce uses another operator", "a reduce", _Saboteur.wrong_operator),
+    "share-slot": Fault("two blocks use one scratch slot", "two scratch slots on one rank", _Saboteur.share_slot),
 }
 
 
 def mutants(trace: Trace, kind: str, seed: int) -> Iterator[Mutant]:
     """The trace with an edit of this kind, at each place where one fits, in the seed's order. Some are harmless."""
-    editor = _Editor(trace, random.Random(seed))
-    editor.chance.shuffle(editor.sites)
-    for site in editor.sites:
-        if edit := FAULTS[kind].edit(editor, site, editor._task(site)):
-            yield Mutant(_applied(trace, edit), edit.text)
+    facts = analyse(trace)
+    saboteur, editor = _Saboteur(facts, random.Random(seed)), Editor(facts)
+    saboteur.chance.shuffle(saboteur.sites)
+    for site in saboteur.sites:
+        if bug := FAULTS[kind].edit(saboteur, site, facts.graph.tasks[site]):
+            yield Mutant(editor.apply(bug.edits).traces[0], bug.text)
 
 
 def inject(trace: Trace, kind: str, seed: int) -> Mutant:
@@ -239,18 +245,4 @@ def inject(trace: Trace, kind: str, seed: int) -> Mutant:
 
 def _fails(trace: Trace, calls: int = 1) -> bool:
     with collector_paused():
-        return decide([trace] * calls, Options(repeat=calls)).status == "failed"
-
-
-def _applied(trace: Trace, edit: _Edit) -> Trace:
-    streams = list(trace.streams)
-    for number in {site.stream for site in edit.changes}:
-        old = streams[number]
-        kept = [(at, new) for at, task in enumerate(old.tasks) for new in edit.changes.get(_Site(number, at), [task])]
-        streams[number] = replace(
-            old,
-            tasks=[task for _, task in kept],
-            lines=[old.lines[at] for at, _ in kept] if old.lines else (),
-            files=[old.files[at] for at, _ in kept] if old.files else (),
-        )
-    return replace(trace, streams=streams)
+        return judge(analyse(*[trace] * calls), Options()).status == "failed"

@@ -6,7 +6,7 @@ from itertools import pairwise
 from operator import index
 from typing import NamedTuple, SupportsIndex
 
-from hcclcheck.model.limits import MAX_NUMBER, MAX_TASKS, check_limit
+from hcclcheck.base.limits import MAX_NUMBER, MAX_TASKS, check_limit
 
 
 def whole_number(what: str, value: SupportsIndex, least: int = 0) -> int:

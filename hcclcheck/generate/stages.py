@@ -10,9 +10,6 @@ from typing import NamedTuple
 from hcclcheck.generate.regions import Region
 from hcclcheck.generate.streams import StreamBuilder
 
-# Diagnostics name the algorithm's line, not one of these helpers.
-_LINE_OF_CALLER = True
-
 # (src, dst)
 Move = tuple[Region, Region]
 

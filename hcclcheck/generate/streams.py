@@ -1,22 +1,19 @@
 """Adding tasks to a stream."""
 
 import sys
-from array import array
 from collections.abc import Iterable, Sequence
-from types import FrameType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_TASKS, check_limit
+from hcclcheck.base.spelling import parse_choice
 from hcclcheck.generate.regions import Region, whole_number
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_TASKS, check_limit
-from hcclcheck.model.spelling import parse_choice, parse_dtype, parse_operator
+from hcclcheck.generate.stacks import Stacks
 from hcclcheck.model.task import Op, Slice, Stream, Task
+from hcclcheck.model.vocabulary import parse_dtype, parse_operator
 
 if TYPE_CHECKING:
     from hcclcheck.generate.builder import Rank
-
-# A task gets the line of the innermost caller outside the modules that set this name.
-_LINE_OF_CALLER = True
 
 Held = TypeVar("Held")
 
@@ -27,9 +24,12 @@ class TaskPool:
     def __init__(self) -> None:
         self.count = 0
         self.known: dict[tuple[Any, ...], Task] = {}
+        self.stacks = Stacks()
         self._slices: dict[Region, Slice] = {}
 
     def make(self, op: Op, peer: int | None, link: str, *rest: Any) -> Task:
+        if op is Op.ZERO:
+            return Task(op, dst=self._slice(rest[0]))
         is_signal = op in (Op.POST, Op.WAIT)
         if is_signal and (not isinstance(rest[0], str) or not rest[0].strip()):
             raise TypeError(f"a notify is a name, and comes before the peer: {op}('ready', peer); got {rest[0]!r}")
@@ -61,9 +61,7 @@ class StreamBuilder:
         self.rank = rank
         self.id = id
         self._pool = pool
-        self._files: list[str] = []
-        self._lines = array("I")
-        self._stream = Stream(rank.id, id, [], self._lines, files=self._files)
+        self._stream = Stream(rank.id, id)
         # Each side stream belongs to one parent, so that forks on parallel streams never share one.
         self._children: list[StreamBuilder] = []
         self._forked = 0
@@ -97,6 +95,10 @@ class StreamBuilder:
     ) -> None:  # fmt: skip
         """Reduces this rank's src into the peer's dst."""
         self._add(Op.WRITE_REDUCE, peer, link, src, dst, operator, dtype)
+
+    def zero(self, dst: Region) -> None:
+        """Fills dst with zeros, on this rank. A sum can start from them."""
+        self._add(Op.ZERO, None, "sdma", dst)
 
     def post(self, notify: str, peer: int | None = None, *, link: str = "sdma") -> None:
         """Sets a notify on the peer, or on this rank."""
@@ -137,23 +139,19 @@ class StreamBuilder:
             self._children.append(self.rank._unused_stream())
         return _Fork(self, self._children[self._forked : self._forked + count])
 
-    def _add(self, *key: Any) -> None:
+    def _add(self, *fields: Any) -> None:
         pool = self._pool
+        stack = pool.stacks.number(sys._getframe(2))
         try:
-            task = pool.known[key]
-        except KeyError:
-            task = pool.known[key] = pool.make(*key)
-        except TypeError:  # a list among the arguments, which `make` names
-            task = pool.make(*key)
+            task = pool.known[stack, fields]
+        except (KeyError, TypeError):  # or a list among the arguments, which `make` names
+            task = pool.make(*fields)
+            task.source = pool.stacks.known[stack]
+            pool.known[stack, fields] = task
         pool.count += 1
         if pool.count > MAX_TASKS:
             raise InputError(f"tasks: the trace passes the limit of {MAX_TASKS:,}")
-        frame: FrameType = sys._getframe(2)
-        while "_LINE_OF_CALLER" in frame.f_globals and frame.f_back:
-            frame = frame.f_back
         self._stream.tasks.append(task)
-        self._files.append(frame.f_code.co_filename)
-        self._lines.append(frame.f_lineno or 0)
 
 
 _Signal = tuple[StreamBuilder, Op, int | None, str, str]

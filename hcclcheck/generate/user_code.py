@@ -10,10 +10,11 @@ from functools import lru_cache, wraps
 from inspect import isasyncgenfunction, iscoroutinefunction, isfunction, isgeneratorfunction, signature
 from types import ModuleType
 
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import check_limit
+from hcclcheck.base.spelling import near_spelling
 from hcclcheck.generate.builder import Algorithm, Unsupported
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import check_limit
-from hcclcheck.model.spelling import near_spelling
+from hcclcheck.reports.plain import printable
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _OUR_PLUMBING = {function.__code__.co_filename for function in (contextmanager, wraps)}
@@ -132,3 +133,9 @@ def _told_as_theirs(error: BaseException, path: str) -> InputError:
         if row.strip()
     )
     return shown
+
+
+def explain_user_error(error: InputError) -> None:
+    """After an error's own line: the user's frames, if it is an exception in their code."""
+    for line in error.traceback if isinstance(error, UserCodeError) else ():
+        print(printable(line), file=sys.stderr)

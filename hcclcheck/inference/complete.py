@@ -7,13 +7,13 @@ from collections import Counter
 from dataclasses import fields, replace
 from typing import Any
 
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_RANKS_WITH_PAIR_BLOCKS
 from hcclcheck.inference import sizes
 from hcclcheck.inference.evidence import Evidence
 from hcclcheck.inference.names import collective_named
 from hcclcheck.inference.uneven import uneven_layout
 from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_PAIR_BLOCKS, Collective, size_parameter
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_RANKS_WITH_PAIR_BLOCKS
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import INPUT, OUTPUT
 from hcclcheck.model.trace import Trace

@@ -4,10 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
-from hcclcheck.analysis.blocks import Blocks
-from hcclcheck.analysis.content import layers_of
-from hcclcheck.analysis.execution import Execution
-from hcclcheck.analysis.replay import Piece, Replay
+from hcclcheck.engine import Blocks, Facts, Piece, analyse
 from hcclcheck.model.collectives import UNBOUNDED, Collective
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import INPUT, OUTPUT
@@ -44,37 +41,33 @@ class Evidence:
         return moved
 
     @cached_property
-    def _execution(self) -> Execution:
+    def _facts(self) -> Facts:
         """With no collective, every input is defined and no buffer has an end."""
         params = self.trace.params
-        return Execution(replace(self.trace, params=Params(ranks=self.ranks, in_place=params.in_place)))
+        return analyse(replace(self.trace, params=Params(ranks=self.ranks, in_place=params.in_place)))
 
     @property
     def finishes(self) -> bool:
-        return self._execution.schedule.finished
-
-    @cached_property
-    def _replay(self) -> Replay:
-        return Replay(self._execution).run(self._execution.timeline)
+        return self._facts.schedule.finished
 
     def result(self, rank: int, buffer: str, start: int = 0, end: int | None = None) -> list[Piece]:
         """What a buffer holds at the end; by default, as far as it is touched."""
         end = self.reach[buffer][rank] if end is None else end
-        space = self._execution.layout.region(0, rank, buffer)[0]
-        return self._replay.read(space, start, end, 0) if start < end else []
+        space = self._facts.layout.region(0, rank, buffer).space
+        return self._facts.replay.read(space, start, end, 0) if start < end else []
 
     @cached_property
     def _touched(self) -> dict[int, Blocks[bool]]:
         touched: dict[int, Blocks[bool]] = {}
-        spaces = self._execution.layout.spaces
-        for move in self._execution.moves.by_task.values():
-            for space, start, end in (move[1:4], move[4:7]):
-                if spaces[space].call is not None and start < end:
-                    touched.setdefault(space, Blocks(False, merge=True)).set(start, end, True)
+        spaces = self._facts.layout.spaces
+        for move in self._facts.moves.values():
+            for side in (move.reading, move.writing):
+                if not spaces[side.space].is_scratch and side.start < side.end:
+                    touched.setdefault(side.space, Blocks(False, merge=True)).set(side.start, side.end, True)
         return touched
 
     def touched_bytes(self, rank: int, buffer: str) -> int:
-        blocks = self._touched.get(self._execution.layout.region(0, rank, buffer)[0])
+        blocks = self._touched.get(self._facts.layout.region(0, rank, buffer).space)
         return sum(end - start for start, end, touched in blocks.get(0, UNBOUNDED) if touched) if blocks else 0
 
     def fits(self, params: Params) -> bool:
@@ -85,6 +78,6 @@ class Evidence:
                 return False
             for buffer, offset, size, ((mask, source),), _ in collective.required(rank):
                 for _, _, held in self.result(rank, buffer, offset, offset + size):
-                    if held is None or layers_of(held) != [(source - offset, mask)]:
+                    if held is None or held.layers != [(source - offset, mask)]:
                         return False
         return True

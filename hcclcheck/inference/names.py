@@ -2,7 +2,7 @@
 
 import re
 
-from hcclcheck.model.spelling import COLLECTIVE_ALIASES, COLLECTIVES
+from hcclcheck.model.vocabulary import COLLECTIVE_ALIASES, COLLECTIVES
 
 _NAMES = {name: name for name in COLLECTIVES if name != "custom"} | COLLECTIVE_ALIASES
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")

@@ -32,8 +32,8 @@ def root(evidence: Evidence, name: str) -> int:
         spread: Counter[int] = Counter()
         for rank in ranks:
             for start, end, held in evidence.result(rank, INPUT):
-                if held and held[1].bit_count() == 1:
-                    spread[held[1].bit_length() - 1] += end - start
+                if held and held.ranks.bit_count() == 1:
+                    spread[held.ranks.bit_length() - 1] += end - start
         receivers = {receiver for _, receiver in evidence.crossings}
         return max(ranks, key=lambda rank: (spread[rank], evidence.reach[INPUT][rank], rank not in receivers))
 
@@ -41,7 +41,7 @@ def root(evidence: Evidence, name: str) -> int:
         end = max(evidence.reach[it][rank] for it in (OUTPUT, INPUT)[: 1 + bool(in_place)])
         pieces = evidence.result(rank, OUTPUT, 0, end)
         others = ~(1 << rank)
-        return sum((last - first) * (held[1] & others).bit_count() for first, last, held in pieces if held), end
+        return sum((last - first) * (held.ranks & others).bit_count() for first, last, held in pieces if held), end
 
     return max(ranks, key=gathered)
 
@@ -54,8 +54,8 @@ def pairs(evidence: Evidence) -> tuple[tuple[int, int], ...]:
     for receiver in range(evidence.ranks):
         received: Counter[int] = Counter()
         for start, end, held in evidence.result(receiver, OUTPUT):
-            if held:
-                received[held[1].bit_length() - 1] += end - start
+            if held and held.ranks:
+                received[held.ranks.bit_length() - 1] += end - start
         if received:
             senders[receiver] = received.most_common(1)[0][0]
         elif evidence.reach[OUTPUT][receiver]:

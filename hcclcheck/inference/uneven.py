@@ -40,8 +40,10 @@ def _row(evidence: Evidence, name: str) -> Params | None:
     votes: list[Counter[int]] = [Counter() for _ in ranks]
     for rank in ranks:
         for start, end, held in evidence.result(rank, OUTPUT):
-            if held:
-                votes[held[1].bit_length() - 1 if gathers else rank][-held[0] if gathers else held[0]] += end - start
+            if held and held.ranks:
+                votes[held.ranks.bit_length() - 1 if gathers else rank][-held.shift if gathers else held.shift] += (
+                    end - start
+                )
     plain = Params(collective=name, counts=counts)
     displs = tuple(vote.most_common(1)[0][0] if vote else at for vote, at in zip(votes, packed(counts), strict=True))
     parts = list(zip(displs, counts, strict=True))
@@ -87,8 +89,8 @@ def _parts(evidence: Evidence, rank: int) -> dict[int, _Part]:
     """For each sender, the stretch of this rank's output in which most of its bytes lie in line."""
     lines: dict[tuple[int, int], list[int]] = {}
     for start, end, held in evidence.result(rank, OUTPUT):
-        if held:
-            line = lines.setdefault((held[1].bit_length() - 1, held[0]), [0, start, end])
+        if held and held.ranks:
+            line = lines.setdefault((held.ranks.bit_length() - 1, held.shift), [0, start, end])
             line[0], line[2] = line[0] + end - start, end
     by_bytes = sorted(lines.items(), key=lambda item: item[1][0])
     return {sender: _Part(start, end - start, start + shift) for (sender, shift), (_, start, end) in by_bytes}

@@ -6,8 +6,8 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_RANKS_WITH_PAIR_BLOCKS, check_limit
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_RANKS_WITH_PAIR_BLOCKS, check_limit
 from hcclcheck.model.params import Matrix, Params
 from hcclcheck.model.task import INPUT, OUTPUT
 
@@ -24,6 +24,18 @@ WIDE_OUTPUT = frozenset({"allgather", "gather", "alltoall", "batchsendrecv"})
 WITH_PAIR_BLOCKS = frozenset({"allgather", "allgatherv", "alltoall", "batchsendrecv"}) | WITH_SEND_COUNTS
 
 
+class ParameterError(InputError):
+    """Parameters that contradict each other. `key` names the one to look at."""
+
+    key = ""
+
+
+def _mistake(key: str, message: str) -> ParameterError:
+    error = ParameterError(message)
+    error.key = key
+    return error
+
+
 class Required(NamedTuple):
     """Bytes that must hold the given inputs at the end.
 
@@ -35,6 +47,13 @@ class Required(NamedTuple):
     size: int
     sources: tuple[tuple[int, int], ...]
     reduced: bool
+
+
+class Alias(NamedTuple):
+    """In place: the buffer that lies inside the other, and its offset there."""
+
+    buffer: str
+    offset: int
 
 
 def size_parameter(collective: str) -> str:
@@ -89,28 +108,30 @@ class Collective:
             if (stated := self.params.buffers.get(buffer)) is not None:
                 needed = max(self.size(rank, buffer) for rank in range(self.ranks))
                 if stated < needed:
-                    raise InputError(f"buffers: {buffer} has {stated} bytes, but this {self.name} needs {needed}")
+                    raise _mistake(
+                        "buffers", f"buffers: {buffer} has {stated} bytes, but this {self.name} needs {needed}"
+                    )
 
     def input_is_defined(self, rank: int) -> bool:
         return not self.known or self.name not in ("scatter", "broadcast") or rank == self.root
 
-    def alias(self, rank: int) -> tuple[str, int] | None:
-        """In place: the buffer that lies inside the other, and its offset there."""
+    def alias(self, rank: int) -> Alias | None:
+        """None unless the call is in place on this rank."""
         if not self.params.in_place or (self.name in ("scatter", "gather") and rank != self.root):
             return None
         if self.name in WITH_COUNTS and self.known:
-            return (INPUT if self.name == "allgatherv" else OUTPUT), self._displs[rank] * self._unit
+            return Alias((INPUT if self.name == "allgatherv" else OUTPUT), self._displs[rank] * self._unit)
         if self.name in ("allgather", "gather"):
-            return INPUT, rank * self._block
+            return Alias(INPUT, rank * self._block)
         if self.name in ("reducescatter", "scatter"):
-            return OUTPUT, rank * self._block
+            return Alias(OUTPUT, rank * self._block)
         if self.name == "custom":
             given, wanted = self.size(rank, INPUT), self.size(rank, OUTPUT)
             if given * self.ranks == wanted:
-                return INPUT, rank * given
+                return Alias(INPUT, rank * given)
             if wanted * self.ranks == given:
-                return OUTPUT, rank * wanted
-        return OUTPUT, 0
+                return Alias(OUTPUT, rank * wanted)
+        return Alias(OUTPUT, 0)
 
     def gaps(self, rank: int) -> list[tuple[int, int]]:
         """The (start, end) ranges that displacements leave in the output. They belong to the caller."""
@@ -191,7 +212,7 @@ class Collective:
     def _validate(self) -> None:
         params, ranks = self.params, self.ranks
         if params.topology and params.topology.ranks != ranks:
-            raise InputError(f"ranks is {ranks}, but the topology {params.topology} has {params.topology.ranks}")
+            raise _mistake("ranks", f"ranks is {ranks}, but the topology {params.topology} has {params.topology.ranks}")
         if self.name in WITH_PAIR_BLOCKS:
             check_limit(f"ranks of {self.name}", ranks, MAX_RANKS_WITH_PAIR_BLOCKS)
         if self.name in ROOTED:
@@ -199,17 +220,17 @@ class Collective:
         if self.name in WITH_COUNTS:
             for key, row in (("counts", params.counts), ("displs", params.displs)):
                 if row is not None and len(row) != ranks:
-                    raise InputError(f"{key} has {len(row)} entries for {ranks} ranks")
+                    raise _mistake(key, f"{key} has {len(row)} entries for {ranks} ranks")
         if self.name in WITH_SEND_COUNTS:
             for key in ("send_counts", "send_displs", "recv_displs"):
                 rows = getattr(params, key)
                 if rows is not None and (len(rows) != ranks or any(len(row) != ranks for row in rows)):
-                    raise InputError(f"{key} must have {ranks} rows of {ranks} entries, one for each rank")
+                    raise _mistake(key, f"{key} must have {ranks} rows of {ranks} entries, one for each rank")
         if self.name == "sendrecv":
             for sender, receiver in params.pairs or ():
                 self._need_rank("pairs", max(sender, receiver))
                 if self._senders[receiver] != sender:
-                    raise InputError(f"pairs: rank {receiver} has two senders, and one output")
+                    raise _mistake("pairs", f"pairs: rank {receiver} has two senders, and one output")
         if self.name == "custom":
             self._validate_outputs()
         if self.known and self.name == "allgatherv" and params.displs:
@@ -222,21 +243,21 @@ class Collective:
         for output in self.params.outputs or ():
             self._need_rank("outputs", output.rank)
             if not output.sources:
-                raise InputError("outputs: an entry has no sources")
+                raise _mistake("outputs", "outputs: an entry has no sources")
             if output.dst.end > self.size(output.rank, output.dst.buffer):
-                raise InputError(f"outputs: {list(output.dst)} passes the end of its buffer")
+                raise _mistake("outputs", f"outputs: {list(output.dst)} passes the end of its buffer")
             for rank, offset in output.sources:
                 self._need_rank("outputs", rank)
                 if offset + output.dst.size > self.size(rank, INPUT):
-                    raise InputError(f"outputs: the source [{rank}, {offset}] passes the end of the input")
+                    raise _mistake("outputs", f"outputs: the source [{rank}, {offset}] passes the end of the input")
 
     def _need_rank(self, key: str, rank: int) -> None:
         if rank >= self.ranks:
-            raise InputError(f"{key}: there is no rank {rank} among {self.ranks} ranks")
+            raise _mistake(key, f"{key}: there is no rank {rank} among {self.ranks} ranks")
 
     def _need_disjoint(self, key: str, rank: int) -> None:
         reached = 0
         for offset, size in sorted(part for part in self._parts(rank, OUTPUT) if part[1]):
             if offset < reached:
-                raise InputError(f"{key}: two ranks' parts overlap in the output, at element {offset // self._unit}")
+                raise _mistake(key, f"{key}: two ranks' parts overlap in the output, at element {offset // self._unit}")
             reached = offset + size

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
-from hcclcheck.model.spelling import DTYPE_SIZES
 from hcclcheck.model.task import Slice
 from hcclcheck.model.topology import Topology
+from hcclcheck.model.vocabulary import DTYPE_SIZES
 
 Matrix = tuple[tuple[int, ...], ...]
 
@@ -39,6 +39,7 @@ class Params:
     in_place: bool | None = None
     buffers: Mapping[str, int] = field(default_factory=dict)
     outputs: tuple[Output, ...] | None = None
+    counters: tuple[str, ...] | None = None
     expect: tuple[str, ...] | None = None
     allow: tuple[str, ...] | None = None
     incomplete: str | None = None

@@ -1,7 +1,9 @@
 """What a check finds, as data."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from hcclcheck.model.stack import Frame, Stack
 
 Severity = Literal["error", "warning", "note"]
 Status = Literal["passed", "failed", "inconclusive"]
@@ -21,6 +23,21 @@ class Witness:
     place: str  # "rank 0 stream 1 #7"
     action: str  # "copy input[0x0,0x10) -> ccl[0x0,0x10)"
     remark: str = ""
+    stack: Stack = ()
+    focus: Frame | None = None  # the frame of `stack` that tells this task from its siblings
+    has_own_line: bool = True  # else the task is in no trace file, and `file` and `line` are its innermost frame
+
+    @property
+    def shown_at(self) -> "Location":
+        """The line to send a reader to."""
+        if self.focus and not self.has_own_line:
+            return Location(self.focus.file, self.focus.line)
+        return Location(self.file, self.line)
+
+
+class Location(NamedTuple):
+    file: str
+    line: int | None
 
 
 @dataclass(frozen=True)
@@ -40,6 +57,7 @@ class Diagnostic:
     notes: tuple[str, ...] = ()
     help: str | None = None  # an edit that was tried on a copy of the trace and mends the fault
     edits: tuple[str, ...] = ()  # that edit at each place, of which `help` may spell out only the first
+    stack: Stack = ()  # where it happened, for a fault that has no task
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum
 from typing import NamedTuple
+
+from hcclcheck.model.stack import Stack
 
 INPUT = "input"
 OUTPUT = "output"
 CCL = "ccl"
 
 
-class Op(StrEnum):
+class Op(str, Enum):
     COPY = "copy"
     REDUCE = "reduce"
     READ = "read"
@@ -20,11 +22,16 @@ class Op(StrEnum):
     POST = "post"
     WAIT = "wait"
     NOP = "nop"
+    ZERO = "zero"
+
+    def __str__(self) -> str:
+        return self.value
 
 
 READS = frozenset({Op.READ, Op.READ_REDUCE})
 WRITES = frozenset({Op.WRITE, Op.WRITE_REDUCE})
 REDUCES = frozenset({Op.REDUCE, Op.READ_REDUCE, Op.WRITE_REDUCE})
+# Those with a src and a dst. `zero` has only a dst.
 MOVES = READS | WRITES | {Op.COPY, Op.REDUCE}
 
 
@@ -59,6 +66,7 @@ class Task:
     dst: Slice = NO_SLICE
     reduce: str | None = None  # None means the case's
     dtype: str | None = None
+    source: Stack = ()
 
     def src_rank(self, rank: int) -> int:
         """Whose memory `src` is, when the task runs on `rank`."""
@@ -86,7 +94,9 @@ class Stream:
     tasks: list[Task] = field(default_factory=list)
     lines: Sequence[int] = ()
     ordered: bool = True
-    files: Sequence[str] = ()  # for tasks that a program made: the source file of each
+    name: str = ""
+    # It holds work that other streams start, so it needs no fork or join, and nothing holds it between two calls.
+    beside: bool = False
     # For formats in which one step becomes several tasks: the step's own number, and the step in the format's words.
     steps: Sequence[int] = ()
     texts: Sequence[str] = ()

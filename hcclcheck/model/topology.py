@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import accumulate
 from math import prod
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_RANKS, check_limit
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_RANKS, check_limit
 
 _FORMS = "write it as 8, 2x8, 2x2x8, 8+4 or [[[0,1],[0,1]]]"
 

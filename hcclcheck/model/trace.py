@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hcclcheck.model.params import Params
+from hcclcheck.model.stack import Stack
 from hcclcheck.model.task import Op, Stream, Task, TaskId
 from hcclcheck.model.wording import Wording
 
@@ -19,6 +20,16 @@ def notify_key(task: Task, rank: int) -> NotifyKey:
     """Of a post or wait that runs on `rank`."""
     peer = rank if task.peer is None else task.peer
     return NotifyKey(rank, peer, task.notify) if task.op is Op.POST else NotifyKey(peer, rank, task.notify)
+
+
+class Incident(NamedTuple):
+    """A fault that was seen while the tasks were being recorded, and that the tasks themselves do not show."""
+
+    code: str
+    message: str
+    ranks: tuple[int, ...] = ()
+    stack: Stack = ()
+    notes: tuple[str, ...] = ()
 
 
 @dataclass
@@ -44,6 +55,17 @@ class Trace:
     ambiguous_notifies: frozenset[NotifyKey] = frozenset()
     # The run time keeps calls apart, so a call before or after this one cannot disturb it.
     isolated: bool = False
+    # An RDMA write is taken to end on its stream, as the format does not show what fences it.
+    fenced: bool = False
+    # The format counts in chunks of this many bytes, so its sizes and its type are only nominal.
+    chunk_size: int = 0
+    # Buffers, and all notifies, that stand for the format's run time and are not the algorithm's own.
+    runtime_buffers: frozenset[str] = frozenset()
+    runtime_notifies: bool = False
+    # With one of these the recording stopped, so the tasks are not judged.
+    incidents: tuple[Incident, ...] = ()
+    # With `params.incomplete`: where the program does what could not be recorded.
+    incomplete_at: Stack = ()
     wording: Wording = field(default_factory=Wording)
     # The real start address of each (rank, buffer), where the format prints it.
     addresses: Mapping[tuple[int, str], int] = field(default_factory=dict)

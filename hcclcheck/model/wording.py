@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from hcclcheck.base.phrases import number_runs
 from hcclcheck.model.task import Op, Stream, Task
-
-_MOST_RUNS_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -18,6 +17,9 @@ class Wording:
     notify: str = "notify"
     post: str = "post"
     wait: str = "wait"
+    # The names of notifies say what they are, as `topicId=3` does, so they need no noun and no quotes.
+    bare_local_notifies: bool = False
+    bare_remote_notifies: bool = False
 
     def one_rank(self, rank: int) -> str:
         return f"{self.rank} {rank}"
@@ -37,7 +39,11 @@ class Wording:
     def place(self, stream: Stream, position: int) -> str:
         """`rank 0 stream 1 #7`."""
         number = stream.steps[position] if stream.steps else position
-        return f"{self.rank} {stream.rank} {self.stream} {stream.id} {self.step}{number}"
+        return f"{self.stream_name(stream)} {self.step}{number}"
+
+    def stream_name(self, stream: Stream) -> str:
+        """`rank 0 stream 1`, or `rank 0 stream 1 (to_left)`."""
+        return f"{self.rank} {stream.rank} {self.stream} {stream.id}" + f" ({stream.name})" * bool(stream.name)
 
     def action(self, stream: Stream, position: int) -> str:
         """`write input[0x0,0x10) -> rank 1 ccl[0x0,0x10)`."""
@@ -46,6 +52,8 @@ class Wording:
     def task(self, task: Task, rank: int) -> str:
         if task.op is Op.NOP:
             return "nop"
+        if task.op is Op.ZERO:
+            return f"zero {self.span(*task.dst)}"
         if task.op in (Op.POST, Op.WAIT):
             if task.peer in (None, rank):
                 return f"{task.op} {task.notify}"
@@ -55,28 +63,3 @@ class Wording:
             for owner, piece in ((task.src_rank(rank), task.src), (task.dst_rank(rank), task.dst))
         )
         return f"{task.op} {src} -> {dst}"
-
-
-def number_runs(ordered: Iterable[int]) -> str:
-    """`0-2, 5`, cut short when there are many runs."""
-    runs: list[list[int]] = []
-    for number in ordered:
-        if runs and runs[-1][1] == number - 1:
-            runs[-1][1] = number
-        else:
-            runs.append([number, number])
-    shown = [str(first) if first == last else f"{first}-{last}" for first, last in runs[:_MOST_RUNS_SHOWN]]
-    more = sum(last - first + 1 for first, last in runs[_MOST_RUNS_SHOWN:])
-    return ", ".join(shown) + (f" and {more} more" if more else "")
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def byte_size(size: int) -> str:
-    """`400 B`, `1.5 KiB`, `200 MiB`."""
-    for power, unit in ((4, "TiB"), (3, "GiB"), (2, "MiB"), (1, "KiB")):
-        if size >= 1024**power:
-            return f"{size / 1024**power:.4g} {unit}"
-    return f"{size} B"

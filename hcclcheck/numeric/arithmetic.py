@@ -7,7 +7,7 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
-from hcclcheck.model.spelling import DTYPE_SIZES, FLOAT_DTYPES
+from hcclcheck.model.vocabulary import DTYPE_SIZES, FLOAT_DTYPES
 
 Bytes = NDArray[np.uint8]
 Values = NDArray[Any]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcclcheck.analysis.execution import Execution
+from hcclcheck.engine import Facts
 from hcclcheck.model.collectives import ranks_in
-from hcclcheck.model.spelling import DTYPE_SIZES
+from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.numeric import arithmetic
 from hcclcheck.numeric.arithmetic import Bytes, Values
 from hcclcheck.numeric.memory import Address, Memory, bytes_of, stretches
@@ -39,12 +39,12 @@ class _Target(NamedTuple):
 class Reference:
     """`inputs` gives one period of the input of (call, rank)."""
 
-    def __init__(self, execution: Execution, period: int, inputs: Callable[[int, int], Bytes]) -> None:
-        params, layout = execution.graph.traces[0].params, execution.layout
+    def __init__(self, facts: Facts, period: int, inputs: Callable[[int, int], Bytes]) -> None:
+        params, layout = facts.calls[0].params, facts.layout
         self._dtype, self._operator = params.dtype or "uint8", params.reduce or "sum"
         self._period, self._inputs = period, inputs
         self._targets = [
-            _Target(call, rank, *required[:4], (space, start))
+            _Target(call, rank, required.buffer, required.offset, required.size, required.sources, (space, start))
             for call, rank, required, space, start in layout.required_ranges()
         ]
         self._expected: dict[Hashable, Values] = {}

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from hcclcheck.analysis.blocks import Blocks
-from hcclcheck.model.spelling import DTYPE_SIZES
+from hcclcheck.engine import Blocks
+from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.numeric.arithmetic import Bytes, reduced
 
 # (data, shift): the byte at offset x is data[(x + shift) % len(data)]. Arrays are shared, and never changed.

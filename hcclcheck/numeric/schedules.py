@@ -1,11 +1,11 @@
 """Random legal orders of a trace's tasks. Nothing here uses the checker's pairing or its order."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
-from hcclcheck.analysis.execution import Execution
+from hcclcheck.engine import Facts
 
 
 class Order(NamedTuple):
@@ -14,18 +14,21 @@ class Order(NamedTuple):
     left_set: list[int]  # the posts that no wait has cleared
 
 
-def random_order(execution: Execution, seed: int) -> Order:
+def random_order(facts: Facts, seed: int) -> Order:
     """The ready stream of highest priority runs, and now and then draws a new priority.
 
     A fresh draw at every task would keep the streams in step, and a race needs one to fall far behind. How often
     priorities change is drawn too.
     """
-    graph, signals, chance = execution.graph, execution.schedule.signal, random.Random(seed)
+    graph, signals, chance = facts.graph, facts.schedule.pairing.signal, random.Random(seed)
     restless = chance.choice((0.0, 0.01, 0.1, 0.5))
     cursors = list(graph.lane_starts)
     ready = [(chance.random(), lane) for lane in range(len(cursors))]
     heapify(ready)
-    unmet = {task: len(earlier) for task, earlier in graph.edges_into.items()}
+    unmet = Counter(later for _, later in graph.stated_edges)
+    followers: dict[int, list[int]] = defaultdict(list)
+    for earlier, later in graph.stated_edges:
+        followers[earlier].append(later)
     posts: dict[int, list[int]] = defaultdict(list)
     # By notify, or by ~task for a task that waits for edges.
     sleepers: dict[int, list[tuple[float, int]]] = defaultdict(list)
@@ -40,10 +43,10 @@ def random_order(execution: Execution, seed: int) -> Order:
         woken = []
         if signal < 0:
             posts[-signal].pop()
-        elif signal > 0 and (not posts[signal] or _is_counted(execution, task)):
+        elif signal > 0 and (not posts[signal] or _is_counted(facts, task)):
             posts[signal].append(task)
             woken += sleepers.pop(signal, [])
-        for later in graph.edges_from.get(task, ()):
+        for later in followers.get(task, ()):
             unmet[later] -= 1
             woken += [] if unmet[later] else sleepers.pop(~later, [])
         ran.append(task)
@@ -56,7 +59,12 @@ def random_order(execution: Execution, seed: int) -> Order:
     return Order(ran, stuck, sorted(post for own in posts.values() for post in own))
 
 
-def _is_counted(execution: Execution, post: int) -> bool:
-    """A notify is one bit, so a second post is lost, apart from the two kinds that the checker only warns of."""
-    key = execution.schedule.notify_key(post)
-    return execution.graph.tasks[post].link == "rdma" or key in execution.graph.traces[0].ambiguous_notifies
+def _is_counted(facts: Facts, post: int) -> bool:
+    """A notify is one bit, so a second post is lost, apart from counters and the kinds that only get a warning."""
+    key = facts.schedule.pairing.key(post)
+    trace = facts.calls[0]
+    return (
+        facts.graph.tasks[post].link == "rdma"
+        or key in trace.ambiguous_notifies
+        or key.notify in (trace.params.counters or ())
+    )

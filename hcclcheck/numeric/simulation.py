@@ -6,18 +6,19 @@ from functools import cache
 
 import numpy as np
 
-from hcclcheck.analysis.execution import Execution
-from hcclcheck.api import examine
-from hcclcheck.model.options import Options
+from hcclcheck.checking import check_calls
+from hcclcheck.diagnose.names import Names
+from hcclcheck.engine import Facts
 from hcclcheck.model.result import Result, Status, Witness, error_codes
-from hcclcheck.model.spelling import DTYPE_SIZES
 from hcclcheck.model.task import REDUCES
 from hcclcheck.model.trace import Trace
+from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.numeric.arithmetic import Bytes, can_reduce, sample
 from hcclcheck.numeric.comparison import Deviation, Reference
 from hcclcheck.numeric.devices import carry_out, fresh_memory
 from hcclcheck.numeric.memory import Memory
 from hcclcheck.numeric.schedules import random_order
+from hcclcheck.rules.options import Options
 
 # Elements after which an input repeats. Primes, so that a wrong offset is unlikely to be a multiple.
 _PERIODS = (4093, 1021, 251, 61, 13)
@@ -49,15 +50,15 @@ class Simulation:
 
 
 def simulate(trace: Trace, seeds: Sequence[int], options: Options) -> Simulation:
-    checked, verdict = examine([trace], options)
-    found, execution = Simulation(checked), verdict.execution
+    checked, facts, _ = check_calls([trace], options)
+    found = Simulation(checked)
     dtype, operator = trace.params.dtype or "uint8", trace.params.reduce or "sum"
-    used = {task.dtype or dtype for task in execution.graph.tasks if task.op in REDUCES}
-    found.reason = _why_not_run(execution, checked, used)
+    used = {task.dtype or dtype for task in facts.graph.tasks if task.op in REDUCES}
+    found.reason = _why_not_run(facts, checked, used)
     if found.reason:
         return found
     widest = max(DTYPE_SIZES[it] for it in (dtype, *used))
-    arrays = trace.ranks * options.repeat + sum(move[7] for move in execution.moves.by_task.values())
+    arrays = trace.ranks * options.repeat + sum(move.reduces for move in facts.moves.values())
     elements = next((it for it in _PERIODS if it * widest * arrays <= _MOST_ARRAY_BYTES), _PERIODS[-1])
     period = elements * widest
     terms = max([trace.ranks, *(len(output.sources) for output in trace.params.outputs or ())])
@@ -67,20 +68,20 @@ def simulate(trace: Trace, seeds: Sequence[int], options: Options) -> Simulation
         return sample(np.random.default_rng((call, rank)), period, dtype, operator, terms)
 
     found.seeds, found.period = seeds, period // DTYPE_SIZES[dtype]
-    reference = Reference(execution, period, values)
+    reference = Reference(facts, period, values)
     found.tolerance = reference.tolerance
     first: Memory | None = None
     for seed in seeds:
-        order = random_order(execution, seed)
+        order = random_order(facts, seed)
         if order.stuck:
-            found.witness = found.witness if found.hung else execution.graph.witness(order.stuck[0], "never finishes")
+            found.witness = found.witness if found.hung else Names(facts).witness(order.stuck[0], "never finishes")
             found.hung.append(seed)
             continue
         if order.left_set and "unconsumed-post" not in (trace.params.allow or ()):
-            found.witness = found.witness or execution.graph.witness(order.left_set[0], "no wait takes it")
+            found.witness = found.witness or Names(facts).witness(order.left_set[0], "no wait takes it")
             found.untidy.append(seed)
-        memory = fresh_memory(execution, period, values, stale=values(options.repeat, 0))
-        carry_out(execution, order.tasks, memory)
+        memory = fresh_memory(facts, period, values, stale=values(options.repeat, 0))
+        carry_out(facts, order.tasks, memory)
         _record(found, seed, reference.worst(memory), reference.ranks_agree(memory))
         if first is None:
             first = memory
@@ -90,10 +91,10 @@ def simulate(trace: Trace, seeds: Sequence[int], options: Options) -> Simulation
     return found
 
 
-def _why_not_run(execution: Execution, checked: Result, reduced_types: set[str]) -> str:
-    if "incomplete-trace" in checked.codes or execution.graph.traces[0].params.incomplete is not None:
+def _why_not_run(facts: Facts, checked: Result, reduced_types: set[str]) -> str:
+    if "incomplete-trace" in checked.codes or facts.calls[0].params.incomplete is not None:
         return "tasks are missing or opaque, so it cannot be run"
-    if not execution.layout.collectives[0].known:
+    if not facts.layout.collectives[0].known:
         return "the required result is not known; give --collective and its parameters"
     if unknown := sorted(it for it in reduced_types if not can_reduce(it)):
         return f"no library here computes in {unknown[0]}"

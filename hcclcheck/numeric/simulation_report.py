@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from math import isfinite
 from typing import Any
 
+from hcclcheck.base.phrases import plural
 from hcclcheck.model.result import error_codes
-from hcclcheck.model.wording import plural
 from hcclcheck.numeric.simulation import Simulation
 from hcclcheck.reports.json_report import case_heading
 from hcclcheck.reports.task_text import labelled, task_lines

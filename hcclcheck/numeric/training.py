@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcclcheck.api import judge
+from hcclcheck.base.limits import check_limit
+from hcclcheck.checking import check_calls
 from hcclcheck.generate import catalog
 from hcclcheck.generate.user_code import names_a_file
-from hcclcheck.model.limits import check_limit
-from hcclcheck.model.mesh import Mesh
-from hcclcheck.model.options import Options
+from hcclcheck.mesh import Mesh
 from hcclcheck.model.params import Params
 from hcclcheck.model.result import Status, error_codes
 from hcclcheck.model.trace import Trace
 from hcclcheck.numeric import network
 from hcclcheck.numeric.arithmetic import Values
 from hcclcheck.numeric.devices import Hang, run_collective
+from hcclcheck.rules.options import Options
 
 # Of the loss and of each parameter, which are all near 1 or below. Sums in another order differ by about 1e-6.
 TOLERANCE = 1e-4
@@ -146,5 +146,5 @@ class _Exchanges:
 
     def errors(self) -> str:
         """The codes that the checker finds in these calls, each made twice in a row."""
-        results = (judge([trace], Options(repeat=2, fixes=False)) for trace in self._traces.values())
+        results = (check_calls([trace], Options(repeat=2, fixes=False)).result for trace in self._traces.values())
         return ", ".join(error_codes(*results))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import isfinite
 from typing import Any
 
-from hcclcheck.model.wording import plural
+from hcclcheck.base.phrases import plural
 from hcclcheck.numeric.network import CLASSES, FEATURES, HIDDEN, PARAMETERS
 from hcclcheck.numeric.training import TOLERANCE, Training
 from hcclcheck.reports.tables import table_lines

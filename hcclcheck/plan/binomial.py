@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from math import comb
 from typing import NamedTuple
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import check_limit
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import check_limit
 
 MAX_STEPS = 10**18
 MAX_SLOTS = 1_000_000

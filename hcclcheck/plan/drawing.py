@@ -5,7 +5,7 @@ from heapq import heappop, heappush
 from itertools import accumulate
 from typing import NamedTuple
 
-from hcclcheck.model.wording import plural
+from hcclcheck.base.phrases import plural
 from hcclcheck.plan.tree import CallTree, Marks
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.terminal import Part

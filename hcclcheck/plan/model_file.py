@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar
 
-from hcclcheck.model.collector import collector_paused
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_NUMBER, check_limit
-from hcclcheck.model.spelling import near_spelling, parse_number
-from hcclcheck.model.wording import plural
+from hcclcheck.base.collector import collector_paused
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_NUMBER, check_limit
+from hcclcheck.base.phrases import plural
+from hcclcheck.base.spelling import near_spelling, parse_number
+from hcclcheck.documents.budget import AliasLimitError, Budget, LimitError, YamlDepthError
+from hcclcheck.documents.loading import documents, parse_document, read_text
+from hcclcheck.documents.lookalikes import lookalike_hint
+from hcclcheck.documents.nodes import Map, Null, describe, line_at, squeeze
+from hcclcheck.documents.source import Source
 from hcclcheck.plan.tree import CallTree, Cost
-from hcclcheck.readers.native.budget import RAISED_LIMITS, LimitError
-from hcclcheck.readers.native.documents import documents, parse_document, read_text
-from hcclcheck.readers.native.lookalikes import lookalike_hint
-from hcclcheck.readers.native.nodes import Map, Null, line_at, squeeze
-from hcclcheck.readers.source import Source
 
 MAX_CALLS = 1_000_000
 MAX_DEPTH = 10_000
@@ -51,15 +51,16 @@ def read_model(path: str) -> Model:
         if len(found) > 1:
             raise InputError("a model file holds one model, and a second document starts here", line=found[1].line)
         with _room_for_a_tree():
-            return _model(parse_document(found[0]))
+            return _model(parse_document(found[0], lambda: Budget(_MAX_NESTING, _MAX_VALUES)))
+    except AliasLimitError as error:
+        raise error.at(path) from None
+    except YamlDepthError as error:
+        cause = f"YAML is read only to a depth of 499 calls; write the model as JSON, which goes to {MAX_DEPTH:,}"
+        raise InputError(cause, path, error.line) from None
     except LimitError as error:
         limits = f"{MAX_CALLS:,} calls, {MAX_DEPTH:,} deep, in {_MAX_VALUES:,} values"
-        cause = error.message if "alias" in error.message else f"the model is past the limits of {limits}"
-        raise InputError(cause, path, error.line) from None
+        raise InputError(f"the model is past the limits of {limits}", path, error.line) from None
     except InputError as error:
-        if "maximum nesting depth" in error.message:  # libyaml's own limit
-            cause = f"YAML is read only to a depth of 499 calls; write the model as JSON, which goes to {MAX_DEPTH:,}"
-            raise InputError(cause, path, error.line) from None
         raise error.at(path) from None
 
 
@@ -80,13 +81,11 @@ def parse_amount(text: str) -> Cost:
 def _room_for_a_tree() -> Iterator[None]:
     """The parsers recurse, though only in Python frames, which take no room on the C stack."""
     frames = sys.getrecursionlimit()
-    token = RAISED_LIMITS.set((_MAX_NESTING, _MAX_VALUES))
     sys.setrecursionlimit(frames + 4 * _MAX_NESTING)
     try:
         with collector_paused():
             yield
     finally:
-        RAISED_LIMITS.reset(token)
         sys.setrecursionlimit(frames)
 
 
@@ -107,7 +106,7 @@ def _tree(root: object, root_line: int) -> CallTree:
         node, line, parent, lead, depth = waiting.pop()
         call, number = _Keys(node, _CALL_KEYS, "a call", line), len(tree)
         if number >= MAX_CALLS or depth > MAX_DEPTH:
-            raise LimitError("the tree is", MAX_CALLS, call.node.line)
+            raise LimitError.past("the tree is", MAX_CALLS, call.node.line)
         name = call.need("name", _name, "the name of its routine")
         callees = call.get("calls", _callees) or []
         memory = call.need("memory", _sizes, "what its own code stores before, between and after its calls")
@@ -142,7 +141,7 @@ class _Keys:
         if not isinstance(node, Map):
             hint = lookalike_hint(node) if isinstance(node, str) else ""
             raise InputError(
-                f"expected {what}, with the keys {', '.join(known)}, but found {_kind(node)}{hint}", line=line
+                f"expected {what}, with the keys {', '.join(known)}, but found {describe(node)}{hint}", line=line
             )
         self.node, self._what = node, what
         self.values: dict[str, object] = {}
@@ -191,15 +190,9 @@ def _hint(key: str, known: tuple[str, ...]) -> str:
     return lookalike_hint(key) or near_spelling(key, known) or f"; its keys are {', '.join(known)}"
 
 
-def _kind(value: object) -> str:
-    from hcclcheck.readers.native.values import describe
-
-    return describe(value)
-
-
 def _scalar(value: object, wanted: str) -> str:
     if not isinstance(value, str | int) or isinstance(value, Null):
-        raise InputError(f"expected {wanted}, found {_kind(value)}")
+        raise InputError(f"expected {wanted}, found {describe(value)}")
     return str(value)
 
 
@@ -246,5 +239,5 @@ def _sizes(value: object) -> list[int]:
 def _callees(value: object) -> list[object]:
     if not isinstance(value, list):
         hint = "; start each call with a dash" if isinstance(value, Mapping) else ""
-        raise InputError(f"expected a list, found {_kind(value)}{hint}")
+        raise InputError(f"expected a list, found {describe(value)}{hint}")
     return value

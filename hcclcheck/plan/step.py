@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from hcclcheck.model.limits import MAX_TASKS, check_limit
+from hcclcheck.base.limits import MAX_CASES, MAX_TASKS, check_limit
 from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Trace
 from hcclcheck.plan.tree import CallTree, Marks
-from hcclcheck.readers.native.budget import MAX_CASES
 
 DTYPE = "fp32"
 # Forward, the sum and the sum of squares; backward, the two sums that the input's gradient needs.

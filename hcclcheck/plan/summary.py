@@ -5,9 +5,9 @@ from itertools import compress
 from math import ceil
 from typing import Any
 
-from hcclcheck.model.limits import check_limit
-from hcclcheck.model.mesh import Mesh
-from hcclcheck.model.wording import byte_size
+from hcclcheck.base.limits import check_limit
+from hcclcheck.base.phrases import byte_size
+from hcclcheck.mesh import Mesh
 from hcclcheck.plan.binomial import Binomial
 from hcclcheck.plan.choices import Choices, Plan
 from hcclcheck.plan.planner import Outcome

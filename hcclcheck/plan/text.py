@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from hcclcheck.model.mesh import Mesh
-from hcclcheck.model.wording import plural
+from hcclcheck.base.phrases import plural
+from hcclcheck.mesh import Mesh
 from hcclcheck.plan import drawing
 from hcclcheck.plan.binomial import Binomial
 from hcclcheck.plan.choices import Plan

@@ -4,11 +4,12 @@ import re
 from array import array
 from dataclasses import dataclass, field
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_RANKS, MAX_TASKS, check_limit
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_RANKS, MAX_TASKS, check_limit
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import Op, Stream, Task
 from hcclcheck.model.trace import NotifyKey, Trace
+from hcclcheck.model.wording import Wording
 from hcclcheck.readers.analyzer_ranks import absent_peer, renumber_ranks
 from hcclcheck.readers.analyzer_tasks import HCOMM_DTYPES, TaskParser
 
@@ -62,6 +63,9 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
         trace.maybe_incomplete = "the test has no closing line, so the log may be cut off; capture all of the output"
     elif not dump.in_test and (peer := absent_peer(streams, given.stated_ranks)) is not None:
         trace.maybe_incomplete = f"rank {peer} is awaited but not printed, so the log may be cut off"
+    # Only the hccl dialect prints an id for a remote notify. It leaves no line for a fence.
+    trace.wording = Wording(bare_local_notifies=True, bare_remote_notifies=not parser.hcomm)
+    trace.fenced = not parser.hcomm
     if parser.hcomm:
         trace.ambiguous_notifies = _ambiguous_notifies(streams, parser.tasks.vague)
     return trace

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from hcclcheck.documents.noise import without_terminal_codes
+from hcclcheck.documents.source import Source
 from hcclcheck.model.trace import Case
 from hcclcheck.readers.analyzer_dump import Dump, parse_dump
-from hcclcheck.readers.noise import without_terminal_codes
-from hcclcheck.readers.source import Source
 
 _TEST_MARK = re.compile(r"\[ (?:(RUN     )|      OK| FAILED | SKIPPED) \][ \t]*(\S*)")
 _RANK_HEADING = re.compile(r"rank(?:Id is ?:| id is) ?(\d{1,20})[ \t]*\n")

@@ -2,10 +2,10 @@
 
 import re
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_NUMBER, check_limit
-from hcclcheck.model.spelling import OPERATORS
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_NUMBER, check_limit
 from hcclcheck.model.task import Op, Slice, Task
+from hcclcheck.model.vocabulary import OPERATORS
 
 _COMMON_DTYPES = (
     "int8", "int16", "int32", "fp16", "fp32", "int64", "uint64", "uint8", "uint16", "uint32", "fp64", "bfp16", "int128",

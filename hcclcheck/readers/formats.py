@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Iterator
 from importlib import import_module
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
+from hcclcheck.documents.noise import without_terminal_codes
+from hcclcheck.documents.source import Source
 from hcclcheck.model.trace import Case
 from hcclcheck.readers.native_head import looks_native
-from hcclcheck.readers.noise import without_terminal_codes
-from hcclcheck.readers.source import Source
 
 _HEAD_CHARS = 1 << 17
 _ANALYZER = "analyzer_log"

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
+from hcclcheck.documents.loading import documents, parse_document, read_text
+from hcclcheck.documents.nodes import Map, Null
+from hcclcheck.documents.source import Source
 from hcclcheck.model.params import Params
-from hcclcheck.readers.native.documents import documents, parse_document, read_text
-from hcclcheck.readers.native.nodes import Map, Null
 from hcclcheck.readers.native.parts import params_from
-from hcclcheck.readers.source import Source
 
 _SHAPE = "a parameter file maps case names or patterns to their keys, as in '*': {collective: allreduce, count: 1024}"
 

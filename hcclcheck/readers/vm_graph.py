@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
+from hcclcheck.documents.source import Source
 from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Case, Trace
-from hcclcheck.readers.source import Source
 from hcclcheck.readers.vm.dot import Graph, graphs
 from hcclcheck.readers.vm.graph_trace import graph_trace
 from hcclcheck.readers.vm.layout import Layout, settle_placement

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
+from hcclcheck.documents.source import Source
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import INPUT, OUTPUT, Stream, Task
 from hcclcheck.model.trace import Case, Trace
-from hcclcheck.readers.source import Source
 from hcclcheck.readers.vm.graph_trace import graph_trace
 from hcclcheck.readers.vm.join import find_graph
 from hcclcheck.readers.vm.layout import read_layout, settle_placement

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from hcclcheck.explain.ordering import Ordering
-from hcclcheck.explain.provenance import Node, Provenance
+from hcclcheck.queries.ordering import Ordering
+from hcclcheck.queries.provenance import Node, Provenance
 from hcclcheck.reports.json_report import task_object
-from hcclcheck.reports.task_text import GUTTER, gutter, labelled, remark, task_lines
+from hcclcheck.reports.task_text import GUTTER, gutter, labelled, remark, stack_lines, task_lines
 from hcclcheck.reports.terminal import Lines
 
 _MOST_TREE_LINES = 60
@@ -74,12 +74,13 @@ def _tree_lines(nodes: Sequence[Node]) -> Lines:
         number, lead, indent = pending.pop()
         node, task = nodes[number], nodes[number].task
         if task is None:
-            leaf = (node.text, "green") if node.source else (f"{node.text}, which is undefined", "red")
+            leaf = (node.text, "green") if node.source or node.is_zeros else (f"{node.text}, which is undefined", "red")
             yield [gutter(None, width), lead, leaf]
             continue
         again = number in seen
         seen.add(number)
         yield [gutter(task.line, width), f"{lead}{task.place}  {task.action}", *remark("as above" * again)]
+        yield from () if again else stack_lines(task.stack, width, full=False)
         parts = [] if again else sorted(node.parts, key=weights.__getitem__)
         if len(parts) == 2:
             pending.append((parts[1], f"{indent}`- ", indent + "   " * (len(indent) < _MOST_INDENT)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from hcclcheck.model.result import Diagnostic
 from hcclcheck.reports.plain import printable
-from hcclcheck.reports.task_text import labelled, task_lines
+from hcclcheck.reports.task_text import labelled, place_lines, task_lines
 from hcclcheck.reports.terminal import Part
 
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
@@ -17,6 +17,7 @@ def diagnostic_lines(diagnostic: Diagnostic, file: str, full: bool = False) -> I
         (f": {diagnostic.message}", "bold"),
     ]
     yield from task_lines(diagnostic.tasks, file, full)
+    yield from place_lines(diagnostic.stack, full)
     if diagnostic.expected is not None and diagnostic.actual is not None:
         yield labelled("expected: ", diagnostic.expected, style="green")
         yield labelled("actual:   ", diagnostic.actual, style="red")

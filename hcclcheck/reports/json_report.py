@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
 from hcclcheck.model.result import Diagnostic, Result, Witness
+from hcclcheck.model.stack import Stack
 
 
 def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError], **more: Any) -> None:
@@ -49,7 +50,14 @@ def task_object(task: Witness) -> dict[str, Any]:
         "call": task.call,
         "text": task.action,
         "remark": task.remark or None,
+        **stack_key(task.stack),
     }
+
+
+def stack_key(stack: Stack) -> dict[str, Any]:
+    """Nothing, if there is no stack."""
+    frames = [{"file": frame.file, "line": frame.line, "function": frame.function} for frame in stack]
+    return {"stack": frames} if frames else {}
 
 
 def _diagnostic_object(diagnostic: Diagnostic) -> dict[str, Any]:
@@ -67,4 +75,5 @@ def _diagnostic_object(diagnostic: Diagnostic) -> dict[str, Any]:
         "notes": list(diagnostic.notes),
         "help": diagnostic.help,
         "edits": list(diagnostic.edits),
+        **stack_key(diagnostic.stack),
     }

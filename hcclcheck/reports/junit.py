@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TextIO
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
 from hcclcheck.model.result import Result
 from hcclcheck.reports.diagnostic_text import diagnostic_text
 from hcclcheck.reports.plain import printable

@@ -4,43 +4,48 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from hcclcheck.analysis.execution import Execution
-from hcclcheck.explain.addresses import Located, MappedBuffer
-from hcclcheck.explain.contents import Block
+from hcclcheck.base.phrases import byte_size, plural
+from hcclcheck.diagnose.names import Names
+from hcclcheck.engine import Facts
 from hcclcheck.model.task import Op
 from hcclcheck.model.trace import Trace
-from hcclcheck.model.wording import byte_size, plural
-from hcclcheck.reports.json_report import task_object
-from hcclcheck.reports.task_text import gutter, labelled, remark, task_lines
+from hcclcheck.queries.addresses import Located, MappedBuffer
+from hcclcheck.queries.contents import Block
+from hcclcheck.reports.json_report import stack_key, task_object
+from hcclcheck.reports.task_text import gutter, labelled, remark, stack_lines, task_lines
 from hcclcheck.reports.terminal import Lines
 
 _STYLES = {Op.POST: "cyan", Op.WAIT: "yellow", Op.NOP: "dim"}
 
 
-def tasks_text(execution: Execution) -> Lines:
-    graph, schedule, words = execution.graph, execution.schedule, execution.graph.wording
+def tasks_text(facts: Facts) -> Lines:
+    graph, schedule, names, words = facts.graph, facts.schedule, Names(facts), facts.calls[0].wording
     width = len(str(max((max(run.stream.lines, default=0) for run in graph.runs), default=0) or ""))
     for start, end, _, stream in graph.runs:
         unordered = "" if stream.ordered else ", ordered by edges alone"
-        yield [(graph.stream_name(start), "bold"), (f"  ({plural(end - start, 'task')}{unordered})", "dim")]
+        yield [(names.stream(start), "bold"), (f"  ({plural(end - start, 'task')}{unordered})", "dim")]
         digits = len(str(max(stream.steps, default=end - start - 1)))
         for task in range(start, end):
-            it, links = graph.witness(task), [graph.witness(cause).place for cause in schedule.causes(task)]
+            earlier = schedule.edges.into(task) if stream.ordered else schedule.predecessors(task)
+            it, links = names.witness(task), [names.witness(cause).place for cause in earlier]
             said = f"after {', '.join(links)}" if links else ""
             if task == schedule.cursors[graph.lane[task]]:
                 said = "never finishes"
-            elif schedule.signal[task] > 0 and schedule.ran(task) and schedule.partner[task] < 0:
+            elif schedule.pairing.signal[task] > 0 and schedule.ran(task) and schedule.pairing.wait_of[task] < 0:
                 said = f"no {words.wait} takes it"
             action = it.action, _STYLES.get(graph.tasks[task].op, "")
             yield [gutter(it.line, width), f"{words.step}{it.index:<{digits}}  ", action, *remark(said)]
+            yield from stack_lines(it.stack, width, full=True)
 
 
-def tasks_json(execution: Execution) -> dict[str, Any]:
-    graph = execution.graph
+def tasks_json(facts: Facts) -> dict[str, Any]:
+    graph, names = facts.graph, Names(facts)
 
     def described(task: int) -> dict[str, Any]:
-        it = graph.witness(task)
-        return {"index": it.index, "line": it.line, "op": graph.tasks[task].op.value, "text": it.action}
+        it = names.witness(task)
+        return {"index": it.index, "line": it.line, "op": graph.tasks[task].op.value, "text": it.action} | stack_key(
+            it.stack
+        )
 
     streams = [
         {"rank": run.stream.rank, "stream": run.stream.id, "tasks": list(map(described, range(run.start, run.end)))}

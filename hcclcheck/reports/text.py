@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.phrases import plural
 from hcclcheck.model.result import Result
-from hcclcheck.model.wording import plural
 from hcclcheck.reports.diagnostic_text import diagnostic_lines
 from hcclcheck.reports.terminal import Terminal
 

@@ -7,9 +7,9 @@ from importlib.resources import files
 
 import yaml
 
-from hcclcheck.model.codes import parse_code
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
 from hcclcheck.model.result import Severity
+from hcclcheck.rules.codes import CODES, parse_code
 
 # As pasted from a report: our `error[race]:`, or HCCL-VM's `[ErrorCode: 302]`.
 _PASTED = re.compile(r"(?:(?:error|warning|note)?\[)?(?:errorcode:? *)?([\w -]{1,40})(?:\]:?)?", re.IGNORECASE)
@@ -19,13 +19,13 @@ _PASTED = re.compile(r"(?:(?:error|warning|note)?\[)?(?:errorcode:? *)?([\w -]{1
 class Rule:
     code: str
     level: Severity
+    vm: Sequence[int]
+    vm_in_part: bool
     summary: str
     text: str  # one paragraph a line
     example: str  # a whole trace file
     causes: Sequence[str]
     flags: Sequence[str] = ()  # what `run` needs to show the example's fault
-    vm: Sequence[int] = ()
-    vm_in_part: bool = False
 
     @property
     def vm_text(self) -> str:
@@ -34,7 +34,7 @@ class Rule:
 
 def all_rules() -> list[Rule]:
     entries = yaml.safe_load(files("hcclcheck.rulebook").joinpath("rules.yaml").read_text(encoding="utf-8"))
-    return [Rule(code, **entry) for code, entry in entries.items()]
+    return [Rule(code, *CODES[code], **entry) for code, entry in entries.items()]
 
 
 def find_rules(query: str) -> list[Rule]:

@@ -1,9 +1,7 @@
-# One entry for each code. The keys are the fields of lookup.Rule.
+# One entry for each code. The keys are fields of lookup.Rule. Levels and HCCL-VM's numbers are in rules/codes.py.
 
 missing-data:
-  level: error
   summary: bytes of the result are undefined when the call ends
-  vm: [406]
   text: >-
     Every byte that the collective requires must hold input data at the end. Output and scratch start undefined.
 
@@ -25,9 +23,7 @@ missing-data:
     - Data is fetched from a different scratch slot than it was sent to.
 
 wrong-source:
-  level: error
   summary: bytes of the result come from the wrong rank or offset
-  vm: [407]
   text: >-
     Where the collective requires a plain copy, each byte must come from one stated offset of one stated rank's input.
     These bytes come from another rank or another offset, or they are a reduction.
@@ -48,9 +44,7 @@ wrong-source:
     - Blocks are packed in rank order although the call gives displacements.
 
 reduce-missing-rank:
-  level: error
   summary: a rank is absent from a reduction
-  vm: [409]
   text: >-
     Where the collective requires a reduction, it must hold every rank's share exactly once. At least one is absent.
 
@@ -76,9 +70,7 @@ reduce-missing-rank:
     - A rank forwards its own input in place of the partial result.
 
 reduce-duplicate:
-  level: error
   summary: a rank is in a reduction more than once
-  vm: [403]
   text: >-
     Where the collective requires a reduction, it must hold every rank's share exactly once. All are there, but one is
     there twice or more. The rule holds for max and min too, where the value would come out the same.
@@ -103,9 +95,7 @@ reduce-duplicate:
     - Neighbouring tiles overlap, so the bytes that they share are added twice.
 
 reduce-offset:
-  level: error
   summary: a rank's share of a reduction comes from the wrong offset
-  vm: [407]
   text: >-
     The reduction holds every rank exactly once, but a rank's share is from another part of its input than the
     collective requires.
@@ -130,9 +120,7 @@ reduce-offset:
     - The offset of a later loop turn is added on one side only.
 
 reduce-undefined:
-  level: error
   summary: a reduce reads undefined bytes
-  vm: [401, 402, 403]
   text: >-
     A reduce reads both its source and its destination, and all of both must be defined. That includes padding whose
     result is never used, because arithmetic on garbage can overflow.
@@ -152,10 +140,7 @@ reduce-undefined:
     - The reduce reads a slot that no peer wrote.
 
 reduce-mismatch:
-  level: error
   summary: a reduce uses another operator or type than the call
-  vm: [409]
-  vm_in_part: true
   text: >-
     Every reduce task must use the call's operator and data type. A task that states neither takes the call's.
 
@@ -182,7 +167,6 @@ reduce-mismatch:
     - The parameters given for the check are those of another test.
 
 misaligned:
-  level: error
   summary: a reduce cuts through an element
   text: >-
     A reduce works on whole elements. Its offsets and its size must be multiples of the element size, and so must the
@@ -210,9 +194,7 @@ misaligned:
     - A slot's size is the scratch size over the number of ranks, not rounded down to whole elements.
 
 race:
-  level: error
   summary: two tasks touch the same bytes in no fixed order, and one writes
-  vm: [302]
   text: >-
     If two tasks touch the same bytes of one rank and one of them writes, one must be before the other: a chain of
     stream order and post-to-wait edges, through any ranks, must lead from it to the other. Remote reads and writes
@@ -241,9 +223,7 @@ race:
     - Two peers are given the same scratch slot.
 
 unordered-reduce:
-  level: warning
   summary: two tasks reduce into the same bytes in no fixed order
-  vm: [302]
   text: >-
     This is a race in which both tasks reduce into the bytes. The result is right if the hardware reduces atomically,
     but the order of a floating-point sum, and so its last bits, can change from run to run.
@@ -272,9 +252,7 @@ unordered-reduce:
     - Local reduces are spread over streams by source, not by destination.
 
 deadlock:
-  level: error
   summary: a wait can never finish
-  vm: [102]
   text: >-
     A wait needs a post on the same notify: the same posting rank, waiting rank and name. Either there are too few such
     posts, or the post is itself held up by waits that form a cycle.
@@ -299,9 +277,7 @@ deadlock:
     - The two sides disagree on the notify, the peer or the number of loop turns.
 
 unconsumed-post:
-  level: error
   summary: a post is never waited for
-  vm: [103]
   text: >-
     Every notify must be clear when the call ends. One that stays set lets a wait of a later call through too early.
   example: |
@@ -319,9 +295,7 @@ unconsumed-post:
     - The wait is on another notify or peer; a deadlock then comes with this code.
 
 notify-reuse:
-  level: error
   summary: a notify is used again before its last post was surely taken
-  vm: [602]
   text: >-
     A notify is one bit. Each wait must be before the next post on its notify, or two posts can merge and a later wait
     hangs. It must also be before the start of the next wait, or the wrong wait can take the post.
@@ -347,9 +321,7 @@ notify-reuse:
     - With --repeat, a sender can start the next call before its peer has taken the last post of this one.
 
 stream-shape:
-  level: error
   summary: a stream does not open with a local wait and close with a local post
-  vm: [203]
   text: >-
     Only stream 0 is tied to the call. Any other stream must open with a wait on its own rank, by which it is started,
     and close with a post to its own rank, by which it is joined.
@@ -375,9 +347,7 @@ stream-shape:
     - An early return skips the join.
 
 out-of-bounds:
-  level: error
   summary: a task reaches outside a buffer, or to a rank that does not exist
-  vm: [201]
   text: >-
     A slice must end within its buffer, and a peer must be one of the ranks. Where displacements leave gaps between the
     blocks of an output, those bytes are the caller's and must not be written.
@@ -401,10 +371,7 @@ out-of-bounds:
     - The count given for the check is not the call's.
 
 size-mismatch:
-  level: error
   summary: a move's source and destination differ in size
-  vm: [202]
-  vm_in_part: true
   text: >-
     The two slices of a copy, read, write or reduce must have the same size. Otherwise it is open how many bytes move.
   example: |
@@ -421,10 +388,7 @@ size-mismatch:
     - With uneven blocks, one slice has the sender's size and the other the receiver's.
 
 self-overlap:
-  level: error
   summary: a move's source and destination overlap
-  vm: [202]
-  vm_in_part: true
   text: >-
     A move must not write bytes that it also reads as its source, since the order in which it moves them is not defined.
     In place, input and output are the same memory, so slices can overlap under different names.
@@ -444,7 +408,6 @@ self-overlap:
     - Blocks are shifted or rotated within one buffer by less than their length.
 
 outside-call:
-  level: error
   summary: a rank's input or output is touched while that rank may not be in the call
   text: >-
     A rank lends its input and output to the call only from the start of its main stream to the end. An access from any
@@ -470,7 +433,6 @@ outside-call:
     - A peer reads or writes the user's buffer directly, with no handshake before or after.
 
 input-modified:
-  level: warning
   summary: a task writes the input of an out-of-place call
   text: >-
     The caller expects its input to be unchanged afterwards. Broadcast, which has only one buffer, and calls in place are
@@ -490,7 +452,6 @@ input-modified:
     - The call is in place, and the check was not told so with `in_place` or --in-place.
 
 reduce-order:
-  level: error
   summary: ranks combine the same floating-point values in different orders
   flags: [--deterministic]
   text: >-
@@ -522,7 +483,6 @@ reduce-order:
     - Each rank visits its peers in an order rotated by its own number.
 
 incomplete-trace:
-  level: note
   summary: tasks are cut off or opaque, so the case cannot be judged in full
   text: >-
     Some tasks are known to be missing. A fault that they could cure, such as a wait with no post, is not reported. The
@@ -541,7 +501,6 @@ incomplete-trace:
     - An HCCL-VM graph has batch nodes, which show only their first transfer.
 
 unknown-collective:
-  level: note
   summary: the required result is not known
   text: >-
     No collective is stated, and none could be inferred. The result is not judged, so the case is inconclusive at best.

@@ -4,11 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from hcclcheck.analysis.content import Layer, layers_of, stacked
-from hcclcheck.analysis.execution import Execution
-from hcclcheck.analysis.moves import Move
-from hcclcheck.analysis.replay import Piece, Replay
-from hcclcheck.explain.contents import buffers_in_use
+from hcclcheck.engine import Facts, Layer, Move, Piece, stacked
+from hcclcheck.queries.contents import buffers_in_use
 from hcclcheck.reports.plain import printable
 
 _UNDEFINED = -1
@@ -23,9 +20,7 @@ class _Contents(dict[tuple[Layer, ...], int]):
     def flat(self, pieces: Iterable[Piece]) -> list[int]:
         """start, end, content, start, end, ..."""
         return [
-            it
-            for start, end, held in pieces
-            for it in (start, end, self.number(layers_of(held)) if held else _UNDEFINED)
+            it for start, end, held in pieces for it in (start, end, self.number(held.layers) if held else _UNDEFINED)
         ]
 
     def listed(self) -> list[list[tuple[int, list[tuple[int, int]]]]]:
@@ -35,16 +30,16 @@ class _Contents(dict[tuple[Layer, ...], int]):
         ]
 
 
-def buffer_data(execution: Execution, moves: Sequence[Move]) -> tuple[dict[str, Any], dict[int, int]]:
+def buffer_data(facts: Facts, moves: Sequence[Move]) -> tuple[dict[str, Any], dict[int, int]]:
     """With the number of each space's strip."""
-    layout, replay, contents = execution.layout, Replay(execution), _Contents()
+    layout, replay, contents = facts.layout, facts.new_replay(), _Contents()
     expected: dict[int, list[tuple[int, int, int]]] = {}
     for _, _, required, space, start in layout.required_ranges():
-        content = contents.number(stacked((at - start, mask) for mask, at in required.sources))
+        content = contents.number(stacked(Layer(at - start, mask) for mask, at in required.sources))
         expected.setdefault(space, []).append((start, start + required.size, content))
     strips: list[dict[str, Any]] = []
     numbers: dict[int, int] = {}
-    for space, (rank, buffer, owner), size in buffers_in_use(execution):
+    for space, (rank, buffer, owner), size in buffers_in_use(facts):
         numbers[space] = len(strips)
         strips.append({
             "rank": rank, "name": printable(buffer), "call": owner, "size": size,
@@ -53,9 +48,9 @@ def buffer_data(execution: Execution, moves: Sequence[Move]) -> tuple[dict[str, 
         })  # fmt: skip
     writes = []
     for move in moves:
-        task, src, src_start, src_end, dst, start, end, _ = move
         replay.run((move,))
-        if dst in numbers and start < end:
-            written = contents.flat(replay.read(dst, start, end, execution.graph.run_of(task).call))
-            writes.append([task, numbers.get(src, -1), src_start, src_end, numbers[dst], written])
+        if move.dst in numbers and move.size:
+            written = contents.flat(replay.read(move.dst, move.start, move.end, facts.graph.call_of(move.task)))
+            source = [numbers.get(move.src, -1), move.src_start, move.src_end]
+            writes.append([move.task, *source, numbers[move.dst], written])
     return {"strips": strips, "writes": writes, "contents": contents.listed()}, numbers

@@ -8,7 +8,7 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
 
 _SCRIPTS = ("canvas.js", "contents.js", "timeline.js", "strips.js", "panels.js", "app.js")
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TextIO
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
 from hcclcheck.model.task import CCL, INPUT, OUTPUT, READS, REDUCES, Op, Slice, Stream, Task
 from hcclcheck.model.trace import NotifyKey, Trace, notify_key
 
@@ -102,14 +102,16 @@ def _notify_ids(trace: Trace) -> dict[NotifyKey, int]:
 def _refuse_what_it_cannot_hold(trace: Trace) -> None:
     if trace.edges or not all(stream.ordered for stream in trace.streams):
         raise _refusal("order that is given by edges")
+    if trace.params.counters:
+        raise _refusal("notifies that count")
     if trace.params.incomplete:
         raise _refusal("a trace that is marked incomplete")
     for stream in trace.streams:
         if stream.rank >= trace.ranks:
             raise _refusal(f"tasks on rank {stream.rank} of {trace.ranks}")
         for task in _distinct_tasks(stream):
-            if task.op is Op.NOP:
-                raise _refusal("a nop")
+            if task.op in (Op.NOP, Op.ZERO):
+                raise _refusal(f"a {task.op}")
             for buffer in (task.src.buffer, task.dst.buffer) if task.op in _KINDS else ():
                 if buffer not in (INPUT, OUTPUT, CCL):
                     raise _refusal(f"the buffer '{buffer}'; it has only input, output and ccl")

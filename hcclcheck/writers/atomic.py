@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, TextIO
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
 
 _MOST_HELD_BYTES = 32 << 20
 

@@ -5,11 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, TextIO
 
 from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_COUNTS, WITH_SEND_COUNTS
-from hcclcheck.model.task import MOVES, READS, REDUCES, WRITES, Op, Stream, Task, TaskId
+from hcclcheck.model.stack import Stack
+from hcclcheck.model.task import READS, REDUCES, WRITES, Op, Stream, Task, TaskId
 from hcclcheck.model.trace import Trace
 
 _REMOTE = READS | WRITES
@@ -35,9 +37,9 @@ def write_yaml(traces: Iterable[Trace], file: TextIO, comments: Iterable[str] = 
                 file.write(f"{key}: {text}\n")
         file.write("streams:\n" if trace.streams else "streams: []\n")
         for stream, tasks in _task_lines(trace, _YAML):
-            unordered = "" if stream.ordered else "    ordered: false\n"
+            more = "".join(f"    {key}: {_YAML.value(value)}\n" for key, value in _stream_keys(stream).items())
             listed = "\n      - ".join(["", *tasks]) if tasks else " []"
-            file.write(f"  - rank: {stream.rank}\n    stream: {stream.id}\n{unordered}    tasks:{listed}\n")
+            file.write(f"  - rank: {stream.rank}\n    stream: {stream.id}\n{more}    tasks:{listed}\n")
 
 
 def write_json(traces: Iterable[Trace], file: TextIO) -> None:
@@ -61,10 +63,10 @@ def _write_json_case(trace: Trace, file: TextIO) -> None:
         file.write(f'  "{key}": {text},\n')
     file.write('  "streams": [')
     for number, (stream, tasks) in enumerate(_task_lines(trace, _JSON)):
-        unordered = "" if stream.ordered else '"ordered": false, '
+        more = "".join(f'"{key}": {_JSON.value(value)}, ' for key, value in _stream_keys(stream).items())
         listed = "\n      " + ",\n      ".join(tasks) + "\n    " if tasks else ""
         comma = "," * (number > 0)
-        file.write(f'{comma}\n    {{"rank": {stream.rank}, "stream": {stream.id}, {unordered}"tasks": [{listed}]}}')
+        file.write(f'{comma}\n    {{"rank": {stream.rank}, "stream": {stream.id}, {more}"tasks": [{listed}]}}')
     file.write("\n  ]\n}")
 
 
@@ -103,6 +105,7 @@ def _case_keys(trace: Trace) -> dict[str, Any]:
         "in_place": params.in_place or None,
         "buffers": dict(params.buffers) or None,
         "outputs": only_for(["custom"], params.outputs and [output._asdict() for output in params.outputs]),
+        "counters": params.counters or None,
         "inferred": trace.inferred or None,
         "expect": params.expect or None,
         "allow": params.allow or None,
@@ -111,8 +114,25 @@ def _case_keys(trace: Trace) -> dict[str, Any]:
         "maybe_incomplete": trace.maybe_incomplete,
         "ambiguous_notifies": sorted(trace.ambiguous_notifies) or None,
         "isolated": trace.isolated or None,
+        "fenced": (trace.fenced and _uses_rdma(trace)) or None,
+        "runtime_buffers": sorted(trace.runtime_buffers) or None,
+        "runtime_notifies": trace.runtime_notifies or None,
     }
     return {key: value for key, value in keys.items() if value is not None}
+
+
+def _uses_rdma(trace: Trace) -> bool:
+    return any(task.link == "rdma" for stream in trace.streams for task in stream.tasks)
+
+
+def _stream_keys(stream: Stream) -> dict[str, Any]:
+    """Those that most streams do not need."""
+    keys: dict[str, Any] = {"name": stream.name} if stream.name else {}
+    if not stream.ordered:
+        keys["ordered"] = False
+    if stream.beside:
+        keys["beside"] = True
+    return keys
 
 
 def _escaped(text: str) -> str:
@@ -146,16 +166,25 @@ class _Syntax(NamedTuple):
         text = f"{{{q}op{q}: {q}{op}{q}"
         if task.peer is not None and (op in _REMOTE or op in (Op.POST, Op.WAIT)):
             text += f", {q}peer{q}: {task.peer}"
-        if op in MOVES:
-            for key, (buffer, offset, size) in (("src", task.src), ("dst", task.dst)):
+        for key, (buffer, offset, size) in (("src", task.src), ("dst", task.dst)):
+            if buffer:
                 text += f", {q}{key}{q}: [{self.text(buffer)}, {offset}, {size}]"
-        elif op is not Op.NOP:
+        if op is Op.POST or op is Op.WAIT:
             text += f", {q}notify{q}: {self.text(task.notify)}"
         if op in REDUCES:
             text += "".join(
                 f", {q}{key}{q}: {q}{it}{q}" for key, it in (("reduce", task.reduce), ("dtype", task.dtype)) if it
             )
-        return text + ("}" if task.link == "sdma" else f", {q}link{q}: {q}{task.link}{q}}}")
+        if task.link != "sdma":
+            text += f", {q}link{q}: {q}{task.link}{q}"
+        if task.source:
+            text += f", {q}source{q}: {_frames(task.source)}"
+        return text + "}"
+
+
+@lru_cache(maxsize=4096)
+def _frames(stack: Stack) -> str:
+    return "[" + ", ".join(_quoted(str(frame)) for frame in stack) + "]"
 
 
 _YAML = _Syntax(_bare_or_quoted, "")

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from hcclcheck import build_trace
-from tests.logs.dialects import hcomm_allreduce, ring_log
+from tests.readers.logs.dialects import hcomm_allreduce, ring_log
 from tests.support import TRACES, cases_of, log_text, verdict, without_tasks
 
 RACY = without_tasks(build_trace("mesh", "allgather", ranks=3), lambda _, task: task.notify == "ready")

@@ -79,7 +79,7 @@ def _input_writes(nodes, spec):
 def _stream_shapes(nodes):
     streams = defaultdict(list)
     for node in nodes:
-        if node.stream != 0 and not node.idle:
+        if node.stream != 0 and node.ordered and not node.idle:
             streams[node.call, node.rank, node.stream].append(node)
     for tasks in streams.values():
         ends = [(node.op, node.peer == node.rank) for node in (tasks[0], tasks[-1])]

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from hcclcheck.model.spelling import DTYPE_SIZES
+from hcclcheck.model.vocabulary import DTYPE_SIZES
 
 UNSIZED = 2**63
 

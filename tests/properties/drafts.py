@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from hcclcheck.model.params import Output, Params
-from hcclcheck.model.spelling import COLLECTIVES, DTYPE_SIZES
 from hcclcheck.model.task import Op, Slice, Stream, Task, TaskId
 from hcclcheck.model.trace import Trace
+from hcclcheck.model.vocabulary import COLLECTIVES, DTYPE_SIZES
 from tests.naive.spec import Spec
 
 

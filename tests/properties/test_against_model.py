@@ -1,12 +1,17 @@
+import random
 from collections import Counter
 from dataclasses import replace
 from functools import cache
 
 import pytest
 
-from hcclcheck.analysis import blocks, order
-from hcclcheck.model.codes import CODES, NOTE_CODES
-from hcclcheck.model.spelling import COLLECTIVES
+from hcclcheck.diagnose.diagnostics import describe
+from hcclcheck.diagnose.folding import fold
+from hcclcheck.engine import analyse, blocks, conflicts, history, order
+from hcclcheck.model.vocabulary import COLLECTIVES
+from hcclcheck.rules.codes import CODES, NOTE_CODES
+from hcclcheck.rules.options import Options
+from hcclcheck.rules.table import Rules, apply_rules, rules_for
 from tests.naive.model import judge
 from tests.properties.compare import checked, disagreement
 from tests.properties.samples import sample, scaled
@@ -33,6 +38,44 @@ def test_the_checker_agrees_with_the_model(family):
 def test_it_agrees_when_every_question_is_left_to_the_batch_pass(family, monkeypatch):
     monkeypatch.setattr(order.Order, "surely_before", lambda *_: False)
     assert disagreements(family) == {}
+
+
+@pytest.mark.parametrize("family", ["small", "large", "crowd"])
+def test_it_agrees_when_a_batch_of_the_exact_pass_holds_three_bits(family, monkeypatch):
+    monkeypatch.setattr(order.Order, "surely_before", lambda *_: False)
+    monkeypatch.setattr(order, "_LEAST_BATCH", 3)
+    monkeypatch.setattr(order, "_LARGEST_BATCH", 3)
+    assert disagreements(family) == {}
+
+
+@pytest.mark.parametrize("batch", [5, 1024])
+@pytest.mark.parametrize("family", ["small", "data", "crowd", "noise"])
+def test_it_agrees_when_every_space_counts_as_crowded(family, batch, monkeypatch):
+    monkeypatch.setattr(conflicts, "_FREE_STEPS", -(10**9))
+    monkeypatch.setattr(order, "_LEAST_BATCH", batch)
+    monkeypatch.setattr(order, "_LARGEST_BATCH", batch)
+    assert disagreements(family) == {}
+
+
+def test_the_interval_tree_of_the_history_gives_the_same_reports(monkeypatch):
+    samples = [one for one, _ in judged("data")[:150]]
+    scanned = list(map(checked, samples))
+    monkeypatch.setattr(history, "_SCANS_PER_TREE", -1)
+    assert list(map(checked, samples)) == scanned
+    assert disagreements("data") == {}
+
+
+@pytest.mark.parametrize("family", ["small", "data", "noise"])
+def test_the_order_of_the_rules_does_not_matter(family):
+    def found(one, chance=None):
+        options = Options(deterministic=one.deterministic)
+        steps = [chance.sample(step, len(step)) if chance else step for step in rules_for(options)]
+        facts = analyse(*[one.trace] * one.repeat)
+        described = describe(facts, findings := apply_rules(facts, options, Rules(*steps)), fold(facts, findings))
+        return [(it.fault.code, [finding.tasks for finding in it.fault.findings], it.account) for it in described]
+
+    for seed, (one, _) in enumerate(judged(family)[:150]):
+        assert found(one, random.Random(seed)) == found(one), seed
 
 
 def test_it_agrees_when_blocks_are_kept_in_pages(monkeypatch):

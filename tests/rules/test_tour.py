@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from hcclcheck.api import check, load
-from hcclcheck.model.codes import CODES
+from hcclcheck.rules.codes import CODES
 
 TRACES = Path(__file__).parents[2] / "traces"
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
+from hcclcheck.documents.source import Source
 from hcclcheck.model.trace import Case
 from hcclcheck.readers.msccl.document import MAX_XML_CHARS, read_programs
 from hcclcheck.readers.msccl.lowering import lower
-from hcclcheck.readers.source import Source
 
 
 def read(source: Source) -> Iterator[Case]:

@@ -2,9 +2,9 @@
 
 import re
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_NUMBER
-from hcclcheck.model.spelling import parse_choice
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_NUMBER
+from hcclcheck.base.spelling import parse_choice
 from hcclcheck.readers.msccl.program import Address
 
 MAX_ATTRIBUTE = 2**31 - 1

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import check_limit
 from hcclcheck.model.collectives import ROOTED, WIDE_INPUT, WIDE_OUTPUT, size_parameter
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import check_limit
 from hcclcheck.model.params import Output, Params
-from hcclcheck.model.spelling import COLLECTIVES
 from hcclcheck.model.task import INPUT, OUTPUT, Slice
+from hcclcheck.model.vocabulary import COLLECTIVES
 from hcclcheck.readers.msccl.program import Program
 
 MAX_CHUNK_BYTES = 1 << 32

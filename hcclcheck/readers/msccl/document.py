@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from xml.parsers import expat
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_RANKS, check_limit
-from hcclcheck.model.spelling import parse_choice
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_RANKS, check_limit
+from hcclcheck.base.spelling import parse_choice
+from hcclcheck.documents.noise import without_terminal_codes
 from hcclcheck.readers.msccl.attributes import Attributes
 from hcclcheck.readers.msccl.program import (
     MOST_CHUNKS_IN_STEP,
@@ -21,7 +22,6 @@ from hcclcheck.readers.msccl.program import (
     Step,
     ThreadBlock,
 )
-from hcclcheck.readers.noise import without_terminal_codes
 
 MAX_XML_CHARS = 128 << 20
 MAX_XML_DEPTH = 32

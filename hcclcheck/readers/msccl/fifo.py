@@ -5,8 +5,8 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hcclcheck.model.limits import check_limit
-from hcclcheck.model.wording import byte_size
+from hcclcheck.base.limits import check_limit
+from hcclcheck.base.phrases import byte_size
 from hcclcheck.readers.msccl.loader import Instruction, Loaded
 from hcclcheck.readers.msccl.program import MOST_CHUNKS_IN_STEP, Connection, Program, ThreadBlock
 

@@ -7,7 +7,7 @@ Dependencies and back-pressure are edges.
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hcclcheck.model.limits import check_limit
+from hcclcheck.base.limits import check_limit
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import Op, Slice, Stream, Task, TaskId
 from hcclcheck.model.trace import Trace
@@ -29,7 +29,19 @@ def lower(name: str, file: str, program: Program, in_place: bool, given: Params)
     streams = [lowering.stream(block) for block in loaded]
     only_messages = all(task.peer is not None for stream in streams for task in stream.tasks if task.op is Op.WAIT)
     wording = phrases.wording(call.chunk_size, memory.names, only_messages=only_messages)
-    return Trace(name, memory.params, streams, file, program.line, lowering.edges(), isolated=True, wording=wording)
+    return Trace(
+        name,
+        memory.params,
+        streams,
+        file,
+        program.line,
+        lowering.edges(),
+        isolated=True,
+        wording=wording,
+        chunk_size=call.chunk_size,
+        runtime_buffers=frozenset({FIFO, PARTIAL_SUM}),
+        runtime_notifies=True,
+    )
 
 
 class _Part(NamedTuple):

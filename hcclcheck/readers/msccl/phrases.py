@@ -1,6 +1,7 @@
 """Steps and waits in the words of the XML file."""
 
-from hcclcheck.model.wording import Wording, plural
+from hcclcheck.base.phrases import plural
+from hcclcheck.model.wording import Wording
 from hcclcheck.readers.msccl.fifo import Pacing
 from hcclcheck.readers.msccl.loader import Instruction
 from hcclcheck.readers.msccl.memory import BUFFERS
@@ -10,7 +11,18 @@ from hcclcheck.readers.msccl.program import Address, Connection, Program, Step
 def wording(chunk_size: int, buffers: dict[str, str], *, only_messages: bool) -> Wording:
     """`only_messages` says that each wait is a receive. Else some wait in vain for a dependency or for room."""
     post, wait = ("send", "receive") if only_messages else ("signal", "wait")
-    return Wording("gpu", "tb", "step ", chunk_size, buffers, notify="message", post=post, wait=wait)
+    return Wording(
+        "gpu",
+        "tb",
+        "step ",
+        chunk_size,
+        buffers,
+        notify="message",
+        post=post,
+        wait=wait,
+        bare_local_notifies=True,
+        bare_remote_notifies=True,
+    )
 
 
 def step_text(instruction: Instruction, step: Step) -> str:

@@ -1,16 +1,16 @@
 """A case's nodes as a Trace, with the checks that concern more than one key."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
-from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS, Collective
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.spelling import near_spelling
+from hcclcheck.documents.nodes import Seq, line_at
+from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS, Collective, ParameterError
 from hcclcheck.model.params import Params
-from hcclcheck.model.spelling import near_spelling
 from hcclcheck.model.task import TaskId
 from hcclcheck.model.trace import NotifyKey, Trace
-from hcclcheck.readers.native.nodes import Seq, StreamPart, line_at
+from hcclcheck.readers.native.checked import StreamPart
 from hcclcheck.readers.native.parts import case_keys_from, params_among, stream_from
 
 _DEFAULTS = Params(dtype="fp32", reduce="sum", root=0)
@@ -40,6 +40,9 @@ def assemble(node: object, name: str, file: str, given: Params) -> Trace:
         maybe_incomplete=keys.get("maybe_incomplete"),
         ambiguous_notifies=frozenset(NotifyKey(*key) for key in keys.get("ambiguous_notifies", ())),
         isolated=keys.get("isolated", False),
+        fenced=keys.get("fenced", False),
+        runtime_buffers=frozenset(keys.get("runtime_buffers", ())),
+        runtime_notifies=keys.get("runtime_notifies", False),
     )
     if not parts and params.stated_ranks is None:
         raise InputError("streams: there is none, and `ranks` is not stated", line=line_at(node, ["streams"]))
@@ -78,9 +81,10 @@ def _with_given(own: Params, inferred: tuple[str, ...], given: Params) -> tuple[
 def _check_params(trace: Trace, node: object) -> None:
     try:
         Collective(trace.params, trace.ranks)
+    except ParameterError as error:
+        raise error.at(None, line_at(node, [error.key])) from None
     except InputError as error:
-        # Its messages start with the key.
-        raise error.at(None, line_at(node, re.findall(r"^\w+", error.message))) from None
+        raise error.at(None, line_at(node, ["ranks"])) from None
 
 
 def _check_streams(trace: Trace, items: Seq) -> None:

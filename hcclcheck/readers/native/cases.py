@@ -6,15 +6,16 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_CASES
+from hcclcheck.documents.budget import LimitError
+from hcclcheck.documents.loading import Document, documents, parse_with, read_text
+from hcclcheck.documents.nodes import Map, Null, Seq
+from hcclcheck.documents.source import Source
 from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Case, Trace
 from hcclcheck.readers.native.assembly import assemble
-from hcclcheck.readers.native.budget import MAX_CASES, LimitError
-from hcclcheck.readers.native.documents import Document, documents, parse_document, read_text
-from hcclcheck.readers.native.json_text import JsonParser
-from hcclcheck.readers.native.nodes import Map, Null, Seq
-from hcclcheck.readers.source import Source
+from hcclcheck.readers.native.json_cases import JsonCaseParser
 
 _STRING = r'"(?>[^"\\\x00-\x1f]|\\["\\]){1,1000}+"'
 _JSON_NAME = rf'\{{\n +(?:"version": 1,\s++)?"name": ({_STRING}),'
@@ -40,7 +41,7 @@ def cases_in(text: str, file: str, default_name: str) -> Iterator[Case]:
                 continue
             stated, content, line = (None, found, document.line) if isinstance(found, InputError) else found
             if (number := number + 1) > MAX_CASES:
-                raise LimitError("the number of cases is", MAX_CASES, line).at(file)
+                raise LimitError.past("the number of cases is", MAX_CASES, line).at(file)
             name = _unused(stated or default_name, names)
             yield Case(name, file, partial(_parse, content, name, file, line))
     if first_error is not None:
@@ -60,12 +61,21 @@ def _parse(content: object, name: str, file: str, line: int, given: Params) -> T
     try:
         if isinstance(content, InputError):
             raise content
-        node = parse_document(content) if isinstance(content, Document) else content
+        node = _nodes(content) if isinstance(content, Document) else content
         return assemble(node, name, file, given)
     except InputError as error:
         raise error.at(file, line) from None
     except MemoryError:
         raise InputError("there is not enough memory to read this case", file, line) from None
+
+
+def _nodes(document: Document) -> object:
+    def as_yaml(text: str, line: int) -> object:
+        from hcclcheck.readers.native.yaml_cases import parse_yaml_cases
+
+        return parse_yaml_cases(text, line)
+
+    return parse_with(document, lambda text, line: JsonCaseParser(text, line).whole(), as_yaml)
 
 
 def _cases_or_error(document: Document) -> Iterator[_Found | InputError]:
@@ -81,7 +91,7 @@ def _yaml_cases(document: Document) -> Iterator[_Found]:
     if named := re.match(_YAML_NAME, document.text):
         yield _unquoted(named[1]), document, document.line
         return
-    node = parse_document(document)
+    node = _nodes(document)
     if not isinstance(node, Seq):
         yield _name_in(node), node, document.line
     elif len(node.lines) != len(node):
@@ -91,7 +101,7 @@ def _yaml_cases(document: Document) -> Iterator[_Found]:
 
 
 def _json_cases(document: Document) -> Iterator[_Found]:
-    text, parser = document.text, JsonParser(document.text, document.line)
+    text, parser = document.text, JsonCaseParser(document.text, document.line)
     name_at, skipping = re.compile(_JSON_NAME).match, True
     for _ in parser.case_starts():
         start, line = parser.position, parser.line

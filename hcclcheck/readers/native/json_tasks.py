@@ -9,10 +9,11 @@ from array import array
 from itertools import accumulate, repeat
 from operator import add
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
+from hcclcheck.documents.nodes import Seq
 from hcclcheck.model.task import Task
-from hcclcheck.readers.native.budget import Budget
-from hcclcheck.readers.native.nodes import Linked, Seq
+from hcclcheck.readers.native.budget import CaseBudget
+from hcclcheck.readers.native.checked import Linked
 from hcclcheck.readers.native.parts import task_from
 from hcclcheck.readers.native.plain import plain_task
 
@@ -32,7 +33,7 @@ class _NoShortcut(Exception):
 class TaskLists(dict[str, Task | Linked]):
     """Tasks by their text, from the comma ahead of one up to its closing brace."""
 
-    def __init__(self, text: str, budget: Budget) -> None:
+    def __init__(self, text: str, budget: CaseBudget) -> None:
         self._text = text
         self._budget = budget
         self._next_end = -1, -1
@@ -58,7 +59,7 @@ class TaskLists(dict[str, Task | Linked]):
             self._budget.tasks -= count
             self._next_end = stop, -1
             return None
-        tasks.only_tasks = self._only_tasks
+        tasks.checked = self._only_tasks
         if self._one_a_line:
             tasks.lines = range(line + 1, line + 1 + count)
         else:

@@ -14,14 +14,14 @@ from pydantic import (
     model_validator,
 )
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.spelling import near_spelling
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.spelling import near_spelling
+from hcclcheck.documents.lookalikes import lookalike_hint
+from hcclcheck.documents.nodes import Null, describe, squeeze
 from hcclcheck.model.task import MOVES, READS, REDUCES, WRITES, Op, Slice
 from hcclcheck.readers.native import values as v
-from hcclcheck.readers.native.lookalikes import lookalike_hint
-from hcclcheck.readers.native.nodes import Null, squeeze
 
-_MAY_BE_EMPTY = frozenset({"tasks", "streams", "after", "expect", "allow", "inferred", "buffers"})
+_MAY_BE_EMPTY = frozenset({"tasks", "streams", "after", "expect", "allow", "inferred", "buffers", "counters", "source"})
 
 
 class KeyMistake(InputError):
@@ -47,11 +47,11 @@ class _Keys(BaseModel):
     def _with_plain_keys(cls, node: object) -> dict[str, object]:
         if not isinstance(node, Mapping):
             hint = lookalike_hint(node) if isinstance(node, str) else ""
-            raise InputError(f"expected {cls.what}, a mapping of keys to values, but found {v.describe(node)}{hint}")
+            raise InputError(f"expected {cls.what}, a mapping of keys to values, but found {describe(node)}{hint}")
         known, plain = _spellings(cls), dict[str, object]()
         for key, value in node.items():
             if not isinstance(key, str):
-                raise InputError(f"a key must be text, not {v.describe(key)}")
+                raise InputError(f"a key must be text, not {describe(key)}")
             name = known.get(key) or known.get(squeeze(key))
             if name is None:
                 if key.startswith(cls.ignored):
@@ -111,7 +111,7 @@ def _as_data_slice(value: object) -> object:
 
 def _distinct_buffers(value: object) -> object:
     if not isinstance(value, Mapping):
-        raise InputError(f"expected sizes by name, as in {{ccl: 200MiB}}, found {v.describe(value)}")
+        raise InputError(f"expected sizes by name, as in {{ccl: 200MiB}}, found {describe(value)}")
     seen = set()
     for key in value:
         if (name := v.buffer_name(key)) in seen:
@@ -133,7 +133,14 @@ class TaskModel(_Keys):
 
     model_config = ConfigDict(title="Task")
     what = "a task"
-    meant: ClassVar = {"type": "op", "source": "src", "from": "src", "to": "dst", "destination": "dst", "rank": "peer"}
+    meant: ClassVar = {
+        "type": "op",
+        "stack": "source",
+        "from": "src",
+        "to": "dst",
+        "destination": "dst",
+        "rank": "peer",
+    }
 
     op: v.OpName
     peer: v.Number | None = Field(None, description="The other rank. On a post or wait, none means this rank.")
@@ -143,6 +150,7 @@ class TaskModel(_Keys):
     reduce: v.Operator | None = Field(None, description="The operator of a reducing task. Default: the case's.")
     dtype: v.Dtype | None = Field(None, description="The data type of a reducing task. Default: the case's.")
     link: v.Link = "sdma"
+    source: v.Source = Field((), description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
     id: v.Label | None = Field(None, description="A name for `after`, used once in the case.")
     after: v.Labels = Field((), description="Ids of tasks that finish before this one starts.")
 
@@ -163,6 +171,8 @@ class TaskModel(_Keys):
 @cache
 def keys_of(op: Op) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The keys that a task must have, and those that it must not."""
+    if op is Op.ZERO:
+        return ("dst",), ("peer", "notify", "src", "reduce")
     if op not in MOVES:
         refused = ("src", "dst", "reduce")
         return ((), ("peer", "notify", *refused)) if op is Op.NOP else (("notify",), refused)
@@ -189,6 +199,8 @@ class StreamModel(_Keys):
     rank: v.Rank
     stream: v.Number = Field(0, description="0 is the main stream.")
     ordered: v.Flag = Field(True, description="If false, only `after` orders the tasks.")
+    name: v.Text | None = Field(None, description="What reports call it, besides its number.")
+    beside: v.Flag = Field(False, description="It holds transfers that other streams start, by `after`.")
     # Items are validated one at a time as they are parsed, to save memory.
     tasks: Annotated[SkipValidation[list[TaskModel]], AfterValidator(v.unchecked_list)]
 
@@ -233,6 +245,7 @@ class ParamsModel(_Keys):
         None, description="Sizes in bytes, the same on each rank."
     )
     outputs: v.ListOf[OutputModel] | None = Field(None, description="custom: the required result.")
+    counters: v.Labels | None = Field(None, description="Names of notifies that count their posts.")
     expect: v.Words[v.Code] | None = Field(None, description="Codes that the case must give in order to pass.")
     allow: v.Words[v.Code] | None = Field(None, description="Codes that are not reported for this case.")
     incomplete: v.Reason = Field(None, description="Why tasks are known to be missing or opaque.")
@@ -255,4 +268,7 @@ class CaseModel(ParamsModel):
         Annotated[tuple[v.Number, v.Number, v.Label], v.row_of("poster", "waiter", "notify")]
     ] = Field((), description="[posting rank, waiting rank, notify] that may each stand for several notifies.")
     isolated: v.Flag = Field(False, description="The run time keeps this call apart from the calls around it.")
+    fenced: v.Flag = Field(False, description="An RDMA write is taken to end on its stream, so no `in-flight`.")
+    runtime_buffers: v.Words[v.Buffer] = Field((), description="Buffers that stand for the run time.")
+    runtime_notifies: v.Flag = Field(False, description="All notifies stand for the run time.")
     streams: Annotated[SkipValidation[list[StreamModel]], AfterValidator(v.unchecked_list)]

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
+from hcclcheck.documents.nodes import Map, Seq
 from hcclcheck.model.params import Output, Params
 from hcclcheck.model.task import Stream, Task
-from hcclcheck.readers.native.budget import Budget
-from hcclcheck.readers.native.nodes import Linked, Map, Seq, StreamPart
+from hcclcheck.readers.native.budget import CaseBudget
+from hcclcheck.readers.native.checked import Linked, StreamPart
 from hcclcheck.readers.native.plain import CASE_KEYS, PARAMS_KEYS, STREAM_KEYS, plain_keys, plain_task
 
 
@@ -28,12 +29,14 @@ def stream_from(node: object) -> StreamPart:
         from hcclcheck.readers.native.validation import validate_stream
 
         keys = validate_stream(node)
-    return stream_part(keys["rank"], keys.get("stream", 0), keys.get("ordered", True), keys["tasks"] or Seq())
+    part = stream_part(keys["rank"], keys.get("stream", 0), keys.get("ordered", True), keys["tasks"] or Seq())
+    part.stream.name, part.stream.beside = keys.get("name", ""), keys.get("beside", False)
+    return part
 
 
 def stream_part(rank: int, number: int, ordered: bool, items: Seq) -> StreamPart:
     tasks, links = list(items), []
-    if not items.only_tasks:
+    if not items.checked:
         for position, item in enumerate(items):
             if type(item) is not Task:
                 try:
@@ -76,7 +79,7 @@ class Shrinker:
     """Checks each task and stream as soon as it is parsed, since it takes far less memory than its nodes."""
 
     def __init__(self) -> None:
-        self.budget = Budget()
+        self.budget = CaseBudget()
         self._shared: dict[Task, Task] = {}
 
     def shrink(self, key: str, node: object, line: int, values_before: int) -> object:

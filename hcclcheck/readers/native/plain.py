@@ -4,15 +4,17 @@ Each function gives what the models would give, or None to leave the matter to t
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
-from hcclcheck.model.codes import CODES
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_NUMBER, MAX_RANKS
-from hcclcheck.model.spelling import COLLECTIVES, DTYPE_SIZES, OPERATORS
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_NUMBER, MAX_RANKS
+from hcclcheck.model.stack import MAX_FRAMES, Stack, parse_frame
 from hcclcheck.model.task import MOVES, NO_SLICE, READS, REDUCES, WRITES, Op, Slice, Task
 from hcclcheck.model.topology import Topology
-from hcclcheck.readers.native.nodes import Linked
+from hcclcheck.model.vocabulary import COLLECTIVES, DTYPE_SIZES, OPERATORS
+from hcclcheck.readers.native.checked import Linked
+from hcclcheck.rules.codes import CODES
 
 LINKS = ("sdma", "rdma")
 INFERABLE = (
@@ -21,7 +23,7 @@ INFERABLE = (
 )  # fmt: skip
 
 # By name: the op, whether it moves bytes, whether it must have a peer, whether it reduces.
-_OPS = {op.value: (op, op in MOVES, op in READS | WRITES, op in REDUCES) for op in Op}
+_OPS = {op.value: (op, op in MOVES, op in READS | WRITES, op in REDUCES) for op in Op if op is not Op.ZERO}
 _LINKS = {link: link for link in LINKS}
 _BUFFERS = {name: name for name in ("input", "output", "ccl")}
 
@@ -58,11 +60,21 @@ def _with_options(task: Task, node: dict[str, Any], left: int, reduces: bool) ->
         task.reduce, left = _operator(node["reduce"]), left - 1
     if reduces and "dtype" in node:
         task.dtype, left = _dtype(node["dtype"]), left - 1
+    if "source" in node:
+        task.source, left = _stack(tuple(_list(node["source"]))), left - 1
     if not left:
         return task
     if left != ("id" in node) + ("after" in node):
         raise _NotPlain
     return Linked(task, _label(node["id"]) if "id" in node else None, _labels(node.get("after", [])))
+
+
+@lru_cache(maxsize=4096)
+def _stack(frames: tuple[object, ...]) -> Stack:
+    """Many tasks have the same one, and share it."""
+    if len(frames) > MAX_FRAMES:
+        raise _NotPlain
+    return tuple(parse_frame(_text(frame)) for frame in frames)
 
 
 def plain_keys(node: dict[str, Any], checks: dict[str, Callable[[Any], Any]]) -> dict[str, Any] | None:
@@ -159,7 +171,14 @@ _numbers = _each(_number)
 _pairs = _each(_row(_number, _number))
 _codes = _each(_one_of(*CODES))
 
-STREAM_KEYS: dict[str, Callable[[Any], Any]] = {"rank": _rank, "stream": _number, "ordered": _flag, "tasks": _list}
+STREAM_KEYS: dict[str, Callable[[Any], Any]] = {
+    "rank": _rank,
+    "stream": _number,
+    "ordered": _flag,
+    "name": _text,
+    "beside": _flag,
+    "tasks": _list,
+}
 PARAMS_KEYS: dict[str, Callable[[Any], Any]] = {
     "collective": _one_of(*COLLECTIVES),
     "ranks": _ranks,
@@ -177,6 +196,7 @@ PARAMS_KEYS: dict[str, Callable[[Any], Any]] = {
     "in_place": _flag,
     "buffers": _buffers,
     "outputs": _each(_output),
+    "counters": _labels,
     "expect": _codes,
     "allow": _codes,
     "incomplete": lambda value: _text(None if str(value).lower() in ("true", "false", "yes", "no") else value),
@@ -189,5 +209,8 @@ CASE_KEYS: dict[str, Callable[[Any], Any]] = PARAMS_KEYS | {
     "maybe_incomplete": PARAMS_KEYS["incomplete"],
     "ambiguous_notifies": _each(_row(_number, _number, _label)),
     "isolated": _flag,
+    "fenced": _flag,
+    "runtime_buffers": _each(_buffer),
+    "runtime_notifies": _flag,
     "streams": _list,
 }

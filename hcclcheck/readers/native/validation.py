@@ -4,10 +4,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
+from hcclcheck.documents.nodes import Map, Null, line_at
 from hcclcheck.model.task import NO_SLICE, REDUCES, Task
+from hcclcheck.readers.native.checked import Linked
 from hcclcheck.readers.native.models import CaseModel, KeyMistake, ParamsModel, StreamModel, TaskModel, as_slice
-from hcclcheck.readers.native.nodes import Linked, Map, Null, line_at
 from hcclcheck.readers.native.values import parse_version
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -17,7 +18,7 @@ def validate_task(node: object) -> Task | Linked:
     model = _validate(TaskModel, node)
     src, dst = (NO_SLICE if piece is None else as_slice(piece) for piece in (model.src, model.dst))
     dtype = model.dtype if model.op in REDUCES else None
-    task = Task(model.op, model.peer, model.notify or "", model.link, src, dst, model.reduce, dtype)
+    task = Task(model.op, model.peer, model.notify or "", model.link, src, dst, model.reduce, dtype, model.source)
     return Linked(task, model.id, model.after) if model.model_fields_set & {"id", "after"} else task
 
 

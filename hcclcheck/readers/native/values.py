@@ -7,30 +7,22 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, PlainValidator, WithJsonSchema
 
-from hcclcheck.model import spelling
-from hcclcheck.model.codes import CODES, parse_code
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_NUMBER, MAX_RANKS, check_limit
+from hcclcheck.base import spelling
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_NUMBER, MAX_RANKS, check_limit
+from hcclcheck.documents.lookalikes import lookalike_hint
+from hcclcheck.documents.nodes import Null, describe
+from hcclcheck.model import vocabulary
+from hcclcheck.model.stack import MAX_FRAMES, Stack, parse_frame
 from hcclcheck.model.task import Op
 from hcclcheck.model.topology import Topology
-from hcclcheck.readers.native.lookalikes import lookalike_hint
-from hcclcheck.readers.native.nodes import Null
 from hcclcheck.readers.native.plain import INFERABLE, LINKS
+from hcclcheck.rules.codes import CODES, parse_code
 
 Item = TypeVar("Item")
 
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _NUMBER_TEXT = r"^\s*\+?(0[xX][0-9a-fA-F_]+|[0-9][0-9_]*(\.[0-9]+)?([eE]\+?[0-9]+)?\s*([kKmMgGtT][iI])?[bB]?)\s*$"
-
-
-def describe(value: object) -> str:
-    if value is None or isinstance(value, Null):
-        return "nothing"
-    if isinstance(value, Mapping):
-        return "a mapping"
-    if isinstance(value, list | tuple):
-        return f"a list of {len(value)}"
-    return "a huge number" if isinstance(value, int) and abs(value) > 10**40 else f"'{str(value)[:40]}'"
 
 
 def _number(value: Any) -> int:
@@ -124,6 +116,14 @@ def as_tuple(value: Any) -> tuple[Any, ...]:
     return tuple(value)
 
 
+def _stack(value: object) -> Stack:
+    frames = (value,) if isinstance(value, str) else as_tuple(value)
+    if len(frames) == 3 and not all(isinstance(frame, str) and ":" in frame for frame in frames[1:]):
+        raise InputError("this is a call stack, as in ['exec_op.cc:27 Push']; for a slice, did you mean 'src'?")
+    check_limit("frames", len(frames), MAX_FRAMES)
+    return tuple(parse_frame(_text(frame)) for frame in frames)
+
+
 def _words(value: object) -> object:
     """`race`, and `race, deadlock`, are lists too."""
     if isinstance(value, set | frozenset):
@@ -183,6 +183,7 @@ def _nested(items: dict[str, Any], depth: int) -> dict[str, Any]:
 # An editor's YAML parser takes `on` for true and `1e3` for a number.
 _ANY_SCALAR = WithJsonSchema({"type": ["string", "number", "boolean"]})
 _TOPOLOGY_SCHEMA = {"anyOf": [{"type": ["string", "integer"]}, _nested({"type": ["integer", "string"]}, 3)]}
+_STACK_SCHEMA = {"type": ["array", "string"], "items": {"type": "string"}, "maxItems": MAX_FRAMES}
 
 Number = Annotated[int, PlainValidator(_number), _number_schema(0, MAX_NUMBER)]
 RankCount = Annotated[int, PlainValidator(_ranks), _number_schema(1, MAX_RANKS)]
@@ -194,18 +195,23 @@ Reason = Annotated[str | None, PlainValidator(_reason), _ANY_SCALAR]
 Buffer = Annotated[
     str, PlainValidator(buffer_name), WithJsonSchema({"type": "string", "examples": ["input", "output", "ccl"]})
 ]
+Source = Annotated[Any, PlainValidator(_stack), WithJsonSchema(_STACK_SCHEMA)]
 Flag = Annotated[bool, PlainValidator(_flag), WithJsonSchema({"enum": [True, False, *_FLAGS, 0, 1]})]
 TopologyValue = Annotated[Any, PlainValidator(_topology), WithJsonSchema(_TOPOLOGY_SCHEMA)]
 CollectiveName = Annotated[
     str,
-    _named(spelling.parse_collective),
-    _choice_schema(spelling.COLLECTIVES, spelling.COLLECTIVE_ALIASES, "hccl_cmd"),
+    _named(vocabulary.parse_collective),
+    _choice_schema(vocabulary.COLLECTIVES, vocabulary.COLLECTIVE_ALIASES, "hccl_cmd"),
 ]
 Dtype = Annotated[
-    str, _named(spelling.parse_dtype), _choice_schema(spelling.DTYPE_SIZES, spelling.DTYPE_ALIASES, "hccl_data_type")
+    str,
+    _named(vocabulary.parse_dtype),
+    _choice_schema(vocabulary.DTYPE_SIZES, vocabulary.DTYPE_ALIASES, "hccl_data_type"),
 ]
 Operator = Annotated[
-    str, _named(spelling.parse_operator), _choice_schema(spelling.OPERATORS, spelling.OPERATOR_ALIASES, "hccl_reduce")
+    str,
+    _named(vocabulary.parse_operator),
+    _choice_schema(vocabulary.OPERATORS, vocabulary.OPERATOR_ALIASES, "hccl_reduce"),
 ]
 OpName = Annotated[
     Op, _named(lambda text: Op(spelling.parse_choice("op", text, map(str, Op)))), _choice_schema(map(str, Op))

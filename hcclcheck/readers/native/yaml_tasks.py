@@ -9,10 +9,12 @@ from array import array
 from itertools import accumulate
 from typing import Any
 
-from hcclcheck.model.errors import InputError
+from hcclcheck.base.errors import InputError
+from hcclcheck.documents.nodes import Seq
+from hcclcheck.documents.yaml_text import plain_scalar
 from hcclcheck.model.task import Task
-from hcclcheck.readers.native.budget import Budget
-from hcclcheck.readers.native.nodes import Linked, Seq
+from hcclcheck.readers.native.budget import CaseBudget
+from hcclcheck.readers.native.checked import Linked
 from hcclcheck.readers.native.parts import task_from
 
 LIFTED_TAG = "!hcclcheck-tasks"
@@ -34,7 +36,7 @@ class _NoShortcut(Exception):
     pass
 
 
-def lift_tasks(text: str, line: int, budget: Budget) -> tuple[str, list[Seq]]:
+def lift_tasks(text: str, line: int, budget: CaseBudget) -> tuple[str, list[Seq]]:
     """The text with the same lines, but with `LIFTED_TAG n` in place of the n-th of the lists."""
     kept: list[str] = []
     lifted: list[Seq] = []
@@ -67,7 +69,7 @@ class _Items(dict[str, Task | Linked]):
         self._next_key = f"\n{indent}  "
         self._only_tasks = True
 
-    def read(self, body: str, line: int, budget: Budget) -> Seq | None:
+    def read(self, body: str, line: int, budget: CaseBudget) -> Seq | None:
         count = body.count(self._dash)
         budget.spend_tasks(count, line)
         pieces = body.split(self._dash)[1:]
@@ -76,7 +78,7 @@ class _Items(dict[str, Task | Linked]):
         except (_NoShortcut, InputError):
             budget.tasks -= count
             return None
-        tasks.only_tasks = self._only_tasks
+        tasks.checked = self._only_tasks
         if body.count("\n") == count:
             tasks.lines = range(line, line + count)
         else:
@@ -137,9 +139,3 @@ def _mapping(entries: str) -> dict[str, Any]:
         else:
             items.append(value)
     return node
-
-
-def plain_scalar(text: str) -> int | str:
-    """A number only if it prints as it was typed, so that nothing of `010` or `1e3` is lost."""
-    is_number = text.isdigit() and text.isascii() and len(text) < 100 and (text[0] != "0" or text == "0")
-    return int(text) if is_number else text

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_TASKS, check_limit
-from hcclcheck.model.spelling import OPERATORS, parse_dtype
-from hcclcheck.readers.noise import without_terminal_codes
-from hcclcheck.readers.source import Source
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_TASKS, check_limit
+from hcclcheck.documents.noise import without_terminal_codes
+from hcclcheck.documents.source import Source
+from hcclcheck.model.vocabulary import OPERATORS, parse_dtype
 from hcclcheck.readers.vm.log_lines import if_known
 from hcclcheck.readers.vm.nodes import (
     BATCHES,

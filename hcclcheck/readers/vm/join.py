@@ -2,8 +2,8 @@
 
 import os
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.readers.source import STDIN, Source
+from hcclcheck.base.errors import InputError
+from hcclcheck.documents.source import STDIN, Source
 from hcclcheck.readers.vm.dot import Graph, graphs
 from hcclcheck.readers.vm.log_lines import parse_node
 from hcclcheck.readers.vm.nodes import BATCHES, BOUNDARIES, Node

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from hcclcheck.base.errors import InputError
 from hcclcheck.model.collectives import Collective
-from hcclcheck.model.errors import InputError
 from hcclcheck.model.task import CCL, INPUT, MOVES, OUTPUT, REDUCES, Slice
 from hcclcheck.model.trace import Trace
 from hcclcheck.model.wording import Wording
@@ -78,7 +78,7 @@ def _fit_addresses(trace: Trace, layout: Layout) -> None:
     collective, odd = Collective(params, trace.ranks), []
     for rank, shift in layout.shifts().items():
         alias = collective.alias(rank) if rank < trace.ranks else None
-        due = alias and (alias[1] if alias[0] == OUTPUT else -alias[1])
+        due = alias and (alias.offset if alias.buffer == OUTPUT else -alias.offset)
         if shift == due or (shift is not None and not collective.known and params.collective != "custom"):
             continue
         if params.collective == "reduce" and rank != collective.root and shift is None:

@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_RANKS, check_limit
 from hcclcheck.model.collectives import REDUCING, ROOTED, size_parameter
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_RANKS, check_limit
 from hcclcheck.model.params import Params
-from hcclcheck.model.spelling import OPERATORS, parse_collective, parse_dtype, parse_operator
+from hcclcheck.model.vocabulary import OPERATORS, parse_collective, parse_dtype, parse_operator
 from hcclcheck.readers.vm.nodes import (
     BATCHES,
     DECIMAL,

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.limits import MAX_NUMBER, MAX_RANKS, check_limit
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_NUMBER, MAX_RANKS, check_limit
 from hcclcheck.model.task import CCL, INPUT, OUTPUT, Op, Slice, Task
 
 NOP = Task(Op.NOP)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from hcclcheck.model.limits import MAX_TASKS, check_limit
-from hcclcheck.readers.noise import without_terminal_codes
-from hcclcheck.readers.source import Source
+from hcclcheck.base.limits import MAX_TASKS, check_limit
+from hcclcheck.documents.noise import without_terminal_codes
+from hcclcheck.documents.source import Source
 from hcclcheck.readers.vm.nodes import DECIMAL
 
 MAX_CHECKER_PROCESSES = 4096

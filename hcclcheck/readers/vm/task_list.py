@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from hcclcheck.model.errors import InputError
-from hcclcheck.model.wording import plural
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.phrases import plural
 from hcclcheck.readers.vm.log_lines import parse_node
 from hcclcheck.readers.vm.nodes import DECIMAL, Node
 from hcclcheck.readers.vm.operators import Operator

@@ -57,8 +57,9 @@ function hoverTask(task) {
   if (task < 0) task = state.selected;
   if (task < 0) return byId("detail").replaceChildren("Point at a task; click a move to see the buffers after it.");
   const line = data.tasks.line[task] ? `line ${data.tasks.line[task]}: ` : "", { timing } = data;
+  const stack = data.tasks.stacks[data.tasks.stack[task]], source = stack.length ? `, at ${stack.join(" < ")}` : "";
   const when = timeline.stuck.has(task) ? "never finishes" : timing && `${timeText(timing.start[task])} to ${timeText(timing.end[task])}`;
-  byId("detail").textContent = `${line}${timeline.place(task)}  ${timeline.action(task)}${when ? `  (${when})` : ""}`;
+  byId("detail").textContent = `${line}${timeline.place(task)}  ${timeline.action(task)}${when ? `  (${when})` : ""}${source}`;
 }
 
 function hoverBytes(text) {

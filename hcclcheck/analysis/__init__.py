@@ -1,1 +1,0 @@
-"""Order, replay and the rules. No I/O and no formatting."""

@@ -1,1 +1,0 @@
-"""The rules. Each adds the faults it finds to a `Findings`."""

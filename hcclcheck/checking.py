@@ -1,0 +1,82 @@
+"""The whole way from traces to a result: facts, findings, faults, fixes and words."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_REPEAT, check_limit
+from hcclcheck.diagnose import case_text
+from hcclcheck.diagnose.diagnostics import Described, describe, diagnostic
+from hcclcheck.diagnose.folding import fold
+from hcclcheck.diagnose.names import Names
+from hcclcheck.engine import Facts, analyse
+from hcclcheck.inference.complete import without_inferred
+from hcclcheck.model.result import Diagnostic, Result
+from hcclcheck.model.trace import Trace
+from hcclcheck.rules.options import Options
+from hcclcheck.rules.verdict import Verdict, judge
+
+_MOST_NAMES_SHOWN = 3
+
+
+class Checked(NamedTuple):
+    """With what was worked out on the way, for commands that go on from there."""
+
+    result: Result
+    facts: Facts
+    described: Sequence[Described]  # one for each diagnostic
+
+
+def check_calls(traces: Sequence[Trace], options: Options) -> Checked:
+    """The traces are consecutive calls, and their parameters are complete."""
+    inferred = tuple(dict.fromkeys(key for trace in traces for key in trace.inferred))
+    if not options.infer:
+        traces = [without_inferred(trace) if trace.inferred else trace for trace in traces]
+    facts = analyse(*_calls(traces, options))
+    verdict = judge(facts, options, () if options.infer else inferred)
+    described = list(describe(facts, verdict.findings, fold(facts, verdict.findings)))
+    first = traces[0]
+    description = case_text.describe(first) if len(traces) == 1 else f"{len(traces)} calls in sequence"
+    result = Result(
+        name=_name(traces),
+        file=first.file,
+        line=first.line,
+        status=verdict.status,
+        collective=first.params.collective if len({it.params.collective for it in traces}) == 1 else None,
+        ranks=max(trace.ranks for trace in traces),
+        tasks=sum(trace.task_count for trace in traces),
+        diagnostics=_diagnostics(traces, facts, options, verdict, described),
+        inferred=inferred if options.infer else (),
+        description=description + f", {options.repeat} times" * (options.repeat > 1),
+        assumed=case_text.assumed(traces, facts),
+        expect=tuple(dict.fromkeys(code for trace in traces for code in trace.params.expect or ())),
+        reason=case_text.reason(verdict),
+    )
+    return Checked(result, facts, described)
+
+
+def _calls(traces: Sequence[Trace], options: Options) -> list[Trace]:
+    check_limit("repeat", options.repeat, MAX_REPEAT)
+    isolated = next((trace for trace in traces if trace.isolated), None)
+    if isolated and len(traces) > 1:
+        raise InputError(f"{isolated.name}: its run time keeps calls apart, so check it on its own", isolated.file)
+    return list(traces) * (1 if isolated else options.repeat)
+
+
+def _name(traces: Sequence[Trace]) -> str:
+    names = [trace.name for trace in traces]
+    if len(names) > _MOST_NAMES_SHOWN:
+        names[1:-1] = [f"{len(names) - 2} more"]
+    return " + ".join(names)
+
+
+def _diagnostics(
+    traces: Sequence[Trace], facts: Facts, options: Options, verdict: Verdict, described: list[Described]
+) -> tuple[Diagnostic, ...]:
+    fixes = {}
+    if options.fixes and any(options.severity(it.fault.first) == "error" for it in described):
+        from hcclcheck.fixes.search import tested_fixes
+
+        fixes = tested_fixes(traces, facts, options, verdict.findings, described)
+    names = Names(facts)
+    return tuple(diagnostic(names, options, it, fixes.get(at, ())) for at, it in enumerate(described))

@@ -1,0 +1,70 @@
+"""Which function words each kind of finding."""
+
+from collections.abc import Callable
+from typing import Any
+
+from hcclcheck.diagnose import data, races, signals, slices, trees
+from hcclcheck.diagnose.account import Account, Context
+from hcclcheck.model.collectives import size_parameter
+from hcclcheck.rules.bounds import CallersBytes, NoSuchPeer, PastTheEnd
+from hcclcheck.rules.data import BadReduce, WrongResult
+from hcclcheck.rules.deadlock import Cycle, NoPost
+from hcclcheck.rules.findings import Finding
+from hcclcheck.rules.incidents import Recorded
+from hcclcheck.rules.notes import Incomplete, UnknownResult
+from hcclcheck.rules.notifies import LeftOverPost, Reuse
+from hcclcheck.rules.outside_call import Outside
+from hcclcheck.rules.races import Race
+from hcclcheck.rules.reduce_order import OtherTree
+from hcclcheck.rules.slices import BadMove, OtherReduction
+from hcclcheck.rules.streams import BadShape
+
+
+def account_of(context: Context, finding: Finding) -> Account:
+    return _WRITERS[type(finding)](context, finding)
+
+
+def _incomplete(context: Context, finding: Incomplete) -> Account:
+    account = Account(finding.reason or "tasks are missing", stack=finding.stack)
+    if fault := finding.if_whole:
+        account.notes.append(f"if it is whole, it has a fault: {fault.code}: {account_of(context, fault).message}")
+    return account
+
+
+def _unknown_result(_: Context, finding: UnknownResult) -> Account:
+    name = finding.collective.name if finding.collective else ""
+    if finding.withheld:
+        message = f"inference is off, and these are not given: {', '.join(finding.withheld)}"
+    elif name in ("", "custom"):
+        message = "the collective cannot be told, so its result is not checked"
+    else:
+        lacking = "pairs" if name == "sendrecv" else size_parameter(name)
+        message = f"the {lacking} of this {name} cannot be told, so its result is not checked"
+    how = "give the collective and its parameters with flags (--collective, --count, --root, ...) or with --params"
+    return Account(message, notes=[how])
+
+
+def _recorded(_: Context, finding: Recorded) -> Account:
+    return Account(finding.incident.message, notes=list(finding.incident.notes), stack=finding.incident.stack)
+
+
+_WRITERS: dict[type[Finding], Callable[[Context, Any], Account]] = {
+    BadMove: slices.bad_move,
+    BadReduce: data.bad_reduce,
+    BadShape: signals.bad_shape,
+    CallersBytes: slices.callers_bytes,
+    Cycle: signals.cycle,
+    Incomplete: _incomplete,
+    LeftOverPost: signals.left_over_post,
+    NoPost: signals.no_post,
+    NoSuchPeer: slices.no_such_peer,
+    OtherReduction: slices.other_reduction,
+    OtherTree: trees.other_tree,
+    Outside: races.outside,
+    PastTheEnd: slices.past_the_end,
+    Race: races.race,
+    Recorded: _recorded,
+    Reuse: signals.reuse,
+    UnknownResult: _unknown_result,
+    WrongResult: data.wrong_result,
+}

@@ -1,0 +1,75 @@
+"""A case's parameters, and those that were assumed, in words."""
+
+from collections.abc import Sequence
+
+from hcclcheck.base.phrases import byte_size, plural
+from hcclcheck.engine import Facts
+from hcclcheck.model.collectives import REDUCING, ROOTED
+from hcclcheck.model.trace import Trace
+from hcclcheck.rules.verdict import Verdict
+
+_MOST_VALUE_CHARS = 60
+
+
+def describe(trace: Trace) -> str:
+    """`allreduce, 8 ranks, 1024 x fp32, sum`."""
+    params = trace.params
+    parts = [params.collective or "unknown collective", plural(trace.ranks, trace.wording.rank)]
+    if params.count is not None and not trace.chunk_size:
+        parts.append(f"{params.count} x {params.dtype}" if params.dtype else f"{params.count} bytes")
+    elif params.dtype and not trace.chunk_size:
+        parts.append(params.dtype)
+    if params.collective in REDUCING and params.reduce:
+        parts.append(params.reduce)
+    if params.collective in ROOTED and params.root is not None:
+        parts.append(f"root {params.root}")
+    return ", ".join(parts + ["in place"] * bool(params.in_place))
+
+
+def assumptions(trace: Trace) -> str:
+    """`allreduce, count 1024, root 0`."""
+    params, parts = trace.params, []
+    for key in trace.inferred:
+        value = str(getattr(params, key)).replace(",)", ")").replace("(", "[").replace(")", "]").replace(" ", "")
+        if len(value) > _MOST_VALUE_CHARS:
+            value = value[:_MOST_VALUE_CHARS].rpartition(",")[0] + ",...]"
+        if key == "dtype" and not any(task.dtype for stream in trace.streams for task in stream.tasks):
+            parts.append(f"{params.element_size}-byte elements")
+        elif key in ("collective", "dtype", "reduce"):
+            parts.append(value)
+        else:
+            in_bytes = not params.dtype and key not in ("root", "pairs", "in_place")
+            parts.append(f"{key} {value}" + " bytes" * in_bytes)
+    return ", ".join(parts)
+
+
+def assumed(traces: Sequence[Trace], facts: Facts) -> str:
+    """What was inferred of these calls, with the peak of each scratch buffer whose size is not known."""
+    text = "; ".join(dict.fromkeys(assumptions(trace) for trace in traces if trace.inferred))
+    if not text:
+        return ""
+    return text + "".join(f", {name} of at least {byte_size(size)}" for name, size in _unbounded_peaks(facts))
+
+
+def reason(verdict: Verdict) -> str:
+    """Why the status is what it is, where the diagnostics do not show it."""
+    if verdict.absent:
+        return f"expected {', '.join(sorted(verdict.absent))}, which did not come"
+    if verdict.misplaced:
+        return f"{', '.join(sorted(verdict.misplaced))} came in a call that does not expect it"
+    if verdict.ignored:
+        return f"{', '.join(sorted(verdict.ignored))} is ignored, and the result was not judged"
+    return "one call hangs, as expected, so the results of the others were not judged" * verdict.others_unjudged
+
+
+def _unbounded_peaks(facts: Facts) -> list[tuple[str, int]]:
+    trace, moves = facts.calls[0], facts.moves.values()
+    ends = [0] * len(facts.layout.spaces)
+    for move in moves:
+        if move.end > ends[move.dst]:
+            ends[move.dst] = move.end
+    peaks: dict[str, int] = {}
+    for space, end in zip(facts.layout.spaces, ends, strict=True):
+        if space.is_scratch and end and not trace.chunk_size and space.buffer not in trace.params.buffers:
+            peaks[space.buffer] = max(end, peaks.get(space.buffer, 0))
+    return sorted(peaks.items())

@@ -1,0 +1,60 @@
+"""From faults to the diagnostics of a result."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hcclcheck.base.phrases import plural
+from hcclcheck.diagnose.account import Account, Context
+from hcclcheck.diagnose.accounts import account_of
+from hcclcheck.diagnose.folding import Fault
+from hcclcheck.diagnose.names import Names
+from hcclcheck.engine import Facts
+from hcclcheck.model.result import Diagnostic
+from hcclcheck.rules.findings import Finding
+from hcclcheck.rules.options import Options
+
+# Faults past so many go without their costlier notes.
+_MOST_IN_FULL = 25
+_MOST_EDITS_SPELT_OUT = 2
+
+
+class Described(NamedTuple):
+    fault: Fault
+    account: Account
+
+
+def describe(facts: Facts, findings: Sequence[Finding], faults: Sequence[Fault]) -> Iterator[Described]:
+    names = Names(facts)
+    for number, fault in enumerate(faults):
+        account = account_of(Context(facts, names, findings, brief=number >= _MOST_IN_FULL), fault.first)
+        yield Described(fault, account)
+
+
+def diagnostic(names: Names, options: Options, described: Described, edits: tuple[str, ...] = ()) -> Diagnostic:
+    fault, account = described
+    notes = list(account.notes)
+    if len(fault.findings) > 1:
+        notes.append(f"the same in {plural(len(fault.findings), 'place')}, on {names.words.ranks(fault.ranks)}")
+    buffer, offset, size = account.where.slice if account.where else (None, None, None)
+    return Diagnostic(
+        code=fault.code,
+        severity=options.severity(fault.first),
+        message=account.message,
+        ranks=tuple(fault.ranks),
+        buffer=buffer,
+        offset=offset,
+        size=size,
+        tasks=tuple(names.witness(*cited) for cited in account.witness),
+        expected=account.expected,
+        actual=account.actual,
+        notes=tuple(notes),
+        help=_help(edits),
+        edits=edits,
+        stack=account.stack,
+    )
+
+
+def _help(edits: tuple[str, ...]) -> str | None:
+    if len(edits) <= _MOST_EDITS_SPELT_OUT:
+        return "; and ".join(edits) or None
+    return f"{edits[0]}; and likewise in {plural(len(edits) - 1, 'more place')}, which -v lists"

@@ -1,0 +1,69 @@
+"""Accounts of accesses in no fixed order: with one another, or with the call."""
+
+from hcclcheck.diagnose.account import Account, Cited, Context
+from hcclcheck.diagnose.missing_order import missing_order_notes
+from hcclcheck.engine import Access, Facts, Touch
+from hcclcheck.rules.outside_call import Outside
+from hcclcheck.rules.races import Race
+
+_CAN = {Touch.READ: "read", Touch.WRITE: "overwrite", Touch.REDUCE: "reduce into"}
+_DONE = {Touch.READ: "read", Touch.WRITE: "written", Touch.REDUCE: "reduced into"}
+
+
+def race(context: Context, finding: Race) -> Account:
+    facts, names = context.facts, context.names
+    where = context.bytes_at(finding.space, finding.start, finding.end)
+    span = names.span(finding.space, finding.start, finding.end)
+    if finding.code == "unordered-reduce":
+        note = "this needs atomic hardware, and a floating-point result can vary from run to run"
+        return Account(
+            f"two tasks reduce into {span} in either order", list(map(Cited, finding.tasks)), where, notes=[note]
+        )
+    first, second = (finding.first, finding.second) if context.brief else intended_order(facts, finding)
+    earlier, later = names.actor(first.task), names.actor(second.task)
+    if earlier == later:
+        earlier, later = names.stream(first.task), names.stream(second.task)
+        earlier = "another of its tasks" if earlier == later else earlier
+    account = Account("", [Cited(second.task), Cited(first.task)], where)
+    if first.touch is second.touch:
+        account.message = f"{earlier} and {later} can write {span} in either order"
+        account.notes.append("one overwrites the other's data; if both are needed, they need different offsets")
+    else:
+        span = names.span(finding.space, finding.start, finding.end, seen_from=facts.graph.rank_of(second.task))
+        account.message = f"{later} can {_CAN[second.touch]} {span} before {earlier} has {_DONE[first.touch]} it"
+    if not context.brief:
+        account.notes += missing_order_notes(facts, names, first.task, second.task)
+    return account
+
+
+def outside(context: Context, finding: Outside) -> Account:
+    access, (rank,) = finding.access, finding.ranks
+    owner, span = context.names.words.one_rank(rank), context.names.span(access.space, access.start, access.end, rank)
+    done = "read" if access.touch is Touch.READ else "written"
+    account = Account("", [Cited(access.task)], context.bytes_at(access.space, access.start, access.end))
+    if finding.late:
+        account.message = f"{owner} can return from the call before its {span} has been {done}"
+        account.notes.append(f"the main stream of {owner} waits for nothing that comes after this task")
+    if finding.early:
+        account.message = account.message or f"{owner} {span} can be {done} before {owner} has entered the call"
+        account.notes.append(f"this task waits for nothing that the main stream of {owner} does")
+    return account
+
+
+def intended_order(facts: Facts, finding: Race) -> tuple[Access, Access]:
+    """A guess at the author's intent: a read is meant for this write, unless earlier bytes would then go unread."""
+    graph, first, second = facts.graph, finding.first, finding.second
+    if graph.call_of(first.task) != graph.call_of(second.task) or Touch.READ not in finding.touches:
+        return (second, first) if graph.call_of(first.task) > graph.call_of(second.task) else (first, second)
+    reader, writer = (first, second) if first.touch is Touch.READ else (second, first)
+    step = facts.history.step_of(first.task)
+    earlier = facts.history.last_write(finding.space, finding.start, step)
+    if earlier is None:
+        region = facts.layout.input_region(finding.space)
+        read_first = region is not None and region.base <= finding.start < region.end
+    else:
+        read_first = writer.touch is not Touch.REDUCE and not any(
+            move.reads(finding.space, finding.start) and graph.lane[move.task] == graph.lane[reader.task]
+            for move in facts.timeline[earlier + 1 : step]
+        )
+    return (reader, writer) if read_first else (writer, reader)

@@ -1,0 +1,96 @@
+"""Finds the accesses to the same bytes that no order separates.
+
+The accesses to a range fall into rounds: one write, or any number of reads, or any number of reduces into it. If every
+access is after all of the round before, then by transitivity no two conflict. So only those pairs are asked about.
+A space in which even they are too many is left to `crowds`.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hcclcheck.engine.crowds import crowded_conflicts
+from hcclcheck.engine.moves import Move, Touch
+from hcclcheck.engine.order import Order, Question
+
+# The steps that a scan may take for each move of a space, and for any space, before the space counts as crowded.
+_STEPS_PER_MOVE = 24
+_FREE_STEPS = 2000
+_READ, _REDUCE, _WRITE = Touch.READ, Touch.REDUCE, Touch.WRITE
+
+
+class Conflict(NamedTuple):
+    """`first` ran first in the schedule. In a `crowd`, each task may conflict with more tasks than are listed."""
+
+    first: int
+    second: int
+    space: int
+    crowd: bool
+
+
+def find_conflicts(timeline: Sequence[Move], order: Order) -> list[Conflict]:
+    """Pairs of unordered accesses, one of them a write. The list is empty only if there is no such pair."""
+    doubts: dict[int, list[Question]] = {}
+    crowded: dict[int, list[Move]] = {}
+    # Spaces are independent, and one at a time fits in the processor's cache.
+    for space, moves in _by_written_space(timeline).items():
+        found = _doubtful_pairs(space, moves, order)
+        if found is None:
+            crowded[space] = moves
+        elif found:
+            doubts[space] = found
+    failed = order.unordered(pair for pairs in doubts.values() for pair in pairs)
+    conflicts = {Conflict(*pair, space, False) for space, pairs in doubts.items() for pair in pairs if pair in failed}
+    conflicts.update(Conflict(*found, True) for found in crowded_conflicts(crowded, order))
+    return sorted(conflict for conflict in conflicts if conflict.first != conflict.second)
+
+
+def _by_written_space(timeline: Sequence[Move]) -> dict[int, list[Move]]:
+    touching: dict[int, list[Move]] = {space: [] for space in sorted({move.dst for move in timeline})}
+    for move in timeline:
+        touching[move.dst].append(move)
+        if move.src != move.dst and move.src in touching:
+            touching[move.src].append(move)
+    return touching
+
+
+def _doubtful_pairs(space: int, moves: list[Move], order: Order) -> list[Question] | None:
+    """The pairs that need an order and that a short search does not settle. None if the space is crowded."""
+    accesses: list[tuple[int, Touch, int, int]] = []
+    for move in moves:
+        if move.src == space:
+            accesses.append((move.task, _READ, move.src_start, move.src_end))
+        if move.dst == space:
+            accesses.append((move.task, _REDUCE if move.reduces else _WRITE, move.start, move.end))
+    # A cell is the bytes between two neighbouring ends of accesses.
+    cuts = {start for _, _, start, _ in accesses} | {end for _, _, _, end in accesses}
+    cell_at = {cut: cell for cell, cut in enumerate(sorted(cuts))}
+    # For each cell: what its current round does, the tasks of that round, and those of the round before.
+    touches = [_WRITE] * len(cuts)
+    current: list[list[int]] = [[]] * len(cuts)
+    previous = current.copy()
+    steps_left = _FREE_STEPS + _STEPS_PER_MOVE * len(moves)
+    lane, surely_before = order.lane, order.surely_before
+    doubts: list[Question] = []
+    for task, touch, start, end in accesses:
+        own_lane, settled = lane[task], task
+        for cell in range(cell_at[start], cell_at[end]):
+            steps_left -= 1
+            if touch is not touches[cell] or touch is _WRITE:
+                touches[cell], previous[cell], current[cell] = touch, current[cell], [task]
+            elif touch is _READ:
+                current[cell].append(task)
+            elif surely_before(current[cell][-1], task):
+                # This reduce can stand for the one before it, which has been checked.
+                current[cell][-1] = task
+                continue
+            else:
+                doubts.append((current[cell][-1], task))
+                current[cell].append(task)
+            for other in previous[cell]:
+                steps_left -= 1
+                if other != settled and lane[other] != own_lane and not surely_before(other, task):
+                    doubts.append((other, task))
+                settled = other
+        if steps_left < 0:
+            return None
+    return doubts

@@ -1,0 +1,107 @@
+"""All that is known about some calls before any rule is applied. Each part is worked out when it is first used."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from hcclcheck.engine.conflicts import Conflict, find_conflicts
+from hcclcheck.engine.frontier import Frontier
+from hcclcheck.engine.graph import Graph
+from hcclcheck.engine.history import History
+from hcclcheck.engine.layout import Layout
+from hcclcheck.engine.moves import Move, find_moves
+from hcclcheck.engine.order import Order
+from hcclcheck.engine.queues import with_rdma_queues
+from hcclcheck.engine.replay import Replay, ReplaySettings
+from hcclcheck.engine.results import WrongRange, find_wrong_ranges
+from hcclcheck.engine.schedule import Schedule
+from hcclcheck.model.trace import Trace
+
+_PLAIN = ReplaySettings()
+# What does not depend on the settings of the replay.
+_SHARED = ("schedule", "order", "moves", "timeline", "history", "conflicts")
+
+
+def analyse(*calls: Trace) -> "Facts":
+    """The traces are consecutive calls."""
+    return Facts(Graph(calls), Layout(calls), _PLAIN)
+
+
+class Facts:
+    """Tasks go by their numbers in `graph`, and bytes by their spaces in `layout`."""
+
+    def __init__(self, graph: Graph, layout: Layout, settings: ReplaySettings) -> None:
+        self.calls: Sequence[Trace] = graph.calls
+        self.graph = graph
+        self.layout = layout
+        self.settings = settings
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return Schedule(self.graph)
+
+    @cached_property
+    def order(self) -> Order:
+        return Order(self.graph, self.schedule)
+
+    @cached_property
+    def moves(self) -> dict[int, Move]:
+        """By task, in the order of their numbers. A move with no effect is left out."""
+        return find_moves(self.graph, self.layout)
+
+    @cached_property
+    def timeline(self) -> list[Move]:
+        """The moves that run, in the schedule's order."""
+        return list(filter(None, map(self.moves.get, self.schedule.order)))
+
+    @cached_property
+    def history(self) -> History:
+        return self.history_of(self.timeline)
+
+    @cached_property
+    def conflicts(self) -> list[Conflict]:
+        return find_conflicts(self.timeline, Order(self.graph, self.schedule))
+
+    @cached_property
+    def replay(self) -> Replay:
+        """The buffers at the end."""
+        return self.new_replay(self.settings).run(self.timeline)
+
+    @cached_property
+    def wrong_ranges(self) -> list[WrongRange]:
+        """Where the buffers at the end do not hold what the collective requires."""
+        return list(find_wrong_ranges(self.layout, self.replay, self.history))
+
+    def frontier(self, task: int, forward: bool = True, budget: int | None = None) -> Frontier:
+        return Frontier(self.graph, self.schedule.edges, task, forward, budget)
+
+    def history_of(self, moves: list[Move]) -> History:
+        """Of a part of the timeline that holds all moves before each of its own."""
+        return History(self.layout, self.schedule, moves)
+
+    def new_replay(self, settings: ReplaySettings = _PLAIN) -> Replay:
+        """The buffers at the start, to run moves on."""
+        return Replay(self.graph, self.layout, settings)
+
+    def replayed_with(self, settings: ReplaySettings) -> "Facts":
+        """The same calls, with the data followed under other settings."""
+        if settings == self.settings:
+            return self
+        other = Facts(self.graph, self.layout, settings)
+        vars(other).update({name: getattr(self, name) for name in _SHARED})
+        return other
+
+    def with_rdma_queues(self) -> "tuple[Facts, Callable[[int], int]] | None":
+        """The calls as they are if RDMA writes and posts only start on their streams, and a task's number here.
+
+        None if that changes nothing.
+        """
+        queued = with_rdma_queues(self.graph, self.schedule, self.order)
+        if queued is None:
+            return None
+        facts = analyse(*queued.calls)
+
+        def number_here(task: int) -> int:
+            call, place = facts.graph.call_of(task), facts.graph.task_id(task)
+            return self.graph.number(queued.started_at.get((call, place), place), call)
+
+        return facts, number_here

@@ -1,0 +1,87 @@
+"""Which post each wait takes."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from hcclcheck.engine.edges import NONE
+from hcclcheck.engine.graph import Graph
+from hcclcheck.model.task import Op
+from hcclcheck.model.trace import NotifyKey, notify_key
+
+
+class Pairing:
+    """`Schedule` fills it in. Posts are counted: the k-th wait to run takes the k-th post to run."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        # For each task: +k for a post on notify number k, -k for a wait on it, else 0.
+        self.signal, self.notifies = _number_notifies(graph)
+        # For each task, or NONE: the post that this wait took, and the wait that took this post.
+        self.post_of = [NONE] * len(graph.tasks)
+        self.wait_of = [NONE] * len(graph.tasks)
+        # Consecutive waits on one notify, as two parallel lists.
+        self.earlier_waits: list[int] = []
+        self.later_waits: list[int] = []
+        # By the number of a notify, the last wait on it that finished.
+        self.last_wait = [NONE] * (self.notifies + 1)
+        # The posts that ran, and that no wait took.
+        self.left_over: list[int] = []
+
+    def is_post(self, task: int) -> bool:
+        return self.signal[task] > 0
+
+    def is_wait(self, task: int) -> bool:
+        return self.signal[task] < 0
+
+    def key(self, task: int) -> NotifyKey:
+        return notify_key(self._graph.tasks[task], self._graph.rank_of(task))
+
+    def posts_like(self, task: int) -> Sequence[int]:
+        """All posts on the notify of this post or wait, whether they run or not."""
+        return self._users.get(abs(self.signal[task]), ())
+
+    def waits_like(self, task: int) -> Sequence[int]:
+        """All waits on the notify of this post or wait, whether they run or not."""
+        return self._users.get(-abs(self.signal[task]), ())
+
+    def surplus(self, task: int) -> int:
+        """How many more posts than waits that notify has."""
+        return len(self.posts_like(task)) - len(self.waits_like(task))
+
+    @cached_property
+    def _users(self) -> dict[int, list[int]]:
+        users: dict[int, list[int]] = {}
+        for task, signal in enumerate(self.signal):
+            if signal in users:
+                users[signal].append(task)
+            elif signal:
+                users[signal] = [task]
+        return users
+
+
+def _number_notifies(graph: Graph) -> tuple[list[int], int]:
+    """`Pairing.signal`, and the number of notifies."""
+    # One table for each waiting rank keeps the tables small enough for the processor's cache.
+    tables: dict[int, dict[tuple[int, str], int]] = {}
+    signals: list[int] = []
+    add, post, wait, fresh = signals.append, Op.POST, Op.WAIT, 1
+    for run in graph.runs:
+        rank = run.stream.rank
+        own = tables.setdefault(rank, {})
+        for task in run.stream.tasks:
+            op = task.op
+            if op is wait:
+                peer = task.peer
+                number = own.setdefault((rank if peer is None else peer, task.notify), fresh)
+                add(-number)
+            elif op is post:
+                peer = task.peer
+                table = own if peer is None else tables.get(peer) or tables.setdefault(peer, {})
+                number = table.setdefault((rank, task.notify), fresh)
+                add(number)
+            else:
+                add(0)
+                continue
+            if number == fresh:
+                fresh += 1
+    return signals, fresh - 1

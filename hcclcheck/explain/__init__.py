@@ -1,1 +1,0 @@
-"""Tested fixes, and answers to questions about a trace."""

@@ -1,0 +1,1 @@
+"""Proposes edits to a trace, tests them and applies them."""

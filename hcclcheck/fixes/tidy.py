@@ -1,0 +1,44 @@
+"""Edits that were proposed one by one, as a set that can be applied."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from hcclcheck.fixes.edits import Change, Edit, Editor, Gap, Handshake, Insertion, Relocation, Removal
+
+
+def tidy(editor: Editor, edits: Iterable[Edit]) -> list[Edit]:
+    """Each once, for the first calls, and without those that another makes needless."""
+    lane = editor.facts.graph.lane
+    kept: list[Edit] = []
+    moved: dict[int, Gap] = {}
+    shakes: dict[tuple[int, int], list[Handshake]] = defaultdict(list)
+    for edit in dict.fromkeys(_for_first_calls(editor, edit) for edit in edits):
+        if isinstance(edit, Relocation):
+            farthest = max if edit.gap.after else min
+            moved[edit.task] = farthest(edit.gap, moved.get(edit.task, edit.gap))
+        elif isinstance(edit, Handshake):
+            shakes[lane[edit.post.task], lane[edit.wait.task]].append(edit)
+        else:
+            kept.append(edit)
+    for between in shakes.values():
+        # A later post with an earlier wait orders all that this one would.
+        needed: list[Handshake] = []
+        for shake in sorted(sorted(between, key=lambda it: it.wait), key=lambda it: it.post, reverse=True):
+            if not needed or shake.wait < needed[-1].wait:
+                needed.append(shake)
+        kept += reversed(needed)
+    return [*kept, *(Relocation(task, gap) for task, gap in moved.items())]
+
+
+def _for_first_calls(editor: Editor, edit: Edit) -> Edit:
+    def gap(it: Gap) -> Gap:
+        return Gap(editor.in_first_call(it.task), it.after)
+
+    if isinstance(edit, Handshake):
+        return Handshake(gap(edit.post), gap(edit.wait), edit.answer and gap(edit.answer))
+    if isinstance(edit, Insertion):
+        return Insertion(gap(edit.gap), edit.new)
+    task = editor.in_first_call(edit.task)
+    if isinstance(edit, Relocation):
+        return Relocation(task, gap(edit.gap))
+    return Change(task, edit.new) if isinstance(edit, Change) else Removal(task)

@@ -1,0 +1,74 @@
+"""What `gen` writes: a trace with its comments, or the list of what it can build."""
+
+import json
+from dataclasses import replace
+from typing import TextIO
+
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.patterns import glob_matches
+from hcclcheck.generate.axes import UNEVEN_KEYS
+from hcclcheck.generate.catalog import algorithms, case_name, choose, subject_name
+from hcclcheck.generate.faults import FAULTS, Mutant
+from hcclcheck.model.params import Params
+from hcclcheck.model.task import CCL
+from hcclcheck.model.trace import Trace
+from hcclcheck.readers.params_file import read_params_file
+from hcclcheck.writers.analyzer_log import write_analyzer_log
+from hcclcheck.writers.native import write_json, write_yaml
+
+_MOST_COMMENT = 10_000
+
+
+def params_from_file(path: str, flags: Params, algorithm: str | None) -> Params:
+
+    chosen = choose(flags.collective or "", algorithm).name
+    for glob, params in read_params_file(path):
+        if glob_matches(glob, case_name(params.overridden_by(flags), chosen)):
+            return params
+    pattern = subject_name(flags.collective or "", chosen) + "_*"
+    raise InputError(f"none of its patterns matches this case, as '{pattern}' would", path)
+
+
+def about_fault(mutant: Mutant, kind: str, seed: int) -> list[str]:
+    comments = [f"Injected fault {kind}, seed {seed}: {mutant.change}."]
+    if mutant.calls > 1:
+        comments.append("One call alone is right. The next call shows the fault: check it with --repeat 2.")
+    return comments
+
+
+def write_trace(trace: Trace, file: TextIO, output_format: str | None, comments: list[str]) -> None:
+
+    if output_format == "hccl-log":
+        write_analyzer_log([trace], file, [*comments, _flags_for_log(trace.params)])
+    elif output_format == "json":
+        write_json([trace], file)
+    else:
+        write_yaml([trace], file, comments)
+
+
+def _flags_for_log(params: Params) -> str:
+    stated = {"count": params.count, "dtype": params.dtype, "reduce": params.reduce, "root": params.root}
+    flags = "".join(f" --{key} {value}" for key, value in stated.items() if value is not None)
+    in_place = " --in-place" if params.in_place else ""
+    uneven = {key: value for key in UNEVEN_KEYS if (value := getattr(params, key)) is not None}
+    rest = f", and for --params: {text}" if uneven and len(text := json.dumps({"*": uneven})) < _MOST_COMMENT else ""
+    return f"A log holds no parameters. This one was made with{flags} --ccl-size {params.buffers[CCL]}{in_place}{rest}"
+
+
+def write_catalog(collective: str | None, as_json: bool, file: TextIO) -> None:
+
+    offered = algorithms() if collective is None else {collective: algorithms().get(collective, [])}
+    if as_json:
+        file.write("{\n" + ",\n".join(f'  "{name}": {json.dumps(it)}' for name, it in offered.items()) + "\n}\n")
+        return
+    file.write("Algorithms (--algorithm; the first is the default):\n")
+    file.writelines(f"  {name:15} {', '.join(it) or 'only your own'}\n" for name, it in offered.items())
+    file.write("\nFaults (--fault):\n")
+    file.writelines(f"  {kind:20} {fault.summary}\n" for kind, fault in FAULTS.items())
+
+
+def without_sources(trace: Trace) -> Trace:
+    """The lines of a built-in algorithm are ours, and of no use in the user's file."""
+    distinct = {id(task): task for stream in trace.streams for task in stream.tasks}
+    bare = {key: replace(task, source=()) for key, task in distinct.items()}
+    return replace(trace, streams=[replace(it, tasks=[bare[id(task)] for task in it.tasks]) for it in trace.streams])

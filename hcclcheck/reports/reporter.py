@@ -1,0 +1,79 @@
+"""Prints each result as it comes, and writes the chosen report at the end."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, TextIO
+
+from hcclcheck.base.errors import InputError
+from hcclcheck.model.result import Result
+from hcclcheck.reports import text
+from hcclcheck.reports.exits import INTERRUPTED, exit_code
+from hcclcheck.reports.files import check_report_file
+from hcclcheck.reports.terminal import Terminal
+from hcclcheck.writers.atomic import atomic_text_file
+
+WRITERS = {"json": "json_report", "junit": "junit", "github": "github"}
+
+
+@dataclass(frozen=True)
+class ReportSettings:
+    format: str = "text"
+    output: str | None = None
+    color: str = "auto"
+    verbosity: int = 0
+
+
+class Reporter:
+    """Prints each result as it comes, and the summary and the chosen format at the end."""
+
+    def __init__(self, settings: ReportSettings, inputs: Sequence[str] = ()) -> None:
+        self.settings = settings
+        self.results: list[Result] = []
+        self.errors: list[InputError] = []
+        self.more_json: dict[str, Any] = {}
+        # Results that stand for all with the same faults. Without them, each result is annotated.
+        self.examples: list[Result] | None = None
+        # None when standard output belongs to another format.
+        self.terminal = Terminal(settings.color) if settings.format == "text" or settings.output else None
+        self._stderr = Terminal(settings.color, sys.stderr)
+        if settings.output:
+            check_report_file(settings.output, inputs)
+
+    def add(self, outcome: Result | InputError, show: bool = True) -> None:
+        """Without `show`, a result is only counted, and written to formats other than text."""
+        if isinstance(outcome, InputError):
+            self.errors.append(outcome)
+            text.write_error(self._stderr, outcome)
+            return
+        self.results.append(outcome)
+        if self.terminal and show:
+            text.write_case(self.terminal, outcome, self.settings.verbosity)
+            self.terminal.flush()
+
+    def finish(self, interrupted: bool = False, list_names: bool = True) -> int:
+        """Returns the exit code."""
+        if interrupted:
+            self.add(InputError("interrupted; the report has only the cases that were finished"))
+        if self.terminal and (self.results or not self.errors):
+            text.write_summary(self.terminal, self.results, self.errors, list_names)
+        if self.settings.output:
+            with atomic_text_file(self.settings.output) as file:
+                self._write(file)
+        elif self.terminal is None:
+            self._write(sys.stdout)
+        return INTERRUPTED if interrupted else exit_code((result.status for result in self.results), len(self.errors))
+
+    def _write(self, file: TextIO) -> None:
+        if self.settings.format in WRITERS:
+            writer = import_module(f"hcclcheck.reports.{WRITERS[self.settings.format]}")
+            shown = self.examples if self.settings.format == "github" and self.examples is not None else self.results
+            writer.write(file, shown, self.errors, **self.more_json if self.settings.format == "json" else {})
+            return
+        terminal = Terminal("never", file)
+        for result in self.results:
+            text.write_case(terminal, result, self.settings.verbosity)
+        for error in self.errors:
+            text.write_error(terminal, error)
+        text.write_summary(terminal, self.results, self.errors)

@@ -1,0 +1,1 @@
+"""The rules. Each is a function from facts to findings, and none words them."""

@@ -1,0 +1,109 @@
+"""Tasks that reach for what is not theirs: a rank that does not exist, bytes past a buffer, or the caller's bytes."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hcclcheck.engine import Access, Facts, Move, Touch
+from hcclcheck.model.task import INPUT, OUTPUT
+from hcclcheck.rules.findings import Finding
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NoSuchPeer(Finding):
+    pass
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PastTheEnd(Finding):
+    access: Access
+    limit: int  # where the buffer ends in the access's space
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CallersBytes(Finding):
+    """A write to a gap that displacements leave in the output, or to the input. `access` is cut to those bytes."""
+
+    access: Access
+
+
+def out_of_bounds(facts: Facts) -> Iterator[Finding]:
+    strangers = _tasks_with_no_such_peer(facts)
+    overruns = (it for it in facts.moves.values() if it.end > it.limit or it.src_end > it.src_limit)
+    found = [*strangers.values(), *(one for it in overruns if it.task not in strangers for one in _overruns(facts, it))]
+    yield from sorted(found, key=lambda finding: finding.tasks)
+    yield from _writes_to_gaps(facts)
+
+
+def modified_inputs(facts: Facts) -> Iterator[Finding]:
+    layout = facts.layout
+    written = {move.dst for move in facts.moves.values()}
+    output_is_written = any(layout.spaces[space].buffer == OUTPUT for space in written)
+    inputs = set()
+    for space in written:
+        rank, buffer, call = layout.spaces[space]
+        if buffer == INPUT and call is not None and rank < facts.graph.call_ranks[call]:
+            collective = layout.collectives[call]
+            # A call that is not known and writes no output may be a broadcast.
+            broadcast = collective.name == "broadcast" or (not collective.name and not output_is_written)
+            if not collective.params.in_place and not broadcast:
+                inputs.add(space)
+    for move in facts.moves.values() if inputs else ():
+        if move.dst in inputs and move.size:
+            ranks, tasks = (layout.spaces[move.dst].rank,), (move.task,)
+            yield CallersBytes(code="input-modified", ranks=ranks, tasks=tasks, curable=False, access=move.writing)
+
+
+def _tasks_with_no_such_peer(facts: Facts) -> dict[int, Finding]:
+    graph, fewest = facts.graph, min(facts.graph.call_ranks)
+    found: dict[int, Finding] = {}
+    for number, task in (
+        enumerate(graph.tasks) if max({it.peer or 0 for it in graph.tasks}, default=0) >= fewest else ()
+    ):
+        has_effect = number in facts.moves or facts.schedule.pairing.signal[number]
+        if (task.peer or 0) >= fewest and has_effect:
+            run = graph.run_of(number)
+            if (task.peer or 0) >= graph.call_ranks[run.call]:
+                curable = facts.calls[run.call].params.stated_ranks is None
+                found[number] = NoSuchPeer(
+                    code="out-of-bounds", ranks=(run.stream.rank,), tasks=(number,), curable=curable
+                )
+    return found
+
+
+def _overruns(facts: Facts, move: Move) -> Iterator[Finding]:
+    run = facts.graph.run_of(move.task)
+    for access, limit in ((move.reading, move.src_limit), (move.writing, move.limit)):
+        owner = facts.layout.spaces[access.space]
+        if access.start < access.end > limit and not owner.holds_zeros:
+            yield PastTheEnd(
+                code="out-of-bounds",
+                ranks=(run.stream.rank,),
+                tasks=(move.task,),
+                curable=not owner.is_scratch and bool(facts.calls[run.call].inferred),
+                access=access,
+                limit=limit,
+            )
+
+
+def _writes_to_gaps(facts: Facts) -> Iterator[Finding]:
+    layout = facts.layout
+    gaps: dict[int, list[tuple[int, int]]] = {}
+    for call, collective in enumerate(layout.collectives):
+        for rank in range(collective.ranks):
+            if found := collective.gaps(rank):
+                output = layout.region(call, rank, OUTPUT)
+                gaps[output.space] = [(output.base + start, output.base + end) for start, end in found]
+    for move in facts.moves.values() if gaps else ():
+        own = gaps.get(move.dst, [])
+        index = bisect_right(own, move.start, key=lambda gap: gap[1])
+        for start, end in own[index : index + 1]:
+            if max(start, move.start) < min(end, move.end):
+                run = facts.graph.run_of(move.task)
+                yield CallersBytes(
+                    code="out-of-bounds",
+                    ranks=(run.stream.rank,),
+                    tasks=(move.task,),
+                    curable=bool(facts.calls[run.call].inferred),
+                    access=Access(move.task, Touch.WRITE, move.dst, max(start, move.start), min(end, move.end)),
+                )

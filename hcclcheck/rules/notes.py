@@ -1,0 +1,49 @@
+"""Why a case cannot be judged in full."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hcclcheck.engine import Facts
+from hcclcheck.model.collectives import Collective
+from hcclcheck.model.stack import Stack
+from hcclcheck.rules.findings import Finding
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Incomplete(Finding):
+    reason: str  # as the trace states it
+    stack: Stack
+    # Where tasks only may be missing: a fault that the trace has if none is.
+    if_whole: Finding | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class UnknownResult(Finding):
+    collective: Collective | None
+    withheld: Sequence[str]  # parameters that are not known because inference is off
+
+
+def without_curable(facts: Facts, findings: list[Finding], ignored: frozenset[str]) -> list[Finding]:
+    """Where tasks are missing, a note takes the place of all that they could cure."""
+    cut = next((trace for trace in facts.calls if trace.params.incomplete is not None), None)
+    doubt = next((trace.maybe_incomplete for trace in facts.calls if trace.maybe_incomplete), None)
+    counted = (it for it in findings if it.code not in ignored or it.code == "deadlock")
+    if_whole = None if cut else next((it for it in counted if it.curable and it.severity == "error"), None)
+    if cut is None and (doubt is None or if_whole is None):
+        return findings
+    note = Incomplete(
+        code="incomplete-trace",
+        ranks=(),
+        tasks=(),
+        reason=(cut.params.incomplete if cut else doubt) or "",
+        stack=cut.incomplete_at if cut else (),
+        if_whole=if_whole,
+    )
+    return [*(finding for finding in findings if not finding.curable), note]
+
+
+def unknown_results(facts: Facts, withheld: Sequence[str]) -> list[Finding]:
+    unknown = next((collective for collective in facts.layout.collectives if not collective.known), None)
+    if not withheld and (unknown is None or unknown.params.incomplete is not None):
+        return []
+    return [UnknownResult(code="unknown-collective", ranks=(), tasks=(), collective=unknown, withheld=withheld)]

@@ -1,0 +1,59 @@
+"""Two tasks that touch the same bytes in no fixed order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hcclcheck.engine import Access, Facts, Move, Touch
+from hcclcheck.rules.findings import Finding, order_may_be_missing
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Race(Finding):
+    """`first` ran first in the schedule that was tried. In a `crowd`, each may race with more tasks than are listed."""
+
+    first: Access
+    second: Access
+    crowd: bool
+
+    @property
+    def space(self) -> int:
+        return self.first.space
+
+    @property
+    def start(self) -> int:
+        return max(self.first.start, self.second.start)
+
+    @property
+    def end(self) -> int:
+        return min(self.first.end, self.second.end)
+
+    @property
+    def touches(self) -> set[Touch]:
+        return {self.first.touch, self.second.touch}
+
+
+def races(facts: Facts) -> Iterator[Race]:
+    for conflict in facts.conflicts:
+        first, second = worst_overlap(facts.moves[conflict.first], facts.moves[conflict.second], conflict.space)
+        yield Race(
+            code="unordered-reduce" if first.touch is second.touch is Touch.REDUCE else "race",
+            ranks=(facts.layout.spaces[conflict.space].rank,),
+            tasks=(conflict.first, conflict.second),
+            curable=order_may_be_missing(facts),
+            first=first,
+            second=second,
+            crowd=conflict.crowd,
+        )
+
+
+def worst_overlap(one: Move, other: Move, space: int) -> tuple[Access, Access]:
+    """Two reduces into the same bytes only if the moves meet in no other way."""
+    overlaps = [
+        (first, second)
+        for first in (one.reading, one.writing)
+        for second in (other.reading, other.writing)
+        if first.space == second.space == space
+        and max(first.start, second.start) < min(first.end, second.end)
+        and not first.touch is second.touch is Touch.READ
+    ]
+    return min(overlaps, key=lambda pair: all(access.touch is Touch.REDUCE for access in pair))

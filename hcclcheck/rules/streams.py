@@ -1,0 +1,35 @@
+"""Side streams that are not forked and joined."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hcclcheck.engine import Facts
+from hcclcheck.rules.findings import Finding, order_may_be_missing
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BadShape(Finding):
+    """The task is the stream's first, or else its last."""
+
+    at_start: bool
+
+
+def stream_shapes(facts: Facts) -> Iterator[Finding]:
+    tasks, signals, moves = facts.graph.tasks, facts.schedule.pairing.signal, facts.moves
+    for first, end, _, stream in facts.graph.runs:
+        if not stream.id or not stream.ordered or stream.beside:
+            continue
+        # Tasks with no effect do not count.
+        while first < end and not signals[first] and first not in moves:
+            first += 1
+        if first == end:
+            continue
+        last = end - 1
+        while not signals[last] and last not in moves:
+            last -= 1
+        local, ranks = (None, stream.rank), (stream.rank,)
+        if not (signals[first] < 0 and tasks[first].peer in local):
+            curable = order_may_be_missing(facts)
+            yield BadShape(code="stream-shape", ranks=ranks, tasks=(first,), curable=curable, at_start=True)
+        if not (signals[last] > 0 and tasks[last].peer in local):
+            yield BadShape(code="stream-shape", ranks=ranks, tasks=(last,), at_start=False)

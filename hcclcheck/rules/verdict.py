@@ -1,0 +1,73 @@
+"""From findings to a case's status."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hcclcheck.engine import Facts
+from hcclcheck.model.result import Status
+from hcclcheck.rules.codes import NOTE_CODES
+from hcclcheck.rules.findings import Finding
+from hcclcheck.rules.incidents import incidents
+from hcclcheck.rules.notes import unknown_results, without_curable
+from hcclcheck.rules.options import Options
+from hcclcheck.rules.table import apply_rules
+
+# With one of these, the result is not judged.
+_UNJUDGED = frozenset({"deadlock", *NOTE_CODES})
+
+
+class Verdict(NamedTuple):
+    """The sets of codes say why the status is what it is, where the findings do not show that."""
+
+    findings: list[Finding]  # those to report
+    status: Status
+    absent: frozenset[str] = frozenset()  # expected, and did not come
+    misplaced: frozenset[str] = frozenset()  # expected of one call, and came in another
+    ignored: frozenset[str] = frozenset()  # ignored, though they keep the result from being judged
+    others_unjudged: bool = False  # one call hangs, as expected
+
+
+def judge(facts: Facts, options: Options, withheld: Sequence[str] = ()) -> Verdict:
+    """`withheld` names parameters that are unknown because inference is off."""
+    ignored = options.ignored_in(facts.calls)
+    findings = incidents(facts)
+    unjudged = _UNJUDGED | {finding.code for finding in findings}
+    if not findings:
+        findings = without_curable(facts, apply_rules(facts, options), ignored) + unknown_results(facts, withheld)
+    hidden = frozenset(finding.code for finding in findings) & ignored & unjudged
+    findings = [finding for finding in findings if finding.code not in ignored]
+    if len(facts.calls) > 1 and any(trace.params.allow for trace in facts.calls):
+        findings = [it for it in findings if it.code in unjudged or not _allowed_in_its_calls(facts, it)]
+    return _verdict(facts, options, findings, hidden)
+
+
+def _allowed_in_its_calls(facts: Facts, finding: Finding) -> bool:
+    calls = finding.calls(facts)
+    return bool(calls) and all(finding.code in (facts.calls[call].params.allow or ()) for call in calls)
+
+
+def _verdict(facts: Facts, options: Options, findings: list[Finding], hidden: frozenset[str]) -> Verdict:
+    """A call's `expect` speaks for that call alone."""
+    traces = facts.calls
+    expected = [frozenset(trace.params.expect or ()) for trace in traces]
+    expected_anywhere = frozenset().union(*expected)
+    absent = {(id(trace), code) for trace, codes in zip(traces, expected, strict=True) for code in codes}
+    surprises = set()
+    for finding in findings:
+        as_expected = finding.code in expected_anywhere
+        for call in (finding.calls(facts) or range(len(traces))) if as_expected else ():
+            absent.discard((id(traces[call]), finding.code))
+            as_expected &= finding.code in expected[call]
+        if not as_expected and options.severity(finding) == "error":
+            surprises.add(finding.code)
+    if absent:
+        return Verdict(findings, "failed", absent=frozenset(code for _, code in absent))
+    if surprises:
+        return Verdict(findings, "failed", misplaced=expected_anywhere & surprises)
+    if hidden:
+        return Verdict(findings, "inconclusive", ignored=hidden)
+    if all(expected):
+        return Verdict(findings, "passed")
+    if any(finding.code == "deadlock" for finding in findings):
+        return Verdict(findings, "inconclusive", others_unjudged=True)
+    return Verdict(findings, "inconclusive" if any(it.severity == "note" for it in findings) else "passed")

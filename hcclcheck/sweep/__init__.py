@@ -1,0 +1,1 @@
+"""Checks an algorithm at many sizes and topologies."""

@@ -1,0 +1,64 @@
+"""Which algorithm wins at each size of a sweep."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hcclcheck.base.phrases import byte_size
+from hcclcheck.cost.units import duration
+from hcclcheck.model.params import Params
+from hcclcheck.reports.tables import table_lines
+from hcclcheck.reports.terminal import Part
+from hcclcheck.sweep.grid import Combination
+
+# Elements in one block: from 1 KiB to 64 MiB of fp32.
+DEFAULT_COUNTS = (1 << 8, 1 << 12, 1 << 16, 1 << 20, 1 << 24)
+
+
+@dataclass
+class Contest:
+    """One call, and the time of each algorithm that gets it right."""
+
+    params: Params
+    setting: str  # what tells it from others of its collective and topology
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def winners(self) -> list[str]:
+        best = min(self.seconds.values())
+        return [name for name, seconds in self.seconds.items() if seconds <= best * (1 + 1e-9)]
+
+
+def contests(timed: Iterable[tuple[Combination, float]]) -> list[Contest]:
+    found: dict[str, Contest] = {}
+    for combination, seconds in timed:
+        setting = combination.name.partition("/")[2].partition("#")[0]
+        contest = found.setdefault(repr(combination.params), Contest(combination.params, setting))
+        name = combination.algorithm if isinstance(combination.algorithm, str) else combination.subject
+        contest.seconds[name] = seconds
+    return list(found.values())
+
+
+def contests_text(found: Sequence[Contest], origin: str) -> Iterator[Sequence[Part]]:
+    tables: dict[tuple[str | None, str], list[Contest]] = {}
+    for contest in found:
+        tables.setdefault((contest.params.collective, str(contest.params.topology)), []).append(contest)
+    for (collective, topology), own in tables.items():
+        names = list(dict.fromkeys(name for contest in own for name in contest.seconds))
+        rows = [["call", "block", *names, "fastest"]]
+        for it in own:
+            block = "-" if it.params.count is None else byte_size(it.params.count * it.params.element_size)
+            times = (duration(it.seconds[name]) if name in it.seconds else "-" for name in names)
+            rows.append([it.setting or "-", block, *times, ", ".join(it.winners)])
+        yield []
+        yield [(f"{collective} on topology {topology}", "bold"), (f"  (estimates, from {origin})", "dim")]
+        yield from table_lines(rows)
+    yield []
+
+
+def contests_json(found: Sequence[Contest]) -> list[dict[str, Any]]:
+    return [
+        {"collective": it.params.collective, "topology": str(it.params.topology), "count": it.params.count}
+        | {"setting": it.setting, "seconds": it.seconds, "fastest": it.winners}
+        for it in found
+    ]
