@@ -63,11 +63,16 @@ class Rank:
         name = name.strip().lower()
         return Region(name, 0, self._call.collective.size(self.id, name), self.element_size)
 
-    def stream(self, id: int) -> StreamBuilder:
-        """The stream with this number, to start and join by hand. `fork` does both for you."""
+    def stream(self, id: int, name: str | None = None) -> StreamBuilder:
+        """The stream with this number, to start and join by hand. `fork` does both for you.
+
+        Reports show `name` beside the number.
+        """
         id = whole_number("a stream's number", id)
         if id not in self._streams:
             self._streams[id] = StreamBuilder(self, id, self._call.pool)
+        if name is not None:
+            self._streams[id]._add_name(name)
         return self._streams[id]
 
     @cached_property

@@ -86,9 +86,11 @@ def merged(moves: Iterable[Move]) -> list[Move]:
     for src, dst in moves:
         if not src.size:
             continue
-        if joined and joined[-1][0].end == src.offset and joined[-1][1].end == dst.offset:
-            first_src, first_dst = joined.pop()
-            src, dst = span([first_src, src]), span([first_dst, dst])
+        if joined:
+            last_src, last_dst = joined[-1]
+            if last_src.end == src.offset and last_dst.end == dst.offset:
+                joined[-1] = span([last_src, src]), span([last_dst, dst])
+                continue
         joined.append((src, dst))
     return joined
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_TASKS, check_limit
+from hcclcheck.base.phrases import plural
 from hcclcheck.base.spelling import parse_choice
 from hcclcheck.generate.regions import Region, whole_number
 from hcclcheck.generate.stacks import Stacks
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 Held = TypeVar("Held")
 
+_MOST_NAMES = 3
+
 
 class TaskPool:
     """The tasks of one trace. Equal ones are checked once and share an object."""
@@ -27,23 +30,30 @@ class TaskPool:
         self.stacks = Stacks()
         self._slices: dict[Region, Slice] = {}
 
-    def make(self, op: Op, peer: int | None, link: str, *rest: Any) -> Task:
+    def make(self, op: Op, peer: int | None, link: str, *operands: Any) -> Task:
         if op is Op.ZERO:
-            return Task(op, dst=self._slice(rest[0]))
-        is_signal = op in (Op.POST, Op.WAIT)
-        if is_signal and (not isinstance(rest[0], str) or not rest[0].strip()):
-            raise TypeError(f"a notify is a name, and comes before the peer: {op}('ready', peer); got {rest[0]!r}")
-        if peer is not None or op not in (Op.COPY, Op.REDUCE, Op.POST, Op.WAIT):
-            peer = whole_number("a peer", peer)  # type: ignore[arg-type]
-        if link != "sdma":
-            link = parse_choice("link", link, ("sdma", "rdma"))
-        if is_signal:
-            return Task(op, peer, rest[0], link)
-        src, dst, operator, dtype = rest
+            return Task(op, dst=self._slice(*operands))
+        if op in (Op.POST, Op.WAIT):
+            return self._signal(op, peer, link, *operands)
+        return self._move(op, peer, link, *operands)
+
+    def _signal(self, op: Op, peer: int | None, link: str, notify: str) -> Task:
+        if not isinstance(notify, str) or not notify.strip():
+            raise TypeError(f"a notify is a name, and comes before the peer: {op}('ready', peer); got {notify!r}")
+        return Task(op, None if peer is None else whole_number("a peer", peer), notify, _link(link))
+
+    def _move(
+        self, op: Op, peer: Any, link: str, src: Region, dst: Region, operator: str | None, dtype: str | None
+    ) -> Task:
         return Task(
-            op, peer, "", link, self._slice(src), self._slice(dst),
-            operator and parse_operator(operator), dtype and parse_dtype(dtype),
-        )  # fmt: skip
+            op,
+            peer=None if op in (Op.COPY, Op.REDUCE) else whole_number("a peer", peer),
+            link=_link(link),
+            src=self._slice(src),
+            dst=self._slice(dst),
+            reduce=operator and parse_operator(operator),
+            dtype=dtype and parse_dtype(dtype),
+        )
 
     def _slice(self, region: Region) -> Slice:
         if not isinstance(region, Region):
@@ -62,6 +72,7 @@ class StreamBuilder:
         self.id = id
         self._pool = pool
         self._stream = Stream(rank.id, id)
+        self._names: list[str] = []
         # Each side stream belongs to one parent, so that forks on parallel streams never share one.
         self._children: list[StreamBuilder] = []
         self._forked = 0
@@ -131,13 +142,30 @@ class StreamBuilder:
             after.append((self, Op.WAIT, peer, link, fin))
         return Bracket(before, after, None)
 
-    def fork(self, count: int) -> "Bracket[Sequence[StreamBuilder]]":
-        """A `with` block that starts `count` side streams, gives them as a list, and joins them at its end."""
+    def fork(self, count: int, names: str | Iterable[str] | None = None) -> "Bracket[Sequence[StreamBuilder]]":
+        """A `with` block that starts `count` side streams, gives them as a list, and joins them at its end.
+
+        `names` is one name for each stream, or one for all. Reports show them.
+        """
         count = whole_number("the number of streams", count)
         check_limit("streams", count, MAX_TASKS // 4)
         while len(self._children) < self._forked + count:
             self._children.append(self.rank._unused_stream())
-        return _Fork(self, self._children[self._forked : self._forked + count])
+        sides = self._children[self._forked : self._forked + count]
+        if names is not None:
+            for side, name in zip(sides, _name_each(count, names), strict=True):
+                side._add_name(name)
+        return _Fork(self, sides)
+
+    def _add_name(self, name: str) -> None:
+        """A later fork uses the same streams again, so one stream can get several names."""
+        if not isinstance(name, str) or not name.strip():
+            raise TypeError(f"a stream's name is text, as in name='to_left', not {name!r}")
+        name = " ".join(name.split())
+        if name not in self._names and len(self._names) <= _MOST_NAMES:
+            self._names.append(name)
+            more = ", ..." if len(self._names) > _MOST_NAMES else ""
+            self._stream.name = ", ".join(self._names[:_MOST_NAMES]) + more
 
     def _add(self, *fields: Any) -> None:
         pool = self._pool
@@ -192,6 +220,17 @@ class _Fork(Bracket[Sequence[StreamBuilder]]):
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         self._parent._forked -= len(self._held)
         super().__exit__(error_type)
+
+
+def _link(name: str) -> str:
+    return name if name == "sdma" else parse_choice("link", name, ("sdma", "rdma"))
+
+
+def _name_each(count: int, names: str | Iterable[str]) -> list[str]:
+    listed = [names] * count if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+    if len(listed) != count:
+        raise ValueError(f"fork({count}) needs {plural(count, 'name')}, one for each stream, but got {len(listed)}")
+    return listed
 
 
 def _peers(peers: int | Iterable[int] | None) -> Sequence[int]:

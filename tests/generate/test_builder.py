@@ -4,6 +4,7 @@ import pytest
 
 from hcclcheck import InputError, Piece, Region, build_trace, check
 from hcclcheck.model.task import Op
+from tests.support import yaml_text
 
 
 def built(algorithm, **params):
@@ -71,6 +72,9 @@ def test_a_diagnostic_points_at_the_users_line():
         (lambda rank: rank.main.read(rank.id - 1, rank.ccl, rank.ccl), ValueError, "a peer must be 0 or more"),
         (lambda rank: rank.main.post(1, "ready"), TypeError, "comes before the peer"),
         (lambda rank: rank.main.copy(["input", 0, 4], rank.output), TypeError, "a move takes regions"),
+        (lambda rank: rank.stream(1, name=2), TypeError, "a stream's name is text"),
+        (lambda rank: rank.main.fork(2, names=7), TypeError, "a stream's name is text"),
+        (lambda rank: rank.main.fork(2, names=["left"]), ValueError, "needs 2 names, one for each stream, but got 1"),
     ],
 )
 def test_a_slip_is_named(algorithm, error, hint):
@@ -81,3 +85,31 @@ def test_a_slip_is_named(algorithm, error, hint):
 def test_a_trace_past_the_limit_is_refused_before_it_is_built():
     with pytest.raises(InputError, match="past the limit"):
         build_trace("ring", "allreduce", ranks=16_384, count=16_384)
+
+
+def test_reports_and_files_have_the_names_of_streams(hccl):
+    def algorithm(rank):
+        rank.stream(5, name="to_left").copy(rank.input, rank.output)
+        with rank.main.fork(2, names=["front", "后半"]) as (_, back):
+            back.copy(rank.input, rank.output)
+
+    report = hccl("run", "-", stdin=yaml_text(built(algorithm))).stdout
+    assert "rank 0 stream 5 (to_left) #0" in report
+    assert "rank 0 stream 2 (后半) #1" in report
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"),
+    [(["a", None, "a"], "a"), (["a", "b", "a"], "a, b"), ("abc", "a, b, c"), ("abcde", "a, b, c, ...")],
+)
+def test_a_stream_that_is_forked_again_keeps_its_names_and_its_tasks(names, shown):
+    def forks(names):
+        def algorithm(rank):
+            for name in names:
+                with rank.main.fork(2, names=name):
+                    pass
+
+        return built(algorithm).streams
+
+    assert [stream.name for stream in forks(names)] == ["", shown, shown]
+    assert [stream.tasks for stream in forks(names)] == [stream.tasks for stream in forks([None] * len(names))]
