@@ -1,4 +1,6 @@
 import json
+from collections import Counter
+from hashlib import sha256
 
 import pytest
 
@@ -7,6 +9,7 @@ from hcclcheck.generate.catalog import algorithms
 from hcclcheck.model.collectives import ROOTED
 from hcclcheck.testing import assert_correct
 from tests.naive.model import judge
+from tests.support import cases_of, yaml_text
 
 EVERY = [(name, collective) for collective, names in algorithms().items() for name in names]
 UNEVEN = ["2x3", "2x2x2", "3+2", "8+4", "1+4+2", [[[0, 1], [0]], [[0, 1, 2]]]]
@@ -71,3 +74,42 @@ def test_the_list_names_the_algorithms_of_each_collective(hccl):
     assert {"ring", "double-ring", "mesh-one-shot", "mesh-two-shot", "rhd", "nhr", "nb", "ahc"} <= set(
         listed["allreduce"]
     )
+
+
+LARGE = {"count": 8388608, "ccl_size": "400MiB"}
+
+
+@pytest.mark.parametrize("collective", ["reducescatter", "allgather", "scatter", "gather"])
+def test_hierarchical_is_near_its_bound(hccl, collective):
+    text = yaml_text(build_trace("hierarchical", collective, topology="2x8", **LARGE))
+    (case,) = cases_of(hccl("cost", "-", "--format", "json", "--no-waste", stdin=text))
+    assert case["seconds"] <= 3.5 * case["lower_bound_seconds"]
+
+
+@pytest.mark.parametrize("topology", ["2x8", "3x4", "2x2x4", "2x3x2"])
+@pytest.mark.parametrize("collective", ["reducescatter", "allgather", "scatter", "gather"])
+def test_hierarchical_spreads_the_least_traffic_between_pods_or_servers_over_all_ports(collective, topology):
+    trace = build_trace("hierarchical", collective, topology=topology, count=1, dtype="int8")
+    shape = trace.params.topology
+    groups = shape.pods if len(shape.pods) > 1 else shape.servers
+    crossing = Counter()
+    for stream in trace.streams:
+        for task in stream.tasks:
+            ends = task.src_rank(stream.rank), task.dst_rank(stream.rank)
+            if not any(ends[0] in group and ends[1] in group for group in groups):
+                crossing[ends[collective == "gather"]] += task.src.size
+    # Each rank has one block for, or from, each other group.
+    users = groups[0] if collective in ROOTED else range(shape.ranks)
+    assert {rank: crossing[rank] for rank in users} == dict.fromkeys(users, len(groups) - 1)
+
+
+@pytest.mark.parametrize("collective", ["allgatherv", "reducescatterv", "scatter", "gather"])
+def test_hierarchical_is_right_with_several_pods_in_rounds(collective):
+    shapes = ["2x3x2", "3x2x2", "3x2x1", "2x1x3"]
+    assert_correct("hierarchical", collective, topology=shapes, count=[1, 29], ccl_size=256, **STRICTEST)
+
+
+def test_the_hierarchical_allreduce_keeps_its_tasks(hccl):
+    # People cite its lines and its fault seeds.
+    text = hccl("gen", "allreduce", "--algorithm", "hierarchical", "--topology", "2x8").stdout
+    assert sha256(text.encode()).hexdigest()[:16] == "329842a962bdd57c"

@@ -10,6 +10,7 @@ from hcclcheck.generate.builder import Algorithm
 
 _ALLTOALLS = ("alltoall", "alltoallv", "alltoallvc", "batchsendrecv")
 _STAGED_MESH = all_algorithms(lambda _: mesh.Mesh())
+_STAGED_HIERARCHY = all_algorithms(hierarchical.by_topology)
 _TREE = all_algorithms(lambda _: NhrTree())
 
 # By name, then by collective. A collective's default is the first that serves it.
@@ -30,7 +31,14 @@ BUILT_IN: dict[str, dict[str, Algorithm]] = {
     "nhr": all_algorithms(lambda _: Nhr()),
     "nhr-tree": {name: _TREE[name] for name in ("allreduce", "broadcast", "reduce")},
     "nb": all_algorithms(lambda _: Nb()),
-    "hierarchical": all_algorithms(hierarchical.by_topology) | dict.fromkeys(_ALLTOALLS, alltoall.hierarchical),
+    "hierarchical": {
+        **dict.fromkeys(("allgather", "allgatherv"), hierarchical.allgather),
+        **dict.fromkeys(("reducescatter", "reducescatterv"), hierarchical.reducescatter),
+        **dict.fromkeys(_ALLTOALLS, alltoall.hierarchical),
+        **{name: _STAGED_HIERARCHY[name] for name in ("allreduce", "broadcast", "reduce")},
+        "scatter": hierarchical.scatter,
+        "gather": hierarchical.gather,
+    },
     "pipeline": unrooted_algorithms(pipeline.by_topology) | dict.fromkeys(_ALLTOALLS, alltoall.pipeline),
     "ahc": unrooted_algorithms(lambda _: Ahc(), v_forms=False),
     "direct": {"sendrecv": sendrecv.direct},
