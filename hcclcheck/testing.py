@@ -70,7 +70,8 @@ def assert_correct(
             refusals.append(refusal.message)
             continue
         except Exception as error:
-            error.add_note(f"in {combination.name}")
+            # What `add_note` does, which Python 3.10 lacks.
+            vars(error).setdefault("__notes__", []).append(f"in {combination.name}")
             raise
         if not result.passed:
             report = io.StringIO()

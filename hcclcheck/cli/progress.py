@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from hcclcheck.reports.plain import printable
 
@@ -26,7 +26,7 @@ class ProgressBar:
         self._timer.daemon = True
         self._closed = False
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "ProgressBar":
         if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
             # Imported here and not by the timer, so that no worker is forked in the middle of an import.
             import rich.progress  # noqa: F401

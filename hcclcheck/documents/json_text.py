@@ -8,10 +8,12 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.documents.budget import Budget
 from hcclcheck.documents.lookalikes import lookalike_hint
 from hcclcheck.documents.nodes import Map, Seq
+from hcclcheck.documents.skipping import BLOCK_COMMENT, skipper
 
-_GAP = re.compile(r"(?>[ \t\n]++|(?://|#)[^\n]*+|/\*(?s:.*?)\*/)*+")
-_WORD = re.compile(r"-?(?:0|[1-9][0-9]*+)(\.[0-9]++)?([eE][+-]?[0-9]++)?(?![\w.])|true|false|null")
-_NUMBERS = re.compile(r"\[[0-9, \t\n]*+\]")
+_BLANKS = re.compile(r"[ \t\n]+")
+_skip_comments = skipper(r"[ \t\n]+", r"(?://|#)[^\n]*", BLOCK_COMMENT)
+_WORD = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?(?![\w.])|true|false|null")
+_NUMBERS = re.compile(r"\[[0-9, \t\n]*\]")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -38,9 +40,12 @@ class JsonParser:
     def peek(self) -> str:
         """The next character that counts, or nothing at the end."""
         char = self.text[self.position : self.position + 1]
-        if char in " \t\n/#" and (gap := _GAP.match(self.text, self.position)):
-            self.move_to(gap.end())
-            return self.text[self.position : self.position + 1]
+        if char in " \t\n" and (blanks := _BLANKS.match(self.text, self.position)):
+            self.move_to(blanks.end())
+            char = self.text[self.position : self.position + 1]
+        if char in "/#":
+            self.move_to(_skip_comments(self.text, self.position))
+            char = self.text[self.position : self.position + 1]
         return char
 
     def _members(self, closer: str) -> Iterator[None]:

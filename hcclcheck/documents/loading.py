@@ -8,9 +8,12 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.documents.budget import MAX_TEXT_CHARS, Budget, LimitError
 from hcclcheck.documents.json_text import JsonParser
 from hcclcheck.documents.noise import without_terminal_codes
+from hcclcheck.documents.skipping import BLOCK_COMMENT, skipper
 from hcclcheck.documents.source import Source
 
-_JSON_START = re.compile(r'(?>\s++|#[^\n]*+|//[^\n]*+|/\*(?s:.*?)\*/|\[)*+(?:\{\s*+["}/]|\]|(?<=\[)\Z)')
+_skip_preamble = skipper(r"\s+", r"#[^\n]*", r"(?<![^\n])%(?:YAML|TAG)[^\n]*")
+_skip_to_object = skipper(r"[\s\[]+", r"(?:#|//)[^\n]*", BLOCK_COMMENT)
+_JSON_START = re.compile(r'\{\s*["}/]|\]|(?<=\[)\Z')
 # From a text and the number of its first line to nodes.
 Parse = Callable[[str, int], object]
 
@@ -42,8 +45,8 @@ def documents(text: str, file: str) -> Iterator[Document]:
     named_yaml = file.lower().removesuffix(".gz").endswith((".yaml", ".yml"))
     line = 1
     for index, part in enumerate(_split(text)):
-        if not re.fullmatch(r"(?>\s++|#[^\n]*+|(?<![^\n])%(?:YAML|TAG)[^\n]*+)*+", part):
-            is_json = bool(_JSON_START.match(part))
+        if _skip_preamble(part, 0) < len(part):
+            is_json = bool(_JSON_START.match(part, _skip_to_object(part, 0)))
             yield Document(part, line, is_json, named_yaml or index > 0 or not is_json)
         if part is not text:
             line += part.count("\n")

@@ -33,8 +33,8 @@ def without_harmless_tabs(text: str) -> str:
     """Tabs that cannot change the meaning, but that libyaml refuses."""
     if "\t" not in text:
         return text
-    text = re.sub(r"(?m)^[ \t]++(?=#|$)", "", text)
-    return re.sub(r"(?m)^( *+-)\t(?=[\[{])", r"\1 ", text)
+    text = re.sub(r"(?m)^[ \t]+(?=#|$)", "", text)
+    return re.sub(r"(?m)^( *-)\t(?=[\[{])", r"\1 ", text)
 
 
 class YamlParser:

@@ -30,8 +30,8 @@ _MARKS = {
 _MARK = re.compile("|".join(map(re.escape, _MARKS)) + r"|<(?i:algo\s+[\w:]+\s*=)|<!(?:DOCTYPE algo|ENTITY)")
 _LEAD_IN = re.compile(r"\[ RUN      \]|\[       OK \]|\[  FAILED  \]|\[  SKIPPED \]|rankId is :")
 _YAML_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_STREAMS_KEY = re.compile(r"""(?:^[ \t-]*+|[{,]\s*+)["']?streams["']?[ \t]*:""", re.MULTILINE | re.IGNORECASE)
-_TASKS_KEY = re.compile(r"""\btasks["']?[ \t]*:\s*+[-\[&]""", re.IGNORECASE)
+_STREAMS_KEY = re.compile(r"""(?:^[ \t-]*|[{,]\s*)["']?streams["']?[ \t]*:""", re.MULTILINE | re.IGNORECASE)
+_TASKS_KEY = re.compile(r"""\btasks["']?[ \t]*:\s*[-\[&]""", re.IGNORECASE)
 
 _FORMATS = "a YAML or JSON trace, an HCCL analyzer log, an HCCL-VM log or graph, or MSCCL XML"
 _NO_DUMP = "no test in it prints its tasks; in hcomm's tests, call EnableTaskPrint() before the check"

@@ -2,12 +2,16 @@
 
 import re
 
+from hcclcheck.documents.skipping import BLOCK_COMMENT, skipper
+
 _KEY = r"""["']?(?:version|name|collective|ranks|topology|count|dtype|streams|tasks)["']?[ \t]*[:：]"""
-_BLANK_OR_COMMENT = r"(?>\s++|(?:#|//|%YAML|%TAG)[^\n]*+|/\*(?s:.*?)\*/)*+"
-_JSON = _BLANK_OR_COMMENT + r"""(?>\[\s*+)*+\{\s*+(?:["'}/]|\w+:)"""
-_YAML = _BLANK_OR_COMMENT + rf"(?>---{_BLANK_OR_COMMENT})*+(?:-\s++)?(?:&\w+\s++)?{_KEY}"
+_BLANK_OR_COMMENT = (r"\s+", r"(?:#|//|%YAML|%TAG)[^\n]*", BLOCK_COMMENT)
+_skip_to_json = skipper(*_BLANK_OR_COMMENT)
+_skip_to_yaml = skipper(*_BLANK_OR_COMMENT, "---")
+_JSON = re.compile(r"""[\[\s]*\{\s*(?:["'}/]|\w+:)""")
+_YAML = re.compile(rf"(?:-\s+)?(?:&\w+\s+)?{_KEY}", re.IGNORECASE)
 # Enough to know a trace whose first lines are damaged, or whose first key is misspelt.
-_TELLTALE = rf"""^[ \t-]*+(?:{_KEY}[^\n]*+\n[ \t-]*+["']?\w+["']?[ \t]*:|streams:|\{{\s*["']?op["']?\s*:)"""
+_TELLTALE = rf"""(?im)^[ \t-]*(?:{_KEY}[^\n]*\n[ \t-]*["']?\w+["']?[ \t]*:|streams:|\{{\s*["']?op["']?\s*:)"""
 
 
 def looks_native(head: str) -> bool:
@@ -15,4 +19,5 @@ def looks_native(head: str) -> bool:
 
     Logs can hold anything, so rule them out first.
     """
-    return bool(re.match(_JSON, head) or re.match(_YAML, head, re.I) or re.search(_TELLTALE, head, re.I | re.MULTILINE))
+    starts_well = _JSON.match(head, _skip_to_json(head, 0)) or _YAML.match(head, _skip_to_yaml(head, 0))
+    return bool(starts_well or re.search(_TELLTALE, head))

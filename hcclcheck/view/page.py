@@ -28,4 +28,4 @@ def page(cases: Sequence[dict[str, Any]], errors: Sequence[InputError]) -> str:
 
 
 def _source(name: str) -> str:
-    return files("hcclcheck.view").joinpath("assets", name).read_text(encoding="utf-8")
+    return files("hcclcheck.view").joinpath(f"assets/{name}").read_text(encoding="utf-8")

@@ -38,7 +38,11 @@ def whole_output(path: str, inputs: Iterable[str] = ()) -> Iterator[TextIO]:
     import shutil
     import tempfile
 
-    with _write_errors("standard output"), tempfile.SpooledTemporaryFile(_MOST_HELD_BYTES) as held:
+    class Spool(tempfile.SpooledTemporaryFile):  # type: ignore[type-arg]
+        # A text wrapper asks for these, which Python 3.10 lacks.
+        readable = writable = seekable = staticmethod(lambda: True)
+
+    with _write_errors("standard output"), Spool(_MOST_HELD_BYTES) as held:
         with _text_over(held, compressed=False) as file:
             yield file
         held.seek(0)

@@ -11,15 +11,17 @@ from hcclcheck.base.limits import MAX_CASES
 from hcclcheck.documents.budget import LimitError
 from hcclcheck.documents.loading import Document, documents, parse_with, read_text
 from hcclcheck.documents.nodes import Map, Null, Seq
+from hcclcheck.documents.skipping import skipper
 from hcclcheck.documents.source import Source
 from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Case, Trace
 from hcclcheck.readers.native.assembly import assemble
 from hcclcheck.readers.native.json_cases import JsonCaseParser
 
-_STRING = r'"(?>[^"\\\x00-\x1f]|\\["\\]){1,1000}+"'
-_JSON_NAME = rf'\{{\n +(?:"version": 1,\s++)?"name": ({_STRING}),'
-_YAML_NAME = rf"(?>#.*+\n|\n)*+(?:version: 1\n)?name: ({_STRING}|(?!null\n|Null\n|NULL\n)\w[\w./#-]*+)\n(?=[a-z])"
+_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\]){1,1000}"'
+_JSON_NAME = rf'\{{\n +(?:"version": 1,\s+)?"name": ({_STRING}),'
+_skip_comment_lines = skipper(r"#.*\n", r"\n+")
+_YAML_NAME = rf"(?:version: 1\n)?name: ({_STRING}|(?!null\n|Null\n|NULL\n)\w[\w./#-]*)\n(?=[a-z])"
 
 # The stated name, the case as text or as nodes, and its line.
 _Found = tuple[str | None, object, int]
@@ -88,7 +90,7 @@ def _cases_or_error(document: Document) -> Iterator[_Found | InputError]:
 
 
 def _yaml_cases(document: Document) -> Iterator[_Found]:
-    if named := re.match(_YAML_NAME, document.text):
+    if named := re.compile(_YAML_NAME).match(document.text, _skip_comment_lines(document.text, 0)):
         yield _unquoted(named[1]), document, document.line
         return
     node = _nodes(document)

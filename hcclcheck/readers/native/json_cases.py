@@ -13,10 +13,10 @@ from hcclcheck.readers.native.json_tasks import TaskLists
 from hcclcheck.readers.native.parts import Shrinker, stream_part
 
 _STREAM_START = re.compile(
-    r'\{ "rank": (0|[1-9][0-9]{0,4}), (?:"stream": (0|[1-9][0-9]{0,17}), )?"tasks": \['.replace(" ", "[ \t\n]*+")
+    r'\{ "rank": (0|[1-9][0-9]{0,4}), (?:"stream": (0|[1-9][0-9]{0,17}), )?"tasks": \['.replace(" ", "[ \t\n]*")
 )
-_TASK = re.compile(r"\{[^{}]*+(?:\{[^{}]*+\}[^{}]*+){0,2}\}")
-_STREAM_END = re.compile(r"[ \t\n]*+\}")
+_TASK = re.compile(r"\{[^{}]*(?:\{[^{}]*\}[^{}]*){0,2}\}")
+_STREAM_END = re.compile(r"[ \t\n]*\}")
 
 
 class JsonCaseParser(JsonParser):

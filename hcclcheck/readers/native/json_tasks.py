@@ -17,7 +17,7 @@ from hcclcheck.readers.native.checked import Linked
 from hcclcheck.readers.native.parts import task_from
 from hcclcheck.readers.native.plain import plain_task
 
-_STARTS_WITH_TASK = re.compile(r"[ \t\n]*+\{")
+_STARTS_WITH_TASK = re.compile(r"[ \t\n]*\{")
 _LIST_END = re.compile(r"\}[ \t\n]*\]")
 _MOST_REMEMBERED = 1 << 18
 _LONGEST_PIECE = 1 << 16

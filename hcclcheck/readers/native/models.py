@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar
 
 from pydantic import (
     AfterValidator,
@@ -155,7 +155,7 @@ class TaskModel(_Keys):
     after: v.Labels = Field((), description="Ids of tasks that finish before this one starts.")
 
     @model_validator(mode="after")
-    def _fits_its_op(self) -> Self:
+    def _fits_its_op(self) -> "TaskModel":
         needed, refused = keys_of(self.op)
         if "notify" in refused and self.notify in ("null", "~"):
             self.notify = None

@@ -21,15 +21,17 @@ LIFTED_TAG = "!hcclcheck-tasks"
 
 _MOST_REMEMBERED = 1 << 18
 _LONGEST_PIECE = 1 << 16
+# In a row. `re` keeps a way back for each.
+_MOST_COMMENT_LINES = 1000
 # Not the control characters, nor what libyaml takes for a line break.
 _ODD = "\\x00-\\x1f\\x7f-\\x9f\\u2028\\u2029\\ufffe\\uffff"
-_COMMENT = rf"(?: +#[^{_ODD}]*+| *+)(?>\n *+(?:#[^{_ODD}]*+|(?=\n)|\Z))*+"
-_SCALAR = rf"""(?!null\b|Null\b|NULL\b)[A-Za-z0-9_][A-Za-z0-9_./-]*+|"[^"\\{_ODD}]*+"|'[^'{_ODD}]*+'"""
-_VALUE = rf"(?:{_SCALAR}|\[ *+(?:{_SCALAR})(?> *+, *+(?:{_SCALAR}))*+ *+\])"
-_FLOW_ITEM = re.compile(rf"\{{ *+([a-z]++: ++{_VALUE}(?> *+, *+[a-z]++: ++{_VALUE})*+) *+\}}{_COMMENT}")
-_TOKEN = re.compile(r"""[\w./-]++:?|"[^"]*+"|'[^']*+'|[][]""")
-_BLOCK_LIST = re.compile(r":\n( ++)- ([^\n]++(?>\n\1- [^\n]++)*+)")
-_LIST_START = re.compile(rf"\n *+(?:- )?tasks:{_COMMENT}(?=\n( *+)- )")
+_COMMENT = rf"(?: +#[^{_ODD}]*| *)(?:\n *(?:#[^{_ODD}]*|(?=\n)|\Z)){{0,{_MOST_COMMENT_LINES}}}"
+_SCALAR = rf"""(?!null\b|Null\b|NULL\b)[A-Za-z0-9_][A-Za-z0-9_./-]*|"[^"\\{_ODD}]*"|'[^'{_ODD}]*'"""
+_VALUE = rf"(?:{_SCALAR}|\[ *(?:{_SCALAR})(?: *, *(?:{_SCALAR}))* *\])"
+_FLOW_ITEM = re.compile(rf"\{{ *([a-z]+: +{_VALUE}(?: *, *[a-z]+: +{_VALUE})*) *\}}{_COMMENT}")
+_TOKEN = re.compile(r"""[\w./-]+:?|"[^"]*"|'[^']*'|[][]""")
+_BLOCK_LIST = re.compile(r":\n( +)- ([^\n]+(?:\n\1- [^\n]+)*)")
+_LIST_START = re.compile(rf"\n *(?:- )?tasks:{_COMMENT}(?=\n( *)- )")
 
 
 class _NoShortcut(Exception):
@@ -64,7 +66,7 @@ class _Items(dict[str, Task | Linked]):
     """Tasks by their text, from after the dash of an item up to the next item."""
 
     def __init__(self, indent: str) -> None:
-        self.list_end = re.compile(rf"\n(?!{indent}(?:- | )| *+[#\n])")
+        self.list_end = re.compile(rf"\n(?!{indent}(?:- | )| *[#\n])")
         self._dash = f"\n{indent}- "
         self._next_key = f"\n{indent}  "
         self._only_tasks = True
@@ -112,7 +114,7 @@ class _Items(dict[str, Task | Linked]):
         return f": [{', '.join(items)}]"
 
 
-_is_block_entry = re.compile(rf"[a-z]++: ++{_VALUE} *+").fullmatch
+_is_block_entry = re.compile(rf"[a-z]+: +{_VALUE} *").fullmatch
 
 
 def _mapping(entries: str) -> dict[str, Any]:

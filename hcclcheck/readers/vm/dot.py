@@ -33,11 +33,11 @@ Edge = tuple[int, int]
 
 _ALL_BITS = 0xFFFF
 _OPENING = re.compile(r'digraph\s+"?v3_task_graph"?\s*\{')
-_CLOSING = re.compile(r"([^{}]*+)(?<!\S)\}\s*(?:$|digraph)")
+_CLOSING = re.compile(r"([^{}]*)(?<!\S)\}\s*(?:$|digraph)")
 _COMMENT = re.compile(r"(?:^|\s)//")
 _NAME = re.compile(rf"v3_({DECIMAL})")
 _NODE = re.compile(rf'v3_({DECIMAL})\s*\[(?:[^\]]{{0,200}}?, ?)?label="([^"]*)"')
-_EDGES = re.compile(rf"v3_{DECIMAL}(?:\s*->\s*v3_{DECIMAL})++\s*(?:;|\[\s*[a-z]+\s*=)")
+_EDGES = re.compile(rf"v3_{DECIMAL}(?:\s*->\s*v3_{DECIMAL})+\s*(?:;|\[\s*[a-z]+\s*=)")
 _LABEL = re.compile(rf"nodeId=(-?{DECIMAL})\\nrank=({DECIMAL}|-), stream=({DECIMAL}|-)(?:, queue=[\w-]+)?\\ntype=(\w+)")
 _SLICE = rf"\{{rank=({DECIMAL}|-), type=(\w+), ?offset=({HEX}), ?len=({HEX})\}}"
 _MOVE = re.compile(rf"src0?{_SLICE}\\ndst0?{_SLICE}")
