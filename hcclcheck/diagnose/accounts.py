@@ -10,6 +10,7 @@ from hcclcheck.rules.bounds import CallersBytes, NoSuchPeer, PastTheEnd
 from hcclcheck.rules.data import BadReduce, WrongResult
 from hcclcheck.rules.deadlock import Cycle, NoPost
 from hcclcheck.rules.findings import Finding
+from hcclcheck.rules.in_flight import InFlight
 from hcclcheck.rules.incidents import Recorded
 from hcclcheck.rules.notes import Incomplete, UnknownResult
 from hcclcheck.rules.notifies import LeftOverPost, Reuse
@@ -54,6 +55,7 @@ _WRITERS: dict[type[Finding], Callable[[Context, Any], Account]] = {
     BadShape: signals.bad_shape,
     CallersBytes: slices.callers_bytes,
     Cycle: signals.cycle,
+    InFlight: races.in_flight,
     Incomplete: _incomplete,
     LeftOverPost: signals.left_over_post,
     NoPost: signals.no_post,

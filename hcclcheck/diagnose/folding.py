@@ -3,18 +3,23 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+from hcclcheck.diagnose.races import intended_order
 from hcclcheck.engine import Facts, Touch, WrongRange
 from hcclcheck.model.result import Severity
 from hcclcheck.rules.bounds import CallersBytes, NoSuchPeer, PastTheEnd
 from hcclcheck.rules.data import BadReduce, WrongResult
 from hcclcheck.rules.deadlock import Cycle, NoPost
 from hcclcheck.rules.findings import Finding
+from hcclcheck.rules.in_flight import InFlight
 from hcclcheck.rules.incidents import Recorded
 from hcclcheck.rules.notifies import LeftOverPost, Reuse
 from hcclcheck.rules.outside_call import Outside
 from hcclcheck.rules.races import Race
 from hcclcheck.rules.slices import BadMove, OtherReduction
 from hcclcheck.rules.streams import BadShape
+
+# Guessing which task of a race was meant to come first takes a look through the history.
+_MOST_DIRECTED_RACES = 2000
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,9 @@ class _Kinds:
         sources = frozenset(self._tasks[task].source for task in finding.tasks)
         match finding:
             case Race():
-                return self._race_kinds[self._race_kind(finding)] if finding.code == "race" else sources
+                return self._race_kinds[id(finding)] if finding.code == "race" else sources
+            case InFlight():
+                return frozenset(map(self._role, finding.tasks))
             case WrongResult():
                 return self._result_kind(finding)
             case BadReduce(operand=operand):
@@ -105,12 +112,9 @@ class _Kinds:
         task = self._tasks[number]
         return task.op, task.src.buffer, task.dst.buffer, task.source
 
-    def _race_kind(self, race: Race) -> Hashable:
-        sides = frozenset((access.touch, self._role(access.task)) for access in (race.first, race.second))
-        return self._facts.layout.spaces[race.space].buffer, sides
-
-    def _join_races(self, races: Sequence[Race]) -> dict[Hashable, Hashable]:
-        """Races between the same kinds of task have one cause, and so have races that share a task."""
+    def _join_races(self, races: Sequence[Race]) -> dict[int, Hashable]:
+        """The kind of each race, by its id. Races in which one access plays the same part have one cause too."""
+        graph, spaces = self._facts.graph, self._facts.layout.spaces
         leaders: dict[Hashable, Hashable] = {}
 
         def leader(kind: Hashable) -> Hashable:
@@ -118,12 +122,19 @@ class _Kinds:
                 kind = leaders[kind]
             return kind
 
-        kind_of_task: dict[Hashable, Hashable] = {}
+        kinds: dict[int, Hashable] = {}
+        kind_of_part: dict[Hashable, Hashable] = {}
         for race in races:
-            kind = self._race_kind(race)
-            for task in race.tasks:
-                leaders[leader(kind_of_task.setdefault(task, kind))] = leader(kind)
-        return {kind: leader(kind) for kind in leaders}
+            # A read that comes too early lacks one handshake, and a read that comes too late lacks another.
+            directed = len(races) <= _MOST_DIRECTED_RACES and Touch.READ in race.touches
+            sides = intended_order(self._facts, race) if directed else (race.first, race.second)
+            turns = (0, 1) if directed else (0, 0)
+            one_call = graph.call_of(race.first.task) == graph.call_of(race.second.task)
+            roles = frozenset((turn, it.touch, self._role(it.task)) for turn, it in zip(turns, sides, strict=True))
+            kind = kinds[id(race)] = spaces[race.space].buffer, one_call, roles
+            for turn, access in zip(turns, sides, strict=True):
+                leaders[leader(kind_of_part.setdefault((turn, access, one_call), kind))] = leader(kind)
+        return {key: leader(kind) for key, kind in kinds.items()}
 
     def _result_kind(self, finding: WrongResult) -> Hashable:
         wrong, kind = finding.wrong, None

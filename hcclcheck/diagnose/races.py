@@ -3,10 +3,12 @@
 from hcclcheck.diagnose.account import Account, Cited, Context
 from hcclcheck.diagnose.missing_order import missing_order_notes
 from hcclcheck.engine import Access, Facts, Touch
+from hcclcheck.rules.in_flight import InFlight
 from hcclcheck.rules.outside_call import Outside
 from hcclcheck.rules.races import Race
 
 _CAN = {Touch.READ: "read", Touch.WRITE: "overwrite", Touch.REDUCE: "reduce into"}
+_MOST_LOOKED_BACK = 5000
 _DONE = {Touch.READ: "read", Touch.WRITE: "written", Touch.REDUCE: "reduced into"}
 
 
@@ -50,6 +52,25 @@ def outside(context: Context, finding: Outside) -> Account:
     return account
 
 
+def in_flight(context: Context, finding: InFlight) -> Account:
+    names, shown = context.names, finding.shown
+    if isinstance(shown, Outside):
+        access, (rank,) = shown.access, shown.ranks
+        done = "read" if access.touch is Touch.READ else "written"
+        span = names.span(access.space, access.start, access.end, rank)
+        message = f"{names.words.one_rank(rank)} can return from the call before its {span} has been {done}"
+        account = Account(message, [Cited(access.task)], context.bytes_at(access.space, access.start, access.end))
+    else:
+        first, second = shown.first, shown.second
+        span = names.span(shown.space, shown.start, shown.end, seen_from=context.facts.graph.rank_of(second.task))
+        message = f"{names.actor(second.task)} can {_CAN[second.touch]} {span} while an RDMA write is still running"
+        witness = [Cited(second.task), Cited(first.task, "may not have ended")]
+        account = Account(message, witness, context.bytes_at(shown.space, shown.start, shown.end))
+    account.notes.append("an RDMA write only starts on its stream; it then runs in order on the queue for its peer")
+    account.notes.append("only a later RDMA post to the same peer shows that it has ended, or a fence on the channel")
+    return account
+
+
 def intended_order(facts: Facts, finding: Race) -> tuple[Access, Access]:
     """A guess at the author's intent: a read is meant for this write, unless earlier bytes would then go unread."""
     graph, first, second = facts.graph, finding.first, finding.second
@@ -64,6 +85,6 @@ def intended_order(facts: Facts, finding: Race) -> tuple[Access, Access]:
     else:
         read_first = writer.touch is not Touch.REDUCE and not any(
             move.reads(finding.space, finding.start) and graph.lane[move.task] == graph.lane[reader.task]
-            for move in facts.timeline[earlier + 1 : step]
+            for move in facts.timeline[max(earlier + 1, step - _MOST_LOOKED_BACK) : step]
         )
     return (reader, writer) if read_first else (writer, reader)

@@ -413,8 +413,9 @@ outside-call:
     A rank lends its input and output to the call only from the start of its main stream to the end. An access from any
     other stream or rank must come after some task of that main stream, and before its end.
 
-    A write that can come after the end is an error: the call can return without its result. A read, or a write that
-    can only come too early, is a warning, since a barrier around the call makes it safe.
+    An access that can come after the end is an error. After a late write, the call returns without its result. After a
+    late read, the caller may free or change its input while a peer still reads it. An access that can only come too
+    early is a warning, since a barrier before the call makes it safe.
   example: |
     collective: gather
     ranks: 2
@@ -431,6 +432,34 @@ outside-call:
   causes:
     - The main stream does not join a stream that writes the output.
     - A peer reads or writes the user's buffer directly, with no handshake before or after.
+
+in-flight:
+  summary: an RDMA write may still be running when a later task needs it to have ended
+  text: >-
+    A write or post with `link: rdma` only starts on its stream. It then runs on a queue for that pair of ranks, in
+    order. So the next task of the stream does not wait for it. This warning is a race, or an access after the call's
+    end, that shows only when the trace is read in this way.
+
+    The write has surely ended once the peer has taken a later RDMA post. The logs of hccl's analyzer and of HCCL-VM show
+    no fences, so they never get this warning.
+  example: |
+    collective: sendrecv
+    ranks: 2
+    count: 1
+    pairs: [[0, 1]]
+    streams:
+      - rank: 0
+        tasks:  # the call can return while the write still reads the input
+          - {op: write, peer: 1, src: [input, 0, 4], dst: [ccl, 0, 4], link: rdma}
+          - {op: post, peer: 1, notify: data, link: rdma}
+      - rank: 1
+        tasks:
+          - {op: wait, peer: 0, notify: data, link: rdma}
+          - {op: copy, src: [ccl, 0, 4], dst: [output, 0, 4]}
+  causes:
+    - The source of a write is filled again before the peer has answered.
+    - The sender does not wait for the receiver's FIN_ACK.
+    - The post that announces the data goes over SDMA, or to another peer, and so passes the write.
 
 input-modified:
   summary: a task writes the input of an out-of-place call

@@ -33,6 +33,7 @@ CODES = {
     "reduce-offset": Code("error", (407,)),
     "reduce-order": Code("error"),
     "unordered-reduce": Code("warning", (302,)),
+    "in-flight": Code("warning"),
     "input-modified": Code("warning"),
     "incomplete-trace": Code("note"),
     "unknown-collective": Code("note"),

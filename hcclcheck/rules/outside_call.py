@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hcclcheck.engine import Access, Facts, Run, Touch
+from hcclcheck.engine import Access, Facts, Run
 from hcclcheck.rules.findings import Finding
 
 
@@ -25,7 +25,7 @@ def accesses_outside_calls(facts: Facts) -> Iterator[Outside]:
                 code="outside-call",
                 ranks=(facts.layout.spaces[access.space].rank,),
                 tasks=(access.task,),
-                level=None if access in late and access.touch is not Touch.READ else "warning",
+                level=None if access in late else "warning",
                 access=access,
                 early=access in early,
                 late=access in late,

@@ -4,7 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hcclcheck.engine import Facts
-from hcclcheck.rules import bounds, data, deadlock, notifies, outside_call, races, reduce_order, slices, streams
+from hcclcheck.rules import (
+    bounds,
+    data,
+    deadlock,
+    in_flight,
+    notifies,
+    outside_call,
+    races,
+    reduce_order,
+    slices,
+    streams,
+)
 from hcclcheck.rules.codes import PLACE_IN_REPORT
 from hcclcheck.rules.findings import Finding, Rule
 from hcclcheck.rules.hiding import without_corrupted_data, without_lost_data
@@ -33,6 +44,7 @@ def rules_for(options: Options) -> Rules:
         streams.stream_shapes,
         outside_call.accesses_outside_calls,
         races.races,
+        in_flight.writes_in_flight,
     ]
     of_data: list[Rule] = [data.bad_reduces, data.wrong_results]
     if options.deterministic:

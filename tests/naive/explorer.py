@@ -20,7 +20,7 @@ def explore(trace, repeat=1, deterministic=False, most_states=20_000):
     """
     spec = Spec(trace)
     nodes = unroll(trace, spec, repeat)
-    counted = counted_notifies(nodes)
+    counted = counted_notifies(nodes) | counted_notifies(nodes, trace.params.counters or ())
     start = frozenset(), frozenset(), frozenset()
     seen, pending, troubles = {start}, [start], set()
     while pending:
@@ -50,8 +50,8 @@ def explore(trace, repeat=1, deterministic=False, most_states=20_000):
                 after[node.notify] += 1 if node.op == "post" else -1
             elif node.moves:
                 troubles |= memory.move(node)
-                if _writes_after_return(node, nodes, done):
-                    troubles.add("late write")
+                if _comes_after_return(node, nodes, done):
+                    troubles.add("late access")
             state = done | {node}, frozenset((+after).items()), frozenset(memory.cells.items())
             if state not in seen:
                 seen.add(state)
@@ -70,6 +70,9 @@ def _collide(first, second):
     )
 
 
-def _writes_after_return(node, nodes, done):
-    main = (other for other in nodes if (other.call, other.rank, other.stream) == (node.call, node.dst_rank, 0))
-    return node.task.dst.buffer in CALLERS and done.issuperset(main)
+def _comes_after_return(node, nodes, done):
+    owners = {rank for (rank, buffer, _, _), _ in accesses(node) if buffer in CALLERS}
+    return any(
+        done.issuperset(other for other in nodes if (other.call, other.rank, other.stream) == (node.call, owner, 0))
+        for owner in owners
+    )

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from hcclcheck.model.task import Task
+from hcclcheck.model.task import Op, Task
 
 CALLERS = ("input", "output")
 
@@ -19,11 +20,13 @@ class Node:
     ordered: bool
     task: Task
     ahead: list = field(default_factory=list)  # the nodes that must end before this one starts
+    stated: list = field(default_factory=list)  # those of them that `after` names
     reads: list = field(default_factory=list)
     writes: list = field(default_factory=list)
     stray_reads: set = field(default_factory=set)  # those that are outside their buffer
     stray_writes: set = field(default_factory=set)
     idle: bool = False
+    beside: bool = False
 
     @property
     def op(self):
@@ -61,8 +64,12 @@ def unroll(trace, spec, repeat):
         by_id = {}
         for stream in trace.streams:
             ahead, made = tails.get((stream.rank, stream.id), []), []
+            if stream.beside and not stream.ordered:
+                ahead = []
             for position, task in enumerate(stream.tasks):
-                node = Node(len(nodes), call, stream.rank, stream.id, stream.ordered, task, list(ahead))
+                node = Node(
+                    len(nodes), call, stream.rank, stream.id, stream.ordered, task, list(ahead), beside=stream.beside
+                )
                 _find_bytes(node, spec)
                 by_id[stream.rank, stream.id, position] = node
                 nodes.append(node)
@@ -72,11 +79,50 @@ def unroll(trace, spec, repeat):
             tails[stream.rank, stream.id] = ahead if stream.ordered else made
         for earlier, later in trace.edges:
             by_id[tuple(later)].ahead.append(by_id[tuple(earlier)])
+            by_id[tuple(later)].stated.append(by_id[tuple(earlier)])
+    return nodes
+
+
+def with_queues(nodes, run):
+    """A nop takes the place of each rdma write and post, which then follows the one before it in its queue.
+
+    `run` is of another copy of these nodes. Those that it has keep their numbers.
+    """
+    twins, queues = {node.number: node for node in run.order}, defaultdict(list)
+    for twin in run.order:
+        if twin.task.link == "rdma" and twin.task.peer is not None and twin.op.startswith(("write", "post")):
+            queues[twin.rank, twin.peer].append(nodes[twin.number])
+    for tasks in queues.values():
+        in_turn = all(run.before(twins[one.number], twins[other.number]) for one, other in pairwise(tasks))
+        last = {}
+        for node in tasks:
+            nop = Node(
+                len(nodes),
+                node.call,
+                node.rank,
+                node.stream,
+                node.ordered,
+                Task(Op.NOP),
+                node.ahead,
+                list(node.stated),
+                idle=True,
+            )
+            for other in nodes:
+                other.ahead = [nop if it is node else it for it in other.ahead]
+                other.ahead += [node] * (node in other.stated)
+            queue = None if in_turn else node.stream
+            node.ahead, node.stream = [nop, *filter(None, [last.get(queue)])], "queue"
+            node.stated, last[queue] = [], node
+            nodes.append(nop)
     return nodes
 
 
 def _find_bytes(node, spec):
     src, dst = node.task.src, node.task.dst
+    if node.op == "zero":
+        node.idle = dst.size == 0
+        node.writes, node.stray_writes = _bytes(spec, node.rank, dst, node.call)
+        return
     if node.moves:
         same_start = spec.locate(node.src_rank, *src[:2]) == spec.locate(node.dst_rank, *dst[:2])
         node.idle = src.size == dst.size and (src.size == 0 or (same_start and not node.reduces))

@@ -1,9 +1,10 @@
-"""One entry for each byte: None if undefined, SPOILT, a (rank, input offset), or ("+", value, value)."""
+"""One entry for each byte: None if undefined, SPOILT, ZERO, a (rank, input offset), or ("+", value, value)."""
 
 from collections import Counter, defaultdict
 from itertools import zip_longest
 
 SPOILT = "spoilt"  # by a fault that has its own code
+ZERO = "zero"
 ORDER_SENSITIVE = ("sum", "prod")
 
 
@@ -13,6 +14,10 @@ def is_sum(value):
 
 def leaves(value):
     return sorted(leaves(value[1]) + leaves(value[2])) if is_sum(value) else [value]
+
+
+def _added(one, other):
+    return other if one == ZERO else one if other == ZERO else ("+", *sorted((one, other), key=repr))
 
 
 class Memory:
@@ -33,8 +38,12 @@ class Memory:
             stray = src in node.stray_reads or dst in node.stray_writes
             olds.append(SPOILT if stray else self.get(dst, node.call))
             values.append(SPOILT if stray else self.get(src, node.call))
+        if node.op == "zero":
+            values = [SPOILT if byte in node.stray_writes else ZERO for byte in node.writes]
         codes = set()
         if node.reduces:
+            if (node.task.reduce or self.spec.params.reduce or "sum") != "sum":
+                olds, values = ([None if it == ZERO else it for it in side] for side in (olds, values))
             codes, values = self._reduce(olds, values)
         for byte, value in zip_longest(node.writes, values, fillvalue=SPOILT):
             self.cells[byte] = node.call, value
@@ -48,7 +57,7 @@ class Memory:
             if not whole:
                 codes.add("misaligned")
             for pair in zip(*sides, strict=True):
-                sums.append(("+", *sorted(pair, key=repr)) if whole and not {None, SPOILT} & {*pair} else SPOILT)
+                sums.append(_added(*pair) if whole and not {None, SPOILT} & {*pair} else SPOILT)
         return codes, sums
 
     def _is_one_element(self, values):
@@ -57,9 +66,13 @@ class Memory:
         for index, value in enumerate(values):
             if value in (None, SPOILT):
                 continue
-            origin = [(rank, offset - index) for rank, offset in leaves(value)]
+            origin = ZERO if value == ZERO else [(rank, offset - index) for rank, offset in leaves(value)]
             late = index and values[index - 1] in (None, SPOILT)
-            if late or origin != (expected or origin) or any(offset % self.spec.element for _, offset in origin):
+            if (
+                late
+                or origin != (expected or origin)
+                or (value != ZERO and any(offset % self.spec.element for _, offset in origin))
+            ):
                 return False
             expected = origin
         return True
@@ -81,13 +94,13 @@ class Memory:
             return False
         trees = defaultdict(set)
         for call, rank, sources, value in self.results(calls):
-            if value not in (None, SPOILT) and len(sources) > 1:
+            if value not in (None, SPOILT, ZERO) and len(sources) > 1:
                 trees[call, tuple(leaves(value))].add((rank, value))
         return any(a[0] != b[0] and a[1] != b[1] for found in trees.values() for a in found for b in found)
 
 
 def _data_code(sources, value, reduces):
-    if value is None:
+    if value in (None, ZERO):
         return "missing-data"
     if value == SPOILT or leaves(value) == sources:
         return None

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from itertools import combinations
 from typing import NamedTuple
 
-from tests.naive.graph import CALLERS, Run, unroll
+from tests.naive.graph import CALLERS, Run, unroll, with_queues
 from tests.naive.memory import Memory
 from tests.naive.spec import Spec
 
@@ -34,11 +34,17 @@ def judge(trace, repeat=1, deterministic=False):
         found = {(code, level) for code, level in found if code in _OF_ONE_TASK or code == "input-modified"}
         found.add(("incomplete-trace", "note"))
     else:
-        found |= {*_notifies(nodes, run), *_races(run, deterministic), *_outside_call(nodes, run, spec)}
+        found |= {
+            *_notifies(nodes, run, trace.params.counters or ()),
+            *_races(run, deterministic),
+            *_outside_call(nodes, run, spec),
+        }
         if run.stuck:
             found.add(("deadlock", "error"))
         else:
             found |= {(code, "error") for code in _replay(spec, run, faults, repeat, deterministic)}
+            if _in_flight(trace, spec, repeat, nodes, run):
+                found.add(("in-flight", "warning"))
     if spec.name is None:
         found.add(("unknown-collective", "note"))
     levels = {level for _, level in found}
@@ -57,7 +63,7 @@ def _task_faults(node, spec):
         return
     if node.stray_reads or node.stray_writes or any(spec.is_gap(*byte[:3]) for byte in node.writes):
         yield "out-of-bounds"
-    if task.src.size != task.dst.size:
+    if node.op != "zero" and task.src.size != task.dst.size:
         yield "size-mismatch"
     if set(node.reads) & set(node.writes):
         yield "self-overlap"
@@ -79,7 +85,7 @@ def _input_writes(nodes, spec):
 def _stream_shapes(nodes):
     streams = defaultdict(list)
     for node in nodes:
-        if node.stream != 0 and node.ordered and not node.idle:
+        if node.stream != 0 and node.ordered and not node.beside and not node.idle:
             streams[node.call, node.rank, node.stream].append(node)
     for tasks in streams.values():
         ends = [(node.op, node.peer == node.rank) for node in (tasks[0], tasks[-1])]
@@ -87,8 +93,12 @@ def _stream_shapes(nodes):
             yield "stream-shape", "error"
 
 
-def counted_notifies(nodes):
-    """The rdma notifies with one posting and one waiting stream. An unordered stream is as good as many."""
+def counted_notifies(nodes, names=None):
+    """Those of these names, or else the rdma ones, that have one posting and one waiting stream, both ordered."""
+
+    def counts(node):
+        return node.op == "wait" or node.task.link == "rdma" if names is None else node.task.notify in names
+
     users = defaultdict(list)
     for node in nodes:
         if node.notify:
@@ -96,13 +106,13 @@ def counted_notifies(nodes):
     return {
         notify
         for notify, tasks in users.items()
-        if all(node.ordered and (node.op == "wait" or node.task.link == "rdma") for node in tasks)
+        if all(node.ordered and counts(node) for node in tasks)
         and max(Counter(op for op, _ in {(node.op, node.stream) for node in tasks}).values()) == 1
     }
 
 
-def _notifies(nodes, run):
-    counted = counted_notifies(nodes)
+def _notifies(nodes, run, counters):
+    counted, exempt = counted_notifies(nodes), counted_notifies(nodes, counters)
     totals = Counter((node.op, node.notify) for node in nodes)
     for notify in {node.notify for node in nodes if node.notify}:
         if totals["post", notify] > totals["wait", notify] and len(run.posts[notify]) > len(run.waits[notify]):
@@ -115,7 +125,7 @@ def _notifies(nodes, run):
             early_wait = k + 1 < len(waits) and not any(
                 wait is ahead or run.before(wait, ahead) for ahead in waits[k + 1].ahead
             )
-            if early_post or early_wait:
+            if (early_post or early_wait) and notify not in exempt:
                 yield "notify-reuse", "warning" if notify in counted else "error"
 
 
@@ -127,6 +137,24 @@ def accesses(node):
 
 
 def _races(run, deterministic):
+    for _, _, kinds in _unordered(run):
+        yield (
+            ("unordered-reduce", "error" if deterministic else "warning") if kinds == {"reduce"} else ("race", "error")
+        )
+
+
+def _in_flight(trace, spec, repeat, nodes, run):
+    def faults(nodes, run):
+        pairs = {frozenset((one.number, other.number)) for one, other, kinds in _unordered(run) if kinds != {"reduce"}}
+        return pairs | {(number, owner, kind) for number, owner, kind, late in _outside(nodes, run, spec) if late}
+
+    if not any(node.op.startswith("write") and node.task.link == "rdma" for node in nodes):
+        return False
+    queued = with_queues(unroll(trace, spec, repeat), run)
+    return bool(faults(queued, Run(queued)) - faults(nodes, run))
+
+
+def _unordered(run):
     users = defaultdict(list)
     for node in run.order:
         for byte, kind in accesses(node):
@@ -136,13 +164,14 @@ def _races(run, deterministic):
             kinds = {first_kind, second_kind}
             if first is second or kinds == {"read"} or run.before(first, second):
                 continue
-            if kinds == {"reduce"}:
-                yield "unordered-reduce", "error" if deterministic else "warning"
-            else:
-                yield "race", "error"
+            yield first, second, kinds
 
 
 def _outside_call(nodes, run, spec):
+    return {("outside-call", "error" if late else "warning") for _, _, _, late in _outside(nodes, run, spec)}
+
+
+def _outside(nodes, run, spec):
     main = defaultdict(list)
     for node in nodes:
         if node.stream == 0:
@@ -155,7 +184,7 @@ def _outside_call(nodes, run, spec):
             ends = all(task in run.past for task in tasks)
             late = ends and not any(run.before(node, task) for task in tasks)
             if late or not any(run.before(task, node) for task in tasks):
-                yield "outside-call", "error" if late and kind != "read" else "warning"
+                yield node.number, owner, kind, late
 
 
 def _replay(spec, run, faults, repeat, deterministic):

@@ -28,6 +28,7 @@ class Draft:
     edges: list = field(default_factory=list)
     handshakes: list = field(default_factory=list)  # (post, wait)
     unordered: set = field(default_factory=set)
+    beside: set = field(default_factory=set)
 
     @property
     def steps(self):
@@ -36,7 +37,7 @@ class Draft:
     def trace(self):
         ids = {step: TaskId(*lane, at) for lane, steps in self.lanes.items() for at, step in enumerate(steps)}
         streams = [
-            Stream(*lane, [step.task for step in steps], ordered=lane not in self.unordered)
+            Stream(*lane, [step.task for step in steps], ordered=lane not in self.unordered, beside=lane in self.beside)
             for lane, steps in self.lanes.items()
         ]
         edges = [(ids[first], ids[second]) for first, second in self.edges if first in ids and second in ids]

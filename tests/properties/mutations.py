@@ -25,6 +25,10 @@ def random_task(rng, params):
         size = element * rng.choice([0, 1, 1, 1, 2])
         src, dst = (Slice(rng.choice(_BUFFERS), element * rng.choice([0, 0, 1, 2]), size) for _ in range(2))
         return Task(op, peer if op in READS | WRITES else None, src=src, dst=dst)
+    if op is Op.ZERO:
+        return Task(
+            op, dst=Slice(rng.choice(_BUFFERS), element * rng.choice([0, 0, 1]), element * rng.choice([0, 1, 2]))
+        )
     return Task(op) if op is Op.NOP else Task(op, peer, rng.choice(["n0", "n1"]))
 
 
@@ -114,6 +118,29 @@ def unorder_stream(rng, draft):
     draft.unordered.add(rng.choice(list(draft.lanes)))
 
 
+def run_beside(rng, draft):
+    draft.beside.add(rng.choice([lane for lane in draft.lanes if lane[1]]))
+
+
+def count_posts(rng, draft):
+    share_notify(rng, draft)
+    draft.params = replace(draft.params, counters=("n0",))
+
+
+def start_from_zero(rng, draft):
+    """Right for a sum, if the bytes are whole elements."""
+    step = _pick(rng, draft, [Op.COPY, Op.READ])
+    steps = draft.lanes[step.lane]
+    steps.insert(steps.index(step), Step(Task(Op.ZERO, dst=step.task.dst), step.lane))
+    step.task = replace(step.task, op=_WITH_OR_WITHOUT_REDUCE[step.task.op])
+
+
+def send_by_rdma(rng, draft):
+    for step in rng.choice([draft.steps, [_pick(rng, draft, WRITES)]]):
+        if step.task.peer is not None:
+            step.task = replace(step.task, link="rdma")
+
+
 def split_move(rng, draft):
     """In two at any byte, which harms only a reduce."""
     step = _pick(rng, draft, MOVES)
@@ -139,11 +166,29 @@ def drop_move(rng, draft):
     _pick(rng, draft, MOVES).task = Task(Op.NOP)
 
 
-OF_ORDER = (drop_handshake, drop_handshake, drop_handshake, drop_edge, share_notify, swap_neighbours)
-OF_DATA = (drop_move, repeat_move, change_slice, change_source, change_source, toggle_reduce, split_move)
+OF_ORDER = (
+    drop_handshake,
+    drop_handshake,
+    drop_handshake,
+    drop_edge,
+    share_notify,
+    swap_neighbours,
+    count_posts,
+    send_by_rdma,
+)
+OF_DATA = (
+    drop_move,
+    repeat_move,
+    change_slice,
+    change_source,
+    change_source,
+    toggle_reduce,
+    split_move,
+    start_from_zero,
+)
 OF_ANY_KIND = (
     *OF_ORDER, *OF_DATA, drop_task, add_edge, add_task, add_handshake, move_task, change_slice, change_peer,
-    change_arithmetic, unorder_stream,
+    change_arithmetic, unorder_stream, run_beside,
 )  # fmt: skip
 
 

@@ -16,7 +16,7 @@ from tests.naive.model import judge
 from tests.properties.compare import checked, disagreement
 from tests.properties.samples import sample, scaled
 
-COUNTS = {"tiny": 500, "small": 300, "data": 400, "large": 25, "crowd": 25, "noise": 800}
+COUNTS = {"tiny": 500, "small": 300, "data": 400, "large": 35, "crowd": 25, "noise": 800}
 
 
 @cache
