@@ -75,7 +75,10 @@ no_infer_option = click.option(
     "--no-infer", is_flag=True, help="A case that needs an inferred parameter is inconclusive."
 )
 network_option = click.option(
-    "--network", metavar="FILE", help="YAML or JSON: latencies and bandwidths. The defaults are only illustrative."
+    "--network",
+    metavar="FILE|NAME",
+    help="Latencies and bandwidths in YAML or JSON, or ascend950 (derived, not measured). "
+    "The defaults are only illustrative.",
 )
 filter_option = click.option(
     "--filter", "name_filter", envvar="GTEST_FILTER", default="*", metavar="PATTERNS",

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from hcclcheck.base.phrases import byte_size
-from hcclcheck.cost.network import Network
+from hcclcheck.cost.network import LINKS, PORTS, Network
 from hcclcheck.model.collectives import Collective, ranks_in
 from hcclcheck.model.task import INPUT
 
@@ -28,13 +28,21 @@ class _Level(NamedTuple):
     latency: float
 
 
+class _Wanted(NamedTuple):
+    """A range of input offsets that a rank needs."""
+
+    start: int
+    end: int
+    rank: int
+
+
 def lower_bound(collective: Collective, network: Network) -> Bound:
     found = [Bound(0.0, "no byte has to cross a link")]
     for demand in _demands(collective):
         for level in _levels(network):
             found += _crossing_bounds(demand, level)
     if collective.ranks == 1 and not collective.params.in_place:
-        size = sum(it.size for it in collective.required(0) if it.buffer != INPUT and not it.sources[1:])
+        size = sum(it.size for it in collective.required(0) if it.buffer != INPUT and len(it.sources) <= 1)
         # A custom result may list a range twice.
         if size and collective.name != "custom":
             copy = network.speeds.copy
@@ -46,15 +54,16 @@ def lower_bound(collective: Collective, network: Network) -> Bound:
 
 def _demands(collective: Collective) -> Iterator[_Demand]:
     """Within one demand no two values share a source byte, so no byte on a link serves both."""
-    ranges: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
+    ranges: dict[int, list[_Wanted]] = defaultdict(list)
     mixed: _Demand = Counter()
     for rank in range(collective.ranks):
-        for _, _, size, sources, _ in collective.required(rank):
-            if len(sources) == 1:
-                ranges[sources[0][0]].append((sources[0][1], sources[0][1] + size, rank))
+        for required in collective.required(rank):
+            if len(required.sources) == 1:
+                ((makers, offset),) = required.sources
+                ranges[makers].append(_Wanted(offset, offset + required.size, rank))
             else:
-                makers = sum({mask for mask, _ in sources})
-                mixed[makers, 1 << rank] = max(size, mixed[makers, 1 << rank])
+                makers = sum({mask for mask, _ in required.sources})
+                mixed[makers, 1 << rank] = max(required.size, mixed[makers, 1 << rank])
     demand: _Demand = Counter()
     for makers, wanted in ranges.items():
         for needers, size in _overlaid(wanted):
@@ -64,11 +73,11 @@ def _demands(collective: Collective) -> Iterator[_Demand]:
     yield Counter(dict(mixed.most_common(1)))
 
 
-def _overlaid(ranges: list[tuple[int, int, int]]) -> Iterator[tuple[int, int]]:
-    """(the ranks that need it, size) for each stretch between two ends of (start, end, rank)."""
+def _overlaid(ranges: list[_Wanted]) -> Iterator[tuple[int, int]]:
+    """(the ranks that need it, size) for each stretch between two ends of the ranges."""
     depth: Counter[int] = Counter()
     needers = reached = 0
-    edges = sorted(edge for start, end, rank in ranges for edge in ((start, 1, rank), (end, -1, rank)))
+    edges = sorted(edge for it in ranges for edge in ((it.start, 1, it.rank), (it.end, -1, it.rank)))
     for at, change, rank in edges:
         if needers and at > reached:
             yield needers, at - reached
@@ -78,7 +87,7 @@ def _overlaid(ranges: list[tuple[int, int, int]]) -> Iterator[tuple[int, int]]:
 
 
 def _levels(network: Network) -> Iterator[_Level]:
-    topology, speeds = network.topology, network.speeds
+    topology = network.topology
     several_pods = len(topology.pods) > 1
     pod_of = {rank: pod for pod in topology.pods for rank in pod}
     links: list[dict[str, int]] = [
@@ -87,14 +96,14 @@ def _levels(network: Network) -> Iterator[_Level]:
         for rank in server
     ]
     levels = (
-        ("rank", [range(rank, rank + 1) for rank in range(topology.ranks)], list(links[0])),
-        ("server", topology.servers, list(links[0])[1:]),
-        ("pod", topology.pods, list(links[0])[2:]),
+        ("rank", [range(rank, rank + 1) for rank in range(topology.ranks)], LINKS),
+        ("server", topology.servers, PORTS),
+        ("pod", topology.pods, ("between_pods",)),
     )
     for name, groups, kinds in levels:
         if len(groups) > 1:
             capacities = [
-                sum(links[rank][kind] * getattr(speeds, kind).bandwidth for rank in group for kind in kinds)
+                sum(links[rank][kind] * network.speed(kind).bandwidth for rank in group for kind in kinds)
                 for group in groups
             ]
             latency = min(network.speed(kind).latency for kind in kinds if any(own[kind] for own in links))

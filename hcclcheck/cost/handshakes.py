@@ -44,14 +44,12 @@ def needless_handshakes(facts: Facts, critical_waits: Callable[[], list[int]], i
     untried = search.remove([(wait,) for wait in waits])
     # One half of a round trip keeps the other's notify from being reused, so the two can only go together.
     search.remove([pair for pair in pairwise(waits) if search.removed.isdisjoint(pair)])
-    message = "no rule needs this handshake, in one call or in two"
     found = [
         Waste(
             "needless-handshake",
-            message,
-            (names.witness(post_of[it]), names.witness(it)),
-            0,
-            _part_played(facts, it),
+            "remove this post and its wait: no rule needs them, in one call or in two",
+            tasks=(names.witness(post_of[it]), names.witness(it)),
+            likeness=_role(facts, it),
         )
         for it in sorted(search.removed)
     ]
@@ -66,11 +64,11 @@ class _Search:
         self.lean: Trace | None = None
 
     def remove(self, units: list[_Unit]) -> int:
-        """Takes out those that can go. Returns how many had no fair trial when the checks ran out."""
+        """Takes out those that can go. Returns how many were not fully tried when the checks ran out."""
         facts, post_of = self._facts, self._facts.schedule.pairing.post_of
-        # Those that play one part tend to go or stay together, so they are tried together, then by step, then alone.
+        # Those with the same role tend to go or stay together, so they are tried together, then by step, then alone.
         splits: list[Callable[[_Unit], Hashable]] = [
-            lambda unit: tuple(_part_played(facts, wait) for wait in unit),
+            lambda unit: tuple(_role(facts, wait) for wait in unit),
             lambda unit: facts.graph.task_id(unit[0]).position,
             lambda unit: unit,
         ]
@@ -107,7 +105,7 @@ def _forks_or_joins(facts: Facts, wait: int) -> bool:
     )
 
 
-def _part_played(facts: Facts, wait: int) -> Hashable:
+def _role(facts: Facts, wait: int) -> Hashable:
     graph, post = facts.graph, facts.schedule.pairing.post_of[wait]
     before = graph.tasks[post - 1].op if post > graph.run_of(post).start else None
     after = graph.tasks[wait + 1].op if wait + 1 < graph.run_of(wait).end else None

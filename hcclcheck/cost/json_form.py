@@ -1,8 +1,10 @@
 """An estimate for programs."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from hcclcheck.cost.estimate import Estimate
+from hcclcheck.cost.path import LegGroup, leg_groups
 from hcclcheck.cost.usage import Usage
 from hcclcheck.reports.json_report import case_heading, task_object
 
@@ -21,23 +23,45 @@ def estimate_json(found: Estimate) -> dict[str, Any]:
         "critical_path": [
             task_object(leg.task) | {"kind": leg.kind, "start": leg.start, "seconds": leg.seconds} for leg in found.path
         ],
-        "waste": found.waste
-        and [
-            {"kind": it.kind, "message": it.message, "bytes": it.size, "tasks": list(map(task_object, it.tasks))}
-            for it in found.waste
-        ],
-        "seconds_without_needless_handshakes": found.seconds_without_handshakes,
+        "critical_path_groups": list(map(_group_json, leg_groups(found.path))),
+        "holdups": [it._asdict() for it in found.holdups],
+        "waste": None if found.savings is None else list(_waste_json(found)),
+        "seconds_without_needless_handshakes": next(
+            (it.seconds_after for it in found.savings or () if it.kind == "needless-handshake"), None
+        ),
         "notes": list(found.notes),
     }
+
+
+def _group_json(group: LegGroup) -> dict[str, Any]:
+    return {
+        "source": group.source and group.source._asdict(),
+        "steps": group.steps,
+        "tasks": len(group.legs),
+        "seconds": group.seconds,
+    }
+
+
+def _waste_json(found: Estimate) -> Iterator[dict[str, Any]]:
+    for number, saving in enumerate(found.savings or ()):
+        for place in saving.places:
+            yield {
+                "kind": place.kind,
+                "message": place.message,
+                "bytes": place.size,
+                "tasks": list(map(task_object, place.tasks)),
+                "group": number,
+                "seconds_saved": found.seconds_saved(saving),
+            }
 
 
 def _usage_json(usage: Usage | None) -> dict[str, Any]:
     busiest = usage and usage.busiest
     return {
         "links": [{"src": src, "dst": dst, "bytes": size} for (src, dst), size in usage.links.items()] if usage else [],
-        "busiest_link": busiest and busiest[0]._asdict() | {"bytes": busiest[1], "seconds": busiest[2]},
+        "busiest_link": busiest and busiest.resource._asdict() | {"bytes": busiest.size, "seconds": busiest.seconds},
         "peak_scratch": usage and usage.scratch,
-        "largest_transfer": usage and (usage.largest[1] if usage.largest else 0),
+        "largest_transfer": usage and (usage.largest.size if usage.largest else 0),
         "streams": usage and usage.streams,
         "notifies": usage and usage.notifies,
         "channels_per_peer": usage and usage.channels,

@@ -24,6 +24,20 @@ class Speeds(NamedTuple):
     origin: str = "illustrative defaults"
 
 
+# The HCCL contests give no speeds. Their statements make a port 4 or 8 times as fast as a mesh link, and the times of
+# one scatter entry imply these two figures.
+ASCEND_950 = Speeds(
+    in_server=Speeds().in_server._replace(bandwidth=49e9),
+    between_servers=Speeds().between_servers._replace(bandwidth=195e9),
+    origin="ascend950 (derived, not measured), with illustrative defaults for the rest",
+)
+NAMED_NETWORKS = {"ascend950": ASCEND_950}
+
+ENGINES = ("copy", "reduce")
+PORTS = ("between_servers", "between_pods")
+LINKS = ("in_server", *PORTS)
+
+
 class Resource(NamedTuple):
     """What moves share. `kind` is a key of `Speeds`; a port has a rank on one side only."""
 
@@ -32,12 +46,18 @@ class Resource(NamedTuple):
     dst: int | None
 
     def __str__(self) -> str:
-        if self.kind in ("copy", "reduce"):
+        if self.kind in ENGINES:
             return f"the {self.kind} engine of rank {self.src}"
         if self.kind == "in_server":
             return f"the link from rank {self.src} to rank {self.dst}"
         side = f"out of rank {self.src}" if self.dst is None else f"into rank {self.dst}"
         return f"the port {self.kind.replace('_', ' ')} {side}"
+
+
+def placement(topology: Topology) -> str:
+    """`topology 2x8`, or `topology 16 (all ranks in one server)`, which people often do not mean."""
+    in_one_server = len(topology.servers) == 1 and topology.ranks > 1
+    return f"topology {topology}" + " (all ranks in one server)" * in_one_server
 
 
 class Network:
@@ -58,6 +78,6 @@ class Network:
     def route(self, src: int, dst: int, reduces: bool = False) -> tuple[Resource, ...]:
         """What a move from one rank's memory to another's occupies. A link reduces at no extra cost."""
         kind = "reduce" if reduces and src == dst else self.kind(src, dst)
-        if kind in ("between_servers", "between_pods"):
+        if kind in PORTS:
             return Resource(kind, src, None), Resource(kind, None, dst)
         return (Resource(kind, src, dst),)

@@ -1,16 +1,17 @@
-"""A network file, in YAML or JSON: the speeds that differ from the defaults."""
+"""What `--network` names: a built-in network, or a file in YAML or JSON with the speeds that are not the defaults."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.spelling import parse_choice
-from hcclcheck.cost.network import Speed, Speeds
+from hcclcheck.cost.network import ENGINES, LINKS, NAMED_NETWORKS, Speed, Speeds
 from hcclcheck.documents.loading import documents, parse_document, read_text
 from hcclcheck.documents.nodes import Map
 from hcclcheck.documents.source import Source
 
-_KINDS = ("in_server", "between_servers", "between_pods", "copy", "reduce")
+_KINDS = (*LINKS, *ENGINES)
 _KIND_ALIASES = {
     "intraserver": "in_server", "mesh": "in_server", "interserver": "between_servers", "interpod": "between_pods",
 }  # fmt: skip
@@ -20,14 +21,23 @@ _PREFIXES = {"": 1.0} | {
     for power, prefix in enumerate("kmgt", 1)
     for binary, base in (("", 1000), ("i", 1024))
 }
-_AMOUNT = re.compile(r"\+?((?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?)\s*(.{0,12})")
-_RATE_UNIT = re.compile(r"(?i:([kmgt]i?)?)(B|(?i:bytes?)|b|(?i:bits?))(?:/s|ps)")
-_MOST_SECONDS, _BANDWIDTHS = 1e6, (1, 1e21)
+_AMOUNT = re.compile(
+    r"\+?(?P<number>(?:[0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})(?:[eE][+-]?[0-9]{1,2})?)\s*(?P<unit>.{0,12})"
+)
+_RATE_UNIT = re.compile(r"(?i:(?P<prefix>[kmgt]i?)?)(?P<counted>B|(?i:bytes?)|b|(?i:bits?))(?:/s|ps)")
+_MOST_SECONDS = 1e6
+_MOST_BANDWIDTH = 1e21
 
 
 def read_speeds(path: str | None) -> Speeds:
     if path is None:
         return Speeds()
+    if _is_a_name(path):
+        try:
+            return NAMED_NETWORKS[parse_choice("network", path, NAMED_NETWORKS)]
+        except InputError:
+            known = ", ".join(NAMED_NETWORKS)
+            raise InputError(f"no such file or built-in network; the built-in one is {known}", path) from None
     try:
         found = list(documents(read_text(Source(path)), path))
         if len(found) != 1:
@@ -37,11 +47,18 @@ def read_speeds(path: str | None) -> Speeds:
         raise error.at(path) from None
 
 
+def _is_a_name(text: str) -> bool:
+    """A file wins over a built-in network of the same name."""
+    is_file = text == "-" or (os.path.lexists(text) and not os.path.isdir(text))
+    return not is_file and re.fullmatch(r"[\w -]+", text) is not None
+
+
 def _speeds(node: object, path: str) -> Speeds:
     speeds, stated = Speeds(), 0
     for kind, values, line in _entries(node, _KINDS, _KIND_ALIASES, None):
         speed: Speed = getattr(speeds, kind)
-        for key, value, at in _entries(values, Speed._fields[: 2 if kind == "reduce" else 3], {}, line):
+        keys = ("latency", "bandwidth") if kind == "reduce" else Speed._fields
+        for key, value, at in _entries(values, keys, {}, line):
             try:
                 amount = _bandwidth(str(value)) if key == "bandwidth" else _seconds(str(value))
             except InputError as error:
@@ -71,11 +88,11 @@ def _entries(
 
 def _seconds(text: str) -> float:
     match = _AMOUNT.fullmatch(text.strip())
-    if match and not match[2] and not float(match[1]):
+    if match and not match["unit"] and not float(match["number"]):
         return 0
-    if not match or match[2].lower() not in _SECONDS:
+    if not match or match["unit"].lower() not in _SECONDS:
         raise InputError(f"'{text[:40]}' is not a time with its unit, as in 2us; the units are s, ms, us and ns")
-    seconds = float(match[1]) * _SECONDS[match[2].lower()]
+    seconds = float(match["number"]) * _SECONDS[match["unit"].lower()]
     if seconds > _MOST_SECONDS:
         raise InputError(f"'{text[:40]}' is past the limit of {_MOST_SECONDS:,.0f} s")
     return seconds
@@ -83,13 +100,14 @@ def _seconds(text: str) -> float:
 
 def _bandwidth(text: str) -> float:
     match = _AMOUNT.fullmatch(text.strip())
-    unit = match and _RATE_UNIT.fullmatch(match[2])
+    unit = match and _RATE_UNIT.fullmatch(match["unit"])
     if not match or not unit:
         raise InputError(f"'{text[:40]}' is not a rate with its unit, as in 50GB/s, 46GiB/s or 200Gbit/s")
-    if unit[2] == "b" and (unit[1] or "").islower() and match[2].endswith("/s"):
+    prefix, counted = unit["prefix"] or "", unit["counted"]
+    if counted == "b" and prefix.islower() and match["unit"].endswith("/s"):
         raise InputError(f"'{text[:40]}' could count bytes or bits; write GB/s or Gbit/s")
-    in_bits = unit[2] == "b" or unit[2].lower().startswith("bit")
-    rate = float(match[1]) * _PREFIXES[(unit[1] or "").lower()] / (8 if in_bits else 1)
-    if not _BANDWIDTHS[0] <= rate <= _BANDWIDTHS[1]:
+    in_bits = counted == "b" or counted.lower().startswith("bit")
+    rate = float(match["number"]) * _PREFIXES[prefix.lower()] / (8 if in_bits else 1)
+    if not 1 <= rate <= _MOST_BANDWIDTH:
         raise InputError(f"'{text[:40]}' is past the limits of 1 to 1e21 bytes a second")
     return rate

@@ -1,10 +1,11 @@
 """When each task starts and ends, if every stream runs as early as its waits allow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
+from typing import NamedTuple
 
-from hcclcheck.cost.network import Network, Resource
-from hcclcheck.engine import Facts
+from hcclcheck.cost.network import PORTS, Network, Resource
+from hcclcheck.engine import Facts, Move
 
 # Times this close, as a share of the total, differ by round-off alone.
 _TIE = 1e-9
@@ -12,23 +13,42 @@ _NOT_YET = -1.0
 _BEGINS = -1
 
 
+class Flow(NamedTuple):
+    """The time in which a move's bytes pass one link, port or engine."""
+
+    resource: Resource
+    start: float
+    end: float
+
+
 class _Server:
     """Gives each of its moves an equal share. `served` is what a move that had always been there would have got."""
 
-    __slots__ = ("number", "queue", "served", "since", "version")
+    __slots__ = ("number", "queue", "resource", "served", "since", "version")
 
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, resource: Resource) -> None:
         self.number = number
+        self.resource = resource
         self.queue: list[tuple[float, int]] = []  # (`served` at which it is done, task)
         self.served = self.since = 0.0
         self.version = 0
 
 
-class Timing:
-    """Of a trace that finishes and names no rank that does not exist."""
+class _Route(NamedTuple):
+    latency: float
+    seconds_a_byte: float
+    servers: list[_Server]
 
-    def __init__(self, facts: Facts, network: Network) -> None:
+
+class Timing:
+    """Of a trace that finishes and names no rank that does not exist.
+
+    `moves` stand in for the trace's own, to find the time with some of them smaller or gone.
+    """
+
+    def __init__(self, facts: Facts, network: Network, moves: Mapping[int, Move] | None = None) -> None:
         self._facts, self._network = facts, network
+        self._moves = facts.moves if moves is None else moves
         self._graph, self._schedule = facts.graph, facts.schedule
         count = len(self._graph.tasks)
         self.start = [0.0] * count
@@ -41,9 +61,10 @@ class Timing:
         self._events: list[tuple[float, int, int]] = []
         self._servers: list[_Server] = []
         self._server_of: dict[Resource, _Server] = {}
-        self._routes: dict[tuple[int, int, bool], tuple[float, float, list[_Server]]] = {}
+        self._routes: dict[tuple[int, int, bool], _Route] = {}
         self._delays: dict[tuple[int, int], float] = {}
-        self._parts_left: dict[int, int] = {}
+        # For a move through two ports: the one that it got through first, and when.
+        self._first_through: dict[int, tuple[_Server, float]] = {}
         self._run()
         self.seconds = max(self.end, default=0.0)
 
@@ -72,9 +93,15 @@ class Timing:
 
     def alone(self, task: int) -> float:
         """What a move would take if it shared nothing."""
-        latency, per_byte, _ = self._route(task)
-        move = self._facts.moves[task]
-        return latency + per_byte * move.src_size
+        route = self._route(task)
+        return route.latency + route.seconds_a_byte * self._moves[task].src_size
+
+    def flows(self, task: int) -> list[Flow]:
+        """One for each thing that a move occupies. Of two ports, the sender's comes first."""
+        route = self._route(task)
+        start = self.start[task] + route.latency
+        first, through = self._first_through.get(task, (None, 0.0))
+        return [Flow(it.resource, start, through if it is first else self.end[task]) for it in route.servers]
 
     def _holding_up(self, task: int) -> Iterator[int]:
         slack, post = _TIE * self.seconds, None
@@ -99,7 +126,7 @@ class Timing:
     def _advance(self, lanes: list[int]) -> None:
         """Runs the lanes, and those that they wake, up to their next moves. Only moves need the order of time."""
         graph, signals, post_of = self._graph, self._schedule.pairing.signal, self._schedule.pairing.post_of
-        start, end, sleepers, moves = self.start, self.end, self._sleepers, self._facts.moves
+        start, end, sleepers, moves = self.start, self.end, self._sleepers, self._moves
         edges = self._schedule.edges
         while lanes:
             lane = lanes.pop()
@@ -120,7 +147,7 @@ class Timing:
                 if signals[task] < 0:
                     now = max(now, self._arrival(post_of[task], task))
                 elif not signals[task] and task in moves:
-                    heappush(self._events, (now + self._route(task)[0], _BEGINS, task))
+                    heappush(self._events, (now + self._route(task).latency, _BEGINS, task))
                     break
                 end[task] = now
                 if task in sleepers:
@@ -136,36 +163,34 @@ class Timing:
             delay = self._delays[pair] = self._network.speed(self._network.kind(*pair)).notify
         return self.end[post] + delay
 
-    def _route(self, task: int) -> tuple[float, float, list[_Server]]:
-        """The latency, the seconds for a byte, and what the move occupies."""
-        move, spaces = self._facts.moves[task], self._facts.layout.spaces
+    def _route(self, task: int) -> _Route:
+        move, spaces = self._moves[task], self._facts.layout.spaces
         key = spaces[move.src].rank, spaces[move.dst].rank, move.reduces
         route = self._routes.get(key)
         if route is None:
             resources = self._network.route(*key)
             for resource in resources:
                 if resource not in self._server_of:
-                    self._server_of[resource] = _Server(len(self._servers))
+                    self._server_of[resource] = _Server(len(self._servers), resource)
                     self._servers.append(self._server_of[resource])
             speed = self._network.speed(resources[0].kind)
-            route = self._routes[key] = speed.latency, 1 / speed.bandwidth, [self._server_of[it] for it in resources]
+            servers = [self._server_of[it] for it in resources]
+            route = self._routes[key] = _Route(speed.latency, 1 / speed.bandwidth, servers)
         return route
 
     def _begin(self, task: int, now: float) -> None:
-        _, per_byte, servers = self._route(task)
-        move = self._facts.moves[task]
-        self._parts_left[task] = len(servers)
-        for server in servers:
+        route = self._route(task)
+        work = route.seconds_a_byte * self._moves[task].src_size
+        for server in route.servers:
             server.served = server.served + (now - server.since) / len(server.queue) if server.queue else 0.0
-            heappush(server.queue, (server.served + per_byte * move.src_size, task))
+            heappush(server.queue, (server.served + work, task))
             self._plan(server, now)
 
     def _finish_first(self, server: _Server, now: float) -> None:
         server.served, task = heappop(server.queue)
         self._plan(server, now)
-        left = self._parts_left.pop(task) - 1
-        if left:
-            self._parts_left[task] = left
+        if server.resource.kind in PORTS and task not in self._first_through:
+            self._first_through[task] = server, now
             return
         lane = self._graph.lane[task]
         self.end[task], self._cursors[lane] = now, task + 1
@@ -175,5 +200,6 @@ class Timing:
         server.since = now
         server.version += 1
         if queue := server.queue:
-            done = now + max(0.0, queue[0][0] - server.served) * len(queue)
+            served_when_done, _ = queue[0]
+            done = now + max(0.0, served_when_done - server.served) * len(queue)
             heappush(self._events, (done, server.number, server.version))

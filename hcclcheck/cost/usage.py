@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hcclcheck.cost.network import Network, Resource
 from hcclcheck.diagnose.names import Names
@@ -11,17 +12,41 @@ from hcclcheck.model.result import Witness
 from hcclcheck.model.task import INPUT, OUTPUT
 
 
+class Load(NamedTuple):
+    """The bytes that pass a link, or one direction of a port, and the seconds that they take."""
+
+    resource: Resource
+    size: int
+    seconds: float
+
+
+class Transfer(NamedTuple):
+    task: Witness
+    size: int
+
+
+class NominalSize(NamedTuple):
+    """The bytes behind nccl-tests' algorithm bandwidth, and its factor from that to bus bandwidth."""
+
+    size: int
+    bus_factor: float
+
+
 @dataclass(frozen=True)
 class Usage:
     """The counts are those of the rank that has the most."""
 
     links: dict[tuple[int, int], int]  # bytes by (src, dst), in the direction of the data
-    busiest: tuple[Resource, int, float] | None  # with its bytes, and the seconds that they take
+    loads: list[Load]
     scratch: int
-    largest: tuple[Witness, int] | None  # the largest transfer between ranks, and its bytes
+    largest: Transfer | None  # between ranks
     streams: int
     notifies: int | None  # None where the format has none
     channels: int
+
+    @property
+    def busiest(self) -> Load | None:
+        return max(self.loads, key=lambda load: load.seconds, default=None)
 
 
 def usage(facts: Facts, network: Network) -> Usage:
@@ -37,37 +62,36 @@ def usage(facts: Facts, network: Network) -> Usage:
                 largest = move
     trace = facts.calls[0]
     scratch: Counter[int] = Counter()
-    for (rank, buffer, call), size in zip(spaces, reach, strict=True):
-        if call is None and buffer not in trace.runtime_buffers:
-            scratch[rank] += size
+    for space, size in zip(spaces, reach, strict=True):
+        if space.call is None and space.buffer not in trace.runtime_buffers:
+            scratch[space.rank] += size
     notifies: dict[int, set[int]] = defaultdict(set)
     channels: Counter[tuple[int, int | None]] = Counter()
-    for start, end, _, stream in graph.runs:
-        notifies[stream.rank].update(signal for signal in facts.schedule.pairing.signal[start:end] if signal < 0)
+    for run in graph.runs:
+        stream, signals = run.stream, facts.schedule.pairing.signal[run.start : run.end]
+        notifies[stream.rank].update(signal for signal in signals if signal < 0)
         peers = {task.peer for task in stream.tasks if task.src.size} - {None, stream.rank}
         channels.update((stream.rank, peer) for peer in peers)
     return Usage(
         links=dict(sorted(links.items())),
-        busiest=_busiest(links, network),
+        loads=_loads(links, network),
         scratch=max(scratch.values(), default=0),
-        largest=(Names(facts).witness(largest.task), largest.src_size) if largest else None,
+        largest=Transfer(Names(facts).witness(largest.task), largest.src_size) if largest else None,
         streams=max(Counter(run.stream.rank for run in graph.runs).values(), default=0),
         notifies=None if trace.runtime_notifies else max(map(len, notifies.values()), default=0),
         channels=max(channels.values(), default=0),
     )
 
 
-def _busiest(links: Counter[tuple[int, int]], network: Network) -> tuple[Resource, int, float] | None:
+def _loads(links: Counter[tuple[int, int]], network: Network) -> list[Load]:
     loads: Counter[Resource] = Counter()
     for pair, size in sorted(links.items()):
         for resource in network.route(*pair):
             loads[resource] += size
-    timed = ((resource, size, size / network.speed(resource.kind).bandwidth) for resource, size in loads.items())
-    return max(timed, key=lambda entry: entry[2], default=None)
+    return [Load(resource, size, size / network.speed(resource.kind).bandwidth) for resource, size in loads.items()]
 
 
-def nominal_size(collective: Collective) -> tuple[int, float] | None:
-    """The bytes behind nccl-tests' algorithm bandwidth, and its factor from that to bus bandwidth."""
+def nominal_size(collective: Collective) -> NominalSize | None:
     name, ranks, params = collective.name, collective.ranks, collective.params
     if not collective.known or name == "custom":
         return None
@@ -78,5 +102,5 @@ def nominal_size(collective: Collective) -> tuple[int, float] | None:
     else:
         size = max(collective.size(collective.root, buffer) for buffer in (INPUT, OUTPUT))
     if name in ("broadcast", "reduce", "sendrecv"):
-        return size, 1
-    return size, (2 if name == "allreduce" else 1) * (ranks - 1) / ranks
+        return NominalSize(size, 1)
+    return NominalSize(size, (2 if name == "allreduce" else 1) * (ranks - 1) / ranks)

@@ -11,13 +11,14 @@ from hcclcheck.model.result import Witness
 
 @dataclass(frozen=True)
 class Waste:
-    """One place. Those with the same `kind` and `likeness` are told together."""
+    """One place. Those with the same `kind` and `likeness` are shown together."""
 
     kind: str  # unused-move, duplicate-transfer or needless-handshake
-    message: str
+    message: str  # what to remove, and why
     tasks: tuple[Witness, ...]
-    size: int
     likeness: Hashable
+    move: int | None = None  # the number of the task that can lose `size` bytes
+    size: int = 0
 
 
 def unused_moves(facts: Facts) -> Iterator[Waste]:
@@ -37,9 +38,12 @@ def unused_moves(facts: Facts) -> Iterator[Waste]:
         if unused := move.size - sum(last - first for first, last in used):
             found.append((move.task, unused, bool(used)))
     for task, unused, partly in sorted(found):
-        what = f"{byte_size(unused)} of what this move writes" if partly else "what this move writes"
-        witness = (names.witness(task),)
-        yield Waste("unused-move", f"{what} is never used", witness, unused, (partly, _role(facts, task)))
+        op = facts.graph.tasks[task].op
+        if partly:
+            message = f"remove {byte_size(unused)} from this {op}: the result does not need those bytes"
+        else:
+            message = f"remove this {op}: the result does not need what it writes"
+        yield Waste("unused-move", message, (names.witness(task),), (partly, _role(facts, task)), task, unused)
 
 
 def duplicate_transfers(facts: Facts) -> Iterator[Waste]:
@@ -61,10 +65,11 @@ def duplicate_transfers(facts: Facts) -> Iterator[Waste]:
                     size, earlier = size + high - low, first
         replay.run((move,))
         if size:
+            what = "this transfer" if size == move.src_size else f"{byte_size(size)} from this transfer"
             way = f"from {names.words.one_rank(sender)} to {names.words.one_rank(receiver)}"
-            message = f"{byte_size(size)} go {way} a second time"
+            message = f"remove {what}, and use the first copy: the same data already went {way}"
             tasks = names.witness(task, "again"), names.witness(earlier, "first")
-            yield Waste("duplicate-transfer", message, tasks, size, _role(facts, task))
+            yield Waste("duplicate-transfer", message, tasks, _role(facts, task), task, size)
 
 
 def grouped(found: Iterable[Waste]) -> list[list[Waste]]:

@@ -110,3 +110,66 @@ def test_a_needless_round_trip_is_found_though_neither_half_can_go_alone(hccl):
     (case,) = cases_of(hccl("cost", "-", "--format", "json", stdin=text))
     assert [it["kind"] for it in case["waste"]] == ["needless-handshake"] * 4
     assert case["seconds"] - case["seconds_without_needless_handshakes"] == pytest.approx(2e-6)
+
+
+@pytest.mark.parametrize("name", ["ascend950", "Ascend-950"])
+def test_ascend950_has_a_port_that_is_faster_than_a_link(costed, name):
+    def seconds_a_byte(topology):
+        text = yaml_text(build_trace("direct", "sendrecv", topology=topology, count=1 << 20))
+        busiest = costed(text, "--network", name)["busiest_link"]
+        return busiest["seconds"] / busiest["bytes"]
+
+    assert (seconds_a_byte("2"), seconds_a_byte("2x1")) == approx((1 / 49e9, 1 / 195e9), abs=0, rel=1e-9)
+    assert "derived, not measured" in costed(RING, "--network", name)["network"]
+
+
+def test_a_file_named_ascend950_wins_and_a_folder_does_not(costed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ascend950").mkdir()
+    assert "derived" in costed(RING, "--network", "ascend950")["network"]
+    (tmp_path / "ascend950").rmdir()
+    (tmp_path / "ascend950").write_text("in_server: {latency: 1ms, bandwidth: 1GB/s}")
+    assert costed(RING, "--network", "ascend950")["lower_bound_seconds"] == approx(1e-3 + 1000 / 1e9)
+
+
+def test_an_unknown_network_is_refused_with_the_known_one(hccl):
+    outcome = hccl("cost", "-", "--network", "ascend910", stdin=RING)
+    assert (outcome.exit_code, "the built-in one is ascend950" in outcome.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("flags", [(), ("-q",), ("--format", "json")])
+def test_a_missing_topology_is_pointed_out(hccl, flags):
+    assert "all ranks are taken to be in one server" in hccl("cost", "-", *flags, stdin=RING).stdout
+    assert "taken to be" not in hccl("cost", "-", "--topology", "3x1", *flags, stdin=RING).stdout
+
+
+def copies(spare_bytes, extra_bytes):
+    def algorithm(rank):
+        if spare_bytes:
+            rank.main.copy(rank.input.at(0, spare_bytes), rank.buffer("spare").at(0, spare_bytes))
+        rank.main.copy(rank.input, rank.ccl.at(0, rank.input.size))
+        rank.main.copy(rank.ccl.at(0, rank.input.size + extra_bytes), rank.buffer("b").at(0, 6000 + extra_bytes))
+        rank.main.copy(rank.buffer("b").at(0, rank.input.size), rank.output)
+
+    return yaml_text(build_trace(algorithm, "allgather", ranks=1, count=1500))
+
+
+def test_waste_saves_what_the_trace_without_it_saves(costed, hccl):
+    case = costed(copies(3000, 600))
+    whole, part = case["waste"]
+    assert whole["message"].startswith("remove this copy")
+    assert part["message"].startswith("remove 600 B from this copy")
+    assert whole["seconds_saved"] == approx(case["seconds"] - costed(copies(0, 600))["seconds"])
+    assert part["seconds_saved"] == approx(case["seconds"] - costed(copies(3000, 0))["seconds"])
+    assert "removing it saves 1.005 us (24.9%)" in hccl("cost", "-", stdin=copies(3000, 600)).stdout
+
+
+def test_waste_off_the_critical_path_saves_no_time(hccl):
+    def algorithm(rank):
+        with rank.main.fork(1) as (side,):
+            side.copy(rank.input.at(0, 4), rank.ccl.at(0, 4))
+            for part in rank.input.split(4):
+                rank.main.copy(part, rank.output.at(part.offset, part.size))
+
+    text = yaml_text(build_trace(algorithm, "allgather", ranks=1, count=4))
+    assert "saves 4 B of traffic but no time" in hccl("cost", "-", stdin=text).stdout

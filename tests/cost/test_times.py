@@ -18,7 +18,7 @@ SIZE = 4 * COUNT
 
 
 def estimated(algorithm, collective, speeds=ONLY_LINKS, **params):
-    return estimate(build_trace(algorithm, collective, **{"count": COUNT} | params), speeds, waste=False)[0]
+    return estimate(build_trace(algorithm, collective, **{"count": COUNT} | params), speeds, waste=False).estimate
 
 
 @pytest.mark.parametrize("ranks", [2, 5, 8])

@@ -1,0 +1,65 @@
+"""Ports that several ranks use at once while a transfer of the critical path goes through them."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hcclcheck.cost.network import Resource
+from hcclcheck.cost.path import Leg
+from hcclcheck.cost.timing import Flow, Timing
+from hcclcheck.engine import Facts
+
+# Bytes that take less than this many times their time alone have only met others in passing.
+_LEAST_SLOWDOWN = 1.5
+_TIE = 1e-6
+
+
+class Crowd(NamedTuple):
+    """`peers` all send into the port, which is an incast, or all receive from it."""
+
+    port: Resource
+    peers: set[int]
+    both_ends: bool  # the port at the transfer's other end is as slow
+
+    @property
+    def is_incast(self) -> bool:
+        return self.port.src is None
+
+
+def crowds(facts: Facts, timing: Timing, path: Sequence[Leg]) -> dict[int, Crowd]:
+    """By the number of the task that each holds up."""
+    found: dict[int, Crowd] = {}
+    slowed: dict[Resource, list[tuple[Flow, Crowd]]] = defaultdict(list)
+    for leg in path:
+        flows = timing.flows(leg.number) if leg.shared else []
+        if len(flows) < 2:
+            continue
+        leaving, arriving = flows
+        both_ends = abs(leaving.end - arriving.end) <= _TIE * leg.seconds
+        slower = arriving if both_ends or arriving.end > leaving.end else leaving
+        latency = slower.start - timing.start[leg.number]
+        if slower.end - slower.start >= _LEAST_SLOWDOWN * (timing.alone(leg.number) - latency):
+            found[leg.number] = Crowd(slower.resource, set(), both_ends)
+            slowed[slower.resource].append((slower, found[leg.number]))
+    if slowed:
+        _add_peers(facts, timing, slowed)
+    # Talking to two neighbours at once, as a double ring does, is no crowd.
+    return {task: crowd for task, crowd in found.items() if len(crowd.peers) > (2 if crowd.both_ends else 1)}
+
+
+def _add_peers(facts: Facts, timing: Timing, slowed: dict[Resource, list[tuple[Flow, Crowd]]]) -> None:
+    """The flows of one port are in the order of time and do not overlap, as they are all on one path."""
+    ends = {port: [flow.end for flow, _ in own] for port, own in slowed.items()}
+    spaces = facts.layout.spaces
+    for task, move in facts.moves.items():
+        for other in timing.flows(task):
+            if other.resource not in slowed:
+                continue
+            own = slowed[other.resource]
+            for index in range(bisect_right(ends[other.resource], other.start), len(own)):
+                flow, crowd = own[index]
+                if flow.start >= other.end:
+                    break
+                if min(flow.end, other.end) - max(flow.start, other.start) > _TIE * (other.end - other.start):
+                    crowd.peers.add(spaces[move.src if crowd.is_incast else move.dst].rank)

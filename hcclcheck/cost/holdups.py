@@ -1,0 +1,121 @@
+"""What holds an algorithm up: the time of its critical path, by cause."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import comb
+from typing import NamedTuple
+
+from hcclcheck.base.phrases import byte_size, plural
+from hcclcheck.cost.crowds import Crowd, crowds
+from hcclcheck.cost.network import ENGINES, PORTS, Network
+from hcclcheck.cost.path import Leg
+from hcclcheck.cost.timing import Timing
+from hcclcheck.cost.usage import Load, Usage
+from hcclcheck.engine import Facts
+from hcclcheck.model.wording import Wording
+
+# By what a move occupies.
+_CAUSES = {
+    "in_server": "mesh-links",
+    "between_servers": "server-ports",
+    "between_pods": "pod-ports",
+    "copy": "local-copies",
+    "reduce": "local-reduces",
+}
+_LOCAL_HELP = {
+    "copy": "read the input and write the output directly, or copy on a side stream while transfers run",
+    "reduce": "reduce in the transfer, with read_reduce or write_reduce, or on a side stream while transfers run",
+}
+
+
+class Holdup(NamedTuple):
+    """One cause. The seconds of all causes add up to the estimated time."""
+
+    kind: str  # latency, incast, fan-out, or a value of `_CAUSES`
+    seconds: float
+    message: str
+    help: str
+
+
+class _Crowded(NamedTuple):
+    crowd: Crowd
+    seconds: float
+
+
+def holdups(facts: Facts, network: Network, timing: Timing, path: Sequence[Leg], usage: Usage) -> list[Holdup]:
+    """The largest comes first."""
+    crowd_of = crowds(facts, timing, path)
+    latency = 0.0
+    flowing: dict[str, float] = defaultdict(float)  # by what the moves occupy
+    crowded: dict[bool, list[_Crowded]] = defaultdict(list)  # by whether it is an incast
+    for leg in path:
+        if leg.kind == "notify":
+            latency += leg.seconds
+            continue
+        kind = timing.flows(leg.number)[0].resource.kind
+        latency += network.speed(kind).latency
+        seconds = leg.seconds - network.speed(kind).latency
+        if crowd := crowd_of.get(leg.number):
+            crowded[crowd.is_incast].append(_Crowded(crowd, seconds))
+        else:
+            flowing[kind] += seconds
+    found = [_latency(path, latency)]
+    found += (_crowded(own, usage, facts.calls[0].wording) for own in crowded.values())
+    for kind, seconds in flowing.items():
+        if kind in ENGINES:
+            found.append(_local(kind, seconds, sum(facts.moves[it.number].size for it in path if it.kind == kind)))
+        else:
+            found.append(_transfers(kind, seconds, network, usage))
+    return sorted((it for it in found if it.seconds > 0), key=lambda it: -it.seconds)
+
+
+def _latency(path: Sequence[Leg], seconds: float) -> Holdup:
+    waits = sum(leg.kind == "notify" for leg in path)
+    steps = plural(len(path) - waits, "move") + f" and {plural(waits, 'wait')}" * bool(waits)
+    message = f"latency: the fixed time of {steps}" + ", one after another" * (len(path) > 1)
+    return Holdup("latency", seconds, message, "use fewer steps, each with more data")
+
+
+def _local(kind: str, seconds: float, size: int) -> Holdup:
+    cause = _CAUSES[kind]
+    return Holdup(cause, seconds, f"{cause.replace('-', ' ')} of {byte_size(size)}", _LOCAL_HELP[kind])
+
+
+def _crowded(found: list[_Crowded], usage: Usage, words: Wording) -> Holdup:
+    """Names the crowd that costs the most time."""
+    worst = max(found, key=lambda it: it.seconds).crowd
+    seconds = sum(it.seconds for it in found)
+    kind, role = ("incast", "senders") if worst.is_incast else ("fan-out", "receivers")
+    message = f"{kind}: {len(worst.peers):,} {role} ({words.ranks(worst.peers)}) share {worst.port}"
+    if others := len({it.crowd.port for it in found}) - 1:
+        message += f"; the same at {plural(others, 'more port')}"
+    if worst.both_ends:
+        advice = "the senders' ports are full too, so send fewer bytes through the ports"
+    elif _take_turns([load for load in usage.loads if load.resource.kind == worst.port.kind], seconds):
+        advice = f"change the order, so that the {role} do not all choose the same rank at the same time"
+    else:
+        advice = "pass a part of the data through other ranks, so that their ports work too"
+    return Holdup(kind, seconds, message, advice)
+
+
+def _take_turns(loads: list[Load], seconds: float) -> bool:
+    """Whether even the busiest of the links or ports is idle for much of the time that they cost together."""
+    return max(load.seconds for load in loads) < 0.6 * seconds
+
+
+def _transfers(kind: str, seconds: float, network: Network, usage: Usage) -> Holdup:
+    loads = [load for load in usage.loads if load.resource.kind == kind]
+    # A link or port counts once, whichever way it is used.
+    used = len({frozenset((load.resource.src, load.resource.dst)) for load in loads})
+    if kind in PORTS:
+        noun, where, total = "port", kind.replace("_", " "), network.topology.ranks
+    else:
+        noun, where, total = "link", "inside a server", sum(comb(len(it), 2) for it in network.topology.servers)
+    if _take_turns(loads, seconds):
+        advice = f"these transfers use different {noun}s, one after another; overlap them, in pieces or on side streams"
+    elif used < total:
+        advice = f"spread the data over more {noun}s"
+    else:
+        advice = f"send fewer bytes over these {noun}s, or do the other steps at the same time"
+    message = f"transfers {where}, on {'only ' * (used < total)}{used:,} of {plural(total, noun)}"
+    return Holdup(_CAUSES[kind], seconds, message, advice)
