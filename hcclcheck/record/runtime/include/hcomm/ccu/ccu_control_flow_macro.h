@@ -1,0 +1,1 @@
+#include "../../stand_in/kernel_api.hpp"
