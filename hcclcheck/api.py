@@ -8,6 +8,7 @@ from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.checking import check_calls
 from hcclcheck.inference.complete import complete
+from hcclcheck.inference.stated import with_ccl_halves
 from hcclcheck.model.params import Params
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Trace
@@ -28,7 +29,7 @@ def load(path: str | os.PathLike[str], **params: Any) -> list[Trace]:
         given = parse_params(params)
     try:
         with collector_paused():
-            return [complete(case.parse(given)) for case in read_cases(file)]
+            return [complete(with_ccl_halves(case.parse(given), given)) for case in read_cases(file)]
     except InputError as error:
         raise error.at(file) from None
 

@@ -1,16 +1,17 @@
 """The whole way from traces to a result: facts, findings, faults, fixes and words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, InputWarning
 from hcclcheck.base.limits import MAX_REPEAT, check_limit
 from hcclcheck.diagnose import case_text
 from hcclcheck.diagnose.diagnostics import Described, describe, diagnostic
 from hcclcheck.diagnose.folding import fold
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts, analyse
-from hcclcheck.inference.complete import without_inferred
+from hcclcheck.inference.complete import complete, exact_collective, without_inferred
 from hcclcheck.model.result import Diagnostic, Result
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.options import Options
@@ -36,6 +37,8 @@ def check_calls(traces: Sequence[Trace], options: Options) -> Checked:
     verdict = judge(facts, options, () if options.infer else inferred)
     described = list(describe(facts, verdict.findings, fold(facts, verdict.findings)))
     first = traces[0]
+    if verdict.status == "failed" and len(traces) == 1:
+        _note_other_readings(first, options, described)
     description = case_text.describe(first) if len(traces) == 1 else f"{len(traces)} calls in sequence"
     result = Result(
         name=_name(traces),
@@ -48,11 +51,38 @@ def check_calls(traces: Sequence[Trace], options: Options) -> Checked:
         diagnostics=_diagnostics(traces, facts, options, verdict, described),
         inferred=inferred if options.infer else (),
         description=description + f", {options.repeat} times" * (options.repeat > 1),
-        assumed=case_text.assumed(traces, facts),
+        assumed=case_text.assumed(traces, facts, always=not options.infer),
         expect=tuple(dict.fromkeys(code for trace in traces for code in trace.params.expect or ())),
         reason=case_text.reason(verdict),
+        warnings=tuple(_warnings(traces, facts)),
     )
     return Checked(result, facts, described)
+
+
+def _note_other_readings(trace: Trace, options: Options, described: Sequence[Described]) -> None:
+    """Tells the first error if the fault may be in what the trace is said to be, not in its tasks."""
+    errors = [it for it in described if options.severity(it.fault.first) == "error"]
+    if not errors:
+        return
+    notes = []
+    if trace.other_reading:
+        read, text = trace.other_reading
+        with suppress(InputError):
+            notes += [text] * (judge(analyse(complete(read())), options).status != "failed")
+    is_only_labelled = trace.chunk_size or "collective" in trace.inferred
+    if is_only_labelled and any(it.account.expected for it in errors):
+        name = exact_collective(trace)
+        if name not in (None, trace.params.collective):
+            notes.append(f"the result is exactly that of {name}; if that is meant, give --collective {name}")
+    errors[0].account.notes = [*notes, *errors[0].account.notes]
+
+
+def _warnings(traces: Sequence[Trace], facts: Facts) -> Iterator[InputWarning]:
+    for trace in traces:
+        unused = (
+            InputWarning(f"{trace.name}: {text}", line=trace.line) for text in case_text.unused_buffers(trace, facts)
+        )
+        yield from (warning._replace(file=trace.file or None) for warning in (*trace.warnings, *unused))
 
 
 def _calls(traces: Sequence[Trace], options: Options) -> list[Trace]:

@@ -1,17 +1,22 @@
 """Which cases a command works on, and with which parameters."""
 
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 from hcclcheck.base.errors import InputError
-from hcclcheck.base.patterns import filter_matches, glob_matches
+from hcclcheck.base.patterns import filter_matches, hyphen_hint, wanted_names, without_number
 from hcclcheck.inference.complete import complete
+from hcclcheck.inference.stated import with_ccl_halves
 from hcclcheck.model.params import Params
+from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.trace import Case, Trace
-from hcclcheck.readers.folders import trace_files
+from hcclcheck.readers.folders import LEFT_OUT_RULE, Folder, scan_folder
 from hcclcheck.readers.formats import read_cases
+
+if TYPE_CHECKING:
+    from hcclcheck.readers.params_file import ParamsFile
 
 
 class Selected(NamedTuple):
@@ -27,7 +32,7 @@ class Selected(NamedTuple):
     def parse(self) -> Trace:
         """The trace as its file and the user state it."""
         try:
-            return self.case.parse(self.given)
+            return with_ccl_halves(self.case.parse(self.given), self.given)
         except InputError as error:
             raise error.at(self.case.file) from None
 
@@ -41,31 +46,62 @@ class Selection:
     name_filter: str
     flags: Params
     params_file: str | None
+    remarks: Remarks = field(default_factory=Remarks)
 
-    def cases(self, paths: Iterable[str]) -> Iterator[Selected | InputError]:
-        """The selected cases, and an error for each file that cannot be read and for a filter that matches nothing."""
-        by_glob = self._params_by_glob()
-        found = matched = 0
+    def cases(self, paths: Iterable[str], outputs: Sequence[str] = ()) -> Iterator[Selected | InputError]:
+        """The selected cases, and an error for each file that cannot be read and for a filter that matches nothing.
+
+        `outputs` are the files that the command is about to write.
+        """
+        params_file = self._read_params_file()
+        unseen = wanted_names(self.name_filter)
+        passed_over: list[str] = []
+        matched = failed = False
+        for case in self._found(paths, outputs):
+            if isinstance(case, InputError):
+                failed = True
+                yield case
+                continue
+            given = params_file.params_of(case.name) if params_file and not case.is_rest else Params()
+            if self._selects(case, unseen):
+                matched = True
+                if unseen:
+                    unseen -= {case.name, without_number(case.name)}
+                yield Selected(case, given.overridden_by(self.flags))
+            elif not matched:
+                passed_over.append(case.name)
+        if passed_over and not matched:
+            hint = hyphen_hint(self.name_filter, passed_over) or "; `run --list` names them"
+            yield InputError(f"the filter '{self.name_filter}' matches none of the {len(passed_over)} cases{hint}")
+        for warning in params_file.warnings() if params_file and not failed else ():
+            self.remarks.warn(warning)
+
+    def _selects(self, case: Case, unseen: set[str] | None) -> bool:
+        """The lost rest of a file may have held any case that the filter still waits for."""
+        if not case.is_rest:
+            return filter_matches(self.name_filter, case.name)
+        unwanted = self.name_filter.partition("-")[2]
+        return unseen != set() and filter_matches(f"*-{unwanted}", case.name)
+
+    def _found(self, paths: Iterable[str], outputs: Sequence[str]) -> Iterator[Case | InputError]:
         for path in paths:
-            files = trace_files(path) if os.path.isdir(path) else [path]
-            if not files:
-                yield InputError("this folder holds no trace file", path)
-            for file in files:
-                if file != path and self.params_file and os.path.samefile(file, self.params_file):
-                    continue
+            folder = self._files_in(path, outputs)
+            self.remarks.left_out += folder.left_out
+            if not folder.traces:
+                hint = f"; {LEFT_OUT_RULE}" * bool(folder.left_out)
+                yield InputError(f"this folder holds no trace file{hint}", path)
+            for file in folder.traces:
                 try:
-                    for case in read_cases(file):
-                        found += 1
-                        if filter_matches(self.name_filter, case.name):
-                            matched += 1
-                            given = next((it for glob, it in by_glob if glob_matches(glob, case.name)), Params())
-                            yield Selected(case, given.overridden_by(self.flags))
+                    yield from read_cases(file)
                 except InputError as error:
                     yield error.at(file)
-        if found and not matched:
-            yield InputError(
-                f"the filter '{self.name_filter}' matches none of the {found} cases; `run --list` names them"
-            )
+
+    def _files_in(self, path: str, outputs: Sequence[str]) -> Folder:
+        if not os.path.isdir(path):
+            return Folder([path], [])
+        params_file = self.params_file and os.path.realpath(self.params_file)
+        kept = ([it for it in files if os.path.realpath(it) != params_file] for files in scan_folder(path, outputs))
+        return Folder(*kept)
 
     def traces(self, paths: Iterable[str]) -> Iterator[Trace | InputError]:
         """As `cases`, parsed and with parameters inferred."""
@@ -77,23 +113,25 @@ class Selection:
 
     def only_trace(self, path: str) -> Trace:
         """For commands that answer about one case."""
-        chosen = []
+        chosen: list[Selected] = []
         for item in self.cases([path]):
             if isinstance(item, InputError):
                 raise item
+            if chosen and item.case.is_rest:
+                continue
             chosen.append(item)
             if len(chosen) > 1:
                 raise InputError(f"it has several cases; choose one, as in --filter '{chosen[0].name}-*#*'", path)
         return chosen[0].load()
 
-    def inputs(self, paths: Iterable[str]) -> list[str]:
+    def inputs(self, paths: Iterable[str], outputs: Sequence[str] = ()) -> list[str]:
         """Every file that the command reads, so that it never writes over one."""
-        files = [file for path in paths for file in (trace_files(path) if os.path.isdir(path) else [path])]
+        files = [file for path in paths for file in self._files_in(path, outputs).traces]
         return [*files, self.params_file] if self.params_file else files
 
-    def _params_by_glob(self) -> list[tuple[str, Params]]:
+    def _read_params_file(self) -> "ParamsFile | None":
         if self.params_file is None:
-            return []
-        from hcclcheck.readers.params_file import read_params_file
+            return None
+        from hcclcheck.readers.params_file import ParamsFile
 
-        return read_params_file(self.params_file)
+        return ParamsFile(self.params_file)

@@ -37,3 +37,14 @@ def checked(hccl):
         return cases_of(outcome)
 
     return run
+
+
+@pytest.fixture
+def one_case(checked):
+    """As `checked`, for a text that holds one case."""
+
+    def run(text, *flags):
+        (case,) = checked(text, *flags)
+        return case
+
+    return run

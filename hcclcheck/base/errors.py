@@ -1,4 +1,6 @@
-"""The one error that bad input raises."""
+"""The one error that bad input raises, and the warning for input that has no effect."""
+
+from typing import NamedTuple
 
 
 class InputError(ValueError):
@@ -17,5 +19,20 @@ class InputError(ValueError):
         return InputError(self.message, file, self.line or line)
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.file, self.line) if part is not None)
-        return f"{place}: {self.message}" if place else self.message
+        return _placed(self.message, self.file, self.line)
+
+
+class InputWarning(NamedTuple):
+    """Input that can be used, but may not do what its author meant."""
+
+    message: str
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return _placed(self.message, self.file, self.line)
+
+
+def _placed(message: str, file: str | None, line: int | None) -> str:
+    place = ":".join(str(part) for part in (file, line) if part is not None)
+    return f"{place}: {message}" if place else message

@@ -39,7 +39,7 @@ _FAULT_ALIASES = {
 @click.option("--algorithm", metavar="NAME", help="A built-in one, or file.py:function. By default the first listed.")
 @click.option("--ranks", type=values.RANKS, help="The number of ranks, in one server.")
 @click.option("--topology", type=values.TOPOLOGY, help="2x8, 2x2x8, 8+4 or a TopoMeta list.")
-@click.option("--count", type=values.NUMBER, help="Elements in one block; the v forms vary it by rank. [default: 1024]")
+@click.option("--count", type=values.COUNT, help="Elements in one block; the v forms vary it by rank. [default: 1024]")
 @click.option("--dtype", type=values.DTYPE, help="bfp16, int8, ... [default: fp32]")
 @click.option("--reduce", type=values.OPERATOR, help="sum, prod, max or min. [default: sum]")
 @click.option("--root", type=values.NUMBER, help="The root of a rooted collective. [default: 0]")

@@ -2,7 +2,9 @@
 
 import io
 import os
+import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -74,10 +76,38 @@ def _leave_closed_pipe() -> int:
     return 141
 
 
-def main() -> None:
+def _give_up(cause: str) -> int:
+    """What is still buffered is thrown away, or Python would try to write it again as it exits."""
+    with suppress(OSError, AttributeError):
+        sys.stderr.write(f"error: {cause}\n")
+        sys.stderr.flush()
+    for descriptor in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    return UNUSABLE
+
+
+def _terminate(number: int, _: object) -> None:
+    """As an exception, so that drafts of files are removed and workers are stopped."""
+    signal.signal(number, signal.SIG_IGN)
+    raise SystemExit(128 + number)
+
+
+def _prepare_process() -> None:
+    if sys.stderr is None:
+        sys.stderr = io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    for name in ("SIGTERM", "SIGHUP"):
+        # Windows has no SIGHUP, and nohup has it ignored.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _terminate)
+
+
+def main() -> None:
+    _prepare_process()
+    if sys.stdout is None:
+        sys.exit(_give_up("cannot write to standard output: it is closed"))
     try:
         try:
             cli(prog_name="hcclcheck")
@@ -85,3 +115,11 @@ def main() -> None:
             sys.stdout.flush()
     except BrokenPipeError:
         sys.exit(_leave_closed_pipe())
+    except OSError as error:
+        # Readers and writers of files name their own errors, so one with no name is of a standard stream.
+        place = printable(str(error.filename or "cannot write to standard output"))
+        cause = f"{place}: {error.strerror or error}"
+    except MemoryError:
+        cause = "there is not enough memory; give fewer or smaller cases, or a lower --jobs"
+    # Outside the handler, whose traceback holds on to the memory.
+    sys.exit(_give_up(cause))

@@ -56,5 +56,5 @@ def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option("-o", "--output", metavar="FILE", help="Write the report there, and the text to the terminal."),
         values.color_option,
         click.option("-v", "--verbose", is_flag=True, help="Show whole witnesses and task counts."),
-        click.option("-q", "--quiet", is_flag=True, help="Show only the cases that do not pass, and the summary."),
+        click.option("-q", "--quiet", is_flag=True, help="Leave out the cases that pass with no warning."),
     )(with_report)  # fmt: skip

@@ -62,10 +62,11 @@ def command(
     """
     if shard and sequence:
         raise click.UsageError("--shard cannot be used with --sequence: consecutive calls are checked together")
-    cases = of_shard(selection.cases(paths), shard)
+    outputs = [report.output] if report.output else []
+    cases = of_shard(selection.cases(paths, outputs), shard)
     if only_list:
         raise SystemExit(_list_names(cases))
-    reporter = Reporter(report, selection.inputs(paths) if report.output else ())
+    reporter = Reporter(report, selection.inputs(paths, outputs) if outputs else (), selection.remarks)
     options = replace(options, infer=not no_infer, fix_any_size=fixes)
     try:
         with ProgressBar() as progress:

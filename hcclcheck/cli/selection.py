@@ -8,6 +8,7 @@ import click
 
 from hcclcheck.cli import values
 from hcclcheck.model.params import Params
+from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.task import CCL
 from hcclcheck.selection import Selection
 
@@ -16,7 +17,7 @@ _OPTIONS = values.with_options(
     click.option("--collective", type=values.COLLECTIVE, help="allgather, allreduce, reducescatter, ..."),
     click.option("--ranks", type=values.RANKS, help="The number of ranks."),
     click.option("--topology", type=values.TOPOLOGY, help="2x8, 2x2x8, 8+4 or a TopoMeta list."),
-    click.option("--count", type=values.NUMBER, help="Elements in one block."),
+    click.option("--count", type=values.COUNT, help="Elements in one block."),
     click.option("--dtype", type=values.DTYPE, help="fp32, bfp16, int8, ..."),
     click.option("--reduce", type=values.OPERATOR, help="sum, prod, max or min."),
     click.option("--root", type=values.NUMBER, help="The root of a rooted collective."),
@@ -39,6 +40,7 @@ def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
             key: flags.pop(key) for key in ("collective", "ranks", "topology", "count", "dtype", "reduce", "root")
         }
         params = Params(**stated, in_place=in_place or None, buffers={} if ccl_size is None else {CCL: ccl_size})
-        return command(selection=Selection(name_filter, params, params_file), **flags)
+        remarks = Remarks(show=values.warn)
+        return command(selection=Selection(name_filter, params, params_file, remarks), **flags)
 
     return _OPTIONS(with_selection)

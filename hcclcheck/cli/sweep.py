@@ -66,7 +66,7 @@ def _grid_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return values.with_options(
         _list_option("--topology", "--ranks", "topologies", item="shape", parse=Topology.parse,
                      help="As 4,2x8,8+4 or 1-17. By default nine small shapes."),
-        _list_option("--count", item="n", parse=parse_number,
+        _list_option("--count", item="n", parse=values.parse_count,
                      help="Elements in one block. By default the edge sizes of each topology."),
         _list_option("--root", "roots", item="n", parse=parse_roots,
                      help="Roots, or all. By default the first, middle and last rank."),

@@ -1,15 +1,21 @@
 """Flags that several commands share, and the types of their values."""
 
+import re
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, InputWarning
 from hcclcheck.base.limits import MAX_RANKS, check_limit
 from hcclcheck.base.spelling import parse_number
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
+from hcclcheck.reports.terminal import Terminal
+from hcclcheck.reports.text import write_warning
+
+_IN_BYTES = re.compile(r"[0-9]\s*[kmgt]i?b\b", re.IGNORECASE)
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -36,6 +42,17 @@ def _parse_ranks(text: str) -> int:
     return ranks
 
 
+def warn(warning: InputWarning) -> None:
+    write_warning(Terminal(file=sys.stderr), warning)
+
+
+def parse_count(text: str) -> int:
+    count = parse_number(text)
+    if _IN_BYTES.search(text):
+        warn(InputWarning(f"--count counts elements, not bytes: {text.strip()} means {count:,} elements"))
+    return count
+
+
 def _parse_place(text: str) -> object:
     from hcclcheck.queries.places import parse_place
 
@@ -43,6 +60,7 @@ def _parse_place(text: str) -> object:
 
 
 NUMBER = Parsed("number", parse_number)
+COUNT = Parsed("number", parse_count)
 RANKS = Parsed("number", _parse_ranks)
 COLLECTIVE = Parsed("name", parse_collective)
 DTYPE = Parsed("type", parse_dtype)
@@ -66,7 +84,7 @@ color_option = click.option(
     "--color",
     type=click.Choice(["auto", "always", "never"]),
     default="auto",
-    help="auto: on a terminal, unless NO_COLOR is set.",
+    help="auto: on a terminal or under FORCE_COLOR, unless NO_COLOR is set.",
 )
 text_or_json_option = click.option(
     "--format", "output_format", type=click.Choice(["text", "json"]), default="text", help="The form of the output."

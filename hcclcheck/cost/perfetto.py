@@ -43,8 +43,7 @@ class PerfettoWriter:
             yield {"ph": "M", "name": "thread_name", **track, "args": {"name": f"{words.stream} {stream.id}"}}
             for task in range(first, end):
                 it = names.witness(task)
-                # Whole nanoseconds, which the viewers count in, so that rounding makes no two events overlap.
-                start, stop = (round(at[task] * _MICROSECONDS, 3) for at in (timing.start, timing.end))
+                start, stop = _rounded(timing.start[task]), _rounded(timing.end[task])
                 details: dict[str, Any] = {
                     "task": it.action,
                     "index": it.index,
@@ -61,7 +60,22 @@ class PerfettoWriter:
                 }
                 event |= {"ts": start, "dur": round(stop - start, 3)}
                 signal, partner = pairing.signal[task], max(pairing.post_of[task], pairing.wait_of[task])
-                if signal and partner >= 0:
-                    flow = self._tasks + (task if signal > 0 else partner) + 1
-                    event |= {"bind_id": hex(flow), "flow_out" if signal > 0 else "flow_in": True}
+                if not signal or partner < 0:
+                    yield event
+                    continue
+                post, wait = (task, partner) if signal > 0 else (partner, task)
+                flow = hex(self._tasks + post + 1)
+                if _rounded(timing.start[wait]) > _rounded(timing.start[post]):
+                    yield event | {"bind_id": flow, "flow_out" if signal > 0 else "flow_in": True}
+                    continue
+                # Perfetto reads in order of time, and drops an arrow whose end it meets first. So this one has
+                # events of its own, at two moments at which both the post and the wait are running.
+                share, end_of_arrow = (1 / 3, {"ph": "s"}) if signal > 0 else (2 / 3, {"ph": "f", "bp": "e"})
+                moment = timing.start[post] + share * (timing.end[post] - timing.start[post])
                 yield event
+                yield {**end_of_arrow, "name": "notify", "cat": "task", **track, "id": flow, "ts": _rounded(moment)}
+
+
+def _rounded(seconds: float) -> float:
+    """Microseconds in whole nanoseconds, which the viewers count in, so that no two events overlap."""
+    return round(seconds * _MICROSECONDS, 3)

@@ -1,10 +1,11 @@
 """A case's parameters, and those that were assumed, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from hcclcheck.base.phrases import byte_size, plural
 from hcclcheck.engine import Facts
 from hcclcheck.model.collectives import REDUCING, ROOTED
+from hcclcheck.model.task import CCL, CCL_HALVES, INPUT, OUTPUT
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.verdict import Verdict
 
@@ -43,12 +44,32 @@ def assumptions(trace: Trace) -> str:
     return ", ".join(parts)
 
 
-def assumed(traces: Sequence[Trace], facts: Facts) -> str:
-    """What was inferred of these calls, with the peak of each scratch buffer whose size is not known."""
+def assumed(traces: Sequence[Trace], facts: Facts, always: bool) -> str:
+    """What was inferred of these calls, with the peak of each scratch buffer whose size is not known.
+
+    Where nothing was inferred, the peaks are given only under `always`.
+    """
     text = "; ".join(dict.fromkeys(assumptions(trace) for trace in traces if trace.inferred))
-    if not text:
+    if not text and not always:
         return ""
-    return text + "".join(f", {name} of at least {byte_size(size)}" for name, size in _unbounded_peaks(facts))
+    peaks = [f"{name} of at least {byte_size(size)}" for name, size in _unbounded_peaks(facts)]
+    return ", ".join(filter(None, [text, *peaks]))
+
+
+def unused_buffers(trace: Trace, facts: Facts) -> Iterator[str]:
+    """A size under a misspelt name bounds nothing."""
+    declared = [name for name in trace.params.buffers if name not in (INPUT, OUTPUT)]
+    if trace.chunk_size or trace.params.incomplete is not None or trace.incidents or not declared:
+        return
+    used = {space.buffer for space in facts.layout.spaces if space.is_scratch and not space.holds_zeros}
+    unbounded = ", ".join(sorted(used - set(declared)))
+    for name in declared:
+        # Every call is offered the CCL buffer, and many need none.
+        if name not in used and (name != CCL or (unbounded and used.isdisjoint(CCL_HALVES))):
+            yield (
+                f"no task uses the buffer '{name}', whose size is given"
+                + f"; no size is given for {unbounded}" * bool(unbounded)
+            )
 
 
 def reason(verdict: Verdict) -> str:

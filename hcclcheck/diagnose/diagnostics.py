@@ -10,6 +10,7 @@ from hcclcheck.diagnose.folding import Fault
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts
 from hcclcheck.model.result import Diagnostic
+from hcclcheck.model.trace import Hint
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.options import Options
 
@@ -27,7 +28,21 @@ def describe(facts: Facts, findings: Sequence[Finding], faults: Sequence[Fault])
     names = Names(facts)
     for number, fault in enumerate(faults):
         account = account_of(Context(facts, names, findings, brief=number >= _MOST_IN_FULL), fault.first)
+        if hint := _hint(facts.calls[0].hints, fault, account):
+            account.notes = [hint, *account.notes]
         yield Described(fault, account)
+
+
+def _hint(hints: Sequence[Hint], fault: Fault, account: Account) -> str | None:
+    def applies(hint: Hint) -> bool:
+        if hint.where is None:
+            return True
+        if account.where is None or account.where.slice.buffer != hint.where.buffer:
+            return False
+        return hint.where.offset < account.where.slice.end and account.where.slice.offset < hint.where.end
+
+    fitting = [hint for hint in hints if fault.code in hint.codes and applies(hint)]
+    return min(fitting, key=lambda hint: hint.rank not in fault.first.ranks).text if fitting else None
 
 
 def diagnostic(names: Names, options: Options, described: Described, edits: tuple[str, ...] = ()) -> Diagnostic:

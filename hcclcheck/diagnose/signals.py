@@ -39,7 +39,9 @@ def cycle(context: Context, finding: Cycle) -> Account:
         streams = plural(len(tasks), words.stream)
         account = Account(f"{streams} of {words.ranks(finding.ranks)} wait for one another in a cycle")
     for task, needed, following in zip(tasks, finding.needed, [*tasks[1:], tasks[0]], strict=True):
-        behind = "" if needed == following else f", which is behind {names.cite(following)}"
+        # One step of a format may be several tasks.
+        is_same_step = names.cite(needed) == names.cite(following)
+        behind = "" if is_same_step else f", which is behind {names.cite(following)}"
         account.witness.append(Cited(task, f"needs {names.cite(needed)}{behind}"))
     uneven = [task for task in tasks if pairing.is_wait(task) and pairing.surplus(task)]
     account.notes = [*map(names.notify_counts, uneven[:_MOST_COUNTS]), *_stuck_as_a_result(context, finding)]

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
@@ -35,6 +35,8 @@ class Source:
         self.file = file
         # Set when compressed data ends early, which is known only once it has all been read.
         self.cut_off = False
+        # Is shown (number of its first line, text) for all that a reader takes.
+        self.watch: Callable[[int, str], None] = lambda line, text: None
         self._pieces = self._decode()
         self._peeked: list[str] = []
         self._blocks = self._split()
@@ -63,7 +65,9 @@ class Source:
     def blocks(self) -> Iterator[tuple[int, str]]:
         """(number of its first line, text) for runs of whole lines. Only the last can lack its line end."""
         again, self._put_back = self._put_back, []
-        return chain(again, self._blocks)
+        for line, block in chain(again, self._blocks):
+            self.watch(line, block)
+            yield line, block
 
     def put_back(self, blocks: list[tuple[int, str]]) -> None:
         """Makes the next call of `blocks` or `lines` start with these, and go on where the last call stopped."""
@@ -104,7 +108,9 @@ class Source:
             pieces.append(piece)
         if self.cut_off:
             raise InputError("the compressed data ends early, so the file is cut off", self.file)
-        return "".join(pieces)
+        text = "".join(pieces)
+        self.watch(1, text)
+        return text
 
     def _remaining(self) -> Iterator[str]:
         peeked, self._peeked = self._peeked, []

@@ -22,9 +22,9 @@ _MOST_COMMENT = 10_000
 def params_from_file(path: str, flags: Params, algorithm: str | None) -> Params:
 
     chosen = choose(flags.collective or "", algorithm).name
-    for glob, params in read_params_file(path):
-        if glob_matches(glob, case_name(params.overridden_by(flags), chosen)):
-            return params
+    for entry in read_params_file(path):
+        if glob_matches(entry.pattern, case_name(entry.params.overridden_by(flags), chosen)):
+            return entry.params
     pattern = subject_name(flags.collective or "", chosen) + "_*"
     raise InputError(f"none of its patterns matches this case, as '{pattern}' would", path)
 

@@ -11,12 +11,13 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_RANKS_WITH_PAIR_BLOCKS
 from hcclcheck.inference import sizes
 from hcclcheck.inference.evidence import Evidence
-from hcclcheck.inference.names import collective_named
+from hcclcheck.inference.names import collectives_named
+from hcclcheck.inference.stated import with_equal_counts, with_hidden_reduces
 from hcclcheck.inference.uneven import uneven_layout
-from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_PAIR_BLOCKS, Collective, size_parameter
+from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_PAIR_BLOCKS, WITH_SEND_COUNTS, Collective, size_parameter
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import INPUT, OUTPUT
-from hcclcheck.model.trace import Trace
+from hcclcheck.model.trace import Hint, Trace
 
 _DTYPE_OF_SIZE = {1: "int8", 2: "int16", 4: "int32", 8: "int64", 16: "int128"}
 _IN_ELEMENTS = ("count", "counts", "displs", "send_counts", "send_displs", "recv_displs")
@@ -24,6 +25,18 @@ _SHAPES = (
     "allgather", "allreduce", "reducescatter", "alltoall", "broadcast", "scatter", "gather", "reduce", "sendrecv",
     "allgatherv", "reducescatterv", "alltoallv",
 )  # fmt: skip
+# For each collective, those that can look like it when a part of their work is lost.
+_PART_OF = {
+    "reduce": {"allreduce", "reducescatter", "reducescatterv"},
+    "gather": {"allgather", "allgatherv", "alltoall"},
+    "scatter": {"alltoall"},
+    "allgatherv": {"allgather"},
+    "reducescatterv": {"reducescatter"},
+    "alltoallv": {"alltoall", "batchsendrecv"},
+    "alltoallvc": {"alltoall", "batchsendrecv"},
+    "sendrecv": set(_SHAPES),
+}
+_UNKNOWN = ("unknown-collective",)
 
 
 def complete(trace: Trace) -> Trace:
@@ -31,14 +44,22 @@ def complete(trace: Trace) -> Trace:
     try:
         Collective(trace.params, trace.ranks).need_room()
         evidence = Evidence(trace)
+        named = [trace.params.collective] if trace.params.collective else collectives_named(trace.name)
+        name = _settle(evidence, named) if len(named) > 1 else next(iter(named), None)
+        if name is not None:
+            Collective(Params(collective=name), trace.ranks)
+        trace = with_hidden_reduces(with_equal_counts(trace, name), name)
         params = _with_reduction(trace)
-        name = params.collective or collective_named(trace.name)
         if params.incomplete is not None:
             # What is missing may hold the very bytes that would tell.
             params = replace(params, collective=name) if params.dtype or not _stated_size(params) else _bare(params)
         elif name is not None:
-            Collective(Params(collective=name), trace.ranks)
             params = _with_layout(evidence, replace(params, collective=name))
+            if not Collective(params, trace.ranks).known and not any(map(any, evidence.reach.values())):
+                trace = replace(trace, hints=(Hint("no task touches an input or an output", _UNKNOWN),))
+        elif named:
+            doubt = f"the suite's name says {named[0]} and the test's says {named[1]}; the result does not settle it"
+            trace = replace(trace, hints=(Hint(doubt, _UNKNOWN),))
         else:
             params = _by_shape(evidence, params)
         Collective(params, trace.ranks)
@@ -52,11 +73,37 @@ def complete(trace: Trace) -> Trace:
     return replace(trace, params=params, inferred=(*trace.inferred, *new)) if params != trace.params else trace
 
 
+def exact_collective(trace: Trace) -> str | None:
+    """The collective whose result the trace gives exactly, whatever it is said to be."""
+    stated = trace.params
+    params = Params(ranks=trace.ranks, dtype=stated.dtype, reduce=stated.reduce, in_place=stated.in_place)
+    return _by_shape(Evidence(replace(trace, params=params)), params).collective
+
+
 def without_inferred(trace: Trace) -> Trace:
     """The trace as far as it was stated. Its result cannot be judged if any of its layout was inferred."""
     cleared: dict[str, Any] = dict.fromkeys(trace.inferred)
     params = replace(trace.params, **cleared)
     return replace(trace, params=params if set(trace.inferred) <= {"reduce"} else _bare(params), inferred=())
+
+
+def _settle(evidence: Evidence, named: list[str]) -> str | None:
+    """Which of two named collectives is meant. None if the result is right for one and may be a bug of the other."""
+    fuller, other = reversed(named) if named[1] in _PART_OF.get(named[0], ()) else named
+    if evidence.trace.params.incomplete is not None or not evidence.finishes or _fits(evidence, fuller):
+        return fuller
+    if not _fits(evidence, other):
+        return fuller
+    return None if fuller in _PART_OF.get(other, ()) else other
+
+
+def _fits(evidence: Evidence, name: str) -> bool:
+    try:
+        stated = _with_reduction(with_equal_counts(evidence.trace, name))
+        params = _with_layout(evidence, replace(stated, collective=name))
+        return Collective(params, evidence.ranks).known and evidence.fits(params)
+    except InputError:
+        return False
 
 
 def _bare(params: Params) -> Params:
@@ -97,7 +144,7 @@ def _with_layout(evidence: Evidence, params: Params) -> Params:
     stated = getattr(params, key) is not None
     if not stated or not params.dtype:
         seen = Params(count=sizes.block_size(evidence, name)) if key == "count" else uneven_layout(evidence, name)
-        if seen is None:
+        if seen is None or not (stated or _stated_size(seen) or _is_empty_exchange(evidence, name)):
             return params if params.dtype else _bare(params)
         if not stated:
             params = _in_elements(seen, params.element_size).overridden_by(params)
@@ -109,6 +156,15 @@ def _with_layout(evidence: Evidence, params: Params) -> Params:
     if name == "sendrecv" and params.pairs is None:
         params = replace(params, pairs=sizes.pairs(evidence))
     return params
+
+
+def _is_empty_exchange(evidence: Evidence, name: str) -> bool:
+    """An inferred size of 0 would pass any trace that delivers nothing, so it is taken only here.
+
+    No rank of an alltoallv knows that all counts are 0. So such a call has tasks, and none of them moves data.
+    """
+    tasks = [task for stream in evidence.trace.streams for task in stream.tasks]
+    return name in WITH_SEND_COUNTS and bool(tasks) and not any(task.src.size or task.dst.size for task in tasks)
 
 
 def _in_elements(seen: Params, unit: int) -> Params:

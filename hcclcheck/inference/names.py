@@ -9,10 +9,11 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _MOST_WORDS = 4
 
 
-def collective_named(case: str) -> str | None:
-    """From the suite's name if it has one, else from the case's."""
+def collectives_named(case: str) -> list[str]:
+    """That of the suite's name, and that of the test's if it is another."""
     suite, _, test = case.partition(".")
-    return _first_named(suite.rpartition("/")[2]) or _first_named(suite) or _first_named(test)
+    named = (_first_named(suite.rpartition("/")[2]) or _first_named(suite), _first_named(test))
+    return list(dict.fromkeys(filter(None, named)))
 
 
 def _first_named(text: str) -> str | None:

@@ -115,6 +115,12 @@ class Collective:
     def input_is_defined(self, rank: int) -> bool:
         return not self.known or self.name not in ("scatter", "broadcast") or rank == self.root
 
+    @property
+    def alias_is_guessed(self) -> bool:
+        """In place, with no parameters that tell where the smaller buffer lies in the larger."""
+        has_offset = self.name in WITH_COUNTS or (self.name in WIDE_INPUT) != (self.name in WIDE_OUTPUT)
+        return bool(self.params.in_place) and not self.known and (has_offset or not self.name)
+
     def alias(self, rank: int) -> Alias | None:
         """None unless the call is in place on this rank."""
         if not self.params.in_place or (self.name in ("scatter", "gather") and rank != self.root):

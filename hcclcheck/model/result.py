@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from hcclcheck.base.errors import InputWarning
 from hcclcheck.model.stack import Frame, Stack
 
 Severity = Literal["error", "warning", "note"]
@@ -77,6 +78,7 @@ class Result:
     assumed: str = ""  # the inferred values, in words
     expect: tuple[str, ...] = ()
     reason: str = ""  # why the status is what it is, where the diagnostics do not show it
+    warnings: tuple[InputWarning, ...] = ()  # about input that has no effect
 
     @property
     def passed(self) -> bool:

@@ -10,6 +10,8 @@ from hcclcheck.model.stack import Stack
 INPUT = "input"
 OUTPUT = "output"
 CCL = "ccl"
+# hcomm has one CCL buffer for each direction, each of the size that is set for `ccl`.
+CCL_HALVES = ("input_ccl", "output_ccl")
 
 
 class Op(str, Enum):

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hcclcheck.base.errors import InputWarning
 from hcclcheck.model.params import Params
 from hcclcheck.model.stack import Stack
-from hcclcheck.model.task import Op, Stream, Task, TaskId
+from hcclcheck.model.task import Op, Slice, Stream, Task, TaskId
 from hcclcheck.model.wording import Wording
 
 
@@ -30,6 +31,16 @@ class Incident(NamedTuple):
     ranks: tuple[int, ...] = ()
     stack: Stack = ()
     notes: tuple[str, ...] = ()
+
+
+class Hint(NamedTuple):
+    """What a reader knows about the cause of some faults. It becomes a note of theirs."""
+
+    text: str
+    codes: tuple[str, ...]
+    # If set, only for faults in these bytes. Of several such hints, the one of the fault's own rank is best.
+    where: Slice | None = None
+    rank: int | None = None
 
 
 @dataclass
@@ -66,6 +77,12 @@ class Trace:
     incidents: tuple[Incident, ...] = ()
     # With `params.incomplete`: where the program does what could not be recorded.
     incomplete_at: Stack = ()
+    # HCCL made it, and reduces some types and operators on the AICPU with no task.
+    may_hide_reduces: bool = False
+    hints: tuple[Hint, ...] = ()
+    warnings: tuple[InputWarning, ...] = ()
+    # The same file, read as it may also be meant, and what to say if that has no error.
+    other_reading: "tuple[Callable[[], Trace], str] | None" = None
     wording: Wording = field(default_factory=Wording)
     # The real start address of each (rank, buffer), where the format prints it.
     addresses: Mapping[tuple[int, str], int] = field(default_factory=dict)
@@ -91,3 +108,5 @@ class Case(NamedTuple):
     name: str
     file: str
     parse: Callable[[Params], Trace]
+    # It stands for the lost end of a file, which may have held cases of any name.
+    is_rest: bool = False

@@ -10,6 +10,7 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.task import Op, Stream, Task
 from hcclcheck.model.trace import NotifyKey, Trace
 from hcclcheck.model.wording import Wording
+from hcclcheck.readers.analyzer_950 import name_local_notifies
 from hcclcheck.readers.analyzer_ranks import absent_peer, renumber_ranks
 from hcclcheck.readers.analyzer_tasks import HCOMM_DTYPES, TaskParser
 
@@ -46,8 +47,13 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
     incomplete = damage or parser.wrong_count(may_end_early=False) or parser.cut
     if dump.open_ended and not any(stream.tasks for stream in streams):
         incomplete = incomplete or "the dump breaks off before its first task; capture all of one test's output"
+    if dump.open_ended and given.stated_ranks is None and not any(stream.rank for stream in streams):
+        # The start of rank 0's tasks can look like the whole of a call on one rank.
+        incomplete = incomplete or "the dump breaks off after rank 0; capture all of the output, or give --ranks"
     if not parser.hcomm and not incomplete:
         damage = incomplete = renumber_ranks(streams)
+    if parser.tasks.is_950 and (unnamed := name_local_notifies(streams)):
+        damage, incomplete = unnamed, incomplete or unnamed
     ranks = 1 + max(stream.rank for stream in streams)
     check_limit("ranks", ranks, MAX_RANKS)
     if (given.stated_ranks or ranks) < ranks:
@@ -66,6 +72,7 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
     # Only the hccl dialect prints an id for a remote notify. It leaves no line for a fence.
     trace.wording = Wording(bare_local_notifies=True, bare_remote_notifies=not parser.hcomm)
     trace.fenced = not parser.hcomm
+    trace.may_hide_reduces = True
     if parser.hcomm:
         trace.ambiguous_notifies = _ambiguous_notifies(streams, parser.tasks.vague)
     return trace

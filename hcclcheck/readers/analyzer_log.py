@@ -2,31 +2,49 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
+from hcclcheck.base.phrases import plural
 from hcclcheck.documents.noise import without_terminal_codes
 from hcclcheck.documents.source import Source
 from hcclcheck.model.trace import Case
 from hcclcheck.readers.analyzer_dump import Dump, parse_dump
+from hcclcheck.readers.lost import lost_case, lost_rest
 
-_TEST_MARK = re.compile(r"\[ (?:(RUN     )|      OK| FAILED | SKIPPED) \][ \t]*(\S*)")
+_ANNOUNCEMENT = re.compile(r"\[==========\] Running ([0-9]{1,9}) tests? from")
+_TEST_MARK = re.compile(r"\[ (?:(?P<start>RUN     )|(?P<failed> FAILED )|      OK| SKIPPED) \][ \t]*(?P<name>\S*)")
 _RANK_HEADING = re.compile(r"rank(?:Id is ?:| id is) ?(\d{1,20})[ \t]*\n")
 _HCOMM_HEADING = "rank id is"
 _RULE_OR_HEADING = re.compile(rf"={{40,}}|\[ RUN      \]|{_HCOMM_HEADING}")
 _DUMP_TEXT = re.compile(r"(?:rankIdx:\d|\[rankId:\d+, queueId:\d+, index:\d+\] \w|threadIdx :|rankId is|id is \d).*")
+_FAILED = "this test failed before it printed any task; see its own output, after this line"
+_DIED = "this test has no tasks and no closing line; it died, or the log is cut off"
 
 
 def read(source: Source) -> Iterator[Case]:
     splitter = _Splitter(source)
     for line, block in source.blocks():
         yield from splitter.feed(line, without_terminal_codes(block))
-    yield from splitter.close_dump(closed=False)
+    yield from splitter.finish()
+
+
+@dataclass
+class _Run:
+    """One run of a test program."""
+
+    line: int = 0
+    announced: int = 0
+    started: int = 0
 
 
 class _Splitter:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._test: str | None = None
+        self._test_line = 0
+        self._run = _Run()
+        self._broken_runs = 0
         self._dump: Dump | None = None
         self._ranks: set[int] = set()
         # For the dumps so far of this test (or, under None, outside all tests): how many, and their fingerprints.
@@ -51,16 +69,49 @@ class _Splitter:
             self._keep(line, block[done:start])
             line += block.count("\n", done, start)
             done = start
-            yield from self.close_dump(closed=is_heading or not mark[1] or self._test is None, more=is_heading)
             if is_heading:
+                yield from self._close_dump(closed=True, more=True)
                 self._dump, self._ranks = Dump(line, in_test=self._test is not None), {rank}
+            elif mark.re is _ANNOUNCEMENT:
+                yield from self._end_test(_DIED)
+                yield from self._end_run()
+                self._run = _Run(line, announced=int(mark[1]))
+            elif mark["start"]:
+                yield from self._end_test(_DIED)
+                self._start_test(mark["name"], line)
             else:
-                self._test = mark[2] if mark[1] else None
-                for tally in (self._counts, self._seen):
-                    tally.pop(self._test or "", None)
+                yield from self._end_test(_FAILED if mark["failed"] else None)
         self._keep(line, block[done:])
 
-    def close_dump(self, closed: bool, more: bool = False) -> Iterator[Case]:
+    def finish(self) -> Iterator[Case]:
+        yield from self._end_test(_DIED, at_end=True)
+        yield from self._end_run()
+
+    def _start_test(self, name: str, line: int) -> None:
+        self._test, self._test_line = name, line
+        self._run.started += 1
+        for tally in (self._counts, self._seen):
+            tally.pop(name, None)
+
+    def _end_test(self, mishap: str | None, at_end: bool = False) -> Iterator[Case]:
+        """A test that passes with no dump is no case: it has nothing to do with tasks."""
+        has_closing_line = mishap is not _DIED
+        yield from self._close_dump(closed=has_closing_line or (self._test is None and not at_end))
+        test, self._test = self._test, None
+        if test is not None and mishap and test not in self._counts:
+            yield lost_case(test or self._source.stem, self._source.file, self._test_line, mishap)
+
+    def _end_run(self) -> Iterator[Case]:
+        run = self._run
+        if run.started < run.announced:
+            self._broken_runs += 1
+            reason = (
+                f"line {run.line} announces {plural(run.announced, 'test')}, but only {run.started} started; "
+                "the program died, or the log is cut off"
+            )
+            yield lost_rest(self._source, run.line, reason, self._broken_runs)
+
+    def _close_dump(self, closed: bool, more: bool = False) -> Iterator[Case]:
         """`more` says that another dump follows at once."""
         dump, self._dump = self._dump, None
         if dump is None:
@@ -95,9 +146,10 @@ class _Splitter:
 
 
 def _marks(block: str) -> list[re.Match[str]]:
-    """Test marks and rank headings. `str.find` runs over task lines many times faster than a pattern would."""
+    """Googletest's lines and rank headings. `str.find` runs over task lines many times faster than a pattern."""
     marks = []
-    for needle, pattern, backs in ((" ]", _TEST_MARK, (10,)), ("d is", _RANK_HEADING, (5, 6))):
+    searches = ((" ]", _TEST_MARK, (10,)), ("=] R", _ANNOUNCEMENT, (10,)), ("d is", _RANK_HEADING, (5, 6)))
+    for needle, pattern, backs in searches:
         at = block.find(needle)
         while at >= 0:
             marks += [mark for back in backs if at >= back and (mark := pattern.match(block, at - back))]

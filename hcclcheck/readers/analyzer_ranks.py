@@ -1,15 +1,17 @@
-"""The hccl dialect numbers only the ranks that have tasks. This finds their true numbers."""
+"""The hccl dialect numbers only the ranks that have tasks, and by device id. This finds their true numbers."""
 
 from collections import Counter
 from itertools import pairwise
 
+from hcclcheck.base.limits import MAX_RANKS
 from hcclcheck.model.task import Op, Stream
 
 _IDS_PER_RANK = 8192
+_IDS_PER_RANK_IN_8_5 = 64
 
 
 def renumber_ranks(streams: list[Stream]) -> str | None:
-    """Gives the streams their true ranks where an idle rank has shifted them. Returns why it cannot, if so."""
+    """Gives the streams their true ranks where others are printed. Returns why it cannot, if so."""
     printed = sorted({stream.rank for stream in streams})
     owners = _owners(streams)
     # Ids that do not rise with the rank, or lie below it, were not given out rank by rank.
@@ -18,6 +20,8 @@ def renumber_ranks(streams: list[Stream]) -> str | None:
     if informative and all(owner == rank for rank, owner in owners.items()) and printed[-1] in owners:
         return None
     if _pair_up(streams):
+        return None
+    if not rising and _reorder(streams, _posters(streams) | owners):
         return None
     if informative:
         owners = _posters(streams) | owners
@@ -32,7 +36,21 @@ def renumber_ranks(streams: list[Stream]) -> str | None:
             return None
     if absent_peer(streams, None) is None and not any(task.peer == it.rank for it in streams for task in it.tasks):
         return None
-    return "a rank with no tasks seems to have shifted the printed rank numbers, and the notify ids do not tell how"
+    return (
+        "the printed rank numbers seem not to be the true ones, and the notify ids do not tell which are; "
+        "the analyzer skips a rank that issues nothing, and sorts the others by device id"
+    )
+
+
+def _reorder(streams: list[Stream], true: dict[int, int]) -> bool:
+    """For device ids that do not ascend. Does nothing unless each rank has a true number of its own."""
+    printed = {stream.rank for stream in streams}
+    if true.keys() != printed or len(set(true.values())) < len(printed) or max(true.values()) >= MAX_RANKS:
+        return False
+    for stream in streams:
+        stream.rank = true[stream.rank]
+    streams.sort(key=lambda stream: stream.rank)
+    return True
 
 
 def absent_peer(streams: list[Stream], ranks: int | None) -> int | None:
@@ -51,13 +69,23 @@ def _id_of(notify: str) -> int:
 
 def _owners(streams: list[Stream]) -> dict[int, int]:
     """For each printed rank that waits, the rank that owns the id of its first wait."""
-    owners: dict[int, int] = {}
+    first_ids: dict[int, int] = {}
     for stream in streams:
-        if stream.rank not in owners:
+        if stream.rank not in first_ids:
             wait = next((task for task in stream.tasks if task.op is Op.WAIT), None)
             if wait is not None:
-                owners[stream.rank] = _id_of(wait.notify) // _IDS_PER_RANK
-    return dict(sorted(owners.items()))
+                first_ids[stream.rank] = _id_of(wait.notify)
+    share = _IDS_PER_RANK_IN_8_5 if _has_small_shares(streams, first_ids) else _IDS_PER_RANK
+    return {rank: number // share for rank, number in sorted(first_ids.items())}
+
+
+def _has_small_shares(streams: list[Stream], first_ids: dict[int, int]) -> bool:
+    """Whether each rank waits only for ids of one small share, and the shares lie too close for large ones."""
+    shares = {rank: number // _IDS_PER_RANK_IN_8_5 for rank, number in first_ids.items()}
+    if len({number // _IDS_PER_RANK for number in first_ids.values()}) == len(first_ids):
+        return False
+    waits = ((stream.rank, task) for stream in streams for task in stream.tasks if task.op is Op.WAIT)
+    return all(_id_of(task.notify) // _IDS_PER_RANK_IN_8_5 == shares[rank] for rank, task in waits)
 
 
 def _posters(streams: list[Stream]) -> dict[int, int]:

@@ -17,16 +17,16 @@ _LINK = r"link=link prototyp=LinkProtoStub::(\w+)"
 _SLICE = r"DataSlice\[BufferType::([^\]]{1,200})\]"
 # The commonest line of all has a pattern of its own, with the fewest groups.
 _PLAIN_SIGNAL = re.compile(
-    r"\[(?:(P)ost|Wait)\]:\[remoteRank=([0-9]{1,20}), (notifyId=[0-9]+), "
+    r"\[(?:(P)ost|Wait)\] ?: ?\[remoteRank=([0-9]{1,20}), (notifyId=[0-9]+), "
     r"link=link prototyp=LinkProtoStub::SDMA, notifyType=NotifyTypeStub::READY, originated tag=\w*\]"
 ).match
-_LOCAL_SIGNAL = re.compile(r"\[?Local(?:(P)ostTo|WaitFrom)(?:\]:)?\[(topicId=-?[0-9]+)\]").match
+_LOCAL_SIGNAL = re.compile(r"\[?Local(?:(P)ostTo|WaitFrom)(?:\] ?: ?)?\[(topicId=-?[0-9]+)\]").match
 _SIGNAL = re.compile(
-    rf"\[?(?:(P)ost|Wait)(?:\]:)?\[remoteRank=([0-9]{{1,20}}), (?:(notifyId=-?[0-9]+), )?{_LINK}, "
+    rf"\[?(?:(P)ost|Wait)(?:\] ?: ?)?\[remoteRank=([0-9]{{1,20}}), (?:(notifyId=-?[0-9]+), )?{_LINK}, "
     r"notifyType=NotifyTypeStub::(\w+), originated tag=([^\]]*)\]"
 ).match
 _MOVE = re.compile(
-    rf"\[?(\w+)(?:\]:)?\[(?:remoteRank=([0-9]{{1,20}}), {_LINK}, )?"
+    rf"\[?(\w+)(?:\] ?: ?)?\[(?:remoteRank=([0-9]{{1,20}}), {_LINK}, )?"
     r"(?:dataType=([0-9]{1,9}), reduceOp=([0-9]{1,9}), )?"
     rf"(?:src|local)Slice={_SLICE}, (?:dst|remote)Slice={_SLICE}\]"
 ).match
@@ -50,6 +50,8 @@ class TaskParser:
         self.known: dict[str, Task] = {}
         # The (peer, notify) of posts and waits whose tag hides which notify they use.
         self.vague: set[tuple[Op, int, str]] = set()
+        # The analyzer for Ascend 950 wrote it.
+        self.is_950 = False
         # Moves are the dearest to parse and the likeliest to recur on other ranks, so they are kept for longer.
         self._moves: dict[str, Task] = {}
         self._slices: dict[str, Slice] = {}
@@ -84,6 +86,7 @@ class TaskParser:
             parts = (number, link if link != "SDMA" else None, kind if kind != "READY" or not number else None)
             notify = " ".join(filter(None, parts))
             task = Task(_POST if post else _WAIT, self._rank(peer), notify, "rdma" if link == "RDMA" else "sdma")
+            self.is_950 |= tag.startswith("Ins")
             if number is None and tag in ("POST", "WAIT"):
                 self.vague.add((task.op, int(peer), notify))
         else:

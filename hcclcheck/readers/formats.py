@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import deque
 from collections.abc import Iterator
 from importlib import import_module
 
@@ -10,28 +9,15 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.documents.noise import without_terminal_codes
 from hcclcheck.documents.source import Source
 from hcclcheck.model.trace import Case
+from hcclcheck.readers.lost import lost_rest
+from hcclcheck.readers.marks import ANALYZER, NATIVE, VM_LOG, OtherFormat, first_mark, has_native_keys
 from hcclcheck.readers.native_head import looks_native
 
 _HEAD_CHARS = 1 << 17
-_ANALYZER = "analyzer_log"
 _TEST_START = "[ RUN      ]"
-# Each reader with words that only its format has. The first that a file holds decides.
-_MARKS = {
-    "[HCCL-VM-CHECKER]": "vm_log",
-    "Op summary, opIndex=": "vm_log",
-    "streamIdx : ": "vm_log",
-    ", taskIdx:": "vm_log",
-    "v3_task_graph {": "vm_graph",
-    "threadIdx : ": _ANALYZER,
-    ", threadIdx:": _ANALYZER,
-    "stream/queue id is": _ANALYZER,
-    "rank id is 0": _ANALYZER,
-}
-_MARK = re.compile("|".join(map(re.escape, _MARKS)) + r"|<(?i:algo\s+[\w:]+\s*=)|<!(?:DOCTYPE algo|ENTITY)")
-_LEAD_IN = re.compile(r"\[ RUN      \]|\[       OK \]|\[  FAILED  \]|\[  SKIPPED \]|rankId is :")
+_GOOGLETEST_LINE = re.compile(r"\[(?: RUN      |       OK |  FAILED  |  SKIPPED )\]|=\] Running |rankId is :")
+_GOOGLETEST_START = re.compile(r"\s*\[(?: RUN      |==========)\]")
 _YAML_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_STREAMS_KEY = re.compile(r"""(?:^[ \t-]*|[{,]\s*)["']?streams["']?[ \t]*:""", re.MULTILINE | re.IGNORECASE)
-_TASKS_KEY = re.compile(r"""\btasks["']?[ \t]*:\s*[-\[&]""", re.IGNORECASE)
 
 _FORMATS = "a YAML or JSON trace, an HCCL analyzer log, an HCCL-VM log or graph, or MSCCL XML"
 _NO_DUMP = "no test in it prints its tasks; in hcomm's tests, call EnableTaskPrint() before the check"
@@ -54,18 +40,27 @@ def read_cases(file: str) -> Iterator[Case]:
     reader, has_tests = _reader_by_head(head, file), _TEST_START in head
     if reader is None:
         reader, has_tests = _reader_by_scan(source, head)
-    found = False
+    other = OtherFormat(reader or "")
+    if reader != NATIVE:
+        source.watch = other.watch
+    last = None
     try:
         # Imported late, so that a run pays only for the formats it meets.
-        for case in import_module(f"hcclcheck.readers.{reader}").read(source) if reader else ():
-            found = True
-            yield case
+        for last in import_module(f"hcclcheck.readers.{reader}").read(source) if reader else ():
+            yield last
     except InputError as error:
         raise error.at(file) from None
-    if not found:
-        hint = _NO_DUMP if has_tests else "it shows no operator" if reader == "vm_log" else _what_it_is(head)
+    if other.name:
+        message = (
+            f"{other.name} starts here, after text of another format, and is not checked; give it a file of its own"
+        )
+        raise InputError(message, file, other.line)
+    if last is None:
+        hint = _NO_DUMP if has_tests else "it shows no operator" if reader == VM_LOG else _what_it_is(head)
         cut = " (its compressed data ends early)" if source.cut_off else ""
         raise InputError(f"there is no trace in it{cut}: {hint or f'it is not {_FORMATS}'}", file)
+    if source.cut_off and not last.is_rest:
+        yield lost_rest(source, None, "the compressed data ends early, so the rest of the file is lost")
 
 
 def starts_as_trace(file: str) -> bool:
@@ -74,49 +69,48 @@ def starts_as_trace(file: str) -> bool:
         head = without_terminal_codes(Source(file).head(_HEAD_CHARS)) if os.path.isfile(file) else ""
     except InputError:
         return False
-    return bool(_MARK.search(head) or (_STREAMS_KEY.search(head) and _TASKS_KEY.search(head) and looks_native(head)))
+    return bool(first_mark(head) or (has_native_keys(head) and looks_native(head)))
 
 
 def _reader_by_head(head: str, file: str) -> str | None:
     """None if the rest of the file has to tell."""
     text = _YAML_COMMENT.sub("", head)
-    mark = _MARK.search(text)
     # A trace's name or `incomplete` may quote a log, and a log may print settings that look like YAML.
-    if _STREAMS_KEY.search(text) and _TASKS_KEY.search(text) and looks_native(head):
-        return "native"
-    if mark:
-        return _MARKS.get(mark[0], "msccl")
+    if has_native_keys(text) and looks_native(head) and not _GOOGLETEST_START.match(text):
+        return NATIVE
+    if reader := first_mark(text):
+        return reader
     if '"threadblocks"' in head and _MSCCLPP.match(head, max(0, head.find('"gpus"'))):
         raise InputError("it is an MSCCL++ execution plan, which cannot be checked; MSCCL's XML can", file)
     is_whole = len(head) < _HEAD_CHARS // 2
     if _TEST_START not in text and looks_native(head) and (is_whole or not file.lower().endswith((".log", ".log.gz"))):
-        return "native"
+        return NATIVE
     return None
 
 
 def _reader_by_scan(source: Source, head: str) -> tuple[str | None, bool]:
     """Reads on to the first mark, and puts back what that reader needs. Also tells whether there are tests."""
-    test_start: list[tuple[int, str]] = []
-    since: deque[tuple[int, str]] = deque(maxlen=4)
+    # Of the text before that, only what tells of tests is kept, so that memory does not follow the other output.
+    lead_in: list[tuple[int, str]] = []
+    reader = None
     try:
-        for block in source.blocks():
-            text = without_terminal_codes(block[1])
-            if mark := _MARK.search(text):
-                reader = _MARKS.get(mark[0], "msccl")
-                source.put_back([*test_start, *since, block] if reader == _ANALYZER else [block])
-                return reader, bool(test_start)
-            if _TEST_START in text:
-                test_start = [block]
-                since.clear()
-            elif _LEAD_IN.search(text):
-                since.append(block)
+        for line, block in source.blocks():
+            text = without_terminal_codes(block)
+            if reader := first_mark(text):
+                source.put_back([*lead_in, (line, block)] if reader == ANALYZER else [(line, block)])
+                break
+            if "]" in text or "rankId is" in text:
+                numbered = enumerate(text.split("\n"), line)
+                lead_in += [(number, it + "\n") for number, it in numbered if _GOOGLETEST_LINE.search(it)]
     except InputError:
         # Such a file need have no line ends.
         if _what_it_is(head) is None or head.isspace():
             raise
         return None, False
-    source.put_back([*test_start, *since])
-    return (_ANALYZER if test_start or since else None), bool(test_start)
+    if reader is None and lead_in:
+        reader = ANALYZER
+        source.put_back(lead_in)
+    return reader, any(_TEST_START in text for _, text in lead_in)
 
 
 def _what_it_is(head: str) -> str | None:

@@ -1,8 +1,10 @@
 """Parameters given apart from a trace: in a `--params` file, or as keyword arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, InputWarning
+from hcclcheck.base.patterns import glob_matches, has_wildcard, without_number
 from hcclcheck.documents.loading import documents, parse_document, read_text
 from hcclcheck.documents.nodes import Map, Null
 from hcclcheck.documents.source import Source
@@ -12,8 +14,52 @@ from hcclcheck.readers.native.parts import params_from
 _SHAPE = "a parameter file maps case names or patterns to their keys, as in '*': {collective: allreduce, count: 1024}"
 
 
-def read_params_file(path: str) -> list[tuple[str, Params]]:
-    """(pattern over case names, parameters), in the file's order."""
+class Entry(NamedTuple):
+    pattern: str  # over case names
+    params: Params
+    line: int | None
+
+
+class ParamsFile:
+    """Gives each case the parameters of the first pattern that matches it, and knows which patterns gave none."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._entries = read_params_file(path)
+        # Plain names are looked up, so that a file with an entry for each case costs no more than the cases do.
+        self._named: dict[str, list[int]] = {}
+        self._wild: list[int] = []
+        for at, entry in enumerate(self._entries):
+            (self._wild if has_wildcard(entry.pattern) else self._named.setdefault(entry.pattern, [])).append(at)
+        self._applied: set[int] = set()
+        self._hidden_by: dict[int, int] = {}
+
+    def params_of(self, name: str) -> Params:
+        named = {at for key in (name, without_number(name)) for at in self._named.get(key, ())}
+        matching = sorted(named.union(at for at in self._wild if glob_matches(self._entries[at].pattern, name)))
+        if not matching:
+            return Params()
+        first, *hidden = matching
+        self._applied.add(first)
+        self._hidden_by.update(dict.fromkeys(hidden, first))
+        return self._entries[first].params
+
+    def warnings(self) -> Iterator[InputWarning]:
+        """Once `params_of` has been asked for every case of the input."""
+        if not self._entries:
+            yield InputWarning(f"it gives no parameters; {_SHAPE}", self._path)
+        for at, entry in enumerate(self._entries):
+            if at in self._applied:
+                continue
+            message = f"'{entry.pattern[:200]}' matches no case of the input; `run --list` names them"
+            if at in self._hidden_by:
+                earlier = self._entries[self._hidden_by[at]].pattern[:200]
+                message = f"'{entry.pattern[:200]}' is never used: the first match applies, and '{earlier}' comes first"
+            yield InputWarning(message, self._path, entry.line)
+
+
+def read_params_file(path: str) -> list[Entry]:
+    """In the file's order."""
     try:
         text = read_text(Source(path))
         found = [entry for part in documents(text, path) for entry in _entries(parse_document(part), part.line)]
@@ -27,7 +73,9 @@ def parse_params(mapping: Mapping[str, object]) -> Params:
     return params_from(dict(mapping))
 
 
-def _entries(node: object, line: int) -> list[tuple[str, Params]]:
+def _entries(node: object, line: int) -> list[Entry]:
+    if node is None or isinstance(node, Null):
+        return []
     if not isinstance(node, Map):
         raise InputError(_SHAPE, line=line)
     entries = []
@@ -37,7 +85,7 @@ def _entries(node: object, line: int) -> list[tuple[str, Params]]:
         if not isinstance(keys, dict) or pattern == "buffers":
             raise InputError(f"'{pattern[:80]}' does not name cases; {_SHAPE}", line=node.line_of(pattern))
         try:
-            entries.append((pattern, params_from(keys)))
+            entries.append(Entry(pattern, params_from(keys), node.line_of(pattern)))
         except InputError as error:
             raise InputError(f"{pattern[:200]}: {error.message}", line=error.line or node.line_of(pattern)) from None
     return entries

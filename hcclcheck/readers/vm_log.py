@@ -17,8 +17,6 @@ from hcclcheck.readers.vm.nodes import KERNELS, MOVES, NOP, Node, move_task, sig
 from hcclcheck.readers.vm.operators import Operator, operators
 from hcclcheck.readers.vm.task_list import TaskList, read_task_list
 
-_POINT_TO_POINT = ("sendrecv", "batchsendrecv")
-
 
 def read(source: Source) -> Iterator[Case]:
     for number, operator in enumerate(operators(source), 1):
@@ -40,6 +38,7 @@ def _parse(name: str, file: str, operator: Operator, given: Params) -> Trace:
     )
     trace = _trace(name, file, operator, tasks, own.overridden_by(given))
     trace.addresses = layout.addresses
+    trace.may_hide_reduces = True
     if operator.listed_ranks is not None and operator.listed_ranks < (summary.callers or 0):
         trace.maybe_incomplete = (
             f"only {operator.listed_ranks} of the {summary.callers} ranks that called the operator have tasks; "
@@ -54,7 +53,9 @@ def _parse(name: str, file: str, operator: Operator, given: Params) -> Trace:
 
 def _why_ranks_are_absent(summary: Summary) -> str | None:
     params, callers = summary
-    due = len(set(params.pairs[0])) if params.pairs else 0 if params.collective in _POINT_TO_POINT else params.ranks
+    due = params.ranks
+    if params.collective == "sendrecv":
+        due = len({rank for pair in params.pairs or () for rank in pair})
     if callers is None or callers >= (due or 0):
         return None
     return f"only {callers} of {due} ranks called this operator; see in the test program why the others did not"

@@ -1,9 +1,11 @@
 """Workflow commands, which GitHub Actions shows as annotations on the lines of a change."""
 
-from collections.abc import Iterator, Sequence
-from typing import TextIO
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TextIO
 
 from hcclcheck.base.errors import InputError
+from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.result import Diagnostic, Result
 from hcclcheck.reports.diagnostic_text import diagnostic_text
 from hcclcheck.reports.plain import printable
@@ -11,20 +13,55 @@ from hcclcheck.reports.text import outcome_text
 
 # A note makes a case inconclusive, which must not go unseen.
 _LEVELS = {"error": "error", "warning": "warning", "note": "warning"}
+# GitHub shows the first of each level in a step. The others are only in the step's log.
+_MOST_SHOWN = 10
 
 
-def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError]) -> None:
-    for result in results:
-        for diagnostic in result.diagnostics:
-            if diagnostic.code not in result.expect:
-                place = next(_places(diagnostic), (result.file, result.line))
-                title, text = f"{diagnostic.code} in {result.name}", diagnostic_text(diagnostic, result.file)
-                file.write(_command(_LEVELS[diagnostic.severity], *place, title, text))
-        if result.reason or (result.passed and result.assumed):
-            level = {"passed": "notice", "inconclusive": "warning", "failed": "error"}[result.status]
-            file.write(_command(level, result.file, result.line, result.name, printable(outcome_text(result))))
-    for error in errors:
-        file.write(_command("error", error.file, error.line, "hcclcheck", printable(str(error))))
+class _Annotation(NamedTuple):
+    level: str
+    file: str | None
+    line: int | None
+    title: str
+    message: str
+
+
+def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError], remarks: Remarks) -> None:
+    # Cases that passed come last, so that their warnings do not crowd out the inconclusive ones.
+    groups = [list(_of_case(result)) for result in sorted(results, key=lambda result: result.passed)]
+    for level, problems in (("error", errors), ("warning", remarks.warnings)):
+        groups += [[_Annotation(level, it.file, it.line, "hcclcheck", printable(str(it)))] for it in problems]
+    annotations = _one_of_each_first(groups)
+    file.writelines(map(_command, [*_how_many_more(annotations), *annotations]))
+
+
+def _of_case(result: Result) -> Iterator[_Annotation]:
+    for diagnostic in result.diagnostics:
+        if diagnostic.code not in result.expect:
+            place = next(_places(diagnostic), (result.file, result.line))
+            title, text = f"{diagnostic.code} in {result.name}", diagnostic_text(diagnostic, result.file)
+            yield _Annotation(_LEVELS[diagnostic.severity], *place, title, text)
+    if result.reason or (result.passed and result.assumed):
+        level = {"passed": "notice", "inconclusive": "warning", "failed": "error"}[result.status]
+        yield _Annotation(level, result.file, result.line, result.name, printable(outcome_text(result)))
+
+
+def _one_of_each_first(groups: Iterable[list[_Annotation]]) -> list[_Annotation]:
+    first: list[_Annotation] = []
+    further: list[_Annotation] = []
+    for group in groups:
+        levels = set()
+        for annotation in group:
+            (further if annotation.level in levels else first).append(annotation)
+            levels.add(annotation.level)
+    return first + further
+
+
+def _how_many_more(annotations: Iterable[_Annotation]) -> Iterator[_Annotation]:
+    counts = Counter(annotation.level for annotation in annotations)
+    for level in ("error", "warning"):
+        if (more := counts[level] - _MOST_SHOWN) > 0:
+            message = f"GitHub shows {_MOST_SHOWN} of {counts[level]} {level}s; this step's log has {more} more"
+            yield _Annotation("notice", None, None, "hcclcheck", message)
 
 
 def _places(diagnostic: Diagnostic) -> Iterator[tuple[str, int | None]]:
@@ -32,14 +69,14 @@ def _places(diagnostic: Diagnostic) -> Iterator[tuple[str, int | None]]:
     yield from ((frame.file, frame.line) for frame in diagnostic.stack)
 
 
-def _command(level: str, file: str | None, line: int | None, title: str, message: str) -> str:
-    place = {"file": file, "line": line} if file and file != "-" else {}
+def _command(annotation: _Annotation) -> str:
+    place = {"file": annotation.file, "line": annotation.line} if annotation.file not in (None, "", "-") else {}
     properties = ",".join(
         f"{key}={_escaped(printable(str(value))).replace(':', '%3A').replace(',', '%2C')}"
-        for key, value in {**place, "title": title}.items()
+        for key, value in {**place, "title": annotation.title}.items()
         if value
     )
-    return f"::{level} {properties}::{_escaped(message)}\n"
+    return f"::{annotation.level} {properties}::{_escaped(annotation.message)}\n"
 
 
 def _escaped(text: str) -> str:

@@ -4,18 +4,26 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, InputWarning
+from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.result import Diagnostic, Result, Witness
 from hcclcheck.model.stack import Stack
 
 
-def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError], **more: Any) -> None:
+def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError], remarks: Remarks, **more: Any) -> None:
+    if remarks.warnings:
+        more["warnings"] = list(map(_problem_object, remarks.warnings))
+    if remarks.left_out:
+        more["left_out"] = remarks.left_out
     file.write(report_json(map(case_object, results), errors, **more) + "\n")
 
 
 def report_json(cases: Iterable[dict[str, Any]], errors: Sequence[InputError], **more: Any) -> str:
-    told = [{"file": error.file, "line": error.line, "message": error.message} for error in errors]
-    return json.dumps({"version": 1, "cases": list(cases), "errors": told} | more)
+    return json.dumps({"version": 1, "cases": list(cases), "errors": list(map(_problem_object, errors))} | more)
+
+
+def _problem_object(problem: InputError | InputWarning) -> dict[str, Any]:
+    return {"file": problem.file, "line": problem.line, "message": problem.message}
 
 
 def case_heading(result: Result) -> dict[str, Any]:

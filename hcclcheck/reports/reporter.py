@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, TextIO
 
 from hcclcheck.base.errors import InputError
+from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.result import Result
 from hcclcheck.reports import text
 from hcclcheck.reports.exits import INTERRUPTED, exit_code
@@ -28,8 +29,9 @@ class ReportSettings:
 class Reporter:
     """Prints each result as it comes, and the summary and the chosen format at the end."""
 
-    def __init__(self, settings: ReportSettings, inputs: Sequence[str] = ()) -> None:
+    def __init__(self, settings: ReportSettings, inputs: Sequence[str] = (), remarks: Remarks | None = None) -> None:
         self.settings = settings
+        self.remarks = remarks or Remarks(show=lambda warning: text.write_warning(self._stderr, warning))
         self.results: list[Result] = []
         self.errors: list[InputError] = []
         self.more_json: dict[str, Any] = {}
@@ -48,6 +50,8 @@ class Reporter:
             text.write_error(self._stderr, outcome)
             return
         self.results.append(outcome)
+        for warning in outcome.warnings:
+            self.remarks.warn(warning)
         if self.terminal and show:
             text.write_case(self.terminal, outcome, self.settings.verbosity)
             self.terminal.flush()
@@ -58,6 +62,7 @@ class Reporter:
             self.add(InputError("interrupted; the report has only the cases that were finished"))
         if self.terminal and (self.results or not self.errors):
             text.write_summary(self.terminal, self.results, self.errors, list_names)
+        text.write_left_out(self.terminal or self._stderr, self.remarks.left_out)
         if self.settings.output:
             with atomic_text_file(self.settings.output) as file:
                 self._write(file)
@@ -69,11 +74,15 @@ class Reporter:
         if self.settings.format in WRITERS:
             writer = import_module(f"hcclcheck.reports.{WRITERS[self.settings.format]}")
             shown = self.examples if self.settings.format == "github" and self.examples is not None else self.results
-            writer.write(file, shown, self.errors, **self.more_json if self.settings.format == "json" else {})
+            more = self.more_json if self.settings.format == "json" else {}
+            writer.write(file, shown, self.errors, self.remarks, **more)
             return
         terminal = Terminal("never", file)
         for result in self.results:
             text.write_case(terminal, result, self.settings.verbosity)
         for error in self.errors:
             text.write_error(terminal, error)
+        for warning in self.remarks.warnings:
+            text.write_warning(terminal, warning)
         text.write_summary(terminal, self.results, self.errors)
+        text.write_left_out(terminal, self.remarks.left_out)

@@ -20,7 +20,10 @@ class Terminal:
 
     def __init__(self, color: str = "auto", file: TextIO | None = None) -> None:
         self.file = file or sys.stdout
-        wanted = self.file.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        # Many tools take FORCE_COLOR=0 for "no".
+        forced = os.environ.get("FORCE_COLOR", "").lower() not in ("", "0", "false")
+        able = self.file.isatty() and os.environ.get("TERM") != "dumb"
+        wanted = (forced or able) and not os.environ.get("NO_COLOR")
         self.colored = color == "always" or (color == "auto" and wanted)
         self._console: Console | None = None
 

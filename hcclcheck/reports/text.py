@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, InputWarning
 from hcclcheck.base.phrases import plural
 from hcclcheck.model.result import Result
+from hcclcheck.readers.folders import LEFT_OUT_RULE
 from hcclcheck.reports.diagnostic_text import diagnostic_lines
 from hcclcheck.reports.terminal import Terminal
 
@@ -15,6 +16,7 @@ MARKS = {
     "inconclusive": ("[ NOT SURE ] ", "yellow"),
 }
 _MOST_NAMES = 50
+_MOST_FILES = 3
 
 
 def outcome_text(result: Result) -> str:
@@ -30,8 +32,8 @@ def outcome_text(result: Result) -> str:
 
 
 def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
-    """Below verbosity 0, a case that passes is left out. Above it, witnesses are whole and tasks are counted."""
-    if verbosity < 0 and result.passed:
+    """Below verbosity 0, a clean pass is left out. Above it, witnesses are whole and tasks are counted."""
+    if verbosity < 0 and result.passed and all(it.code in result.expect for it in result.diagnostics):
         return
     about = result.description + f"; inferred: {', '.join(result.inferred)}" * bool(result.inferred)
     if verbosity > 0:
@@ -45,6 +47,16 @@ def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
 
 def write_error(terminal: Terminal, error: InputError) -> None:
     terminal.line(("error", "bold red"), f": {error}")
+
+
+def write_warning(terminal: Terminal, warning: InputWarning) -> None:
+    terminal.line(("warning", "bold yellow"), f": {warning}")
+
+
+def write_left_out(terminal: Terminal, files: Sequence[str]) -> None:
+    if files:
+        names = ", ".join(files[:_MOST_FILES]) + ", ..." * (len(files) > _MOST_FILES)
+        terminal.line(("[ LEFT OUT ] ", "yellow"), f"{plural(len(files), 'file')} left out ({names}): {LEFT_OUT_RULE}")
 
 
 def write_summary(

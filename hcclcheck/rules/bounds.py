@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hcclcheck.engine import Access, Facts, Move, Touch
+from hcclcheck.model.collectives import WIDE_INPUT, WIDE_OUTPUT
 from hcclcheck.model.task import INPUT, OUTPUT
+from hcclcheck.model.trace import Trace
 from hcclcheck.rules.findings import Finding
 
 
@@ -80,10 +82,16 @@ def _overruns(facts: Facts, move: Move) -> Iterator[Finding]:
                 code="out-of-bounds",
                 ranks=(run.stream.rank,),
                 tasks=(move.task,),
-                curable=not owner.is_scratch and bool(facts.calls[run.call].inferred),
+                curable=not owner.is_scratch and _sizes_are_guessed(facts.calls[run.call]),
                 access=access,
                 limit=limit,
             )
+
+
+def _sizes_are_guessed(trace: Trace) -> bool:
+    """A log that is cut off may have had more ranks, and so more blocks in a buffer."""
+    grows_with_ranks = trace.params.collective in WIDE_INPUT | WIDE_OUTPUT
+    return bool(trace.inferred) or (grows_with_ranks and trace.params.stated_ranks is None)
 
 
 def _writes_to_gaps(facts: Facts) -> Iterator[Finding]:

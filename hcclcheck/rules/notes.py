@@ -7,6 +7,9 @@ from hcclcheck.engine import Facts
 from hcclcheck.model.collectives import Collective
 from hcclcheck.model.stack import Stack
 from hcclcheck.rules.findings import Finding
+from hcclcheck.rules.notifies import LeftOverPost
+
+_OVERLAPS = frozenset({"self-overlap", "race", "unordered-reduce", "in-flight"})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,7 +31,7 @@ def without_curable(facts: Facts, findings: list[Finding], ignored: frozenset[st
     cut = next((trace for trace in facts.calls if trace.params.incomplete is not None), None)
     doubt = next((trace.maybe_incomplete for trace in facts.calls if trace.maybe_incomplete), None)
     counted = (it for it in findings if it.code not in ignored or it.code == "deadlock")
-    if_whole = None if cut else next((it for it in counted if it.curable and it.severity == "error"), None)
+    if_whole = None if cut else next((it for it in counted if it.curable and _may_be_a_loss(it)), None)
     if cut is None and (doubt is None or if_whole is None):
         return findings
     note = Incomplete(
@@ -40,6 +43,27 @@ def without_curable(facts: Facts, findings: list[Finding], ignored: frozenset[st
         if_whole=if_whole,
     )
     return [*(finding for finding in findings if not finding.curable), note]
+
+
+def _may_be_a_loss(finding: Finding) -> bool:
+    """A lost last wait leaves no error, only its post."""
+    return finding.severity == "error" or isinstance(finding, LeftOverPost)
+
+
+def without_guessed(facts: Facts, findings: list[Finding]) -> list[Finding]:
+    """Where it is not known which bytes the input and the output share, faults in those two are not certain."""
+    layout = facts.layout
+    if not any(collective.alias_is_guessed for collective in layout.collectives):
+        return findings
+
+    def rests_on_the_guess(finding: Finding) -> bool:
+        if finding.code.startswith("reduce-"):
+            return True
+        moves = [facts.moves[task] for task in finding.tasks if task in facts.moves]
+        spaces = [layout.spaces[space] for move in moves for space in (move.reading.space, move.dst)]
+        return finding.code in _OVERLAPS and not all(space.is_scratch for space in spaces)
+
+    return [finding for finding in findings if not rests_on_the_guess(finding)]
 
 
 def unknown_results(facts: Facts, withheld: Sequence[str]) -> list[Finding]:

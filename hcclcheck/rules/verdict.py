@@ -8,7 +8,7 @@ from hcclcheck.model.result import Status
 from hcclcheck.rules.codes import NOTE_CODES
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.incidents import incidents
-from hcclcheck.rules.notes import unknown_results, without_curable
+from hcclcheck.rules.notes import unknown_results, without_curable, without_guessed
 from hcclcheck.rules.options import Options
 from hcclcheck.rules.table import apply_rules
 
@@ -33,7 +33,8 @@ def judge(facts: Facts, options: Options, withheld: Sequence[str] = ()) -> Verdi
     findings = incidents(facts)
     unjudged = _UNJUDGED | {finding.code for finding in findings}
     if not findings:
-        findings = without_curable(facts, apply_rules(facts, options), ignored) + unknown_results(facts, withheld)
+        certain = without_guessed(facts, apply_rules(facts, options))
+        findings = without_curable(facts, certain, ignored) + unknown_results(facts, withheld)
     hidden = frozenset(finding.code for finding in findings) & ignored & unjudged
     findings = [finding for finding in findings if finding.code not in ignored]
     if len(facts.calls) > 1 and any(trace.params.allow for trace in facts.calls):

@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
-from hcclcheck.base.patterns import filter_matches
+from hcclcheck.base.patterns import filter_matches, hyphen_hint
 from hcclcheck.base.workers import Shard, ordered_map
 from hcclcheck.checking import check_calls
 from hcclcheck.cost.estimate import network_for
@@ -32,7 +32,8 @@ def select(algorithms: Sequence[str], collectives: Sequence[str], grid: Grid, na
     every = combinations(subjects(algorithms, collectives), grid)
     matched = [combination for combination in every if filter_matches(name_filter, combination.name)]
     if not matched:
-        raise InputError(f"the filter '{name_filter}' matches none of the {len(every)} cases; --list names them")
+        hint = hyphen_hint(name_filter, (it.name for it in every)) or "; --list names them"
+        raise InputError(f"the filter '{name_filter}' matches none of the {len(every)} cases{hint}")
     return matched
 
 

@@ -173,3 +173,13 @@ def test_waste_off_the_critical_path_saves_no_time(hccl):
 
     text = yaml_text(build_trace(algorithm, "allgather", ranks=1, count=4))
     assert "saves 4 B of traffic but no time" in hccl("cost", "-", stdin=text).stdout
+
+
+def test_each_arrow_starts_before_it_ends(costed, tmp_path):
+    trace = build_trace("hierarchical", "allreduce", topology="2x2", count=64)
+    costed(yaml_text(trace), "--perfetto", tmp_path / "trace.json")
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    starts = {it.get("id") or it["bind_id"]: it["ts"] for it in events if it["ph"] == "s" or "flow_out" in it}
+    ends = {it.get("id") or it["bind_id"]: it["ts"] for it in events if it["ph"] == "f" or "flow_in" in it}
+    assert len(starts) == sum(it["name"] == "post" for it in events)
+    assert all(starts[flow] < ends[flow] for flow in starts)

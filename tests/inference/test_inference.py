@@ -4,7 +4,7 @@ import pytest
 
 from hcclcheck import build_trace, check, load
 from hcclcheck.generate.catalog import algorithms
-from hcclcheck.inference.names import collective_named
+from hcclcheck.inference.names import collectives_named
 from tests.readers.logs.dialects import RING_FLAGS, ring_log
 from tests.support import ROOT, log_text, verdict, without_tasks
 
@@ -32,7 +32,7 @@ def through_log(tmp_path):
     ],
 )
 def test_the_suite_names_the_collective_before_the_case_does(name, collective):
-    assert collective_named(name) == collective
+    assert next(iter(collectives_named(name)), None) == collective
 
 
 @pytest.mark.parametrize("collective", algorithms())
@@ -97,5 +97,5 @@ def test_a_stated_ccl_size_bounds_the_scratch(checked):
 
 @pytest.mark.parametrize("suite", ["AllGatherV2Test", "ST_ALL_GATHER_V2_TEST"])
 def test_a_version_in_a_name_is_not_taken_for_the_v_form(suite):
-    assert collective_named(f"{suite}.mesh") is None
-    assert collective_named(f"{suite.replace('V2', 'V_2')}.mesh") == "allgatherv"
+    assert collectives_named(f"{suite}.mesh") == []
+    assert collectives_named(f"{suite.replace('V2', 'V_2')}.mesh") == ["allgatherv"]

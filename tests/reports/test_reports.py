@@ -27,7 +27,8 @@ def test_the_text_of_each_rule(hccl, code):
 
 def test_junit_counts_failures_skips_and_unreadable_files(hccl, tmp_path):
     root = ElementTree.fromstring(hccl("run", "-", tmp_path / "absent", "--format", "junit", stdin=MIXED).stdout)
-    assert [root.get(key) for key in ("tests", "failures", "skipped", "errors")] == ["4", "1", "1", "1"]
+    assert [root.get(key) for key in ("tests", "failures", "skipped", "errors")] == ["4", "1", None, "1"]
+    assert sum(int(suite.get("skipped")) for suite in root) == 1
     failure = root.find(".//testcase[@name='Race.bad']/failure")
     assert failure.get("type") == "race"
     assert "= help:" in failure.text

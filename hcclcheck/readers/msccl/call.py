@@ -21,6 +21,8 @@ class Call(NamedTuple):
     chunk_size: int
     loop_chunks: int
     stated_bytes: int | None  # the size of the larger buffer, if the user gave a count
+    # Why the result cannot be that of the collective. Hangs and races are judged all the same.
+    misfit: str | None = None
 
 
 def describe_call(program: Program, in_place: bool, given: Params) -> Call:
@@ -36,16 +38,20 @@ def describe_call(program: Program, in_place: bool, given: Params) -> Call:
     outputs = max(gpu.output_chunks for gpu in program.gpus.values())
     loop_chunks = program.chunks_per_loop or max(inputs, outputs, 1)
 
-    if size_parameter(collective) != "count":
+    misfit = None
+    block_chunks = _block_chunks(program, collective, loop_chunks, max(inputs, outputs))
+    if block_chunks is None:
+        misfit = f"nchunksperloop is {loop_chunks}, which {collective} cannot share out among {ranks} gpus"
+        collective, params = "custom", replace(params, outputs=None)
+    if block_chunks is None or size_parameter(collective) != "count":
         chunk_size = params.element_size
         if collective == "custom":
             # In place, only the stated sizes show that one buffer is a block of the other.
             if not (inputs and outputs and loop_chunks == max(inputs, outputs) == ranks * min(inputs, outputs)):
                 inputs = outputs = max(loop_chunks, inputs, outputs)
             params = _as_custom(params, inputs * chunk_size, outputs * chunk_size)
-        return Call(params, chunk_size, loop_chunks, None)
+        return Call(params, chunk_size, loop_chunks, None, misfit)
 
-    block_chunks = _block_chunks(program, collective, loop_chunks, max(inputs, outputs))
     count = block_chunks if given.count is None else given.count
     if not count or count % block_chunks:
         raise InputError(f"the count must be a multiple of {block_chunks} above 0, or the run time ignores this file")
@@ -55,18 +61,15 @@ def describe_call(program: Program, in_place: bool, given: Params) -> Call:
     return Call(params, chunk_size, loop_chunks, None if given.count is None else chunk_size * loop_chunks)
 
 
-def _block_chunks(program: Program, collective: str, loop_chunks: int, declared_chunks: int) -> int:
-    """The chunks in one rank's block."""
+def _block_chunks(program: Program, collective: str, loop_chunks: int, declared_chunks: int) -> int | None:
+    """The chunks in one rank's block. None if they do not divide."""
     ranks = program.ranks
     if collective not in WIDE_INPUT | WIDE_OUTPUT:
         return loop_chunks
     # RCCL cuts the block of these two into nchunksperloop, not the larger buffer.
     if program.collective in ("gather", "scatter") and declared_chunks == ranks * loop_chunks:
         return loop_chunks
-    if loop_chunks % ranks:
-        problem = f"nchunksperloop is {loop_chunks}, which {collective} cannot share out among {ranks} gpus"
-        raise InputError(problem, line=program.line)
-    return loop_chunks // ranks
+    return None if loop_chunks % ranks else loop_chunks // ranks
 
 
 def _with_result(params: Params, block: int, ranks: int) -> Params:

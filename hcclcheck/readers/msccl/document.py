@@ -17,6 +17,7 @@ from hcclcheck.readers.msccl.program import (
     USES_DST,
     USES_SRC,
     Connection,
+    Copy,
     Gpu,
     Program,
     Step,
@@ -116,6 +117,7 @@ class _Builder:
             self._program = _algo(attributes, self._line)
         elif name == "copy":
             self._program.old_dialect = True
+            self._add_copy(values)
         elif name in _PARENTS and all(outer == "algo" or outer in _PARENTS for outer in self._open):
             if parent != _PARENTS[name]:
                 raise InputError(f"<{name}> stands in <{parent}>, and belongs in <{_PARENTS[name]}>")
@@ -133,6 +135,12 @@ class _Builder:
             raise InputError(f"gpu {self._gpu} is already on line {program.gpus[self._gpu].line}")
         inputs, outputs = (attributes.optional(key) or 0 for key in ("i_chunks", "o_chunks"))
         program.gpus[self._gpu] = Gpu(inputs, outputs, attributes.number("s_chunks"), self._line)
+
+    def _add_copy(self, values: dict[str, str]) -> None:
+        # No loader reads the element, so a bad one is no reason to refuse the file.
+        offset = values.get("o_off", "").strip()
+        if "gpu" in self._open and re.fullmatch(r"[0-9]{1,9}", offset):
+            self._program.copies.append(Copy(self._gpu, int(offset), self._line))
 
     def _add_block(self, attributes: Attributes) -> None:
         gpu, blocks = self._gpu, self._program.blocks
@@ -186,7 +194,7 @@ def _algo(attributes: Attributes, line: int) -> Program:
         out_of_place=None if out_of_place is None else bool(out_of_place),
         min_bytes=attributes.size("minBytes"),
         max_bytes=attributes.size("maxBytes"),
-        old_dialect=has("redop") or not (has("coll") and has("inplace") and has("ngpus")),
+        old_dialect=not (has("coll") and has("inplace") and has("ngpus")),
     )
 
 

@@ -16,6 +16,7 @@ _DEFAULT_MAX_BYTES = 128 << 20
 _DEPTH = {"Simple": 2, "LL": 8, "LL128": 8}
 _PAYLOAD = {"Simple": 2 << 20, "LL": 32 << 10, "LL128": 576_000}
 _RCCL_PAYLOAD = {"Simple": 2 << 20, "LL": 16 << 10, "LL128": 50_176}
+_ROOTED_SIMPLE_PAYLOAD = 512 << 10
 _RCCL_STEP_TYPES = frozenset({"s", "r", "cpy", "re", "nop"})
 
 
@@ -34,6 +35,9 @@ def pacing(program: Program, loaded: Loaded, loop_chunks: int, call_bytes: int |
     """
     whole = Pacing(_DEPTH[program.protocol])
     payload = (_RCCL_PAYLOAD if _rccl_runs(program) else _PAYLOAD)[program.protocol]
+    usual = _PAYLOAD[program.protocol]
+    if program.protocol == "Simple" and program.collective in ("reduce", "broadcast"):
+        payload = usual = _ROOTED_SIMPLE_PAYLOAD
     largest = _largest_call(program) if call_bytes is None else call_bytes
     fewest = 1 if largest is None else max(1, payload // max(1, largest // loop_chunks))
     moving = [it for instructions in loaded.values() for it in instructions if it.incoming or it.outgoing]
@@ -47,7 +51,7 @@ def pacing(program: Program, loaded: Loaded, loop_chunks: int, call_bytes: int |
     if not _finishes(loaded, whole.depth, most):
         return whole
     safe = bisect_left(range(most), True, lo=fewest + 1, key=lambda chunks: _finishes(loaded, whole.depth, chunks))
-    where = " on RCCL" if payload != _PAYLOAD[program.protocol] else ""
+    where = " on RCCL" if payload != usual else ""
     return Pacing(whole.depth, safe - 1, f"calls above {byte_size(payload // safe * loop_chunks)}{where}")
 
 

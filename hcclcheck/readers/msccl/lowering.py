@@ -5,13 +5,14 @@ Dependencies and back-pressure are edges.
 """
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from hcclcheck.base.limits import check_limit
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import Op, Slice, Stream, Task, TaskId
 from hcclcheck.model.trace import Trace
-from hcclcheck.readers.msccl import phrases
+from hcclcheck.readers.msccl import advice, phrases
 from hcclcheck.readers.msccl.call import describe_call
 from hcclcheck.readers.msccl.fifo import MAX_MESSAGE_ENDS, Pacing, messages, pacing
 from hcclcheck.readers.msccl.loader import Instruction, Loaded, load
@@ -29,6 +30,8 @@ def lower(name: str, file: str, program: Program, in_place: bool, given: Params)
     streams = [lowering.stream(block) for block in loaded]
     only_messages = all(task.peer is not None for stream in streams for task in stream.tasks if task.op is Op.WAIT)
     wording = phrases.wording(call.chunk_size, memory.names, only_messages=only_messages)
+    is_unstated = program.in_place is None and program.out_of_place is None and given.in_place is None
+    as_in_place = partial(lower, name, file, program, True, given)
     return Trace(
         name,
         memory.params,
@@ -41,6 +44,9 @@ def lower(name: str, file: str, program: Program, in_place: bool, given: Params)
         chunk_size=call.chunk_size,
         runtime_buffers=frozenset({FIFO, PARTIAL_SUM}),
         runtime_notifies=True,
+        hints=tuple(advice.hints(program, call)),
+        other_reading=(as_in_place, advice.IF_IN_PLACE) if is_unstated else None,
+        warnings=tuple(advice.refusals(program)),
     )
 
 

@@ -54,6 +54,14 @@ class Gpu(NamedTuple):
     line: int
 
 
+class Copy(NamedTuple):
+    """A `<copy>` element, which no run time executes."""
+
+    gpu: int
+    output_chunk: int
+    line: int
+
+
 @dataclass
 class Program:
     """None stands for an attribute that the file leaves out."""
@@ -72,6 +80,7 @@ class Program:
     old_dialect: bool
     gpus: dict[int, Gpu] = field(default_factory=dict)
     blocks: dict[tuple[int, int], ThreadBlock] = field(default_factory=dict)
+    copies: list[Copy] = field(default_factory=list)
 
     @property
     def ranks(self) -> int:

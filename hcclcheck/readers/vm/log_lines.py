@@ -74,14 +74,21 @@ def parse_summary(text: str) -> Summary:
     callers = numbers.get("opGroupSize")
     # The summary names one pair, so it tells the whole story only of a group of two.
     has_pair = collective == "sendrecv" and {"sourceRank", "targetRank"} <= numbers.keys() and (callers or 0) <= 2
+    pairs: tuple[tuple[int, int], ...] | None = None
+    if has_pair:
+        pairs = ((numbers["sourceRank"], numbers["targetRank"]),)
+    elif collective == "batchsendrecv":
+        # HCCL-VM's test of it is always a ring of one block.
+        collective, count = "sendrecv", count or None
+        pairs = tuple((rank, (rank + 1) % ranks) for rank in range(ranks)) if ranks else None
     params = Params(
         collective,
         ranks,
-        count=None if collective == "batchsendrecv" and not count else count,
+        count=count,
         dtype=if_known(parse_dtype, fields.get("dataType", "")),
         reduce=if_known(parse_operator, fields.get("reduceType", "")) if collective in REDUCING else None,
         root=numbers.get("rootRank") if collective in ROOTED else None,
-        pairs=((numbers["sourceRank"], numbers["targetRank"]),) if has_pair else None,
+        pairs=pairs,
     )
     return Summary(params, callers)
 

@@ -107,9 +107,12 @@ def test_dependencies(judge, producer, consumer, expected, words):
     assert words in said(result)
 
 
-@pytest.mark.parametrize("mark", [{"redop": "nop"}, {"ngpus": None}])
-def test_a_nop_is_an_ordinary_step_in_files_of_2021(judge, mark):
-    assert verdict(judge(staged([nop(), fill(1)], after(1, 1), **mark))) == PASSED
+def test_a_nop_is_an_ordinary_step_in_files_of_2021(judge):
+    assert verdict(judge(staged([nop(), fill(1)], after(1, 1), ngpus=None))) == PASSED
+
+
+def test_redop_is_no_mark_of_those_files(judge):
+    assert verdict(judge(staged([nop(), fill(1)], after(1, 1), redop="nop"))) == ("failed", {"deadlock"})
 
 
 def sums(*steps):

@@ -43,7 +43,6 @@ def test_two_algorithms_in_one_file_keep_their_lines(judge_all):
         ("</tb>", "</gpu>", 6, "mismatched tag"),
         ('ngpus="2"', 'ngpus="1000000000"', 1, "past the limits of 1 to 16,384"),
         ('ngpus="2"', 'ngpus="2" NGPUS="3"', 1, "one attribute twice"),
-        ('nchunksperloop="2"', 'nchunksperloop="3"', 1, "cannot share out among 2 gpus"),
         ('proto="Simple"', 'proto="Simpel"', 1, "unknown proto"),
         ('coll="allgather"', 'coll="allgater"', 1, "did you mean 'allgather'"),
         ('maxBytes="4096"', 'maxBytes="4MiB"', 1, "not a whole number in plain digits"),

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from hcclcheck.readers.folders import trace_files
+from hcclcheck.readers.folders import scan_folder
 from hcclcheck.readers.native_head import looks_native
 
 
@@ -16,7 +16,7 @@ def test_a_folder_gives_each_trace_once(tmp_path):
     os.mkfifo(tmp_path / "in" / "pipe.log")
     for name, target in (("linked", "../elsewhere"), ("loop", "."), ("gone.json", "nowhere")):
         (tmp_path / "in" / name).symlink_to(target)
-    found = [os.path.relpath(file, tmp_path / "in") for file in trace_files(str(tmp_path / "in"))]
+    found = [os.path.relpath(file, tmp_path / "in") for file in scan_folder(str(tmp_path / "in")).traces]
     assert found == ["a.log.gz", "b.YAML", "gone.json", "linked/d.json"]
 
 

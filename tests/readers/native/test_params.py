@@ -10,7 +10,7 @@ from hcclcheck.readers.params_file import parse_params, read_params_file
 def read(tmp_path, text, name="p.yaml"):
     path = tmp_path / name
     path.write_text(text, encoding="utf-8")
-    return read_params_file(str(path))
+    return [(entry.pattern, entry.params) for entry in read_params_file(str(path))]
 
 
 def test_entries_keep_their_order_and_state_no_defaults(tmp_path):
