@@ -69,9 +69,9 @@ class PerfettoWriter:
                     yield event | {"bind_id": flow, "flow_out" if signal > 0 else "flow_in": True}
                     continue
                 # Perfetto reads in order of time, and drops an arrow whose end it meets first. So this one has
-                # events of its own, at two moments at which both the post and the wait are running.
-                share, end_of_arrow = (1 / 3, {"ph": "s"}) if signal > 0 else (2 / 3, {"ph": "f", "bp": "e"})
-                moment = timing.start[post] + share * (timing.end[post] - timing.start[post])
+                # events of its own: at the post, and inside the wait but after the post.
+                share, end_of_arrow = (0.0, {"ph": "s"}) if signal > 0 else (0.5, {"ph": "f", "bp": "e"})
+                moment = timing.start[post] + share * (timing.end[wait] - timing.start[post])
                 yield event
                 yield {**end_of_arrow, "name": "notify", "cat": "task", **track, "id": flow, "ts": _rounded(moment)}
 

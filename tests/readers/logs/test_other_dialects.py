@@ -5,6 +5,7 @@ import re
 import pytest
 
 from hcclcheck import build_trace
+from tests.readers.foreign import vm_files
 from tests.readers.logs.dialects import RING_FLAGS, hcomm_log, piece, ring_log, signal
 from tests.support import log_text, verdict
 
@@ -79,3 +80,9 @@ def test_a_cut_log_may_have_had_more_ranks(one_case):
     text = log_text(build_trace("ring", "allgather", ranks=4, count=2))
     cut = text[: text.index("rankId is : 2")]
     assert verdict(one_case(cut, "--collective", "allgather", "--count", 2, "--dtype", "fp32")) == NOT_SURE
+
+
+def test_batchsendrecv_in_hccl_vm_is_a_ring_of_one_block(one_case):
+    streams = vm_files.exchange(lambda rank, peer: [vm_files.move((rank, "INPUT", 0, 16), (peer, "OUTPUT", 0, 16))])
+    assert verdict(one_case(vm_files.log_text(streams, "BatchSendRecv"))) == PASSED
+    assert verdict(one_case(vm_files.log_text(streams, "AllReduce", dataType="INT64", reduceType="SUM"))) == NOT_SURE
