@@ -7,11 +7,21 @@
 
 namespace hcclcheck {
 
-// The number of an interned call stack.
+// The number of an interned call stack. 0 is the empty one.
 using StackId = uint32_t;
+
+// The exit code of a rank after whose records no other rank needs to run.
+constexpr int FAULT_EXIT = 86;
+
+// From now on records go to what is standard output at this moment.
+void OpenRecords();
 
 // The operator's call stack at this moment.
 StackId Here();
+// In a signal handler. `pc` is the interrupted instruction.
+StackId InterruptedAt(const void *pc);
+// Where the operator last called something that sent a record.
+StackId LastStack();
 
 // As printf, into a string.
 std::string Format(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -39,12 +49,12 @@ private:
 // A misuse if the pointer is null.
 void NeedPointer(const char *call, const char *parameter, const void *pointer);
 
-// Where the operator last called something that sent a record.
-StackId LastStack();
-void Flush();
-[[noreturn]] void Finish();
+// For an error that an operator may expect and handle. It is a misuse only if the entry or a kernel then fails.
+void NoteRefusal(const std::string &message);
+void ForgetRefusal();
+void BlameRefusal();
 
-// For a signal handler: it allocates nothing. `pc` is the interrupted instruction.
-[[noreturn]] void ReportSignal(int signal, const void *address, const void *pc, bool outOfMemory);
+void Flush();
+[[noreturn]] void Finish(int exitCode = 0);
 
 }  // namespace hcclcheck

@@ -1,37 +1,66 @@
-// The threads and channels that this rank holds. Each look-up reports a misuse if its handle is not known.
+// What this rank holds. Each look-up reports a misuse if its handle is not known.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "include/stand_in/api.h"
+#include "report.h"
 
 namespace hcclcheck {
 
 struct Thread {
     uint32_t id;  // its stream in the trace; 0 is the user's stream
     uint32_t notifies;
-    std::string name;  // "thread 2"
 };
 
 struct Channel {
     uint32_t id;  // counts from 0 on each rank
     CommEngine engine;
-    uint32_t peer, layer, die, peerDie, repeat, notifies;
+    uint32_t peer, die, notifies;
+};
+
+// One end of a link.
+struct Port {
+    uint32_t rank, layer, die;
 };
 
 // `call` is the API function's name, for the message.
 void NeedComm(const char *call, HcclComm comm);
+void NeedRank(const char *call, uint32_t rank);
 Thread &FindThread(const char *call, ThreadHandle handle);
 Thread &ThreadOfStream(const char *call, aclrtStream stream);
 const Channel &FindChannel(const char *call, ChannelHandle handle);
+// The words for a handle that is none of this rank's.
+std::string BadHandle(const char *call, const char *kind, uint64_t handle);
 
 HcclComm TheComm();
 // The first stream that is created is the user's.
 aclrtStream CreateStream();
-void DestroyStream(const char *call, aclrtStream stream);
+std::string ResultName(HcclResult result);
+bool IsInContext(const void *address);
 
 // AICPU_TS counts as AICPU, and CPU_TS as CPU.
 CommEngine BaseEngine(const char *call, CommEngine engine);
+
+// Nothing for an endpoint that did not come from a query of ours.
+std::optional<Port> PortOf(const EndpointDesc &endpoint);
+// The ends of the first link to a peer on the lowest layer that has one.
+std::pair<Port, Port> NearestLink(uint32_t peer);
+
+// Adds the type and the operator to a record, and returns the size of an element.
+uint64_t AddReduction(const char *call, Record &record, int type, int op);
+void RecordCopy(const char *call, const Thread &thread, void *dst, const void *src, uint64_t bytes);
+void RecordAclNotify(const char *call, bool posts, const Thread &thread, uint64_t id);
+// At the end of a kernel or an entry.
+void NeedBatchClosed();
+
+// What the Init functions of the API do.
+template <typename Struct>
+void FillWithHeader(Struct &item, int byte) {
+    memset(&item, byte, sizeof(item));
+    item.header = {1, 0, sizeof(item), 0};
+}
 
 }  // namespace hcclcheck

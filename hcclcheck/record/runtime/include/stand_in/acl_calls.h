@@ -12,7 +12,8 @@ aclError aclrtBinaryGetFunction(aclrtBinHandle binary, const char *name, aclrtFu
 aclError aclrtKernelArgsInit(aclrtFuncHandle function, aclrtArgsHandle *args);
 aclError aclrtKernelArgsAppend(aclrtArgsHandle args, void *data, size_t bytes, aclrtParamHandle *param);
 aclError aclrtKernelArgsFinalize(aclrtArgsHandle args);
-aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream, aclrtLaunchKernelCfg *config, aclrtArgsHandle args, void *reserved);
+aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream,
+                                     aclrtLaunchKernelCfg *config, aclrtArgsHandle args, void *reserved);
 
 aclError aclrtCreateStream(aclrtStream *stream);
 aclError aclrtDestroyStream(aclrtStream stream);
@@ -34,7 +35,8 @@ aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_
 
 // On input, output or ccl, only aclrtMemcpyAsync from device to device is recorded.
 aclError aclrtMemcpy(void *dst, size_t room, const void *src, size_t bytes, aclrtMemcpyKind kind);
-aclError aclrtMemcpyAsync(void *dst, size_t room, const void *src, size_t bytes, aclrtMemcpyKind kind, aclrtStream stream);
+aclError aclrtMemcpyAsync(void *dst, size_t room, const void *src, size_t bytes, aclrtMemcpyKind kind,
+                          aclrtStream stream);
 aclError aclrtMemset(void *dst, size_t room, int32_t value, size_t bytes);
 
 // Not recorded: a case that calls one of these is inconclusive.

@@ -9,7 +9,8 @@ HcclResult HcclCommQueryAssignedCcuIns(HcclComm comm, CcuInsHandle *instance, ui
 HcclResult HcclCommAssignCcuIns(HcclComm comm, CcuInsHandle instance);
 
 CcuResult HcommCcuKernelRegisterStart(CcuInsHandle instance);
-CcuResult HcommCcuKernelRegister(CcuInsHandle instance, uint32_t die, const char *name, const void *function, const void **args, uint32_t n, CcuKernelHandle *kernel);
+CcuResult HcommCcuKernelRegister(CcuInsHandle instance, uint32_t die, const char *name, const void *function,
+                                 const void **args, uint32_t n, CcuKernelHandle *kernel);
 CcuResult HcommCcuKernelRegisterEnd(CcuInsHandle instance);
 CcuResult HcommCcuKernelLaunch(ThreadHandle thread, CcuKernelHandle kernel, const void *args, uint32_t n);
 CcuResult HcommCcuGetTaskArgsNum(CcuKernelHandle kernel, uint32_t *n);

@@ -35,7 +35,8 @@ private:
 
 }  // namespace hcclcheck_ccu
 
-#define HCCLCHECK_CCU_BLOCK(...) for (::hcclcheck_ccu::Scope hcclcheckScope(__VA_ARGS__); hcclcheckScope.IsOpen(); hcclcheckScope.End())
+#define HCCLCHECK_CCU_BLOCK(...) \
+    for (::hcclcheck_ccu::Scope hcclcheckScope(__VA_ARGS__); hcclcheckScope.IsOpen(); hcclcheckScope.End())
 #define CCU_IF(...) HCCLCHECK_CCU_BLOCK(::hcclcheck_ccu::Block::ifTrue, (__VA_ARGS__))
 #define CCU_ELSE HCCLCHECK_CCU_BLOCK(::hcclcheck_ccu::Block::otherwise)
 #define CCU_WHILE(...) HCCLCHECK_CCU_BLOCK(::hcclcheck_ccu::Block::whileTrue, (__VA_ARGS__))

@@ -81,12 +81,14 @@ public:
     CondExpr operator!=(uint64_t value) const { return {{handle, false, value}}; }
 
 // Ascend 950 has none of the rest.
-#define HCCLCHECK_NOT_MODELLED(Result, sign, Other) \
-    Result operator sign(Other) const { hcclcheck_ccu::NotModelled("operator " #sign " of ccu::Variable with " #Other); }
-#define HCCLCHECK_ARITHMETIC(sign, Other) \
+#define HCCLCHECK_NOT_MODELLED(Result, sign, Other)                                     \
+    Result operator sign(Other) const {                                                 \
+        hcclcheck_ccu::NotModelled("operator " #sign " of ccu::Variable with " #Other); \
+    }
+#define HCCLCHECK_ARITHMETIC(sign, Other)    \
     HCCLCHECK_NOT_MODELLED(Sum, sign, Other) \
-    HCCLCHECK_NOT_MODELLED(void, sign##=, Other)
-#define HCCLCHECK_COMPARISON(sign) \
+    HCCLCHECK_NOT_MODELLED(void, sign## =, Other)
+#define HCCLCHECK_COMPARISON(sign)                   \
     HCCLCHECK_NOT_MODELLED(CondExpr, sign, uint64_t) \
     HCCLCHECK_NOT_MODELLED(CondExpr, sign, const Variable &)
     // clang-format off

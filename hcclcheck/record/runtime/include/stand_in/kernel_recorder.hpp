@@ -51,8 +51,10 @@ CcuResult EventSignal(bool posts, Handle event, uint16_t mask);
 CcuResult TagSignal(bool posts, const char *tag, uint16_t mask);
 
 // `op` is the task's, as the trace format spells it. Each end is an address or a buffer.
-CcuResult Transfer(const char *name, const char *op, const ChannelHandle *channel, Handle dst, Handle src, Handle length, const Reduction *reduction, Done done);
-CcuResult ReduceBuffers(const Handle *buffers, uint32_t n, HcclDataType resultType, Reduction reduction, Handle length, Done done);
+CcuResult Transfer(const char *name, const char *op, const ChannelHandle *channel, Handle dst, Handle src,
+                   Handle length, const Reduction *reduction, Done done);
+CcuResult ReduceBuffers(const Handle *buffers, uint32_t n, HcclDataType resultType, Reduction reduction, Handle length,
+                        Done done);
 
 void Open(Block block, Test test);
 void Close();

@@ -5,14 +5,20 @@
 
 extern "C" {
 int32_t HcommLocalCopyOnThread(ThreadHandle thread, void *dst, const void *src, uint64_t bytes);
-int32_t HcommLocalReduceOnThread(ThreadHandle thread, void *dst, const void *src, uint64_t elements, HcommDataType type, HcommReduceOp op);
+int32_t HcommLocalReduceOnThread(ThreadHandle thread, void *dst, const void *src, uint64_t elements, HcommDataType type,
+                                 HcommReduceOp op);
 int32_t HcommWriteOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src, uint64_t bytes);
 int32_t HcommReadOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src, uint64_t bytes);
-int32_t HcommWriteReduceOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src, uint64_t elements, HcommDataType type, HcommReduceOp op);
-int32_t HcommReadReduceOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src, uint64_t elements, HcommDataType type, HcommReduceOp op);
-int32_t HcommWriteWithNotifyOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src, uint64_t bytes, uint32_t index);
-int32_t HcommWriteReduceWithNotifyOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src, uint64_t elements, HcommDataType type, HcommReduceOp op, uint32_t index);
-int32_t HcommBatchTransferOnThread(ThreadHandle thread, ChannelHandle channel, const HcommBatchTransferDesc *descs, uint32_t n);
+int32_t HcommWriteReduceOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src,
+                                 uint64_t elements, HcommDataType type, HcommReduceOp op);
+int32_t HcommReadReduceOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src,
+                                uint64_t elements, HcommDataType type, HcommReduceOp op);
+int32_t HcommWriteWithNotifyOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src,
+                                     uint64_t bytes, uint32_t index);
+int32_t HcommWriteReduceWithNotifyOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src,
+                                           uint64_t elements, HcommDataType type, HcommReduceOp op, uint32_t index);
+int32_t HcommBatchTransferOnThread(ThreadHandle thread, ChannelHandle channel, const HcommBatchTransferDesc *descs,
+                                   uint32_t n);
 
 int32_t HcommChannelNotifyRecordOnThread(ThreadHandle thread, ChannelHandle channel, uint32_t index);
 int32_t HcommChannelNotifyWaitOnThread(ThreadHandle thread, ChannelHandle channel, uint32_t index, uint32_t seconds);
@@ -36,7 +42,8 @@ int32_t HcommThreadResAcquireTimeOut(float seconds);
 // Not recorded: a case that calls one of these is inconclusive.
 int32_t HcommWriteNbiOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src, uint64_t bytes);
 int32_t HcommReadNbiOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src, uint64_t bytes);
-int32_t HcommWriteWithNotifyNbiOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src, uint64_t bytes, uint32_t index);
+int32_t HcommWriteWithNotifyNbiOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src,
+                                        uint64_t bytes, uint32_t index);
 int32_t HcommWriteNbi(ChannelHandle channel, void *dst, const void *src, uint64_t bytes);
 int32_t HcommReadNbi(ChannelHandle channel, void *dst, const void *src, uint64_t bytes);
 int32_t HcommWriteWithNotifyNbi(ChannelHandle channel, void *dst, const void *src, uint64_t bytes, uint32_t index);

@@ -1,0 +1,143 @@
+// ACL's streams, events, notifies and copies.
+#include "job.h"
+#include "resources.h"
+
+using namespace hcclcheck;
+
+namespace {
+
+// Handles of one kind, which count up from a number that no other kind has.
+struct Handles {
+    const char *kind;
+    uint64_t first;
+    uint64_t count = 0;
+
+    void *New() { return reinterpret_cast<void *>(first + count++); }
+    bool Has(uint64_t handle) const { return handle - first < count; }
+    uint64_t Need(const char *call, void *handle) const {
+        const auto number = reinterpret_cast<uint64_t>(handle);
+        if (!Has(number)) {
+            Misuse(BadHandle(call, kind, number));
+        }
+        return number;
+    }
+};
+
+Handles events = {"event", 0x74000000};
+Handles notifies = {"notify", 0x75000000};
+
+void NeedRoom(const char *call, size_t room, size_t bytes) {
+    if (bytes > room) {
+        Misuse(Format("%s gets %zu bytes for a destination of %zu", call, bytes, room));
+    }
+}
+
+void NeedHostMemory(const char *call, const void *address) {
+    if (IsOnDevice(address)) {
+        Unsupported(Format("calls %s on input, output or ccl, whose bytes are not known", call));
+    }
+}
+
+aclError EventOnStream(const char *call, const char *kind, aclrtEvent event, aclrtStream stream) {
+    Record(kind).Add("thread", ThreadOfStream(call, stream).id).Add("id", events.Need(call, event)).Send();
+    return ACL_SUCCESS;
+}
+
+aclError NotifyOnStream(const char *call, bool posts, aclrtNotify notify, aclrtStream stream) {
+    RecordAclNotify(call, posts, ThreadOfStream(call, stream), notifies.Need(call, notify));
+    return ACL_SUCCESS;
+}
+
+}  // namespace
+
+void hcclcheck::RecordAclNotify(const char *call, bool posts, const Thread &thread, uint64_t id) {
+    if (!notifies.Has(id)) {
+        Unsupported(Format("calls %s on a notify that it did not create, whose other side is not known", call));
+    }
+    Record(posts ? "post" : "wait").Add("thread", thread.id).Add("index", id - notifies.first).Send();
+}
+
+const char *aclrtGetSocName() { return job.soc.c_str(); }
+
+aclError aclrtGetDevice(int32_t *device) {
+    *device = job.ranks[myRank].device;
+    return ACL_SUCCESS;
+}
+
+aclError aclrtCreateStream(aclrtStream *stream) {
+    *stream = CreateStream();
+    return ACL_SUCCESS;
+}
+
+aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
+
+aclError aclrtSynchronizeStream(aclrtStream stream) {
+    Record("synchronize").Add("thread", ThreadOfStream(__func__, stream).id).Send();
+    return ACL_SUCCESS;
+}
+
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) { return aclrtSynchronizeStream(stream); }
+
+aclError aclrtCreateEvent(aclrtEvent *event) {
+    *event = events.New();
+    return ACL_SUCCESS;
+}
+
+aclError aclrtCreateEventWithFlag(aclrtEvent *event, uint32_t) { return aclrtCreateEvent(event); }
+
+aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t) { return aclrtCreateEvent(event); }
+
+aclError aclrtDestroyEvent(aclrtEvent) { return ACL_SUCCESS; }
+
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+    return EventOnStream(__func__, "record_event", event, stream);
+}
+
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+    return EventOnStream(__func__, "wait_event", event, stream);
+}
+
+aclError aclrtCreateNotify(aclrtNotify *notify, uint64_t) {
+    *notify = notifies.New();
+    return ACL_SUCCESS;
+}
+
+aclError aclrtDestroyNotify(aclrtNotify) { return ACL_SUCCESS; }
+
+aclError aclrtGetNotifyId(aclrtNotify notify, uint32_t *id) {
+    *id = notifies.Need(__func__, notify);
+    return ACL_SUCCESS;
+}
+
+aclError aclrtRecordNotify(aclrtNotify notify, aclrtStream stream) {
+    return NotifyOnStream(__func__, true, notify, stream);
+}
+
+aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_t) {
+    return NotifyOnStream(__func__, false, notify, stream);
+}
+
+aclError aclrtMemcpy(void *dst, size_t room, const void *src, size_t bytes, aclrtMemcpyKind) {
+    NeedHostMemory(__func__, dst);
+    NeedHostMemory(__func__, src);
+    NeedRoom(__func__, room, bytes);
+    memmove(dst, src, bytes);
+    return ACL_SUCCESS;
+}
+
+aclError aclrtMemcpyAsync(void *dst, size_t room, const void *src, size_t bytes, aclrtMemcpyKind kind,
+                          aclrtStream stream) {
+    if (kind != ACL_MEMCPY_DEVICE_TO_DEVICE) {
+        Unsupported("calls aclrtMemcpyAsync to or from the host, which is not recorded");
+    }
+    NeedRoom(__func__, room, bytes);
+    RecordCopy(__func__, ThreadOfStream(__func__, stream), dst, src, bytes);
+    return ACL_SUCCESS;
+}
+
+aclError aclrtMemset(void *dst, size_t room, int32_t value, size_t bytes) {
+    NeedHostMemory(__func__, dst);
+    NeedRoom(__func__, room, bytes);
+    memset(dst, value, bytes);
+    return ACL_SUCCESS;
+}

@@ -1,0 +1,329 @@
+#include "ccu_program.h"
+
+#include <map>
+#include <vector>
+
+#include "include/stand_in/kernel_recorder.hpp"
+#include "resources.h"
+
+using namespace hcclcheck;
+
+namespace hcclcheck_ccu {
+namespace {
+
+// A handle is the kernel's number plus 1, the kind and an index, from its high bits down. program.py takes it apart.
+constexpr int KIND_SHIFT = 32;
+constexpr int KERNEL_SHIFT = 40;
+constexpr uint32_t SLOTS = 8;
+constexpr uint32_t FEWEST_REDUCED = 2;
+constexpr uint32_t MOST_REDUCED = 8;
+constexpr uint64_t MOST_RESOURCES = 1 << 20;
+constexpr const char *BLOCK_NAMES[] = {"CCU_IF", "CCU_ELSE", "CCU_WHILE", "CCU_DO"};
+
+struct OpenBlock {
+    Block block;
+    StackId stack;
+    bool endsDo = false;  // it is the CCU_WHILE of a CCU_DO
+};
+
+struct Recording {
+    uint32_t kernel;
+    Program program = {};
+    std::map<Kind, uint64_t> counts = {};
+    std::vector<OpenBlock> blocks = {};
+    // The block that has just ended, until the next CCU call.
+    std::optional<OpenBlock> justClosed = {};
+    std::optional<OpenBlock> leftEarly = {};
+    uint64_t bodies = 0;
+    bool inBody = false;
+};
+
+std::optional<Recording> recording;
+
+const char *NameOf(Block block) { return BLOCK_NAMES[static_cast<int>(block)]; }
+
+Recording &Current() {
+    if (!recording) {
+        Misuse("a CCU object or instruction is used outside a kernel that is being registered");
+    }
+    return *recording;
+}
+
+void NeedDoClosed() {
+    if (recording->justClosed && recording->justClosed->block == Block::doFirst) {
+        Misuse("this CCU_DO has no CCU_WHILE directly after it", recording->justClosed->stack);
+    }
+}
+
+// Every CCU call goes through here.
+Recording &Advance() {
+    Recording &current = Current();
+    NeedDoClosed();
+    if (!current.blocks.empty() && current.blocks.back().endsDo) {
+        Misuse("this CCU_WHILE ends the CCU_DO before it, so it cannot have a body", current.blocks.back().stack);
+    }
+    current.justClosed.reset();
+    return current;
+}
+
+Record Instruction(const char *op) {
+    Advance();
+    Record record("instruction");
+    record.Text("op", op);
+    return record;
+}
+
+Handle Own(Handle handle) {
+    if (handle >> KERNEL_SHIFT != Current().kernel + 1) {
+        Misuse("an instruction uses a CCU object that this kernel did not create");
+    }
+    return handle;
+}
+
+void ForbidInBody(const char *name) {
+    if (Current().inBody) {
+        Misuse(Format("%s is not allowed in the body of a ccu::Loop", name));
+    }
+}
+
+uint32_t UseChannel(const char *call, ChannelHandle handle) {
+    const Channel &channel = FindChannel(call, handle);
+    if (channel.engine != COMM_ENGINE_CCU) {
+        Misuse(Format("%s gets a channel that was not acquired for COMM_ENGINE_CCU", call));
+    }
+    std::optional<uint32_t> &die = Current().program.die;
+    if (die && die != channel.die) {
+        Misuse(
+            Format("%s uses the channel to rank %u on die %u, but the kernel's other channels are on die %u; "
+                   "register one kernel for each die",
+                   call, channel.peer, channel.die, *die));
+    }
+    die = channel.die;
+    return channel.id;
+}
+
+uint32_t Below(const char *call, const char *what, uint32_t index, uint32_t count) {
+    if (index >= count) {
+        Misuse(Format("%s uses %s %u, but a CCU channel has %u", call, what, index, count));
+    }
+    return index;
+}
+
+CcuResult Emit(Record &record) {
+    record.Send();
+    return CCU_SUCCESS;
+}
+
+Record ChannelInstruction(const char *call, const char *op, ChannelHandle channel, uint32_t index, uint16_t mask) {
+    Record record = Instruction(op);
+    record.Add("channel", UseChannel(call, channel)).Add("mask", mask);
+    record.Add("index", Below(call, "notify", index, FindChannel(call, channel).notifies));
+    return record;
+}
+
+}  // namespace
+
+Handle New(Kind kind) {
+    Recording &current = Advance();
+    const uint64_t index = current.counts[kind]++;
+    if (index == MOST_RESOURCES) {
+        Crash(Format("passes the limit of %lu CCU objects of one kind in a kernel", MOST_RESOURCES));
+    }
+    return (current.kernel + Handle{1}) << KERNEL_SHIFT | static_cast<Handle>(kind) << KIND_SHIFT | index;
+}
+
+Handle Constant(uint64_t value) {
+    const Handle handle = New(Kind::constant);
+    Record("constant", 0).Add("dst", handle).Add("src", value).Send();
+    return handle;
+}
+
+Handle Slot(ChannelHandle channel, uint32_t slot) {
+    const char *call = "ccu::GetResByChannel";
+    const Handle handle = New(Kind::slot);
+    Record record("slot");
+    record.Add("dst", handle).Add("channel", UseChannel(call, channel)).Add("slot", Below(call, "slot", slot, SLOTS));
+    record.Send();
+    return handle;
+}
+
+size_t CheckedIndex(size_t index, size_t size) {
+    if (index >= size) {
+        Misuse(Format("element %zu of a ccu::Array of %zu is used", index, size));
+    }
+    return index;
+}
+
+void Assign(Handle dst, Handle src) { Emit(Instruction("add").Add("dst", Own(dst)).List("values", {Own(src)})); }
+
+void Add(Handle dst, Handle left, Handle right) {
+    Emit(Instruction("add").Add("dst", Own(dst)).List("values", {Own(left), Own(right)}));
+}
+
+CcuResult LoadArg(Handle variable, uint32_t id) {
+    Current().program.argumentIds.insert(id);
+    return Emit(Instruction("load_arg").Add("dst", Own(variable)).Add("index", id));
+}
+
+CcuResult Load() { return Emit(Instruction("unknown").Text("text", "ccu::Load, so its control may depend on memory")); }
+
+CcuResult Store(Handle address, uint32_t variables) {
+    return Emit(Instruction("store").Add("dst", Own(address)).Add("count", variables));
+}
+
+CcuResult SendVariable(ChannelHandle channel, Handle variable, uint32_t slot, uint32_t index, uint16_t mask) {
+    const char *call = "ccu::WriteVariableWithNotify";
+    Record record = ChannelInstruction(call, "send", channel, index, mask);
+    return Emit(record.Add("src", Own(variable)).Add("slot", Below(call, "slot", slot, SLOTS)));
+}
+
+CcuResult ChannelSignal(bool posts, ChannelHandle channel, uint32_t index, uint16_t mask) {
+    const char *call = posts ? "ccu::NotifyRecord" : "ccu::NotifyWait";
+    Record record = ChannelInstruction(call, posts ? "notify_record" : "notify_wait", channel, index, mask);
+    return Emit(record);
+}
+
+CcuResult EventSignal(bool posts, Handle event, uint16_t mask) {
+    if (posts) {
+        ForbidInBody("ccu::EventRecord");
+    }
+    return Emit(Instruction(posts ? "event_record" : "event_wait").Add("event", Own(event)).Add("mask", mask));
+}
+
+CcuResult TagSignal(bool posts, const char *tag, uint16_t mask) {
+    NeedPointer(posts ? "ccu::EventRecord" : "ccu::EventWait", "tag", tag);
+    if (posts) {
+        ForbidInBody("ccu::EventRecord");
+    }
+    return Emit(Instruction(posts ? "tag_record" : "tag_wait").Text("text", tag).Add("mask", mask));
+}
+
+CcuResult Transfer(const char *name, const char *op, const ChannelHandle *channel, Handle dst, Handle src,
+                   Handle length, const Reduction *reduction, Done done) {
+    Record record = Instruction(op);
+    if (channel != nullptr) {
+        record.Add("channel", UseChannel(name, *channel));
+    }
+    if (reduction != nullptr) {
+        AddReduction(name, record, reduction->type, reduction->op);
+    }
+    record.Text("text", name).Add("dst", Own(dst)).List("values", {Own(src)}).Add("size", Own(length));
+    return Emit(record.Add("event", Own(done.event)).Add("mask", done.mask));
+}
+
+CcuResult ReduceBuffers(const Handle *buffers, uint32_t n, HcclDataType resultType, Reduction reduction, Handle length,
+                        Done done) {
+    const char *call = "ccu::LocalReduce";
+    if (n < FEWEST_REDUCED || n > MOST_REDUCED) {
+        Misuse(Format("%s gets %u buffers, and takes %u to %u", call, n, FEWEST_REDUCED, MOST_REDUCED));
+    }
+    if (resultType != reduction.type) {
+        return Emit(Instruction("unknown").Text("text", "a ccu::LocalReduce into a wider type, which is not modelled"));
+    }
+    for (uint32_t at = 1; at < n; at++) {
+        if (buffers[at] != buffers[0] + at) {
+            Misuse(Format("%s gets buffers that are not consecutive; take them from one ccu::Array", call));
+        }
+    }
+    Record record = Instruction("reduce");
+    AddReduction(call, record, reduction.type, reduction.op);
+    record.Text("text", call).Add("dst", Own(buffers[0])).List("values", {buffers + 1, buffers + n});
+    return Emit(record.Add("size", Own(length)).Add("event", Own(done.event)).Add("mask", done.mask));
+}
+
+void Open(Block block, Test test) {
+    ForbidInBody(NameOf(block));
+    const std::optional<OpenBlock> before = recording->justClosed;
+    if (block == Block::otherwise && !(before && before->block == Block::ifTrue)) {
+        Misuse("this CCU_ELSE does not directly follow its CCU_IF, so the library drops its body in silence");
+    }
+    const bool endsDo = block == Block::whileTrue && before && before->block == Block::doFirst;
+    if (endsDo) {
+        recording->justClosed.reset();
+    }
+    Record record = Instruction(endsDo ? "do_while" : NameOf(block));
+    if (block == Block::ifTrue || block == Block::whileTrue) {
+        record.Add("src", Own(test.variable)).Add("equal", test.equal).Add("dst", test.value);
+    }
+    record.Send();
+    recording->blocks.push_back({block, Here(), endsDo});
+}
+
+void Close() {
+    Recording &current = Current();
+    const OpenBlock closed = current.blocks.back();
+    current.blocks.pop_back();
+    Instruction("end").Send();
+    current.justClosed = closed;
+}
+
+void LeaveEarly() {
+    Recording &current = Current();
+    current.leftEarly = current.blocks.back();
+    current.blocks.pop_back();
+}
+
+Handle OpenBody() {
+    ForbidInBody("ccu::Loop");
+    Emit(Instruction("body").Add("id", recording->bodies));
+    recording->inBody = true;
+    return recording->bodies++;
+}
+
+void CloseBody() {
+    Instruction("end").Send();
+    recording->inBody = false;
+}
+
+void RunGroup(Handle parallel, Handle offsets, uint32_t maxLoops, const ListedLoop *loops, size_t n) {
+    ForbidInBody("ccu::LoopGroup");
+    if (maxLoops == 0 || maxLoops < n) {
+        Misuse(Format("ccu::LoopGroup gets %zu loops, and %u as the most that it may run", n, maxLoops));
+    }
+    std::vector<uint64_t> wordsAndBodies;
+    for (const ListedLoop *loop = loops; loop < loops + n; loop++) {
+        wordsAndBodies.insert(wordsAndBodies.end(), {Own(loop->word), loop->body});
+    }
+    Record record = Instruction("group");
+    Emit(record.Add("dst", Own(parallel))
+             .Add("src", Own(offsets))
+             .Add("count", maxLoops)
+             .List("values", wordsAndBodies));
+}
+
+void CallFunction() {
+    ForbidInBody("ccu::CallFunc");
+    NotModelled("ccu::CallFunc");
+}
+
+void NotModelled(const char *name) { Unsupported(Format("uses %s, which is not modelled", name)); }
+
+}  // namespace hcclcheck_ccu
+
+Program hcclcheck::RecordProgram(uint32_t kernel, CcuResult (*function)(CcuKernelArg), CcuKernelArg argument) {
+    using namespace hcclcheck_ccu;
+    if (recording) {
+        Misuse("a CCU kernel is registered from inside another");
+    }
+    recording = Recording{kernel};
+    Record("program", 0).Send();
+    const CcuResult result = function(argument);
+    if (result == CCU_SUCCESS) {
+        if (const auto &left = recording->leftEarly) {
+            Misuse(Format("a return or break leaves this %s; C++ control acts when the kernel is registered, not when "
+                          "it runs",
+                          NameOf(left->block)),
+                   left->stack);
+        }
+        NeedDoClosed();
+    }
+    std::vector<uint64_t> counts;
+    for (const Kind kind : {Kind::variable, Kind::address, Kind::event, Kind::buffer}) {
+        counts.push_back(recording->counts[kind]);
+    }
+    Record("resources", 0).List("values", counts).Send();
+    Program program = recording->program;
+    program.result = result;
+    recording.reset();
+    return program;
+}

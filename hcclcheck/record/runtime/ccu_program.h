@@ -1,0 +1,21 @@
+// The recording of one CCU kernel, which happens while it is registered.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+
+#include "include/stand_in/api.h"
+
+namespace hcclcheck {
+
+struct Program {
+    CcuResult result = CCU_SUCCESS;  // what the kernel's function returned
+    std::optional<uint32_t> die;     // none if it uses no channel
+    std::set<uint32_t> argumentIds;
+};
+
+// Runs the function, and sends its instructions as records. Kernels are numbered from 0.
+Program RecordProgram(uint32_t kernel, CcuResult (*function)(CcuKernelArg), CcuKernelArg argument);
+
+}  // namespace hcclcheck

@@ -1,0 +1,183 @@
+// Channels, and the memory that ranks offer each other on them.
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "job.h"
+#include "resources.h"
+
+using namespace hcclcheck;
+
+namespace {
+
+constexpr ChannelHandle FIRST_CHANNEL = 0x73000000;
+constexpr uint32_t CCU_NOTIFIES = 8;
+
+struct OpenChannel : Channel {
+    std::string key;  // the same at both ends
+    uint32_t acquisitions = 0;
+};
+
+// The arrays that one query returns. They have to outlast it.
+struct Answer {
+    std::vector<CommMem> memories;
+    std::vector<char *> tags;
+};
+
+std::deque<OpenChannel> channels;
+std::deque<Memory> registered;
+std::deque<Answer> answers;
+
+OpenChannel &Find(const char *call, ChannelHandle handle) {
+    if (handle - FIRST_CHANNEL >= channels.size()) {
+        Misuse(BadHandle(call, "channel", handle));
+    }
+    return channels[handle - FIRST_CHANNEL];
+}
+
+std::pair<Port, Port> EndsOf(const HcclChannelDesc &desc) {
+    NeedRank("HcclChannelAcquire", desc.remoteRank);
+    if (desc.remoteRank == myRank) {
+        Misuse("HcclChannelAcquire asks for a channel from a rank to itself");
+    }
+    const auto local = PortOf(desc.localEndpoint), remote = PortOf(desc.remoteEndpoint);
+    if (!local || !remote) {
+        return NearestLink(desc.remoteRank);
+    }
+    if (local->rank != myRank || remote->rank != desc.remoteRank || local->layer != remote->layer) {
+        Misuse(
+            Format("HcclChannelAcquire asks for a channel to rank %u, with the local endpoint of rank %u on layer "
+                   "%u and the remote endpoint of rank %u on layer %u",
+                   desc.remoteRank, local->rank, local->layer, remote->rank, remote->layer));
+    }
+    return {*local, *remote};
+}
+
+std::string LinkName(CommEngine engine, Port local, Port remote) {
+    const char *name = engine == COMM_ENGINE_CCU ? "CCU" : engine == COMM_ENGINE_CPU ? "CPU" : "AICPU";
+    const auto [low, high] = local.rank < remote.rank ? std::pair(local, remote) : std::pair(remote, local);
+    return Format("%s, layer %u", name, local.layer) + (job.mixedDies ? Format(", dies %u-%u", low.die, high.die) : "");
+}
+
+OpenChannel &FindOrOpen(const Channel &wanted, const std::string &key) {
+    for (OpenChannel &channel : channels) {
+        if (channel.peer == wanted.peer && channel.key == key) {
+            return channel;
+        }
+    }
+    channels.push_back({wanted, key});
+    channels.back().id = channels.size() - 1;
+    return channels.back();
+}
+
+void Announce(const OpenChannel &channel, const HcclChannelDesc &desc) {
+    Record record("channel");
+    record.Add("id", channel.id).Add("peer", channel.peer).Add("count", channel.notifies);
+    record.Text("text", channel.key).Send();
+    for (uint32_t at = 0; at < desc.memHandleNum; at++) {
+        NeedPointer("HcclChannelAcquire", "memHandles", desc.memHandles);
+        const HcclMemHandle handle = desc.memHandles[at];
+        const auto memory = std::find_if(registered.begin(), registered.end(), [&](auto &it) { return &it == handle; });
+        if (memory == registered.end()) {
+            Misuse(BadHandle("HcclChannelAcquire", "memory", reinterpret_cast<uint64_t>(handle)));
+        }
+        Record offer("offer");
+        offer.Add("channel", channel.id).Add("src", memory->address).Add("size", memory->bytes);
+        offer.Text("text", memory->tag).Send();
+    }
+}
+
+// Ranks run one after another. If the peer has not got this far yet, this rank stops, and is run again later.
+const Offer &PeersOffer(const OpenChannel &channel) {
+    const Offer *latest = nullptr;
+    for (const Offer &offer : job.ranks[channel.peer].offers) {
+        if (offer.peer == myRank && offer.channel == channel.key && offer.acquisition <= channel.acquisitions) {
+            latest = &offer;
+        }
+    }
+    if (latest == nullptr || (latest->acquisition < channel.acquisitions && !job.offersAreSettled)) {
+        Record("stall").Add("channel", channel.id).Send();
+        Finish();
+    }
+    return *latest;
+}
+
+}  // namespace
+
+const Channel &hcclcheck::FindChannel(const char *call, ChannelHandle handle) { return Find(call, handle); }
+
+HcclResult HcclCommMemReg(HcclComm comm, const char *tag, const CommMem *memory, HcclMemHandle *handle) {
+    NeedComm(__func__, comm);
+    NeedPointer(__func__, "tag", tag);
+    if (std::any_of(registered.begin(), registered.end(), [tag](const Memory &it) { return it.tag == tag; })) {
+        NoteRefusal(Format("HcclCommMemReg gets the tag '%s' a second time", tag));
+        return HCCL_E_PARA;
+    }
+    registered.push_back({tag, reinterpret_cast<uint64_t>(memory->addr), memory->size});
+    *handle = &registered.back();
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclChannelDescInit(HcclChannelDesc *descs, uint32_t n) {
+    if (descs == nullptr) {
+        NoteRefusal("HcclChannelDescInit gets a null pointer, as from an empty vector");
+        return HCCL_E_PTR;
+    }
+    for (HcclChannelDesc *desc = descs; desc < descs + n; desc++) {
+        FillWithHeader(*desc, 0xFF);
+        desc->notifyNum = 0;
+        desc->memHandles = nullptr;
+        desc->memHandleNum = 0;
+    }
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclChannelAcquire(HcclComm comm, CommEngine given, const HcclChannelDesc *descs, uint32_t n,
+                              ChannelHandle *handles) {
+    NeedComm(__func__, comm);
+    if (n == 0) {
+        Misuse("HcclChannelAcquire asks for 0 channels");
+    }
+    const CommEngine engine = BaseEngine(__func__, given);
+    std::map<std::pair<uint32_t, std::string>, uint32_t> repeats;
+    for (uint32_t at = 0; at < n; at++) {
+        const HcclChannelDesc &desc = descs[at];
+        const auto [local, remote] = EndsOf(desc);
+        std::string key = LinkName(engine, local, remote);
+        if (const uint32_t repeat = repeats[{remote.rank, key}]++) {
+            key += Format(", number %u", repeat + 1);
+        }
+        const uint32_t notifies = engine == COMM_ENGINE_CCU ? CCU_NOTIFIES : desc.notifyNum;
+        OpenChannel &channel = FindOrOpen({0, engine, remote.rank, local.die, notifies}, key);
+        channel.acquisitions++;
+        Announce(channel, desc);
+        handles[at] = FIRST_CHANNEL + channel.id;
+    }
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclChannelGetHcclBuffer(HcclComm comm, ChannelHandle channel, void **addr, uint64_t *bytes) {
+    NeedComm(__func__, comm);
+    *addr = reinterpret_cast<void *>(job.ranks[Find(__func__, channel).peer].ccl);
+    *bytes = job.cclBytes;
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclChannelGetRemoteMems(HcclComm comm, ChannelHandle handle, uint32_t *n, CommMem **memories,
+                                    char ***tags) {
+    NeedComm(__func__, comm);
+    const OpenChannel &channel = Find(__func__, handle);
+    Answer &answer = answers.emplace_back();
+    const auto add = [&answer](const char *tag, uint64_t address, uint64_t bytes) {
+        answer.memories.push_back({COMM_MEM_TYPE_DEVICE, reinterpret_cast<void *>(address), bytes});
+        answer.tags.push_back(const_cast<char *>(tag));
+    };
+    add("HcclBuffer", job.ranks[channel.peer].ccl, job.cclBytes);
+    for (const Memory &memory : PeersOffer(channel).memories) {
+        add(memory.tag.c_str(), memory.address, memory.bytes);
+    }
+    *n = answer.memories.size();
+    *memories = answer.memories.data();
+    *tags = answer.tags.data();
+    return HCCL_SUCCESS;
+}

@@ -1,0 +1,55 @@
+// A job is numbers and quoted strings, with each list after its length. job.py writes it.
+#include "job.h"
+
+#include <iomanip>
+
+namespace hcclcheck {
+
+Job job;
+uint32_t myRank = 0;
+
+template <typename Item>
+static std::istream &operator>>(std::istream &text, std::vector<Item> &items) {
+    size_t count = 0;
+    text >> count;
+    items.resize(count);
+    for (Item &item : items) {
+        text >> item;
+    }
+    return text;
+}
+
+static std::istream &operator>>(std::istream &text, Argument &argument) {
+    return text >> argument.isArray >> argument.words;
+}
+
+static std::istream &operator>>(std::istream &text, Invocation &invocation) {
+    return text >> invocation.call >> std::quoted(invocation.symbol) >> invocation.arguments;
+}
+
+static std::istream &operator>>(std::istream &text, Memory &memory) {
+    return text >> std::quoted(memory.tag) >> memory.address >> memory.bytes;
+}
+
+static std::istream &operator>>(std::istream &text, Offer &offer) {
+    return text >> std::quoted(offer.channel) >> offer.peer >> offer.acquisition >> offer.memories;
+}
+
+static std::istream &operator>>(std::istream &text, Rank &rank) {
+    return text >> rank.pod >> rank.server >> rank.device >> rank.ccl >> rank.invocations >> rank.offers;
+}
+
+bool ReadJob(std::istream &text) {
+    Limits &limits = job.limits;
+    text >> std::quoted(job.hostLibrary) >> std::quoted(job.deviceLibrary) >> std::quoted(job.soc);
+    text >> job.mixedDies >> job.offersAreSettled >> job.deviceStart >> job.deviceEnd >> job.cclBytes;
+    text >> limits.cpuSeconds >> limits.wallSeconds >> limits.memoryBytes >> limits.outputBytes >> limits.records;
+    return static_cast<bool>(text >> job.ranks);
+}
+
+bool IsOnDevice(const void *address) {
+    const auto number = reinterpret_cast<uint64_t>(address);
+    return job.deviceStart <= number && number < job.deviceEnd;
+}
+
+}  // namespace hcclcheck

@@ -1,0 +1,67 @@
+// What hcclcheck asks of this run: the machine, the operator's libraries, and the calls of each rank.
+#pragma once
+
+#include <cstdint>
+#include <istream>
+#include <string>
+#include <vector>
+
+namespace hcclcheck {
+
+struct Limits {
+    uint64_t cpuSeconds, wallSeconds, memoryBytes, outputBytes, records;
+};
+
+// An argument of an entry: a number, or the address of an array of numbers.
+struct Argument {
+    bool isArray;
+    std::vector<uint64_t> words;
+};
+
+// The communicator and the stream follow the arguments.
+struct Invocation {
+    uint32_t call;
+    std::string symbol;
+    std::vector<Argument> arguments;
+};
+
+struct Memory {
+    std::string tag;
+    uint64_t address, bytes;
+};
+
+// What a rank is known to have offered by the time that it had acquired a channel so often.
+struct Offer {
+    std::string channel;
+    uint32_t peer, acquisition;
+    std::vector<Memory> memories;
+};
+
+struct Rank {
+    uint32_t pod, server, device;
+    uint64_t ccl;
+    std::vector<Invocation> invocations;
+    std::vector<Offer> offers;
+};
+
+struct Job {
+    std::string hostLibrary, deviceLibrary, soc;
+    bool mixedDies;
+    // No further offers will become known, so a query takes the latest.
+    bool offersAreSettled;
+    // The buffers of all ranks lie between these. Nothing is mapped there.
+    uint64_t deviceStart, deviceEnd;
+    uint64_t cclBytes;
+    Limits limits;
+    std::vector<Rank> ranks;
+};
+
+// Both are set before the operator is loaded.
+extern Job job;
+extern uint32_t myRank;
+
+// False if the text is not a whole job.
+bool ReadJob(std::istream &text);
+bool IsOnDevice(const void *address);
+
+}  // namespace hcclcheck

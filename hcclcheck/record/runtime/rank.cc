@@ -1,0 +1,74 @@
+#include "rank.h"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <tuple>
+
+#include "job.h"
+#include "report.h"
+#include "resources.h"
+
+namespace hcclcheck {
+namespace {
+
+// Every parameter of an entry is an integer or a pointer. On x86_64 and aarch64 each then takes one word, and words
+// that are left over do no harm. So one type serves for all entries.
+using Word = uint64_t;
+using Entry = HcclResult (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
+constexpr size_t MOST_WORDS = 10;
+constexpr size_t CLEARED_STACK_BYTES = 1 << 18;
+
+// Else a handle that the operator forgets to set would still hold its value from the last call.
+void ClearStack() {
+    char stack[CLEARED_STACK_BYTES];
+    explicit_bzero(stack, sizeof(stack));
+}
+
+HcclResult Invoke(Entry entry, const Invocation &invocation, aclrtStream stream) {
+    std::array<Word, MOST_WORDS> words = {};
+    size_t used = 0;
+    for (const Argument &argument : invocation.arguments) {
+        words.at(used++) = argument.isArray ? reinterpret_cast<Word>(argument.words.data()) : argument.words.at(0);
+    }
+    words.at(used++) = reinterpret_cast<Word>(TheComm());
+    words.at(used++) = reinterpret_cast<Word>(stream);
+    ClearStack();
+    return std::apply(entry, words);
+}
+
+}  // namespace
+
+void *LoadLibrary(const char *path) {
+    // Lazily, since operators refer to functions that only another launch route defines.
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    if (library == nullptr) {
+        Record("unloadable", 0).Text("text", dlerror()).Send();
+        Finish(FAULT_EXIT);
+    }
+    return library;
+}
+
+void RunRank() {
+    SetGuards();
+    const aclrtStream stream = CreateStream();
+    void *library = LoadLibrary(job.hostLibrary.c_str());
+    for (const Invocation &invocation : job.ranks[myRank].invocations) {
+        const auto entry = reinterpret_cast<Entry>(dlsym(library, invocation.symbol.c_str()));
+        Record("call", 0).Add("id", invocation.call).Send();
+        // The loader ends the process without notice if a function is missing.
+        Flush();
+        ForgetRefusal();
+        const HcclResult result = Invoke(entry, invocation, stream);
+        if (result != HCCL_SUCCESS) {
+            BlameRefusal();
+            Record("error", LastStack()).Text("text", ResultName(result)).Send();
+            break;
+        }
+        NeedBatchClosed();
+    }
+    Record("done", 0).Send();
+    Finish();
+}
+
+}  // namespace hcclcheck

@@ -1,0 +1,15 @@
+// The life of one rank's process.
+#pragma once
+
+namespace hcclcheck {
+
+// Makes signals, exceptions, exit() and the limits end in a report with the operator's stack.
+void SetGuards();
+
+// Loads the operator, makes this rank's calls, and ends the process.
+[[noreturn]] void RunRank();
+
+// Ends the process if it cannot.
+void *LoadLibrary(const char *path);
+
+}  // namespace hcclcheck

@@ -1,0 +1,144 @@
+// Threads, which are queues of tasks, and the streams that some of them stand for.
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "resources.h"
+
+using namespace hcclcheck;
+
+namespace {
+
+constexpr ThreadHandle FIRST_THREAD = 0x71000000;
+constexpr uint64_t FIRST_STREAM = 0x72000000;
+constexpr uint32_t MOST_NOTIFIES = 65535;
+constexpr uint32_t MOST_THREADS = 4096;
+
+std::deque<Thread> threads;
+std::map<aclrtStream, uint32_t> streams;
+std::map<CommEngine, std::vector<uint32_t>> pools;
+
+uint32_t NewThread(const char *kind) {
+    const uint32_t id = threads.size();
+    if (id == MOST_THREADS) {
+        Crash(Format("passes the limit of %u threads", MOST_THREADS));
+    }
+    threads.push_back({id, 0});
+    Record(kind, 0).Add("id", id).Send();
+    return id;
+}
+
+ThreadHandle WithNotifies(const char *call, Thread &thread, uint32_t notifies) {
+    if (notifies > MOST_NOTIFIES) {
+        Misuse(Format("%s asks for %u notifies, and a thread can have %u", call, notifies, MOST_NOTIFIES));
+    }
+    thread.notifies = std::max(thread.notifies, notifies);
+    return FIRST_THREAD + thread.id;
+}
+
+// Each acquisition gives the first threads of the engine's pool, so a second one gives the same again.
+template <typename NotifiesOf>
+HcclResult Acquire(const char *call, CommEngine engine, uint32_t n, NotifiesOf notifiesOf, ThreadHandle *handles) {
+    if (n == 0) {
+        Misuse(Format("%s asks for 0 threads", call));
+    }
+    std::vector<uint32_t> &pool = pools[BaseEngine(call, engine)];
+    for (uint32_t at = 0; at < n; at++) {
+        if (at == pool.size()) {
+            pool.push_back(NewThread("thread"));
+        }
+        handles[at] = WithNotifies(call, threads[pool[at]], notifiesOf(at));
+    }
+    return HCCL_SUCCESS;
+}
+
+}  // namespace
+
+namespace hcclcheck {
+
+CommEngine BaseEngine(const char *call, CommEngine engine) {
+    switch (engine) {
+        case COMM_ENGINE_CPU:
+        case COMM_ENGINE_CPU_TS:
+            return COMM_ENGINE_CPU;
+        case COMM_ENGINE_AICPU:
+        case COMM_ENGINE_AICPU_TS:
+            return COMM_ENGINE_AICPU;
+        case COMM_ENGINE_CCU:
+            return engine;
+        case COMM_ENGINE_AIV:
+            Unsupported(Format("calls %s for the AIV engine, whose kernels are not recorded", call));
+        default:
+            Misuse(Format("%s gets %d, which is no engine", call, engine));
+    }
+}
+
+Thread &FindThread(const char *call, ThreadHandle handle) {
+    if (handle - FIRST_THREAD >= threads.size()) {
+        Misuse(BadHandle(call, "thread", handle));
+    }
+    return threads[handle - FIRST_THREAD];
+}
+
+aclrtStream CreateStream() {
+    const uint32_t id = NewThread("stream");
+    const auto stream = reinterpret_cast<aclrtStream>(FIRST_STREAM + id);
+    streams[stream] = id;
+    return stream;
+}
+
+Thread &ThreadOfStream(const char *call, aclrtStream stream) {
+    if (stream == nullptr) {
+        Unsupported(Format("calls %s on the default stream, whose other work is not known", call));
+    }
+    const auto entry = streams.find(stream);
+    if (entry == streams.end()) {
+        Misuse(BadHandle(call, "stream", reinterpret_cast<uint64_t>(stream)));
+    }
+    return threads[entry->second];
+}
+
+}  // namespace hcclcheck
+
+HcommResult ThreadConfigInit(ThreadConfig *configs, uint32_t n) {
+    NeedPointer(__func__, "configs", configs);
+    std::for_each(configs, configs + n, [](ThreadConfig &config) { FillWithHeader(config, 0); });
+    return 0;
+}
+
+HcclResult HcclThreadAcquireWithStream(HcclComm comm, CommEngine engine, aclrtStream stream, uint32_t notifies,
+                                       ThreadHandle *thread) {
+    NeedComm(__func__, comm);
+    BaseEngine(__func__, engine);
+    *thread = WithNotifies(__func__, ThreadOfStream(__func__, stream), notifies);
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclThreadAcquire(HcclComm comm, CommEngine engine, uint32_t n, uint32_t notifiesEach,
+                             ThreadHandle *handles) {
+    NeedComm(__func__, comm);
+    const auto notifiesOf = [notifiesEach](uint32_t) { return notifiesEach; };
+    return Acquire(__func__, engine, n, notifiesOf, handles);
+}
+
+HcclResult HcclThreadAcquireWithConfig(HcclComm comm, CommEngine engine, uint32_t n, ThreadType,
+                                       const ThreadConfig *configs, ThreadHandle *handles) {
+    NeedComm(__func__, comm);
+    if (engine == COMM_ENGINE_AICPU_TS || engine == COMM_ENGINE_CPU_TS) {
+        NoteRefusal("HcclThreadAcquireWithConfig refuses the _TS engines; give COMM_ENGINE_AICPU");
+        return HCCL_E_PARA;
+    }
+    const auto notifiesOf = [configs](uint32_t at) { return configs[at].notifyNumPerThread; };
+    return Acquire(__func__, engine, n, notifiesOf, handles);
+}
+
+HcclResult HcclThreadExportToCommEngine(HcclComm comm, uint32_t n, const ThreadHandle *handles, CommEngine engine,
+                                        ThreadHandle *exported) {
+    NeedComm(__func__, comm);
+    BaseEngine(__func__, engine);
+    for (uint32_t at = 0; at < n; at++) {
+        FindThread(__func__, handles[at]);
+        exported[at] = handles[at];
+    }
+    return HCCL_SUCCESS;
+}

@@ -1,0 +1,242 @@
+// The simulated machine: a full mesh in each server on layer 0, and a Clos network on layer 1.
+#include <deque>
+#include <vector>
+
+#include "job.h"
+#include "resources.h"
+
+using namespace hcclcheck;
+
+namespace {
+
+// An EID spells its port. Its last two bytes stay 0, as some operators guess the die from them.
+enum EidByte { MARK, RANK_HIGH, RANK_LOW, LAYER, DIE };
+constexpr uint8_t OUR_MARK = 0xCC;
+constexpr uint32_t BANDWIDTH_OF_LAYER[] = {1, 4};
+
+using Numbers = std::vector<uint32_t>;
+using Links = std::vector<std::pair<Port, Port>>;
+
+bool Is950() { return job.soc == "Ascend950"; }
+
+bool ShareServer(uint32_t one, uint32_t other) { return job.ranks[one].server == job.ranks[other].server; }
+
+uint32_t LayerCount() { return ShareServer(0, job.ranks.size() - 1) ? 1 : 2; }
+
+// Operators probe for layers, so asking for one that is not there is no misuse.
+bool HasLayer(const char *call, HcclComm comm, uint32_t layer) {
+    NeedComm(call, comm);
+    return layer < LayerCount();
+}
+
+Numbers Group(uint32_t layer, uint32_t member) {
+    Numbers ranks;
+    for (uint32_t rank = 0; rank < job.ranks.size(); rank++) {
+        if (layer == 1 || ShareServer(rank, member)) {
+            ranks.push_back(rank);
+        }
+    }
+    return ranks;
+}
+
+uint32_t MeshDie(uint32_t rank, uint32_t peer) {
+    const uint32_t place = peer - Group(0, peer).front();
+    return !job.mixedDies ? 1 : rank < peer ? place % 2 : 1 - place % 2;
+}
+
+Links LinksBetween(uint32_t layer, uint32_t src, uint32_t dst) {
+    const bool near = ShareServer(src, dst);
+    if (src == dst || layer >= LayerCount() || (layer == 0 ? !near : near && !Is950())) {
+        return {};
+    }
+    if (layer == 0) {
+        return {{{src, 0, MeshDie(src, dst)}, {dst, 0, MeshDie(dst, src)}}};
+    }
+    Links links = {{{src, 1, 0}, {dst, 1, 0}}};
+    if (job.mixedDies) {
+        links.push_back({{src, 1, 1}, {dst, 1, 1}});
+    }
+    return links;
+}
+
+CommProtocol Protocol(uint32_t layer) {
+    return Is950() ? COMM_PROTOCOL_UB_CTP : layer == 0 ? COMM_PROTOCOL_HCCS : COMM_PROTOCOL_ROCE;
+}
+
+EndpointDesc Endpoint(Port port) {
+    EndpointDesc endpoint;
+    memset(&endpoint, 0, sizeof(endpoint));
+    endpoint.protocol = Protocol(port.layer);
+    endpoint.commAddr.type = COMM_ADDR_TYPE_EID;
+    uint8_t *eid = endpoint.commAddr.eid;
+    eid[MARK] = OUR_MARK;
+    eid[RANK_HIGH] = port.rank >> 8;
+    eid[RANK_LOW] = port.rank;
+    eid[LAYER] = port.layer;
+    eid[DIE] = port.die;
+    const Rank &rank = job.ranks[port.rank];
+    endpoint.loc.locType = ENDPOINT_LOC_TYPE_DEVICE;
+    endpoint.loc.device = {rank.device, port.rank, rank.server, rank.pod};
+    return endpoint;
+}
+
+std::vector<EndpointDesc> MyEndpoints(uint32_t layer) {
+    std::vector<EndpointDesc> endpoints;
+    for (const uint32_t die : {0, 1}) {
+        bool isUsed = false;
+        for (uint32_t peer = 0; peer < job.ranks.size(); peer++) {
+            for (const auto &link : LinksBetween(layer, myRank, peer)) {
+                isUsed |= link.first.die == die;
+            }
+        }
+        if (isUsed) {
+            endpoints.push_back(Endpoint({myRank, layer, die}));
+        }
+    }
+    return endpoints;
+}
+
+template <typename Item>
+HcclResult Give(std::vector<Item> items, Item **array, uint32_t *n) {
+    static std::deque<std::vector<Item>> given;
+    *n = items.size();
+    *array = given.emplace_back(std::move(items)).data();
+    return HCCL_SUCCESS;
+}
+
+}  // namespace
+
+namespace hcclcheck {
+
+std::optional<Port> PortOf(const EndpointDesc &endpoint) {
+    const uint8_t *eid = endpoint.commAddr.eid;
+    if (eid[MARK] != OUR_MARK || eid[LAYER] > 1) {
+        return std::nullopt;
+    }
+    return Port{static_cast<uint32_t>(eid[RANK_HIGH] << 8 | eid[RANK_LOW]), eid[LAYER], eid[DIE]};
+}
+
+std::pair<Port, Port> NearestLink(uint32_t peer) {
+    return LinksBetween(ShareServer(myRank, peer) ? 0 : 1, myRank, peer).front();
+}
+
+}  // namespace hcclcheck
+
+HcommResult EndpointDescInit(EndpointDesc *endpoints, uint32_t n) {
+    NeedPointer(__func__, "endpoints", endpoints);
+    memset(endpoints, 0xFF, n * sizeof(*endpoints));
+    return 0;
+}
+
+HcclResult CommLinkInit(CommLink *links, uint32_t n) {
+    NeedPointer(__func__, "links", links);
+    std::for_each(links, links + n, [](CommLink &link) { FillWithHeader(link, 0xFF); });
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclRankGraphGetLayers(HcclComm comm, uint32_t **layers, uint32_t *n) {
+    return Give(HasLayer(__func__, comm, 1) ? Numbers{0, 1} : Numbers{0}, layers, n);
+}
+
+HcclResult HcclRankGraphGetRanksByLayer(HcclComm comm, uint32_t layer, uint32_t **ranks, uint32_t *n) {
+    return HasLayer(__func__, comm, layer) ? Give(Group(layer, myRank), ranks, n) : HCCL_E_PARA;
+}
+
+HcclResult HcclRankGraphGetRankSizeByLayer(HcclComm comm, uint32_t layer, uint32_t *n) {
+    uint32_t *ranks = nullptr;
+    return HcclRankGraphGetRanksByLayer(comm, layer, &ranks, n);
+}
+
+HcclResult HcclRankGraphGetInstSizeListByLayer(HcclComm comm, uint32_t layer, uint32_t **sizes, uint32_t *n) {
+    if (!HasLayer(__func__, comm, layer)) {
+        return HCCL_E_PARA;
+    }
+    Numbers found;
+    for (uint32_t first = 0; first < job.ranks.size(); first += found.back()) {
+        found.push_back(Group(layer, first).size());
+    }
+    return Give(found, sizes, n);
+}
+
+HcclResult HcclRankGraphGetTopoTypeByLayer(HcclComm comm, uint32_t layer, CommTopo *type) {
+    if (!HasLayer(__func__, comm, layer)) {
+        return HCCL_E_PARA;
+    }
+    *type = layer == 0 ? COMM_TOPO_1DMESH : COMM_TOPO_CLOS;
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclRankGraphGetLinks(HcclComm comm, uint32_t layer, uint32_t src, uint32_t dst, CommLink **links,
+                                 uint32_t *n) {
+    NeedComm(__func__, comm);
+    NeedRank(__func__, std::max(src, dst));
+    std::vector<CommLink> found;
+    for (const auto &[from, to] : LinksBetween(layer, src, dst)) {
+        CommLink &link = found.emplace_back();
+        FillWithHeader(link, 0);
+        link.srcEndpointDesc = Endpoint(from);
+        link.dstEndpointDesc = Endpoint(to);
+        link.linkAttr.linkProtocol = Protocol(layer);
+        link.linkAttr.hop = layer + 1;
+    }
+    return Give(found, links, n);
+}
+
+HcclResult HcclRankGraphGetEndpointInfo(HcclComm comm, uint32_t rank, const EndpointDesc *endpoint,
+                                        EndpointAttr attribute, uint32_t bytes, void *value) {
+    NeedComm(__func__, comm);
+    NeedRank(__func__, rank);
+    const auto port = PortOf(*endpoint);
+    if (!port || bytes != sizeof(uint32_t)) {
+        NoteRefusal("HcclRankGraphGetEndpointInfo needs an endpoint of a link, and room for a uint32_t");
+        return HCCL_E_PARA;
+    }
+    auto &answer = *static_cast<uint32_t *>(value);
+    switch (attribute) {
+        case ENDPOINT_ATTR_DIE_ID:
+            answer = port->die;
+            return HCCL_SUCCESS;
+        case ENDPOINT_ATTR_BW_COEFF:
+            answer = BANDWIDTH_OF_LAYER[port->layer];
+            return HCCL_SUCCESS;
+        case ENDPOINT_ATTR_LOCATION:
+            answer = ENDPOINT_LOC_TYPE_DEVICE;
+            return HCCL_SUCCESS;
+        default:
+            Misuse(Format("HcclRankGraphGetEndpointInfo gets %d, which is no attribute", attribute));
+    }
+}
+
+HcclResult HcclRankGraphGetTopoInstsByLayer(HcclComm comm, uint32_t layer, uint32_t **ids, uint32_t *n) {
+    return HasLayer(__func__, comm, layer) ? Give(Numbers{0}, ids, n) : HCCL_E_PARA;
+}
+
+HcclResult HcclRankGraphGetTopoType(HcclComm comm, uint32_t layer, uint32_t, CommTopo *type) {
+    return HcclRankGraphGetTopoTypeByLayer(comm, layer, type);
+}
+
+HcclResult HcclRankGraphGetRanksByTopoInst(HcclComm comm, uint32_t layer, uint32_t, uint32_t **ranks, uint32_t *n) {
+    return HcclRankGraphGetRanksByLayer(comm, layer, ranks, n);
+}
+
+HcclResult HcclRankGraphGetEndpointNum(HcclComm comm, uint32_t layer, uint32_t, uint32_t *n) {
+    if (!HasLayer(__func__, comm, layer)) {
+        return HCCL_E_PARA;
+    }
+    *n = MyEndpoints(layer).size();
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclRankGraphGetEndpointDesc(HcclComm comm, uint32_t layer, uint32_t, uint32_t *n, EndpointDesc *endpoints) {
+    if (!HasLayer(__func__, comm, layer)) {
+        return HCCL_E_PARA;
+    }
+    const std::vector<EndpointDesc> found = MyEndpoints(layer);
+    if (*n < found.size()) {
+        NoteRefusal(Format("HcclRankGraphGetEndpointDesc gets room for %u of %zu endpoints", *n, found.size()));
+        return HCCL_E_PARA;
+    }
+    *n = found.size();
+    std::copy(found.begin(), found.end(), endpoints);
+    return HCCL_SUCCESS;
+}
