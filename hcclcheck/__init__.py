@@ -7,8 +7,8 @@ from hcclcheck.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from hcclcheck.api import check, load
-    from hcclcheck.base.errors import InputError
-    from hcclcheck.generate.builder import Rank, Unsupported
+    from hcclcheck.base.errors import InputError, Unsupported
+    from hcclcheck.generate.builder import Rank
     from hcclcheck.generate.catalog import build_trace
     from hcclcheck.generate.regions import Piece, Region
     from hcclcheck.generate.streams import StreamBuilder
@@ -45,7 +45,7 @@ _HOMES = {
     "Result": "model.result",
     "StreamBuilder": "generate.streams",
     "Trace": "model.trace",
-    "Unsupported": "generate.builder",
+    "Unsupported": "base.errors",
     "Witness": "model.result",
     "build_trace": "generate.catalog",
     "check": "api",

@@ -1,6 +1,7 @@
 """Which cases a command works on, and with which parameters."""
 
 import os
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,7 +14,7 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.trace import Case, Trace
 from hcclcheck.readers.folders import LEFT_OUT_RULE, Folder, scan_folder
-from hcclcheck.readers.formats import read_cases
+from hcclcheck.readers.formats import read_cases, starts_as_trace
 
 if TYPE_CHECKING:
     from hcclcheck.readers.params_file import ParamsFile
@@ -86,6 +87,11 @@ class Selection:
     def _found(self, paths: Iterable[str], outputs: Sequence[str]) -> Iterator[Case | InputError]:
         for path in paths:
             folder = self._files_in(path, outputs)
+            if _is_operator(folder):
+                yield InputError(
+                    f"this holds C++ and no trace; to build and check it: hcclcheck sweep {shlex.quote(path)}", path
+                )
+                continue
             self.remarks.left_out += folder.left_out
             if not folder.traces:
                 hint = f"; {LEFT_OUT_RULE}" * bool(folder.left_out)
@@ -135,3 +141,9 @@ class Selection:
         from hcclcheck.readers.params_file import ParamsFile
 
         return ParamsFile(self.params_file)
+
+
+def _is_operator(folder: Folder) -> bool:
+    """Its CMakeLists.txt and its .json files are no traces."""
+    has_sources = any(file.endswith((".cc", ".cpp")) for file in folder.left_out)
+    return has_sources and not any(it.endswith((".log", ".gz")) or starts_as_trace(it) for it in folder.traces)

@@ -1,13 +1,16 @@
 """An assertion for your own test suite."""
 
 import io
+import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, Unsupported
 from hcclcheck.base.spelling import parse_number
 from hcclcheck.generate.axes import parse_list, parse_roots
-from hcclcheck.generate.builder import Algorithm, Unsupported
+from hcclcheck.generate.builder import Algorithm
+from hcclcheck.generate.catalog import prepare
+from hcclcheck.generate.sizes import parse_size
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
 from hcclcheck.readers.params_file import parse_params
@@ -24,12 +27,13 @@ _Values = int | str | Iterable[int | str]
 
 
 def assert_correct(
-    algorithm: Algorithm | str,
+    algorithm: Algorithm | str | os.PathLike[str],
     collective: str,
     *,
     ranks: _Values = (),
     topology: _Values | Iterable[object] = (),
     count: _Values = (),
+    size: _Values = (),
     root: _Values = (),
     dtype: str | Iterable[str] = (),
     reduce: str | Iterable[str] = (),
@@ -53,6 +57,7 @@ def assert_correct(
     grid = sweep.Grid(
         topologies=_values(ranks, Topology.parse) + _values(_whole_meta(topology), Topology.parse),
         counts=_values(count, parse_number),
+        sizes=_values(size, parse_size),
         roots=_values(root, parse_roots),
         dtypes=_values(dtype, parse_dtype),
         operators=_values(reduce, parse_operator),
@@ -61,11 +66,11 @@ def assert_correct(
         fixed=parse_params(params),
     )
     options = Options(repeat, strict, deterministic, frozenset(_values(ignore, parse_code)))
-    combinations = sweep.combinations([(algorithm, parse_collective(collective))], grid)
+    combinations = sweep.combinations([(prepare(algorithm), parse_collective(collective))], grid)
     refusals = []
     for combination in combinations:
         try:
-            result = sweep.check(combination, options)
+            result, _ = sweep.check(combination, options)
         except Unsupported as refusal:
             refusals.append(refusal.message)
             continue

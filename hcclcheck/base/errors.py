@@ -22,6 +22,16 @@ class InputError(ValueError):
         return _placed(self.message, self.file, self.line)
 
 
+class Unsupported(InputError):
+    """Raised by an algorithm for a shape that it does not serve. `gen` refuses the shape, and `sweep` skips it."""
+
+
+class UserCodeError(InputError):
+    """A user's algorithm raises an exception or does not build. `traceback` has the details, as lines of text."""
+
+    traceback: tuple[str, ...] = ()
+
+
 class InputWarning(NamedTuple):
     """Input that can be used, but may not do what its author meant."""
 

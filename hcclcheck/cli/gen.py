@@ -2,20 +2,30 @@
 
 import sys
 from contextlib import nullcontext
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, InputWarning, UserCodeError
+from hcclcheck.base.phrases import plural
 from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cli import values
 from hcclcheck.cli.call_values import uneven_options
+from hcclcheck.cli.operators import operator_options, prepare_all
+from hcclcheck.generate.sizes import bytes_per_count, parse_size, with_equal_blocks
 from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
+from hcclcheck.model.trace import Trace
+from hcclcheck.model.vocabulary import DTYPE_SIZES
+from hcclcheck.record.settings import Settings
 from hcclcheck.reports.exits import UNUSABLE
 from hcclcheck.reports.plain import printable
 from hcclcheck.writers.atomic import atomic_text_file, refuse_overwriting
+
+if TYPE_CHECKING:
+    from hcclcheck.generate.catalog import Prepared
 
 _EXAMPLES = """\b
 Examples:
@@ -24,8 +34,10 @@ Examples:
   hcclcheck gen allgatherv --counts 3,0,7,1 --format hccl-log
   hcclcheck gen allreduce --ranks 4 --fault drop-handshake --seed 7 | hcclcheck run -
   hcclcheck gen allgather --ranks 4 --algorithm my_algo.py:ring
+  hcclcheck gen --algorithm my_allreduce/ --topology 2x8 --size 512KiB -o call.yaml
   hcclcheck gen --list
 """
+_SIZE = values.Parsed("size", parse_size)
 _FORMAT_BY_SUFFIX = {"json": "json", "log": "hccl-log"}
 _FAULT_ALIASES = {
     "doublereduce": "reduce-twice", "duplicatereduce": "reduce-twice", "shortcopy": "shorten-copy",
@@ -36,16 +48,19 @@ _FAULT_ALIASES = {
 @click.command(epilog=_EXAMPLES)
 @click.argument("collective", type=values.COLLECTIVE, required=False, metavar="COLLECTIVE")
 @click.option("--list", "listing", is_flag=True, help="Name the built-in algorithms and the kinds of fault.")
-@click.option("--algorithm", metavar="NAME", help="A built-in one, or file.py:function. By default the first listed.")
+@click.option("--algorithm", metavar="NAME",
+              help="A built-in one, file.py:function, or a C++ operator's folder. By default the first listed.")  # fmt: skip
 @click.option("--ranks", type=values.RANKS, help="The number of ranks, in one server.")
 @click.option("--topology", type=values.TOPOLOGY, help="2x8, 2x2x8, 8+4 or a TopoMeta list.")
 @click.option("--count", type=values.COUNT, help="Elements in one block; the v forms vary it by rank. [default: 1024]")
+@click.option("--size", type=_SIZE, help="In place of --count: bytes of the whole buffer, as in 400MiB+4.")
 @click.option("--dtype", type=values.DTYPE, help="bfp16, int8, ... [default: fp32]")
 @click.option("--reduce", type=values.OPERATOR, help="sum, prod, max or min. [default: sum]")
 @click.option("--root", type=values.NUMBER, help="The root of a rooted collective. [default: 0]")
-@click.option("--ccl-size", type=values.NUMBER, metavar="SIZE", help="Bytes of the CCL buffer. [default: 200MiB]")
+@click.option("--ccl-size", type=values.NUMBER, metavar="SIZE", help="In bytes. [default: 200MiB; C++: 400MiB]")
 @click.option("--in-place", is_flag=True, help="Input and output share their bytes.")
 @uneven_options
+@operator_options
 @click.option("--params", "params_file", metavar="FILE", help="As for run: {case glob: {keys}}. Flags win over it.")
 @click.option("--fault", metavar="KIND", help="Put in one bug; --list names the kinds.")
 @click.option("--seed", type=values.NUMBER, help="Chooses where the bug goes. [default: 0]")
@@ -56,9 +71,13 @@ _FAULT_ALIASES = {
 )  # fmt: skip
 def command(
     *, listing: bool, algorithm: str | None, ccl_size: int | None, in_place: bool, params_file: str | None,
-    fault: str | None, seed: int | None, output: str | None, output_format: str | None, **stated: Any,
+    fault: str | None, seed: int | None, output: str | None, output_format: str | None, size: int | None,
+    settings: Settings, **stated: Any,
 ) -> None:  # fmt: skip
-    """Write the trace of a built-in algorithm, or of yours."""
+    """Write the trace of a built-in algorithm, or of yours.
+
+    Your algorithm, in Python or C++, is run with your rights and with no sandbox.
+    """
     from hcclcheck.generate import catalog, faults, user_code
     from hcclcheck.generate.output import about_fault, params_from_file, without_sources, write_catalog, write_trace
 
@@ -76,27 +95,62 @@ def command(
         with destination as file:
             write_catalog(stated["collective"], output_format == "json", file)
         return
-    if stated["collective"] is None:
-        raise click.UsageError("name a collective, as in `hcclcheck gen allgather --ranks 8`; --list shows them all")
     if seed is not None and fault is None:
         raise click.UsageError("--seed chooses where a bug goes, so it needs --fault")
     kind = None if fault is None else parse_choice("fault", fault, faults.FAULTS, _FAULT_ALIASES)
     params = Params(**stated, in_place=in_place or None, buffers={} if ccl_size is None else {CCL: ccl_size})
     try:
+        prepared = next(iter(prepare_all([algorithm] if algorithm else [], settings)), None)
+        params = replace(params, collective=params.collective or _only_collective(prepared))
         if params_file:
-            params = params_from_file(params_file, params, algorithm).overridden_by(params)
+            params = params_from_file(params_file, params, prepared).overridden_by(params)
         if not (params.stated_ranks or params.counts or params.send_counts):
             raise click.UsageError("give --ranks or --topology, as in --ranks 8")
-        trace = catalog.build(params, algorithm)
-    except user_code.UserCodeError as error:
+        trace = catalog.build(params if size is None else _with_size(params, size, stated["count"]), prepared)
+    except UserCodeError as error:
         click.echo(printable(f"error: {error}"), err=True)
         explain_user_error(error)
         sys.exit(UNUSABLE)
-    comments = []
+    if trace.incidents or trace.params.incomplete is not None:
+        _tell_cut_off(trace, must_be_whole=bool(kind) or output_format == "hccl-log")
+    comments = (
+        [f"The machine: {settings.machine}."] if catalog.operator_of(prepared) and output_format != "json" else []
+    )
     if kind:
         mutant = faults.inject(trace, kind, seed or 0)
-        trace, comments = mutant.trace, about_fault(mutant, kind, seed or 0)
+        trace, comments = mutant.trace, [*comments, *about_fault(mutant, kind, seed or 0)]
     for comment in comments if output_format == "json" else ():  # JSON has none
         click.echo(printable(comment), err=True)
     with destination as file:
         write_trace(trace if trace.file else without_sources(trace), file, output_format, comments)
+
+
+def _only_collective(algorithm: "Prepared | None") -> str:
+    from hcclcheck.generate.catalog import operator_of
+    from hcclcheck.record.entries import served_collectives
+
+    operator = operator_of(algorithm)
+    if operator is None:
+        raise click.UsageError("name a collective, as in `hcclcheck gen allgather --ranks 8`; --list shows them all")
+    first, *others = served_collectives(operator)
+    if others:
+        raise click.UsageError(f"name one of the operator's collectives: {', '.join([first, *others])}")
+    return first
+
+
+def _with_size(params: Params, size: int, count_flag: int | None) -> Params:
+    if count_flag is not None or params.counts or params.send_counts:
+        raise click.UsageError("give either --size or the counts")
+    per_count = bytes_per_count(params.collective or "", params.stated_ranks or 1, DTYPE_SIZES[params.dtype or "fp32"])
+    count, rest = divmod(size, per_count)
+    if rest:
+        message = f"--size is rounded down to {size - rest:,} bytes, which is {plural(count, 'element')} in a block"
+        values.warn(InputWarning(message))
+    return with_equal_blocks(params, count)
+
+
+def _tell_cut_off(trace: Trace, must_be_whole: bool) -> None:
+    cause = trace.incidents[0].message if trace.incidents else trace.params.incomplete
+    if must_be_whole:
+        raise InputError(f"the recording stopped: {cause}")
+    values.warn(InputWarning(f"the recording stopped, so the trace holds only the cause: {cause}"))

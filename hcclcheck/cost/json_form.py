@@ -65,4 +65,5 @@ def _usage_json(usage: Usage | None) -> dict[str, Any]:
         "streams": usage and usage.streams,
         "notifies": usage and usage.notifies,
         "channels_per_peer": usage and usage.channels,
+        "ccu": [{"die": die.die, **die.counts} for die in usage.ccu] if usage else [],
     }

@@ -110,6 +110,8 @@ def _uses(usage: Usage, seconds: float) -> Iterator[tuple[str, str]]:
     if usage.notifies is not None:
         counts.append(f"{usage.notifies:,} {'notify' if usage.notifies == 1 else 'notifies'}")
     yield "Most on one rank", ", ".join([*counts, f"{plural(usage.channels, 'channel')} per peer"])
+    for die in usage.ccu:
+        yield f"CCU die {die.die}", ", ".join(f"{name} {count:,}" for name, count in die.counts.items())
 
 
 def _holdups(found: Estimate, seconds: float) -> Lines:

@@ -1,6 +1,7 @@
 """What a trace uses: bytes on each link, scratch, streams, notifies and channels."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from hcclcheck.engine import Facts, Move
 from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS, Collective
 from hcclcheck.model.result import Witness
 from hcclcheck.model.task import INPUT, OUTPUT
+from hcclcheck.model.trace import DieUse
 
 
 class Load(NamedTuple):
@@ -43,6 +45,7 @@ class Usage:
     streams: int
     notifies: int | None  # None where the format has none
     channels: int
+    ccu: list[DieUse]  # for each die, the most of each resource on any rank
 
     @property
     def busiest(self) -> Load | None:
@@ -77,10 +80,18 @@ def usage(facts: Facts, network: Network) -> Usage:
         loads=_loads(links, network),
         scratch=max(scratch.values(), default=0),
         largest=Transfer(Names(facts).witness(largest.task), largest.src_size) if largest else None,
-        streams=max(Counter(run.stream.rank for run in graph.runs).values(), default=0),
+        streams=max(
+            Counter(run.stream.rank for run in graph.runs if not (trace.ccu and run.stream.beside)).values(), default=0
+        ),
         notifies=None if trace.runtime_notifies else max(map(len, notifies.values()), default=0),
         channels=max(channels.values(), default=0),
+        ccu=_most_on_each_die(trace.ccu),
     )
+
+
+def _most_on_each_die(uses: Sequence[DieUse]) -> list[DieUse]:
+    dies = sorted({it.die for it in uses})
+    return [DieUse(*map(max, zip(*(it for it in uses if it.die == die), strict=True))) for die in dies]
 
 
 def _loads(links: Counter[tuple[int, int]], network: Network) -> list[Load]:

@@ -27,6 +27,15 @@ def describe(trace: Trace) -> str:
     return ", ".join(parts + ["in place"] * bool(params.in_place))
 
 
+def describe_calls(traces: Sequence[Trace]) -> str:
+    """Consecutive calls of one collective."""
+    first, *later = map(describe, traces)
+    if all(trace.params == traces[0].params for trace in traces):
+        return first + f", {len(traces)} times" * bool(later)
+    shared = first.split(", ")[:2]
+    return "; then ".join([first, *(it.removeprefix(", ".join(shared) + ", ") for it in later)])
+
+
 def assumptions(trace: Trace) -> str:
     """`allreduce, count 1024, root 0`."""
     params, parts = trace.params, []

@@ -89,6 +89,8 @@ class Graph:
 
     def _number_edges(self) -> None:
         for call, trace in enumerate(self.calls):
+            for calls_back, earlier, later in trace.edges_from_before:
+                self.stated_edges.append((self.number(earlier, call - calls_back), self.number(later, call)))
             if not trace.edges:
                 continue
             starts = {(run.stream.rank, run.stream.id): run.start for run in self.runs if run.call == call}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, Unsupported
 from hcclcheck.base.limits import MAX_TASKS, check_limit
 from hcclcheck.base.phrases import byte_size, plural
 from hcclcheck.generate.regions import Piece, Region, whole_number
@@ -12,10 +12,6 @@ from hcclcheck.model.collectives import WIDE_INPUT, WIDE_OUTPUT, WITH_SEND_COUNT
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL, INPUT, OUTPUT, Stream
 from hcclcheck.model.topology import Topology
-
-
-class Unsupported(InputError):
-    """Raised by an algorithm for a shape that it does not serve. `gen` refuses the shape, and `sweep` skips it."""
 
 
 class _Call:

@@ -1,13 +1,17 @@
 """From parameters and the name of an algorithm to a trace."""
 
-from contextlib import nullcontext
-from typing import Any, NamedTuple
+import os
+import re
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from hcclcheck.base.collector import collector_paused
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, Unsupported
 from hcclcheck.base.spelling import parse_choice, parse_number
+from hcclcheck.generate import operators
 from hcclcheck.generate.algorithms import BUILT_IN
-from hcclcheck.generate.builder import Algorithm, Unsupported, build_streams
+from hcclcheck.generate.builder import Algorithm, build_streams
 from hcclcheck.generate.defaults import with_defaults
 from hcclcheck.generate.user_code import (
     as_theirs,
@@ -21,6 +25,14 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
 from hcclcheck.model.vocabulary import COLLECTIVES
+from hcclcheck.record.settings import Settings
+
+if TYPE_CHECKING:
+    from hcclcheck.record.building import Operator
+
+# A built-in's name, `file.py:function` or a function.
+InPython = str | Algorithm
+Prepared: TypeAlias = "InPython | Operator"
 
 # As HCCL spells them. A log names no collective, so its reader goes by this part of the case's name.
 _SUITES = {
@@ -47,11 +59,39 @@ def algorithms() -> dict[str, list[str]]:
     return {name: families for name, families in found.items() if families}
 
 
-def build(params: Params, algorithm: str | Algorithm | None = None) -> Trace:
-    """`algorithm` is a built-in's name, None for the default, `file.py:function`, or a function.
+def prepare(
+    algorithm: InPython | os.PathLike[str],
+    settings: Settings | None = None,
+    progress: Callable[[str], None] = lambda _: None,
+) -> Prepared:
+    """Builds it, if it is the folder of a C++ operator."""
+    if operators.names_a_folder(algorithm, _is_built_in):
+        return operators.built(algorithm, settings or Settings(), progress)
+    return os.fspath(algorithm) if isinstance(algorithm, os.PathLike) else algorithm
+
+
+def operator_of(algorithm: "Prepared | None") -> "Operator | None":
+    return None if algorithm is None or isinstance(algorithm, str) or callable(algorithm) else algorithm
+
+
+def label(collective: str, algorithm: "Prepared | None") -> str:
+    """The algorithm's part of a case's name. Raises InputError if it does not serve the collective."""
+    if algorithm is None or isinstance(algorithm, str) or callable(algorithm):
+        return choose(collective, algorithm).name
+    from hcclcheck.record.entries import entry_symbols
+
+    entry_symbols(algorithm, collective)
+    return re.sub(r"\W", "_", algorithm.name)
+
+
+def build(params: Params, algorithm: "Prepared | None" = None) -> Trace:
+    """None stands for the default algorithm.
 
     Raises InputError, and its subclass Unsupported for a shape that the algorithm does not serve.
     """
+    if not (algorithm is None or isinstance(algorithm, str) or callable(algorithm)):
+        name = case_name(operators.with_operator_defaults(params), label(params.collective or "", algorithm))
+        return operators.record(algorithm, name, [params])[0]
     params = with_defaults(params)
     chosen = choose(params.collective or "", algorithm)
     try:
@@ -63,9 +103,10 @@ def build(params: Params, algorithm: str | Algorithm | None = None) -> Trace:
 
 
 def build_trace(
-    algorithm: str | Algorithm, collective: str, *, ccl_size: int | str | None = None, **params: Any
+    algorithm: InPython | os.PathLike[str], collective: str, *, ccl_size: int | str | None = None, **params: Any
 ) -> Trace:
-    """The trace of an algorithm: a function of a `Rank`, a built-in's name, or `file.py:function`.
+    """The trace of an algorithm: a function of a `Rank`, a built-in's name, `file.py:function`, or the folder of
+    a C++ operator, which is then built and run.
 
     `params` are keys of the trace format, such as `ranks`, `topology` and `count`, with the defaults of `gen`.
     """
@@ -74,7 +115,7 @@ def build_trace(
     given = parse_params({"collective": collective, **params})
     if ccl_size is not None:
         given = given.overridden_by(Params(buffers={CCL: parse_number(str(ccl_size))}))
-    return build(given, algorithm)
+    return build(given, prepare(algorithm))
 
 
 def choose(collective: str, algorithm: str | Algorithm | None) -> Chosen:
@@ -97,6 +138,12 @@ def choose(collective: str, algorithm: str | Algorithm | None) -> Chosen:
 
 def built_in_name(text: str) -> str:
     return parse_choice("algorithm", text, BUILT_IN, _ALIASES)
+
+
+def _is_built_in(text: str) -> bool:
+    with suppress(InputError):
+        return text.replace("_", "").replace("-", "").isalnum() and bool(built_in_name(text))
+    return False
 
 
 def case_name(params: Params, algorithm: str) -> str:

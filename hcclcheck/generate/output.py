@@ -7,7 +7,7 @@ from typing import TextIO
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.patterns import glob_matches
 from hcclcheck.generate.axes import UNEVEN_KEYS
-from hcclcheck.generate.catalog import algorithms, case_name, choose, subject_name
+from hcclcheck.generate.catalog import Prepared, algorithms, case_name, label, subject_name
 from hcclcheck.generate.faults import FAULTS, Mutant
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
@@ -19,9 +19,8 @@ from hcclcheck.writers.native import write_json, write_yaml
 _MOST_COMMENT = 10_000
 
 
-def params_from_file(path: str, flags: Params, algorithm: str | None) -> Params:
-
-    chosen = choose(flags.collective or "", algorithm).name
+def params_from_file(path: str, flags: Params, algorithm: "Prepared | None") -> Params:
+    chosen = label(flags.collective or "", algorithm)
     for entry in read_params_file(path):
         if glob_matches(entry.pattern, case_name(entry.params.overridden_by(flags), chosen)):
             return entry.params

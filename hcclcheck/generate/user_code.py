@@ -10,22 +10,16 @@ from functools import lru_cache, wraps
 from inspect import isasyncgenfunction, iscoroutinefunction, isfunction, isgeneratorfunction, signature
 from types import ModuleType
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, Unsupported, UserCodeError
 from hcclcheck.base.limits import check_limit
 from hcclcheck.base.spelling import near_spelling
-from hcclcheck.generate.builder import Algorithm, Unsupported
+from hcclcheck.generate.builder import Algorithm
 from hcclcheck.reports.plain import printable
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _OUR_PLUMBING = {function.__code__.co_filename for function in (contextmanager, wraps)}
 _MOST_SOURCE_BYTES = 16 << 20
 _MOST_FRAMES_SHOWN = 12
-
-
-class UserCodeError(InputError):
-    """An exception in a user's algorithm. `traceback` has its frames, as lines of text, and none of ours."""
-
-    traceback: tuple[str, ...] = ()
 
 
 def names_a_file(algorithm: str) -> bool:

@@ -102,3 +102,5 @@ class Stream:
     # For formats in which one step becomes several tasks: the step's own number, and the step in the format's words.
     steps: Sequence[int] = ()
     texts: Sequence[str] = ()
+    # By position, for tasks that one line issues many times: which time it is, as "kernel Gather, loop 0 turn 2".
+    contexts: dict[int, str] = field(default_factory=dict)

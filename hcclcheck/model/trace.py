@@ -33,6 +33,31 @@ class Incident(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
+class EdgeFromBefore(NamedTuple):
+    """Order from a task of an earlier call, which is so many calls back."""
+
+    calls_back: int
+    earlier: TaskId
+    later: TaskId
+
+
+class DieUse(NamedTuple):
+    """The CCU resources that the kernels of one die take."""
+
+    rank: int
+    die: int
+    variables: int
+    addresses: int
+    events: int
+    buffers: int
+    loops: int
+    kernels: int
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: count for name, count in self._asdict().items() if name not in ("rank", "die")}
+
+
 class Hint(NamedTuple):
     """What a reader knows about the cause of some faults. It becomes a note of theirs."""
 
@@ -56,6 +81,8 @@ class Trace:
     tasks_file: str = field(default="", kw_only=True)
     # More edges of order, (earlier, later).
     edges: list[tuple[TaskId, TaskId]] = field(default_factory=list)
+    # Only a call that was recorded together with those before it has any.
+    edges_from_before: list[EdgeFromBefore] = field(default_factory=list, kw_only=True)
     # The names of the parameters that were inferred.
     inferred: tuple[str, ...] = ()
     # With `params.incomplete`: what is missing cannot order the tasks that are there, so their races count.
@@ -79,6 +106,7 @@ class Trace:
     incomplete_at: Stack = ()
     # HCCL made it, and reduces some types and operators on the AICPU with no task.
     may_hide_reduces: bool = False
+    ccu: tuple[DieUse, ...] = ()
     hints: tuple[Hint, ...] = ()
     warnings: tuple[InputWarning, ...] = ()
     # The same file, read as it may also be meant, and what to say if that has no error.

@@ -9,6 +9,11 @@ DTYPE_SIZES = {
     "hif8": 1, "fp8e4m3": 1, "fp8e5m2": 1, "fp8e8m0": 1,
 }  # fmt: skip
 FLOAT_DTYPES = frozenset(name for name in DTYPE_SIZES if "int" not in name)
+# By the numbers of HcclDataType.
+_FIRST_DTYPES = (
+    "int8", "int16", "int32", "fp16", "fp32", "int64", "uint64", "uint8", "uint16", "uint32", "fp64", "bfp16", "int128",
+)  # fmt: skip
+HCCL_DTYPES = dict(enumerate(_FIRST_DTYPES)) | {14: "hif8", 15: "fp8e4m3", 16: "fp8e5m2", 17: "fp8e8m0"}
 OPERATORS = ("sum", "prod", "max", "min")
 COLLECTIVES = (
     "allgather", "allgatherv", "allreduce", "alltoall", "alltoallv", "alltoallvc", "batchsendrecv", "broadcast",

@@ -20,6 +20,8 @@ class Wording:
     # The names of notifies say what they are, as `topicId=3` does, so they need no noun and no quotes.
     bare_local_notifies: bool = False
     bare_remote_notifies: bool = False
+    # The name of a stream says what it is, as `thread 2` does, and its number means nothing to the user.
+    streams_by_name: bool = False
 
     def one_rank(self, rank: int) -> str:
         return f"{self.rank} {rank}"
@@ -43,11 +45,14 @@ class Wording:
 
     def stream_name(self, stream: Stream) -> str:
         """`rank 0 stream 1`, or `rank 0 stream 1 (to_left)`."""
+        if self.streams_by_name and stream.name:
+            return f"{self.rank} {stream.rank} {stream.name}"
         return f"{self.rank} {stream.rank} {self.stream} {stream.id}" + f" ({stream.name})" * bool(stream.name)
 
     def action(self, stream: Stream, position: int) -> str:
         """`write input[0x0,0x10) -> rank 1 ccl[0x0,0x10)`."""
-        return stream.texts[position] if stream.texts else self.task(stream.tasks[position], stream.rank)
+        text = stream.texts[position] if stream.texts else self.task(stream.tasks[position], stream.rank)
+        return f"{text} [{stream.contexts[position]}]" if position in stream.contexts else text
 
     def task(self, task: Task, rank: int) -> str:
         if task.op is Op.NOP:

@@ -5,13 +5,13 @@ import re
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_NUMBER, check_limit
 from hcclcheck.model.task import Op, Slice, Task
-from hcclcheck.model.vocabulary import OPERATORS
+from hcclcheck.model.vocabulary import HCCL_DTYPES, OPERATORS
 
-_COMMON_DTYPES = (
-    "int8", "int16", "int32", "fp16", "fp32", "int64", "uint64", "uint8", "uint16", "uint32", "fp64", "bfp16", "int128",
-)  # fmt: skip
-HCCL_DTYPES = dict(enumerate(_COMMON_DTYPES)) | {14: "hif8", 15: "fp8e4m3", 16: "fp8e5m2", 17: "fp8e8m0"}
-HCOMM_DTYPES = dict(enumerate(_COMMON_DTYPES)) | {13: "hif8", 14: "fp8e4m3", 15: "fp8e5m2"}
+HCOMM_DTYPES = {number: name for number, name in HCCL_DTYPES.items() if number < 13} | {
+    13: "hif8",
+    14: "fp8e4m3",
+    15: "fp8e5m2",
+}
 
 _LINK = r"link=link prototyp=LinkProtoStub::(\w+)"
 _SLICE = r"DataSlice\[BufferType::([^\]]{1,200})\]"

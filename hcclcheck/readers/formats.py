@@ -28,6 +28,7 @@ _STRANGERS = (
     (r"<algo[\s>/]", "its <algo> element has no attributes, or is cut off"),
     (r"\A\s*<[?!\w]", "it is XML or HTML with no <algo> element, so no MSCCL algorithm"),
     (r"\bdigraph\b", "it is a DOT graph, but not HCCL-VM's, which starts with `digraph v3_task_graph {`"),
+    (r"(?m)^#include [<\"]", "it is C++; `hcclcheck sweep FOLDER` builds and checks an operator"),
     (r"\A\s*\Z", "it is empty"),
 )
 _MSCCLPP = re.compile(r'"gpus"\s*:\s*\[(?s:.*?)"threadblocks"\s*:')

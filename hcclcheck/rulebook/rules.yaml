@@ -511,6 +511,54 @@ reduce-order:
     - In a one-shot allreduce, each rank starts from its own input and then adds its peers'.
     - Each rank visits its peers in an order rotated by its own number.
 
+api-misuse:
+  summary: a C++ operator breaks a rule of HCCL's API
+  text: >-
+    The operator made a call that the library would refuse, or that would hang or corrupt memory on a device. It is
+    reported even if the operator swallows the error. The recording stops there, so the case has no other diagnostic.
+
+    `sweep` finds it while it runs the operator. In a file that `gen` writes, it stands under `incidents`.
+  example: |
+    collective: allgather
+    ranks: 2
+    count: 1
+    incidents:
+      - code: api-misuse
+        message: on rank 0, HcommThreadNotifyWaitOnThread uses notify 3, but thread 1 was acquired with 2 notifies
+        source: [exec_op.cc:18 Join, exec_op.cc:57 ExecOp]
+    streams: []
+  causes:
+    - A handle is set only on the first call, and the second call takes the cached path.
+    - A notify index is not below the number that was acquired.
+    - One rank acquires a channel, and its peer does not.
+    - An address lies in no buffer, or on the wrong rank, as when source and destination are swapped.
+    - A CCU variable that nothing has set reaches an address, a length or a condition.
+    - A CCU launch gives a wrong number of arguments, or a kernel uses channels on two dies.
+    - The body of a CCU loop holds a branch or an EventRecord, or a CCU_ELSE or CCU_DO stands alone.
+
+operator-crash:
+  summary: a C++ operator dies, fails on some ranks, or does not end
+  text: >-
+    A rank's process met a signal, an exception or a limit, or its kernel returned an error, or the entry failed on only
+    some ranks. The recording stops there, so the case has no other diagnostic. The report gives the stack, and the last
+    lines that the operator printed.
+
+    If every rank returns an error before it issues a task, the call is refused, and that is no fault.
+  example: |
+    collective: allgather
+    ranks: 2
+    count: 1
+    incidents:
+      - code: operator-crash
+        message: rank 1 divides by zero
+        source: [exec_op.cc:41 ExecOp]
+    streams: []
+  causes:
+    - C++ reads or writes input, output or ccl. Only tasks can do that.
+    - A chunk size is rounded down to 0, so a loop never ends or a division fails.
+    - A CCU_WHILE counts past its end, or never changes its condition.
+    - A check of the parameters is made on some ranks only.
+
 incomplete-trace:
   summary: tasks are cut off or opaque, so the case cannot be judged in full
   text: >-
@@ -528,6 +576,7 @@ incomplete-trace:
     - The log was cut off or rotated, or the test crashed while printing.
     - The algorithm runs in an AIV or CCU kernel, which the log shows as one task.
     - An HCCL-VM graph has batch nodes, which show only their first transfer.
+    - A C++ operator calls something that is not recorded, or a CCU loop is too long to unroll.
 
 unknown-collective:
   summary: the required result is not known

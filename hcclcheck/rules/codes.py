@@ -14,6 +14,8 @@ class Code(NamedTuple):
 
 # In the order of a report: causes before their likely effects.
 CODES = {
+    "api-misuse": Code("error"),
+    "operator-crash": Code("error"),
     "deadlock": Code("error", (102,)),
     "stream-shape": Code("error", (203,)),
     "unconsumed-post": Code("error", (103,)),
@@ -40,6 +42,8 @@ CODES = {
 }
 PLACE_IN_REPORT = {code: place for place, code in enumerate(CODES)}
 NOTE_CODES = tuple(code for code, row in CODES.items() if row.level == "note")
+# Seen while an operator is recorded, not in its tasks.
+INCIDENT_CODES = ("api-misuse", "operator-crash")
 # About the required result. They are left out where they merely follow from another reported fault.
 DATA_CODES = ("missing-data", "wrong-source", "reduce-missing-rank", "reduce-duplicate", "reduce-offset")
 

@@ -42,4 +42,4 @@ def _size(params: Params) -> tuple[int, int]:
 def _cause(diagnostic: Diagnostic) -> Hashable:
     """Ranks and offsets change with the shape, and so does the length of a witness. The lines at fault do not."""
     blamed = diagnostic.tasks[: 2 if diagnostic.code in ("race", "unordered-reduce") else 1]
-    return diagnostic.code, frozenset((task.file, task.line) for task in blamed)
+    return diagnostic.code, frozenset((task.file, task.line) for task in blamed), diagnostic.stack[:1]

@@ -4,10 +4,9 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, Unsupported
 from hcclcheck.base.phrases import number_runs, plural
 from hcclcheck.cost.network import Speeds
-from hcclcheck.generate.builder import Unsupported
 from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.model.result import Result
 from hcclcheck.reports import text
@@ -54,6 +53,12 @@ def report_sweep(reporter: Reporter, outcomes: Outcomes) -> None:
         explain_user_error(error)
     if skipped and not checked and not broken:
         reporter.add(InputError("nothing was checked: every combination was refused"))
+
+
+def report_machine(reporter: Reporter, machine: str) -> None:
+    reporter.more_json["machine"] = machine
+    if reporter.terminal and reporter.settings.verbosity >= 0:
+        reporter.terminal.line(("[ ASSUMING ] ", "green"), (machine, "dim"))
 
 
 def report_costs(reporter: Reporter, outcomes: Sequence[Outcome], speeds: Speeds) -> None:

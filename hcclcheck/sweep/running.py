@@ -7,14 +7,14 @@ from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.patterns import filter_matches, hyphen_hint
 from hcclcheck.base.workers import Shard, ordered_map
-from hcclcheck.checking import check_calls
 from hcclcheck.cost.estimate import network_for
 from hcclcheck.cost.network import Speeds
 from hcclcheck.cost.timing import Timing
 from hcclcheck.engine import analyse
+from hcclcheck.generate.catalog import Prepared
 from hcclcheck.model.result import Result
 from hcclcheck.rules.options import Options
-from hcclcheck.sweep.grid import Combination, Grid, combinations, subjects
+from hcclcheck.sweep.grid import Combination, Grid, check, combinations, subjects
 
 # With the estimated seconds, if they were asked for and the combination passes.
 Outcome = tuple[Combination, Result | InputError, float | None]
@@ -27,8 +27,9 @@ def check_all(
     return ordered_map(functools.partial(_check, options=options, speeds=speeds), combinations, jobs, _lost)
 
 
-def select(algorithms: Sequence[str], collectives: Sequence[str], grid: Grid, name_filter: str) -> list[Combination]:
-
+def select(
+    algorithms: Sequence[Prepared], collectives: Sequence[str], grid: Grid, name_filter: str
+) -> list[Combination]:
     every = combinations(subjects(algorithms, collectives), grid)
     matched = [combination for combination in every if filter_matches(name_filter, combination.name)]
     if not matched:
@@ -45,11 +46,9 @@ def of_shard(selected: list[Combination], shard: Shard, by_call: bool) -> list[C
 
 
 def _check(combination: Combination, options: Options, speeds: Speeds | None) -> Outcome:
-
     try:
         with collector_paused():
-            trace = combination.build()
-            result = check_calls([trace], options).result
+            result, trace = check(combination, options)
             timed = speeds and result.passed and Timing(analyse(trace), network_for(trace, speeds))
             return combination, result, timed.seconds if timed else None
     except InputError as error:

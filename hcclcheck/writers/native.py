@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TextIO
 from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_COUNTS, WITH_SEND_COUNTS
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.task import READS, REDUCES, WRITES, Op, Stream, Task, TaskId
-from hcclcheck.model.trace import Trace
+from hcclcheck.model.trace import Incident, Trace
 
 _REMOTE = READS | WRITES
 _BARE_WORD = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null|e[0-9]+)\Z)[a-z_][a-z0-9_./#-]*", re.I | re.ASCII)
@@ -117,8 +117,16 @@ def _case_keys(trace: Trace) -> dict[str, Any]:
         "fenced": (trace.fenced and _uses_rdma(trace)) or None,
         "runtime_buffers": sorted(trace.runtime_buffers) or None,
         "runtime_notifies": trace.runtime_notifies or None,
+        "incidents": list(map(_incident_keys, trace.incidents)) or None,
+        "ccu": [die._asdict() for die in trace.ccu] or None,
     }
     return {key: value for key, value in keys.items() if value is not None}
+
+
+def _incident_keys(incident: Incident) -> dict[str, Any]:
+    code, message, ranks, stack, notes = incident
+    keys = {"code": code, "message": message, "ranks": ranks, "source": list(map(str, stack)), "notes": notes}
+    return {key: value for key, value in keys.items() if value}
 
 
 def _uses_rdma(trace: Trace) -> bool:

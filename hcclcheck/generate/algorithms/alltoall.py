@@ -1,7 +1,8 @@
 """Alltoall, its v forms and batch send/receive: mesh, pairwise, hierarchical and pipeline."""
 
+from hcclcheck.base.errors import Unsupported
 from hcclcheck.generate.algorithms.hierarchical import level_sizes
-from hcclcheck.generate.builder import Rank, Unsupported
+from hcclcheck.generate.builder import Rank
 from hcclcheck.generate.regions import Piece, Region
 from hcclcheck.generate.stages import Move, Trade, copy_all, merged, others, pull_from_all, push_to_all
 from hcclcheck.generate.streams import StreamBuilder

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from hcclcheck.base.errors import Unsupported
 from hcclcheck.generate.algorithms.family import Group, Parts, RootedFamily, position
 from hcclcheck.generate.algorithms.mesh import Mesh
 from hcclcheck.generate.algorithms.nhr import Nhr
 from hcclcheck.generate.algorithms.ring import Ring
-from hcclcheck.generate.builder import Rank, Unsupported
+from hcclcheck.generate.builder import Rank
 from hcclcheck.generate.regions import Region
 from hcclcheck.generate.stages import Move, Trade, copy_all, others, pull_from_all, push_to_all, reduce_in_order, span
 from hcclcheck.generate.streams import StreamBuilder

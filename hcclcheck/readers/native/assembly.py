@@ -9,7 +9,7 @@ from hcclcheck.documents.nodes import Seq, line_at
 from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS, Collective, ParameterError
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import TaskId
-from hcclcheck.model.trace import NotifyKey, Trace
+from hcclcheck.model.trace import DieUse, Incident, NotifyKey, Trace
 from hcclcheck.readers.native.checked import StreamPart
 from hcclcheck.readers.native.parts import case_keys_from, params_among, stream_from
 
@@ -43,6 +43,8 @@ def assemble(node: object, name: str, file: str, given: Params) -> Trace:
         fenced=keys.get("fenced", False),
         runtime_buffers=frozenset(keys.get("runtime_buffers", ())),
         runtime_notifies=keys.get("runtime_notifies", False),
+        incidents=tuple(Incident(*it) for it in keys.get("incidents", ())),
+        ccu=tuple(DieUse(*it) for it in keys.get("ccu", ())),
     )
     if not parts and params.stated_ranks is None:
         raise InputError("streams: there is none, and `ranks` is not stated", line=line_at(node, ["streams"]))

@@ -216,6 +216,35 @@ class OutputModel(_Keys):
     sources: v.ListOf[Annotated[tuple[v.Number, v.Number], v.row_of("rank", "input offset")]]
 
 
+class IncidentModel(_Keys):
+    """A fault that ended the recording of a C++ operator. The tasks are then not judged."""
+
+    model_config = ConfigDict(title="Incident")
+    what = "an incident"
+
+    code: v.IncidentCode
+    message: v.Text
+    ranks: v.ListOf[v.Number] = ()
+    source: v.Source = Field((), description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
+    notes: v.ListOf[v.Text] = ()
+
+
+class DieModel(_Keys):
+    """The CCU resources that the kernels of one die take."""
+
+    model_config = ConfigDict(title="Die")
+    what = "a die"
+
+    rank: v.Number
+    die: v.Number
+    variables: v.Number
+    addresses: v.Number
+    events: v.Number
+    buffers: v.Number
+    loops: v.Number
+    kernels: v.Number
+
+
 class ParamsModel(_Keys):
     what = "the parameters"
     meant: ClassVar = {
@@ -271,4 +300,6 @@ class CaseModel(ParamsModel):
     fenced: v.Flag = Field(False, description="An RDMA write is taken to end on its stream, so no `in-flight`.")
     runtime_buffers: v.Words[v.Buffer] = Field((), description="Buffers that stand for the run time.")
     runtime_notifies: v.Flag = Field(False, description="All notifies stand for the run time.")
+    incidents: v.ListOf[IncidentModel] = Field((), description="Faults that ended the recording of an operator.")
+    ccu: v.ListOf[DieModel] = Field((), description="The CCU resources of each die, which `cost` shows.")
     streams: Annotated[SkipValidation[list[StreamModel]], AfterValidator(v.unchecked_list)]

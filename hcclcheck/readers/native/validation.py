@@ -44,6 +44,9 @@ def _stated(model: BaseModel) -> dict[str, Any]:
     keys = {key: value for key in model.model_fields_set if (value := getattr(model, key)) is not None}
     if "outputs" in keys:
         keys["outputs"] = tuple((it.rank, as_slice(it.dst), it.sources) for it in keys["outputs"])
+    # Their fields are in the order of the trace's own tuples.
+    for key in keys.keys() & {"incidents", "ccu"}:
+        keys[key] = [tuple(dict(it).values()) for it in keys[key]]
     return keys
 
 

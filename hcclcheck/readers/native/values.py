@@ -17,7 +17,7 @@ from hcclcheck.model.stack import MAX_FRAMES, Stack, parse_frame
 from hcclcheck.model.task import Op
 from hcclcheck.model.topology import Topology
 from hcclcheck.readers.native.plain import INFERABLE, LINKS
-from hcclcheck.rules.codes import CODES, parse_code
+from hcclcheck.rules.codes import CODES, INCIDENT_CODES, parse_code
 
 Item = TypeVar("Item")
 
@@ -218,6 +218,9 @@ OpName = Annotated[
 ]
 Link = Annotated[str, _named(lambda text: spelling.parse_choice("link", text, LINKS)), _choice_schema(LINKS)]
 Code = Annotated[str, _named(parse_code), _choice_schema(CODES)]
+IncidentCode = Annotated[
+    str, _named(lambda text: parse_choice("code", text, INCIDENT_CODES)), _choice_schema(INCIDENT_CODES)
+]
 ParameterName = Annotated[
     str, _named(lambda text: spelling.parse_choice("parameter", text, INFERABLE)), _choice_schema(INFERABLE)
 ]

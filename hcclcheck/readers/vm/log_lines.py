@@ -10,7 +10,7 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_RANKS, check_limit
 from hcclcheck.model.collectives import REDUCING, ROOTED, size_parameter
 from hcclcheck.model.params import Params
-from hcclcheck.model.vocabulary import OPERATORS, parse_collective, parse_dtype, parse_operator
+from hcclcheck.model.vocabulary import HCCL_DTYPES, OPERATORS, parse_collective, parse_dtype, parse_operator
 from hcclcheck.readers.vm.nodes import (
     BATCHES,
     DECIMAL,
@@ -32,11 +32,6 @@ _KINDS = {
     "RecordAICPU": "RECORD", "WaitAICPU": "WAIT", "RecordCCU": "RECORD", "WaitCCU": "WAIT",
     "CcuGraph": "CCU_GRAPH", "AivGraph": "AIV_GRAPH", "Start": "START", "End": "END",
 }  # fmt: skip
-_DTYPES = dict(
-    enumerate(
-        ("int8", "int16", "int32", "fp16", "fp32", "int64", "uint64", "uint8", "uint16", "uint32", "fp64", "bfp16")
-    )
-) | {12: "int128", 14: "hif8", 15: "fp8e4m3", 16: "fp8e5m2", 17: "fp8e8m0"}
 
 _NODE = re.compile(rf"\[Task(\w+)\] node=({DECIMAL}), rank=({DECIMAL}), stream=({DECIMAL})(?![0-9])")
 _SLICE = rf"rank ({DECIMAL}|-), (\w+), \[({HEX}), ?({HEX})\)"
@@ -124,7 +119,9 @@ def _move(kind: str, fields: str) -> Action | None:
     if reduction is None:
         return None
     operator = int(reduction[2])
-    return action.reducing(_DTYPES.get(int(reduction[1])), OPERATORS[operator] if operator < len(OPERATORS) else None)
+    return action.reducing(
+        HCCL_DTYPES.get(int(reduction[1])), OPERATORS[operator] if operator < len(OPERATORS) else None
+    )
 
 
 def _place(rank: str, memory: str, start: str, end: str) -> Place:

@@ -77,7 +77,10 @@ void OnSignal(int signal, siginfo_t *info, void *context) {
     const bool outOfMemory = errno == ENOMEM;
     // The report allocates, which can hang if the heap is broken. The alarm then ends the process.
     alarm(REPORT_SECONDS);
-    Crash(Cause(signal, info->si_addr, outOfMemory), InterruptedAt(ProgramCounter(context)));
+    Record record("crash", InterruptedAt(ProgramCounter(context)));
+    record.Text("text", Cause(signal, info->si_addr, outOfMemory));
+    record.Add("timed_out", signal == SIGPROF || signal == SIGXCPU).Send();
+    Finish(FAULT_EXIT);
 }
 
 // With no handler for an exception, nothing has been unwound yet, so the stack is that of the throw.

@@ -87,6 +87,8 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, 
     std::vector<char> copy = FindArguments(__func__, args);
     ForgetRefusal();
     Record("kernel_start").Send();
+    // The loader ends the process without notice if a function is missing.
+    Flush();
     if (const unsigned int result = reinterpret_cast<Kernel>(function)(copy.data())) {
         BlameRefusal();
         const std::string name = ResultName(static_cast<HcclResult>(result));

@@ -13,6 +13,7 @@ namespace hcclcheck {
 struct Thread {
     uint32_t id;  // its stream in the trace; 0 is the user's stream
     uint32_t notifies;
+    std::string name;  // as the operator counts: "thread 2" is the third of its pool
 };
 
 struct Channel {

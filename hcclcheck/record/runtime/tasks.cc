@@ -60,7 +60,7 @@ int32_t ChannelSignal(const char *call, const char *kind, ThreadHandle handle, C
 int32_t ThreadSignal(const char *call, const char *kind, ThreadHandle handle, ThreadHandle target, uint32_t index) {
     const Thread &thread = FindThread(call, handle);
     const Thread &owner = FindThread(call, target);
-    NeedIndex(call, index, owner.notifies, Format("thread %u", owner.id));
+    NeedIndex(call, index, owner.notifies, owner.name);
     Record(kind).Add("thread", thread.id).Add("owner", owner.id).Add("index", index).Send();
     return 0;
 }

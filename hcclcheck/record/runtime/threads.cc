@@ -18,13 +18,13 @@ std::deque<Thread> threads;
 std::map<aclrtStream, uint32_t> streams;
 std::map<CommEngine, std::vector<uint32_t>> pools;
 
-uint32_t NewThread(const char *kind) {
+uint32_t NewThread(const char *kind, const std::string &name) {
     const uint32_t id = threads.size();
     if (id == MOST_THREADS) {
         Crash(Format("passes the limit of %u threads", MOST_THREADS));
     }
-    threads.push_back({id, 0});
-    Record(kind, 0).Add("id", id).Send();
+    threads.push_back({id, 0, name});
+    Record(kind, 0).Add("id", id).Text("text", name).Send();
     return id;
 }
 
@@ -42,10 +42,12 @@ HcclResult Acquire(const char *call, CommEngine engine, uint32_t n, NotifiesOf n
     if (n == 0) {
         Misuse(Format("%s asks for 0 threads", call));
     }
-    std::vector<uint32_t> &pool = pools[BaseEngine(call, engine)];
+    const CommEngine base = BaseEngine(call, engine);
+    const char *prefix = base == COMM_ENGINE_CCU ? "CCU " : base == COMM_ENGINE_CPU ? "CPU " : "";
+    std::vector<uint32_t> &pool = pools[base];
     for (uint32_t at = 0; at < n; at++) {
         if (at == pool.size()) {
-            pool.push_back(NewThread("thread"));
+            pool.push_back(NewThread("thread", Format("%sthread %u", prefix, at)));
         }
         handles[at] = WithNotifies(call, threads[pool[at]], notifiesOf(at));
     }
@@ -81,7 +83,7 @@ Thread &FindThread(const char *call, ThreadHandle handle) {
 }
 
 aclrtStream CreateStream() {
-    const uint32_t id = NewThread("stream");
+    const uint32_t id = NewThread("stream", Format("stream %zu", streams.size()));
     const auto stream = reinterpret_cast<aclrtStream>(FIRST_STREAM + id);
     streams[stream] = id;
     return stream;

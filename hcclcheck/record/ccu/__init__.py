@@ -1,0 +1,1 @@
+"""Interprets the programs of CCU kernels."""

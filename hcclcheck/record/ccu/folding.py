@@ -1,0 +1,130 @@
+"""When the turns of a loop group can be checked as one long turn, with the same verdict.
+
+A folded loop moves all its slices at once, through buffers that are as long as all of them. That is the same as the
+real loop if no turn can affect another, and nothing outside the group can tell which buffers and events it used.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from hcclcheck.model.stack import Stack
+from hcclcheck.model.trace import NotifyKey
+from hcclcheck.model.vocabulary import DTYPE_SIZES, HCCL_DTYPES
+from hcclcheck.record.ccu.chip import buffers_in
+from hcclcheck.record.ccu.instructions import MAX_BUFFER_TRANSFER_BYTES, Executor, Turn
+from hcclcheck.record.ccu.program import TRANSFERS, bits_of, is_buffer, number_of
+from hcclcheck.record.records import Record
+
+
+class Loop(NamedTuple):
+    number: int  # in its group
+    body: Sequence[Record]
+    turns: int
+    clones: int  # with the original
+    turn_step: int
+    clone_step: Turn
+
+    @property
+    def slices(self) -> int:
+        return self.turns * self.clones
+
+    @property
+    def transfers(self) -> list[Record]:
+        return [it for it in self.body if it.op in TRANSFERS]
+
+
+def why_not_foldable(executor: Executor, loops: Sequence[Loop], group: Stack) -> str | None:
+    """The first condition that fails, in words that go after "because"."""
+    kernel, unrolled = executor.kernel, executor.chip.unrolled
+    if unrolled is None:
+        return "folding is off"
+    if group in unrolled:
+        return "a buffer carries data out of the group"
+    if kernel.threads > 1:
+        return "its kernel is launched on several threads"
+    for loop in loops:
+        if obstacle := _why_turns_interact(loop) or _why_not_one_range(executor, loop):
+            return obstacle
+    buffers = [it for loop in loops for it in buffers_of(executor, loop)]
+    if len(buffers) > len(set(buffers)):
+        return "two clones or loops share a buffer"
+    if any(not busy.isdisjoint(buffers) for busy in kernel.in_flight.values()):
+        return "a transfer from before the group may still use one of its buffers"
+    events = [it for loop in loops for it in _event_bits(loop)]
+    if len(events) > len(set(events)):
+        return "two clones or loops share an event bit"
+    rank, scheduler = executor.rank, executor.world.scheduler
+    if any(scheduler.is_set(NotifyKey(rank, rank, kernel.event_name(*it))) for it in events):
+        return "one of its event bits may be set before the group starts"
+    return None
+
+
+def buffers_of(executor: Executor, loop: Loop) -> Iterator[int]:
+    """Those of each clone in turn. One comes twice if two clones use it, or two operands that are not the same."""
+    firsts = {number_of(it) for record in loop.transfers for it in (record.dst, *record.values) if is_buffer(it)}
+    length = max(_lengths(executor, loop), default=0)
+    for clone in range(loop.clones):
+        for first in firsts:
+            yield from buffers_in(first + clone * loop.clone_step.buffer, length)
+
+
+def _event_bits(loop: Loop) -> Iterator[tuple[int, int]]:
+    own = {(number_of(it.event), bit) for it in loop.body for bit in bits_of(it.mask)}
+    return ((event + clone * loop.clone_step.event, bit) for clone in range(loop.clones) for event, bit in own)
+
+
+def _lengths(executor: Executor, loop: Loop) -> set[int]:
+    return {executor.number(it.size, f"the length of {it.text}", it.source) for it in loop.transfers}
+
+
+def _why_turns_interact(loop: Loop) -> str | None:
+    unawaited: set[tuple[int, int]] = set()
+    written: set[int] = set()
+    for record in loop.body:
+        bits = {(record.event, bit) for bit in bits_of(record.mask)}
+        if record.op == "event_wait":
+            if not bits <= unawaited:
+                return "a turn waits for an event bit that it does not set"
+            unawaited -= bits
+        elif record.op not in TRANSFERS:
+            return "its body holds more than transfers and waits for their events"
+        elif not bits or bits & unawaited:
+            return "a transfer has no event bit of its own"
+        elif any(is_buffer(it) and it not in written for it in _read_by(record)):
+            return "a buffer carries data into a turn"
+        else:
+            unawaited |= bits
+            written.add(record.dst)
+    return "a turn does not wait for all its transfers" if unawaited else None
+
+
+def _read_by(record: Record) -> list[int]:
+    return [*record.values, *[record.dst] * (record.reduce is not None)]
+
+
+def _why_not_one_range(executor: Executor, loop: Loop) -> str | None:
+    lengths = _lengths(executor, loop)
+    if len(lengths) > 1:
+        return "the transfers of a turn differ in length"
+    length = max(lengths, default=0)
+    if length > MAX_BUFFER_TRANSFER_BYTES or not length:
+        return None if not length else "a slice is far longer than a buffer"
+    if any(it.dtype is not None and length % DTYPE_SIZES[HCCL_DTYPES[it.dtype]] for it in loop.transfers):
+        return "a slice is no whole number of elements"
+    # The smaller step has to be one slice, and the larger has to span all of the smaller.
+    steps = sorted(it for it in ((loop.clone_step.address, loop.clones), (loop.turn_step, loop.turns)) if it[1] > 1)
+    span = length
+    for step, times in steps:
+        if step != span:
+            return "its slices do not cover one unbroken range"
+        span *= times
+    starts: dict[int, bool] = {}  # whether each is written
+    for record in loop.transfers:
+        for handle in (record.dst, *record.values):
+            if not is_buffer(handle):
+                start = executor.number(handle, f"an address of {record.text}", record.source)
+                starts[start] = starts.get(start, False) or handle == record.dst
+    if any(abs(one - other) < span and (starts[one] or starts[other]) for one, other in combinations(starts, 2)):
+        return "two ranges of its body overlap and are not equal"
+    return None
