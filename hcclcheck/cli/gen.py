@@ -48,8 +48,11 @@ _FAULT_ALIASES = {
 @click.command(epilog=_EXAMPLES)
 @click.argument("collective", type=values.COLLECTIVE, required=False, metavar="COLLECTIVE")
 @click.option("--list", "listing", is_flag=True, help="Name the built-in algorithms and the kinds of fault.")
-@click.option("--algorithm", metavar="NAME",
-              help="A built-in one, file.py:function, or a C++ operator's folder. By default the first listed.")  # fmt: skip
+@click.option(
+    "--algorithm",
+    metavar="NAME",
+    help="A built-in one, file.py:function or a C++ operator's folder. By default the first listed.",
+)
 @click.option("--ranks", type=values.RANKS, help="The number of ranks, in one server.")
 @click.option("--topology", type=values.TOPOLOGY, help="2x8, 2x2x8, 8+4 or a TopoMeta list.")
 @click.option("--count", type=values.COUNT, help="Elements in one block; the v forms vary it by rank. [default: 1024]")

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, PlainValidator, WithJsonSchema
 from hcclcheck.base import spelling
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_NUMBER, MAX_RANKS, check_limit
+from hcclcheck.base.spelling import parse_choice
 from hcclcheck.documents.lookalikes import lookalike_hint
 from hcclcheck.documents.nodes import Null, describe
 from hcclcheck.model import vocabulary

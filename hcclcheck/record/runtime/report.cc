@@ -50,7 +50,7 @@ std::vector<uint64_t> OwnFrames(const std::vector<void *> &returnAddresses) {
 
 std::vector<void *> ReturnAddresses() {
     void *addresses[MOST_FRAMES];
-    return {addresses, addresses + backtrace(addresses, MOST_FRAMES)};
+    return std::vector<void *>(addresses, addresses + backtrace(addresses, MOST_FRAMES));
 }
 
 StackId Intern(const std::vector<void *> &addresses) {
