@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
@@ -11,9 +13,25 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def operator_cache(tmp_path_factory):
+    """One for all workers, and not the user's own."""
+    base = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch):
-    for name in ("GTEST_FILTER", "NO_COLOR", "HCCLCHECK_DEVICES", "ASCEND_RT_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"):
+    for name in (
+        "GTEST_FILTER",
+        "NO_COLOR",
+        "FORCE_COLOR",
+        "HCCLCHECK_DEVICES",
+        "ASCEND_RT_VISIBLE_DEVICES",
+        "CUDA_VISIBLE_DEVICES",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -62,3 +63,8 @@ def skip_for_lack_of(what):
     if os.environ.get("HCCLCHECK_TEST_EVERYTHING"):
         pytest.fail(f"{what} is not installed")
     pytest.skip(f"{what} is not installed")
+
+
+def need_compiler():
+    if not (shutil.which("g++") and shutil.which("addr2line")):
+        skip_for_lack_of("g++")

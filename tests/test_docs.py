@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, need_compiler
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+)")?\n((?s:.*?))^```$', re.MULTILINE)
@@ -30,6 +30,8 @@ def printed(command, folder):
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_the_page_shows_what_really_happens(page, tmp_path):
+    if re.search(r"^\$ .*examples/my_", page.read_text(), re.MULTILINE):
+        need_compiler()
     for folder in ("examples", "traces"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     for language, title, body in BLOCK.findall(page.read_text()):

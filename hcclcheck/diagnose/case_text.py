@@ -71,6 +71,7 @@ def unused_buffers(trace: Trace, facts: Facts) -> Iterator[str]:
     if trace.chunk_size or trace.params.incomplete is not None or trace.incidents or not declared:
         return
     used = {space.buffer for space in facts.layout.spaces if space.is_scratch and not space.holds_zeros}
+    used -= trace.runtime_buffers - set(declared)
     unbounded = ", ".join(sorted(used - set(declared)))
     for name in declared:
         # Every call is offered the CCL buffer, and many need none.

@@ -1,14 +1,15 @@
 """Tasks, streams, bytes and notifies as a reader is told of them."""
 
-from collections import Counter
+import os
 from collections.abc import Sequence
 from functools import cached_property
 
 from hcclcheck.base.phrases import plural
+from hcclcheck.diagnose.focus import Foci
 from hcclcheck.engine import Content, Facts, Layer
 from hcclcheck.model.collectives import ranks_in
 from hcclcheck.model.result import Witness
-from hcclcheck.model.stack import Frame, Stack
+from hcclcheck.model.stack import Frame
 from hcclcheck.model.task import INPUT
 
 _MOST_LAYERS_SHOWN = 4
@@ -39,14 +40,13 @@ class Names:
             action=trace.wording.action(stream, position),
             remark=remark,
             stack=stack,
-            focus=self.focus(stack),
+            focus=self.focus(task),
             has_own_line=bool(stream.lines) or not stack,
         )
 
-    def focus(self, stack: Stack) -> Frame | None:
-        """The frame that tells a task from its siblings: the first that is not in a helper which others use too."""
-        own = (frame for depth, frame in enumerate(stack, 1) if self._stacks_starting_with[stack[:depth]] <= 1)
-        return next(own, stack[-1] if stack else None)
+    def focus(self, task: int) -> Frame | None:
+        stack = self._graph.tasks[task].source
+        return self._foci.of(stack, self._graph.rank_of(task)) if stack else None
 
     def cite(self, task: int, with_call: bool = True) -> str:
         """A task in running text: `line 412`, or its place where lines do not tell tasks apart."""
@@ -56,10 +56,14 @@ class Names:
         if witness.line is None:
             return place
         if witness.focus and not witness.has_own_line:
-            return f"{place} (line {witness.focus.line})"
+            return f"{self.source_line(witness.focus)} ({place.rpartition(' ')[0]})"
         if not self._lines_tell_apart:
             return f"{place} (line {witness.line})"
         return f"line {witness.line}" + f" of call {witness.call + 1}" * with_call
+
+    def source_line(self, frame: Frame) -> str:
+        """`line 12`, with the file's name unless most tasks come from that file."""
+        return f"line {frame.line}" + f" of {os.path.basename(frame.file)}" * (frame.file != self._foci.main_file)
 
     def actor(self, task: int) -> str:
         """`rank 1`."""
@@ -107,9 +111,8 @@ class Names:
         return "zeros" if held.is_zero else self.layers(held.layers, start, end)
 
     @cached_property
-    def _stacks_starting_with(self) -> Counter[Stack]:
-        stacks = {id(task.source): task.source for task in self._graph.tasks}
-        return Counter(stack[:depth] for stack in set(stacks.values()) for depth in range(1, len(stack) + 1))
+    def _foci(self) -> Foci:
+        return Foci(self._facts)
 
     @cached_property
     def _lines_tell_apart(self) -> bool:

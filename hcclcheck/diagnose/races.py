@@ -25,10 +25,11 @@ def race(context: Context, finding: Race) -> Account:
     earlier, later = names.actor(first.task), names.actor(second.task)
     if earlier == later:
         earlier, later = names.stream(first.task), names.stream(second.task)
-        earlier = "another of its tasks" if earlier == later else earlier
+    writers = f"two tasks of {later}" if earlier == later else f"{earlier} and {later}"
+    earlier = "another of its tasks" if earlier == later else earlier
     account = Account("", [Cited(second.task), Cited(first.task)], where)
     if first.touch is second.touch:
-        account.message = f"{earlier} and {later} can write {span} in either order"
+        account.message = f"{writers} can write {span} in either order"
         account.notes.append("one overwrites the other's data; if both are needed, they need different offsets")
     else:
         span = names.span(finding.space, finding.start, finding.end, seen_from=facts.graph.rank_of(second.task))

@@ -73,6 +73,7 @@ def _traces(empty: Sequence[Trace], runs: Sequence[RankRun], memory: Memory, fol
         trace.streams.sort(key=lambda stream: (stream.rank, stream.id))
         trace.ccu = tuple(die for chip in chips for die in chip.resources())
         trace.runtime_buffers = frozenset(name for chip in chips for name in chip.buffer_names)
+        trace.hints = tuple(sorted({hint for chip in chips for hint in chip.hints}, key=lambda hint: hint.text))
         trace.warnings = _warnings(trace)
     return traces
 

@@ -1,6 +1,7 @@
 """Tasks as rows of styled text, with their source lines in a gutter."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 
 from hcclcheck.model.result import Witness
 from hcclcheck.model.stack import Frame, Stack
@@ -55,8 +56,17 @@ def stack_lines(stack: Stack, width: int, full: bool, shown: Frame | None = None
     """The frames on one line, innermost first. Nothing if there is only the one that is `shown` already."""
     if stack and stack != (shown,):
         depth = len(stack) if full else (stack.index(shown) if shown else 0) + 1 + _MOST_CALLERS
-        frames = " < ".join(map(str, stack[:depth])) + " < ..." * (len(stack) > depth)
+        frames = " < ".join(map(str, stack) if full else _short(stack[:depth])) + " < ..." * (len(stack) > depth)
         yield [gutter(None, width), (f"    at {frames}", "dim")]
+
+
+def _short(stack: Stack) -> Iterator[str]:
+    """With no folders, and each file only where it changes."""
+    file = None
+    for frame in stack:
+        place = f"line {frame.line}" if frame.file == file else f"{os.path.basename(frame.file)}:{frame.line}"
+        yield f"{place} {frame.function}".rstrip()
+        file = frame.file
 
 
 def _source_line(frame: Frame, width: int) -> list[Part]:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from hcclcheck.model.stack import Stack
-from hcclcheck.model.trace import DieUse
+from hcclcheck.model.trace import DieUse, Hint
 from hcclcheck.record.ccu.program import BUFFER_BYTES, Program, SlotId, read_programs
 from hcclcheck.record.channels import Channel
 from hcclcheck.record.records import RankRun
@@ -43,6 +43,7 @@ class Kernel:
     program: Program
     name: str
     buffer: str  # the scratch that holds all its buffers
+    is_alone: bool
     threads: int  # how many threads launch it
     registers: dict[int, Value]
     # For each event bit, the buffers of the transfers that will set it. None stands for no bit.
@@ -50,7 +51,7 @@ class Kernel:
     _leftovers: dict[int, _Leftover] = field(default_factory=dict)
 
     def event_name(self, event: int, bit: int) -> str:
-        return f"event {event} bit {bit} of {self.name}"
+        return f"event {event} bit {bit}" + f" of {self.name}" * (not self.is_alone)
 
     def note_folded(self, buffers: set[int], group: Stack) -> None:
         self._leftovers.update(dict.fromkeys(buffers, _Leftover(group)))
@@ -76,6 +77,7 @@ class Chip:
         # The groups that may not be folded. None stands for all.
         self.unrolled = unrolled
         self.unrolled_tasks = 0
+        self.hints: set[Hint] = set()
         self.slots: dict[SlotId, Value] = {}
         # For each tag of an event, the die that uses it.
         self.tag_dies: dict[str, int] = {}
@@ -123,4 +125,4 @@ def _kernels(run: RankRun) -> Iterator[Kernel]:
     for number, program in enumerate(programs):
         name = program.name if program.name and names[program.name] == 1 else f"{program.name}#{number}"
         buffer = "ccu_buffers" + f"_{number}" * (len(programs) > 1)
-        yield Kernel(program, f"kernel {name}", buffer, threads[number], dict(program.constants))
+        yield Kernel(program, f"kernel {name}", buffer, len(programs) == 1, threads[number], dict(program.constants))

@@ -16,6 +16,10 @@ from hcclcheck.record.ccu.instructions import MAX_BUFFER_TRANSFER_BYTES, Executo
 from hcclcheck.record.ccu.program import TRANSFERS, bits_of, is_buffer, number_of
 from hcclcheck.record.records import Record
 
+SHARED_BUFFER = "two clones or loops share a buffer"
+SHARED_EVENT = "two clones or loops share an event bit"
+BROKEN_RANGE = "its slices do not cover one unbroken range"
+
 
 class Loop(NamedTuple):
     number: int  # in its group
@@ -48,12 +52,12 @@ def why_not_foldable(executor: Executor, loops: Sequence[Loop], group: Stack) ->
             return obstacle
     buffers = [it for loop in loops for it in buffers_of(executor, loop)]
     if len(buffers) > len(set(buffers)):
-        return "two clones or loops share a buffer"
+        return SHARED_BUFFER
     if any(not busy.isdisjoint(buffers) for busy in kernel.in_flight.values()):
         return "a transfer from before the group may still use one of its buffers"
     events = [it for loop in loops for it in _event_bits(loop)]
     if len(events) > len(set(events)):
-        return "two clones or loops share an event bit"
+        return SHARED_EVENT
     rank, scheduler = executor.rank, executor.world.scheduler
     if any(scheduler.is_set(NotifyKey(rank, rank, kernel.event_name(*it))) for it in events):
         return "one of its event bits may be set before the group starts"
@@ -117,7 +121,7 @@ def _why_not_one_range(executor: Executor, loop: Loop) -> str | None:
     span = length
     for step, times in steps:
         if step != span:
-            return "its slices do not cover one unbroken range"
+            return BROKEN_RANGE
         span *= times
     starts: dict[int, bool] = {}  # whether each is written
     for record in loop.transfers:

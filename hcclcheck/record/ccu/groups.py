@@ -1,10 +1,11 @@
 """Hardware loops: what the words of a group say, and how its loops and clones run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from hcclcheck.base.phrases import number_runs
 from hcclcheck.model.task import Op, Task
-from hcclcheck.record.ccu.folding import Loop, buffers_of, why_not_foldable
+from hcclcheck.model.trace import Hint
+from hcclcheck.record.ccu.folding import BROKEN_RANGE, SHARED_BUFFER, SHARED_EVENT, Loop, buffers_of, why_not_foldable
 from hcclcheck.record.ccu.instructions import Executor, Turn
 from hcclcheck.record.ccu.program import TRANSFERS
 from hcclcheck.record.records import Record
@@ -27,9 +28,10 @@ def run_group(executor: Executor, record: Record) -> Routine:
         return
     world, at = executor.world, executor.at
     # With one turn there is nothing to fold.
-    obstacle = why_not_foldable(executor, loops, record.source) if any(it.slices > 1 for it in loops) else "it is short"
+    obstacle = why_not_foldable(executor, loops, record.source) if sum(it.slices for it in loops) > 1 else "it is short"
     if obstacle:
         _spend(executor, loops, obstacle, record)
+        executor.chip.hints.update(_hints(loops, obstacle, record))
     else:
         executor.kernel.note_folded({it for loop in loops for it in buffers_of(executor, loop)}, record.source)
     nop = Task(Op.NOP, source=record.source)
@@ -77,6 +79,19 @@ def _loops(executor: Executor, record: Record) -> list[Loop]:
 def _field(word: int, field: tuple[int, int]) -> int:
     lowest, width = field
     return word >> lowest & ((1 << width) - 1)
+
+
+def _hints(loops: Sequence[Loop], obstacle: str, record: Record) -> Iterator[Hint]:
+    """Some obstacles are likely causes of a fault. The tasks do not show the words that the group was given."""
+    step, turn_steps = loops[0].clone_step, " and ".join(f"{it.turn_step:,}" for it in loops)
+    causes = {
+        SHARED_BUFFER: (("race", "unordered-reduce"), f"each clone adds {step.buffer} to the buffers' numbers"),
+        SHARED_EVENT: (("notify-reuse",), f"each clone adds {step.event} to the events' numbers"),
+        BROKEN_RANGE: (("race", "missing-data"), f"each clone adds {step.address:,} bytes, and each turn {turn_steps}"),
+    }
+    if obstacle in causes and record.source:
+        codes, words = causes[obstacle]
+        yield Hint(f"in the loop group of {record.source[0].file}:{record.source[0].line}, {obstacle}: {words}", codes)
 
 
 def _spend(executor: Executor, loops: Sequence[Loop], obstacle: str, record: Record) -> None:

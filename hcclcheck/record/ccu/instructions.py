@@ -15,7 +15,7 @@ from hcclcheck.record.tracer import Lane
 from hcclcheck.record.world import Cursor, World
 
 MAX_BUFFER_TRANSFER_BYTES = 64 << 20
-_SLOT_BYTES = 8
+_SLOTS, _SLOT_BYTES = 8, 8
 # Stands for the registers that a value is sent from. Nothing writes it.
 _VALUES = Slice("ccu_values", 0, _SLOT_BYTES)
 
@@ -33,17 +33,18 @@ class Turn(NamedTuple):
 class Executor:
     """For one lane of one launch."""
 
-    def __init__(self, world: World, chips: Sequence[Chip], kernel: Kernel, at: Cursor, side: Lane) -> None:
+    def __init__(self, world: World, chips: Sequence[Chip], kernel: Kernel, at: Cursor) -> None:
         self.world, self.kernel, self.at = world, kernel, at
         self.rank = at.lane.rank
         self.chip = chips[self.rank]
         self.turn = Turn()
-        self._chips, self._side = chips, side
+        self._chips = chips
+        self._side = world.tracer.lane(self.rank, f"{at.lane.name} transfers", beside=True, ordered=False)
         # Uses of a slot with no post or wait between them race with the same writes, so the first stands for all.
         self._slots_used: set[SlotId] = set()
 
     def on_lane(self, lane: Lane) -> "Executor":
-        return Executor(self.world, self._chips, self.kernel, self.at._replace(lane=lane), self._side)
+        return Executor(self.world, self._chips, self.kernel, self.at._replace(lane=lane))
 
     def run(self, record: Record) -> Routine:
         if record.op == "add":
@@ -76,7 +77,7 @@ class Executor:
         if slot not in self._slots_used:
             self._slots_used.add(slot)
             registers = self._scratch(f"ccu_registers_{self.at.lane.id}", 0, _SLOT_BYTES)
-            self.world.add(self.at, Task(Op.COPY, src=self._slot_slice(self.rank, slot), dst=registers, source=source))
+            self._add_slot_task(Task(Op.COPY, dst=registers, source=source), self.rank, slot)
         peer = self.world.channels[self.rank][slot.channel].peer
         what = f"slot {slot.slot} of the channel to rank {peer}, which is read before a wait for its value"
         return self.chip.slots.get(slot, Unset(what, source))
@@ -92,8 +93,7 @@ class Executor:
             self.kernel.registers[record.dst] = total
             return
         self.chip.slots[slot] = total
-        task = Task(Op.COPY, src=self._scratch(*_VALUES), dst=self._slot_slice(self.rank, slot), source=record.source)
-        self.world.add(self.at, task)
+        self._add_slot_task(Task(Op.COPY, source=record.source), self.rank, slot)
 
     def _store(self, record: Record) -> None:
         size = record.count * _SLOT_BYTES
@@ -151,8 +151,7 @@ class Executor:
             if record.op == "send":
                 slot = SlotId(far_channel, record.slot)
                 far_chip.send(slot, self._value(record.src, source))
-                src, dst = self._scratch(*_VALUES), self._slot_slice(peer, slot)
-                world.add(self.at, Task(Op.WRITE, peer, src=src, dst=dst, source=source))
+                self._add_slot_task(Task(Op.WRITE, peer, source=source), peer, slot)
             delivery = far_chip.delivery(far_channel)
         for name in names.values():
             world.post(self.at, peer, name, source, delivery)
@@ -171,11 +170,13 @@ class Executor:
             raise cannot_judge(what, record.source)
         return None, {bit: f"event '{record.text}' bit {bit}" for bit in bits}
 
-    def _slot_slice(self, owner: int, slot: SlotId) -> Slice:
-        channels = self.world.channels[owner]
-        channel = channels[slot.channel]
-        name = f"slot_{slot.slot}_from_rank_{channel.peer}" + f"_channel_{slot.channel}" * bool(channel.label)
-        return self._scratch(name, 0, _SLOT_BYTES)
+    def _add_slot_task(self, task: Task, owner: int, slot: SlotId) -> None:
+        """The task reads or writes the slot, on the side that it leaves open."""
+        place = self._scratch("ccu_slots", (slot.channel * _SLOTS + slot.slot) * _SLOT_BYTES, _SLOT_BYTES)
+        task.src, task.dst = (place, task.dst) if task.dst.size else (self._scratch(*_VALUES), place)
+        peer = self.world.channels[owner][slot.channel].peer
+        context = f"{self.at.context}, slot {slot.slot} of rank {owner}'s channel to rank {peer}"
+        self.world.add(self.at._replace(context=context), task)
 
     def _scratch(self, buffer: str, offset: int, size: int) -> Slice:
         self.chip.buffer_names.add(buffer)

@@ -24,8 +24,7 @@ def run_launch(world: World, chips: Sequence[Chip], at: Cursor, launch: Record) 
     kernel = chips[rank].kernels[launch.id]
     for handle, argument in kernel.program.arguments.items():
         kernel.registers[handle] = launch.values[argument]
-    side = world.tracer.lane(rank, f"{at.lane.name} transfers", beside=True, ordered=False)
-    return _run(Executor(world, chips, kernel, at._replace(context=kernel.name), side), kernel.program.steps)
+    return _run(Executor(world, chips, kernel, at._replace(context=kernel.name)), kernel.program.steps)
 
 
 def _run(executor: Executor, steps: Sequence[Step]) -> Routine:

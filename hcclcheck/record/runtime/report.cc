@@ -137,7 +137,8 @@ void Record::Send() {
         Flush();
     }
     if (++sent == job.limits.records) {
-        Crash(Format("passes the limit of %lu tasks and instructions; look for a loop that never ends", sent));
+        Crash(Format("passes the limit of %lu tasks and instructions; look for a loop that never ends",
+                     job.limits.records));
     }
 }
 

@@ -1,0 +1,36 @@
+"""Which frame of a task's call stack to point at."""
+
+from collections import Counter, defaultdict
+
+from hcclcheck.engine import Facts
+from hcclcheck.model.stack import Frame, Stack
+
+# A function that issues tasks from more lines than this is a part of the algorithm.
+_MOST_LINES_IN_HELPER = 2
+
+
+class Foci:
+    def __init__(self, facts: Facts) -> None:
+        self._stacks_of_rank: dict[int, dict[int, Stack]] = defaultdict(dict)
+        for run in facts.graph.runs:
+            self._stacks_of_rank[run.stream.rank].update((id(task.source), task.source) for task in run.stream.tasks)
+        stacks = {stack for known in self._stacks_of_rank.values() for stack in known.values() if stack}
+        self._lines_in_function = Counter((it.file, it.function) for it in {it for stack in stacks for it in stack})
+        self._starts: dict[int, Counter[Stack]] = {}
+        files = Counter(stack[0].file for stack in stacks)
+        self.main_file = max(sorted(files), key=files.__getitem__, default="")
+
+    def of(self, stack: Stack, rank: int) -> Frame:
+        """The innermost frame that is not in a mere wrapper, nor in a small helper that the rank calls from several
+        places."""
+        if rank not in self._starts:
+            own = set(self._stacks_of_rank[rank].values())
+            self._starts[rank] = Counter(it[:depth] for it in own for depth in range(1, len(it) + 1))
+        telling = []
+        for depth, frame in enumerate(stack, 1):
+            lines = self._lines_in_function[frame.file, frame.function]
+            tells = self._starts[rank][stack[:depth]] <= 1
+            if lines > _MOST_LINES_IN_HELPER or (tells and lines > 1):
+                return frame
+            telling += [frame] * tells
+        return telling[0] if telling else stack[-1]

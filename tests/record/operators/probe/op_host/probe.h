@@ -1,0 +1,29 @@
+// An allgather of fp32 that does what the environment variable SCENE names. One build serves many tests.
+#pragma once
+
+#include <ccu/ccu_primitives.hpp>
+#include <map>
+
+struct Call {
+    char *input, *output, *ccl;
+    uint64_t bytes;
+    HcclComm comm;
+    aclrtStream stream;
+    ThreadHandle host;
+    uint32_t rank, ranks, number;
+
+    ChannelHandle Channel(CommEngine engine = COMM_ENGINE_AICPU, uint32_t notifies = 2, HcclMemHandle offer = nullptr);
+    void Copy(ThreadHandle thread) { HcommLocalCopyOnThread(thread, output + rank * bytes, input, bytes); }
+};
+
+using Scene = std::function<int(Call &)>;
+bool AddScene(const char *name, Scene scene);
+
+#define SCENE(name)                                             \
+    static void name(Call &call, int &result);                  \
+    static bool added_##name = AddScene(#name, [](Call &call) { \
+        int result = 0;                                         \
+        name(call, result);                                     \
+        return result;                                          \
+    });                                                         \
+    static void name([[maybe_unused]] Call &call, [[maybe_unused]] int &result)

@@ -1,0 +1,5 @@
+#include <hccl/hcomm_primitives.h>
+
+extern "C" unsigned int Failing(void *) { return HCCL_E_INTERNAL; }
+
+extern "C" unsigned int Unfinished(void *) { return HcommBatchModeStart("tag"); }
