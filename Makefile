@@ -1,19 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint lint-cpp bench
 
 run: .venv/run.stamp
 	$(BIN)/hcclcheck run traces/
 
 test: lint
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -rs -n auto
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-cpp:
+	find hcclcheck examples tests -name '*.cc' -o -name '*.h' -o -name '*.hpp' | xargs clang-format --dry-run -Werror
+	printf '%s\n' hcclcheck/record/runtime/*.cc | xargs -n 1 -P 4 $(CXX) -std=c++17 -Wall -Wextra -Werror -c -o /dev/null
 
 bench: .venv/run.stamp
 	$(BIN)/python -m benchmarks.bench

@@ -21,6 +21,8 @@ class ReplaySettings:
     # Whether a reduce of undefined bytes, and one of parts of elements, gives unknown bytes too.
     undefined_gives_unknown: bool = False
     split_gives_unknown: bool = False
+    # Or whether it gives the other side, as if the undefined bytes were zeros.
+    undefined_is_skipped: bool = False
     # Whether to number the order of combination of each reduction.
     trees: bool = False
     # Enough to tell every fault of the standard collectives. `custom` gets as many as it needs.
@@ -155,6 +157,8 @@ class Replay:
         if any(side and side.is_unknown for side in (old, added)):
             return Content.unknown(call)
         if old is None or added is None or ((old.is_zero or added.is_zero) and not self._adds(move, call)):
+            if self._settings.undefined_is_skipped:
+                return old if old and old.ranks else added
             return Content.unknown(call) if self._settings.undefined_gives_unknown else None
         if not sound and self._settings.split_gives_unknown:
             return Content.unknown(call)

@@ -41,6 +41,13 @@ class Location(NamedTuple):
     line: int | None
 
 
+class DiffLine(NamedTuple):
+    """A task that a fix takes out (`-`) or puts in (`+`), or one that only shows the place (a space)."""
+
+    sign: Literal["-", "+", " "]
+    task: Witness
+
+
 @dataclass(frozen=True)
 class Diagnostic:
     """One fault. `ranks` has every rank folded into it; the range and `tasks` describe its first instance."""
@@ -59,6 +66,9 @@ class Diagnostic:
     help: str | None = None  # an edit that was tried on a copy of the trace and mends the fault
     edits: tuple[str, ...] = ()  # that edit at each place, of which `help` may spell out only the first
     stack: Stack = ()  # where it happened, for a fault that has no task
+    cause: Witness | None = None  # the task to change
+    effect_of: int | None = None  # the index of the diagnostic whose fix removes this one too
+    diff: tuple[tuple[DiffLine, ...], ...] = ()  # the fix, as one hunk for each place
 
 
 @dataclass(frozen=True)

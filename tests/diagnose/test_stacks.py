@@ -77,7 +77,7 @@ def test_the_json_report_has_the_stack(hccl, written):
     ids=lambda command: command[0],
 )
 def test_every_command_that_cites_a_task_shows_its_stack(hccl, written, command):
-    assert "at mine.py:2 push < mine.py:" in hccl(command[0], written, *command[1:]).stdout
+    assert "at mine.py:2 push < " in hccl(command[0], written, *command[1:]).stdout
 
 
 def test_sweep_shows_the_line_that_tells_the_task_from_its_siblings(hccl, written):

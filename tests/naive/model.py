@@ -24,6 +24,9 @@ def judge(trace, repeat=1, deterministic=False):
 
     With a race or a reused notify, the codes about data are those of one schedule.
     """
+    if trace.incidents:
+        codes = frozenset(incident.code for incident in trace.incidents)
+        return Verdict("failed", codes, codes, *[frozenset()] * (len(Verdict._fields) - 3))
     spec = Spec(trace)
     nodes = unroll(trace, spec, repeat)
     run = Run(nodes)

@@ -56,7 +56,7 @@ def test_a_correct_kernel(recorded, scene):
     ],
 )
 def test_a_fault_that_only_the_recording_sees(recorded, scene, code, words):
-    (found,) = check(recorded(scene, topology="2x2")).diagnostics
+    (found,) = check(recorded(scene, ranks=4, topology="2x2")).diagnostics
     assert (found.code, words in found.message) == (code, True)
     assert found.stack[0].file.endswith("kernels.cc")
 

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import pytest
 
@@ -11,6 +12,7 @@ from hcclcheck.generate.operators import with_operator_defaults
 from hcclcheck.model.params import Params
 from hcclcheck.record.ccu import groups
 from hcclcheck.record.recording import record_calls
+from hcclcheck.rules.codes import DATA_CODES
 
 SLICE = 4096
 STAGED = 1 << 20
@@ -44,7 +46,7 @@ class Wait:
 def path(start, lane, through):
     """Moves a slice from the input to the output, by way of these kinds of memory."""
     stops = [("i", start), *((kind, lane if kind == "b" else STAGED + start) for kind in through), ("o", start)]
-    return [step for src, dst in zip(stops, stops[1:], strict=False) for step in (Move(*dst, *src, lane), Wait(lane))]
+    return [step for src, dst in pairwise(stops) for step in (Move(*dst, *src, lane), Wait(lane))]
 
 
 def correct_group(rng):
@@ -112,8 +114,10 @@ def test_folding_changes_no_verdict(traces_of):
         for _ in range(rng.choice([0, 1, 1, 2])):
             change(rng, group)
         folded, unrolled = (traces_of(group, slices, fold) for fold in (True, False))
-        result = check(folded)
-        assert (result.status, result.codes) == ((other := check(unrolled)).status, other.codes), spelt(group)
+        result, other = check(folded), check(unrolled)
+        assert result.status == other.status, spelt(group)
+        # Wrong data that follows from a faulty task is left out, and a folded task covers more of it.
+        assert result.codes ^ other.codes <= set(DATA_CODES if result.codes - set(DATA_CODES) else ()), spelt(group)
         seen[result.status, folded[0].task_count < unrolled[0].task_count] += 1
     assert min(seen[status, was_folded] for status in ("passed", "failed") for was_folded in (True, False)) >= 10
 
