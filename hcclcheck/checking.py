@@ -15,7 +15,7 @@ from hcclcheck.inference.complete import complete, exact_collective, without_inf
 from hcclcheck.model.result import Diagnostic, Result
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.options import Options
-from hcclcheck.rules.verdict import Verdict, judge
+from hcclcheck.rules.verdict import judge
 
 _MOST_NAMES_SHOWN = 3
 
@@ -30,6 +30,11 @@ class Checked(NamedTuple):
 
 def check_calls(traces: Sequence[Trace], options: Options) -> Checked:
     """The traces are consecutive calls, and their parameters are complete."""
+    return check_and_fix(traces, options)[0]
+
+
+def check_and_fix(traces: Sequence[Trace], options: Options) -> tuple[Checked, Sequence[Trace]]:
+    """With the traces as the fixes of the diagnostics leave them."""
     inferred = tuple(dict.fromkeys(key for trace in traces for key in trace.inferred))
     if not options.infer:
         traces = [without_inferred(trace) if trace.inferred else trace for trace in traces]
@@ -39,6 +44,7 @@ def check_calls(traces: Sequence[Trace], options: Options) -> Checked:
     first = traces[0]
     if verdict.status == "failed" and len(traces) == 1:
         _note_other_readings(first, options, described)
+    diagnostics, described, fixed = _explained(traces, facts, options, described)
     description = case_text.describe(first) if len(traces) == 1 else f"{len(traces)} calls in sequence"
     result = Result(
         name=_name(traces),
@@ -48,7 +54,7 @@ def check_calls(traces: Sequence[Trace], options: Options) -> Checked:
         collective=first.params.collective if len({it.params.collective for it in traces}) == 1 else None,
         ranks=max(trace.ranks for trace in traces),
         tasks=sum(trace.task_count for trace in traces),
-        diagnostics=_diagnostics(traces, facts, options, verdict, described),
+        diagnostics=diagnostics,
         inferred=inferred if options.infer else (),
         description=description + f", {options.repeat} times" * (options.repeat > 1),
         assumed=case_text.assumed(traces, facts, always=not options.infer),
@@ -56,7 +62,7 @@ def check_calls(traces: Sequence[Trace], options: Options) -> Checked:
         reason=case_text.reason(verdict),
         warnings=tuple(_warnings(traces, facts)),
     )
-    return Checked(result, facts, described)
+    return Checked(result, facts, described), fixed
 
 
 def _note_other_readings(trace: Trace, options: Options, described: Sequence[Described]) -> None:
@@ -100,13 +106,18 @@ def _name(traces: Sequence[Trace]) -> str:
     return " + ".join(names)
 
 
-def _diagnostics(
-    traces: Sequence[Trace], facts: Facts, options: Options, verdict: Verdict, described: list[Described]
-) -> tuple[Diagnostic, ...]:
-    fixes = {}
-    if options.fixes and any(options.severity(it.fault.first) == "error" for it in described):
-        from hcclcheck.fixes.search import tested_fixes
-
-        fixes = tested_fixes(traces, facts, options, verdict.findings, described)
+def _explained(
+    traces: Sequence[Trace], facts: Facts, options: Options, described: list[Described]
+) -> tuple[tuple[Diagnostic, ...], list[Described], Sequence[Trace]]:
+    """The diagnostics in the order of the report, what each was made from, and the traces with the fixes made."""
     names = Names(facts)
-    return tuple(diagnostic(names, options, it, fixes.get(at, ())) for at, it in enumerate(described))
+    diagnostics = tuple(diagnostic(names, options, it) for it in described)
+    if not options.fixes or not any(it.severity == "error" for it in diagnostics):
+        return diagnostics, described, traces
+    # Imported late, so that a case that passes does not pay for it.
+    from hcclcheck.fixes.bugs import find_patch
+    from hcclcheck.fixes.causes import explain
+
+    patch = find_patch(facts, len(traces), options, [it.fault for it in described])
+    explained = explain(facts, names, diagnostics, patch)
+    return tuple(it.diagnostic for it in explained), [described[it.fault] for it in explained], patch.traces or traces

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import click
 
 from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_REPEAT
 from hcclcheck.base.phrases import plural
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.model.result import Result
@@ -14,10 +15,12 @@ from hcclcheck.selection import Selection
 
 _FORMATS = {"yaml": "yaml", "yml": "yaml", "json": "json"}
 _MOST_NOTES = 5
+_MOST_EDITS = 10
 _EXAMPLES = """\b
 Examples:
   hcclcheck convert st.log --filter '*.one_shot' -o one_shot.yaml
   hcclcheck convert st.log --params params.yaml -o all.json
+  hcclcheck convert broken.yaml --fix -o fixed.yaml
   hcclcheck convert allreduce.xml | less
 """
 
@@ -31,21 +34,28 @@ Examples:
     type=click.Choice(["yaml", "json"], case_sensitive=False),
     help="Default: by the file's extension; YAML on standard output.",
 )
+@click.option("--fix", is_flag=True, help="Make the fixes that `run` shows. A case with none is written as it is.")
+@click.option("--repeat", type=click.IntRange(1, MAX_REPEAT), metavar="N", help="With --fix: fix N calls back to back.")
 @selection_options
-def command(paths: tuple[str, ...], output: str, output_format: str | None, selection: Selection) -> None:
+def command(
+    paths: tuple[str, ...], output: str, output_format: str | None, fix: bool, repeat: int | None, selection: Selection
+) -> None:
     """Write any trace as YAML or JSON, to edit and commit.
 
     Each case is read back and checked first. If its verdict would change, or a case cannot be read, nothing is
     written. The exit code is 0 whatever the verdicts are.
     """
-    from hcclcheck.conversion import Writer, same_verdict
+    from hcclcheck.conversion import Writer, fixed, same_verdict
     from hcclcheck.writers.atomic import refuse_overwriting, whole_output
     from hcclcheck.writers.native import write_json, write_yaml
 
+    if repeat and not fix:
+        raise click.UsageError("--repeat needs --fix")
     inputs = selection.inputs(paths)
     refuse_overwriting(output, inputs)
     write: Writer = write_json if (output_format or _format_of(output)) == "json" else write_yaml
     written: list[Result] = []
+    changes: list[str] = []
 
     def checked_traces() -> Iterator[Trace]:
         for trace in selection.traces(paths):
@@ -53,12 +63,26 @@ def command(paths: tuple[str, ...], output: str, output_format: str | None, sele
                 raise trace
             # A log can bring in a graph file that the command line does not name.
             refuse_overwriting(output, filter(None, [trace.tasks_file]))
+            if fix:
+                name = trace.name
+                trace, edits, left = fixed(trace, repeat or 1)
+                changes.extend(_about_fix(name, edits, left))
             written.append(same_verdict(trace, write))
             yield trace
 
     with whole_output(output, inputs) as file:
         write(checked_traces(), file)
-    _tell(written, output)
+    _tell(written, output, changes or ["there was nothing to fix"] * fix)
+
+
+def _about_fix(name: str, edits: list[str], left: list[str]) -> Iterator[str]:
+    if edits:
+        yield f"{'partly fixed' if left else 'fixed'} {name}:"
+        yield from (f"  {edit}" for edit in edits[:_MOST_EDITS])
+    if len(edits) > _MOST_EDITS:
+        yield f"  and {len(edits) - _MOST_EDITS:,} more, which `run -v` lists"
+    if left:
+        yield f"not fixed in {name}: {', '.join(left)}"
 
 
 def _format_of(output: str) -> str:
@@ -68,7 +92,7 @@ def _format_of(output: str) -> str:
     return found
 
 
-def _tell(written: list[Result], output: str) -> None:
+def _tell(written: list[Result], output: str, changes: list[str]) -> None:
     guessed = [result for result in written if result.inferred]
     lines = [f"note: {it.name}: assuming {it.assumed or ', '.join(it.inferred)}" for it in guessed[:_MOST_NOTES]]
     if len(guessed) > _MOST_NOTES:
@@ -77,5 +101,5 @@ def _tell(written: list[Result], output: str) -> None:
         lines.append("note: the key `inferred` lists these guesses; delete it once you have checked them")
     if output != "-":
         lines.append(f"wrote {plural(len(written), 'case')} to {output}")
-    for line in lines:
+    for line in (*changes, *lines):
         click.echo(printable(line), err=True)

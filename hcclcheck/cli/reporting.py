@@ -18,14 +18,21 @@ _CODES = values.Parsed("code", lambda codes: frozenset(map(parse_code, codes.spl
 
 
 def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Adds --repeat (with this default), --strict, --deterministic and --ignore, and passes them as `options`."""
+    """Adds --repeat, with this default, and the other flags of `Options`. Passes them as `options`."""
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
         def with_options(
-            *, repeat: int, strict: bool, deterministic: bool, ignore: Iterable[frozenset[str]], **flags: Any
+            *,
+            repeat: int,
+            strict: bool,
+            deterministic: bool,
+            ignore: Iterable[frozenset[str]],
+            fixes: bool,
+            **flags: Any,
         ) -> Any:
-            return command(options=Options(repeat, strict, deterministic, frozenset().union(*ignore)), **flags)
+            options = Options(repeat, strict, deterministic, frozenset().union(*ignore), fix_any_size=fixes)
+            return command(options=options, **flags)
 
         return values.with_options(
             click.option("--repeat", type=click.IntRange(1, MAX_REPEAT), default=repeat, show_default=True, metavar="N",
@@ -33,6 +40,7 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
             click.option("--strict", is_flag=True, help="Make warnings errors."),
             click.option("--deterministic", is_flag=True, help="Require the same floating-point bits on every rank."),
             click.option("--ignore", type=_CODES, multiple=True, help="Do not report this code. May be repeated."),
+            click.option("--fixes", is_flag=True, help="Search for fixes in large traces too. It takes longer."),
         )(with_options)  # fmt: skip
 
     return decorate

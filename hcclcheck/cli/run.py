@@ -40,7 +40,6 @@ Exit codes: 0 passed, 1 failed, 2 wrong usage or unreadable file, 3 inconclusive
 @click.option("--list", "only_list", is_flag=True, help="Print the names of the selected cases.")
 @click.option("--sequence", is_flag=True, help="Check the selected cases as consecutive calls.")
 @judging_options()
-@click.option("--fixes", is_flag=True, help="Look for tested fixes in large traces too, which takes longer.")
 @report_options
 @worker_options
 def command(
@@ -50,7 +49,6 @@ def command(
     only_list: bool,
     sequence: bool,
     options: Options,
-    fixes: bool,
     report: ReportSettings,
     jobs: int,
     shard: Shard | None,
@@ -67,7 +65,7 @@ def command(
     if only_list:
         raise SystemExit(_list_names(cases))
     reporter = Reporter(report, selection.inputs(paths, outputs) if outputs else (), selection.remarks)
-    options = replace(options, infer=not no_infer, fix_any_size=fixes)
+    options = replace(options, infer=not no_infer)
     try:
         with ProgressBar() as progress:
             outcomes = check_all(cases, options, sequence, jobs, progress.update)

@@ -169,7 +169,8 @@ def _add_journey(
     stop = stops[index]
     note = f"{name} gets as far as {names.span(stop.space, stop.offset, stop.offset + wrong.size)}"
     if stop.move is None:
-        note = f"{name} is moved, but never comes closer"
+        other = stops[min(1, len(stops) - 1)]
+        note = f"{name} only goes to {names.span(other.space, other.offset, other.offset + wrong.size)}"
     elif not with_moves:
         note += f" ({names.cite(stop.move.task)})"
     cited = {it.task for it in account.witness}

@@ -16,7 +16,6 @@ from hcclcheck.rules.options import Options
 
 # Faults past so many go without their costlier notes.
 _MOST_IN_FULL = 25
-_MOST_EDITS_SPELT_OUT = 2
 
 
 class Described(NamedTuple):
@@ -45,7 +44,7 @@ def _hint(hints: Sequence[Hint], fault: Fault, account: Account) -> str | None:
     return min(fitting, key=lambda hint: hint.rank not in fault.first.ranks).text if fitting else None
 
 
-def diagnostic(names: Names, options: Options, described: Described, edits: tuple[str, ...] = ()) -> Diagnostic:
+def diagnostic(names: Names, options: Options, described: Described) -> Diagnostic:
     fault, account = described
     notes = list(account.notes)
     if len(fault.findings) > 1:
@@ -63,13 +62,5 @@ def diagnostic(names: Names, options: Options, described: Described, edits: tupl
         expected=account.expected,
         actual=account.actual,
         notes=tuple(notes),
-        help=_help(edits),
-        edits=edits,
         stack=account.stack,
     )
-
-
-def _help(edits: tuple[str, ...]) -> str | None:
-    if len(edits) <= _MOST_EDITS_SPELT_OUT:
-        return "; and ".join(edits) or None
-    return f"{edits[0]}; and likewise in {plural(len(edits) - 1, 'more place')}, which -v lists"

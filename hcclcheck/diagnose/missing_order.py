@@ -1,5 +1,6 @@
 """Names an ordering that is missing, and the post or wait that comes closest to giving it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from hcclcheck.diagnose.names import Names
@@ -24,28 +25,38 @@ def near_misses(forward: Frontier, backward: Frontier) -> list[NearMiss]:
 
 def missing_order_notes(facts: Facts, names: Names, first: int, second: int, shown: int | None = None) -> list[str]:
     """`shown` is the task to name in place of `second`."""
-    one, other = names.cite(first), names.cite(second if shown is None else shown)
-    return [f"missing: an order from {one} to {other}", f"closest: {_closest(facts, names, first, second, other)}"]
+    call = facts.graph.call_of(first)
+
+    def cite(task: int) -> str:
+        return names.cite(task, with_call=not facts.graph.call_of(task) == facts.graph.call_of(second) == call)
+
+    one, other = cite(first), cite(second if shown is None else shown)
+    return [f"nothing makes {other} wait for {one}", _closest(facts, names, cite, first, second, other)]
 
 
-def _closest(facts: Facts, names: Names, first: int, second: int, other: str) -> str:
-    graph, words, cite, pairing = facts.graph, names.words, names.cite, facts.schedule.pairing
+def _closest(facts: Facts, names: Names, cite: Callable[[int], str], first: int, second: int, other: str) -> str:
+    graph, words, pairing = facts.graph, names.words, facts.schedule.pairing
     one, ahead = cite(first), facts.frontier(first, budget=_BUDGET)
+
+    def kind(task: int) -> str:
+        return words.wait if pairing.is_wait(task) else words.post if pairing.is_post(task) else "task"
+
+    def covers(task: int) -> str:
+        return f"the {kind(task)} at {cite(task)} covers {one}"
+
     if misses := near_misses(ahead, facts.frontier(second, forward=False, budget=_BUDGET)):
         learns, leads = misses[0]
         if learns == first:
-            return f"{cite(leads)} lets {other} go ahead, but comes before {one} on {names.stream(first)}"
+            return f"the {kind(leads)} at {cite(leads)} releases {other}, but it comes before {one}"
         if leads == second:
-            return f"{names.stream(second)} learns of {one} at {cite(learns)}, only after {other}"
-        late = f"only after {cite(leads)} has let {other} go ahead"
-        return f"{names.stream(learns)} learns of {one} at {cite(learns)}, {late}"
+            return f"{covers(learns)}, but it comes after {other}"
+        return f"{covers(learns)}, but it comes after {cite(leads)}, which releases {other}"
     rank = graph.rank_of(second)
     nearby = next((task for task in ahead.reached.values() if task != first and graph.rank_of(task) == rank), None)
     if nearby is not None:
-        never = f"but {words.stream} {graph.run_of(second).stream.id} never waits for that"
-        return f"{names.stream(nearby)} learns of {one} at {cite(nearby)}, {never}"
+        return f"{covers(nearby)}, but it is not on {names.stream(second)}"
     post = next(filter(pairing.is_post, range(first + 1, graph.lane_ends[graph.lane[first]])), None)
     if post is None:
-        return f"none; no {words.post} follows {one} on {names.stream(first)}"
-    fate = f"no {words.wait} takes it" if pairing.wait_of[post] < 0 else "it leads elsewhere"
+        return f"no {words.post} follows {one} on {names.stream(first)}"
+    fate = f"no {words.wait} takes it" if pairing.wait_of[post] < 0 else f"{other} does not wait for it"
     return f"{cite(post)} is the next {words.post} after {one}, but {fate}"

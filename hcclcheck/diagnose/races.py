@@ -18,9 +18,9 @@ def race(context: Context, finding: Race) -> Account:
     span = names.span(finding.space, finding.start, finding.end)
     if finding.code == "unordered-reduce":
         note = "this needs atomic hardware, and a floating-point result can vary from run to run"
-        return Account(
-            f"two tasks reduce into {span} in either order", list(map(Cited, finding.tasks)), where, notes=[note]
-        )
+        order = [] if context.brief else missing_order_notes(facts, names, finding.first.task, finding.second.task)
+        message = f"two tasks reduce into {span} in either order"
+        return Account(message, list(map(Cited, finding.tasks)), where, notes=[note, *order])
     first, second = (finding.first, finding.second) if context.brief else intended_order(facts, finding)
     earlier, later = names.actor(first.task), names.actor(second.task)
     if earlier == later:

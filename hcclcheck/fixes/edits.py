@@ -91,12 +91,6 @@ class Editor:
         self.facts, self._graph = facts, facts.graph
         self.traces = facts.calls[:distinct]
 
-    def in_first_call(self, task: int) -> int:
-        call = self._graph.call_of(task)
-        return (
-            task if call < len(self.traces) else self._graph.number(self._graph.task_id(task), call % len(self.traces))
-        )
-
     def apply(self, edits: Sequence[Edit]) -> Edited:
         added: dict[Gap, list[Entry]] = defaultdict(list)
         changed: dict[int, Entry | None] = {}
@@ -106,7 +100,7 @@ class Editor:
             elif isinstance(edit, Removal):
                 changed[edit.task] = self._stand_in(edit)
         # Tasks that move to one gap keep their order.
-        for move in sorted((edit for edit in edits if isinstance(edit, Relocation)), key=lambda edit: edit.task):
+        for _, move in sorted({edit.task: edit for edit in edits if isinstance(edit, Relocation)}.items()):
             moved = changed.get(move.task) or Entry(self._graph.tasks[move.task], move.task)
             added[move.gap].append(moved._replace(gap=move.gap, edit=move))
             changed[move.task] = None

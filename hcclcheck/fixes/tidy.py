@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from hcclcheck.fixes.edits import Change, Edit, Editor, Gap, Handshake, Insertion, Relocation, Removal
+from hcclcheck.fixes.edits import Edit, Editor, Gap, Handshake, Relocation
 
 
 def tidy(editor: Editor, edits: Iterable[Edit]) -> list[Edit]:
-    """Each once, for the first calls, and without those that another makes needless."""
+    """Each once, and without those that another makes needless."""
     lane = editor.facts.graph.lane
     kept: list[Edit] = []
     moved: dict[int, Gap] = {}
     shakes: dict[tuple[int, int], list[Handshake]] = defaultdict(list)
-    for edit in dict.fromkeys(_for_first_calls(editor, edit) for edit in edits):
+    for edit in dict.fromkeys(edits):
         if isinstance(edit, Relocation):
             farthest = max if edit.gap.after else min
             moved[edit.task] = farthest(edit.gap, moved.get(edit.task, edit.gap))
@@ -28,17 +28,3 @@ def tidy(editor: Editor, edits: Iterable[Edit]) -> list[Edit]:
                 needed.append(shake)
         kept += reversed(needed)
     return [*kept, *(Relocation(task, gap) for task, gap in moved.items())]
-
-
-def _for_first_calls(editor: Editor, edit: Edit) -> Edit:
-    def gap(it: Gap) -> Gap:
-        return Gap(editor.in_first_call(it.task), it.after)
-
-    if isinstance(edit, Handshake):
-        return Handshake(gap(edit.post), gap(edit.wait), edit.answer and gap(edit.answer))
-    if isinstance(edit, Insertion):
-        return Insertion(gap(edit.gap), edit.new)
-    task = editor.in_first_call(edit.task)
-    if isinstance(edit, Relocation):
-        return Relocation(task, gap(edit.gap))
-    return Change(task, edit.new) if isinstance(edit, Change) else Removal(task)

@@ -63,7 +63,7 @@ class Diagnostic:
     expected: str | None = None
     actual: str | None = None
     notes: tuple[str, ...] = ()
-    help: str | None = None  # an edit that was tried on a copy of the trace and mends the fault
+    help: str | None = None  # a fix that was checked on a copy of the trace
     edits: tuple[str, ...] = ()  # that edit at each place, of which `help` may spell out only the first
     stack: Stack = ()  # where it happened, for a fault that has no task
     cause: Witness | None = None  # the task to change

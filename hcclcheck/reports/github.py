@@ -35,10 +35,13 @@ def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError],
 
 
 def _of_case(result: Result) -> Iterator[_Annotation]:
-    for diagnostic in result.diagnostics:
-        if diagnostic.code not in result.expect:
+    for index, diagnostic in enumerate(result.diagnostics):
+        cause = diagnostic if diagnostic.effect_of is None else result.diagnostics[diagnostic.effect_of]
+        # An effect is told with its cause, unless that is expected.
+        if diagnostic.code not in result.expect and (cause is diagnostic or cause.code in result.expect):
+            effects = [it for it in result.diagnostics if it.effect_of == index] if diagnostic.help else []
             place = next(_places(diagnostic), (result.file, result.line))
-            title, text = f"{diagnostic.code} in {result.name}", diagnostic_text(diagnostic, result.file)
+            title, text = f"{diagnostic.code} in {result.name}", diagnostic_text(diagnostic, result.file, effects)
             yield _Annotation(_LEVELS[diagnostic.severity], *place, title, text)
     if result.reason or (result.passed and result.assumed):
         level = {"passed": "notice", "inconclusive": "warning", "failed": "error"}[result.status]
@@ -65,7 +68,7 @@ def _how_many_more(annotations: Iterable[_Annotation]) -> Iterator[_Annotation]:
 
 
 def _places(diagnostic: Diagnostic) -> Iterator[tuple[str, int | None]]:
-    yield from (task.shown_at for task in diagnostic.tasks if task.line)
+    yield from (task.shown_at for task in (diagnostic.cause, *diagnostic.tasks) if task and task.line)
     yield from ((frame.file, frame.line) for frame in diagnostic.stack)
 
 

@@ -83,5 +83,8 @@ def _diagnostic_object(diagnostic: Diagnostic) -> dict[str, Any]:
         "notes": list(diagnostic.notes),
         "help": diagnostic.help,
         "edits": list(diagnostic.edits),
+        "cause": diagnostic.cause and task_object(diagnostic.cause),
+        "effect_of": diagnostic.effect_of,
+        "diff": [[{"sign": sign, **task_object(task)} for sign, task in hunk] for hunk in diagnostic.diff],
         **stack_key(diagnostic.stack),
     }

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from hcclcheck.base.errors import InputError
 from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.result import Result
-from hcclcheck.reports.diagnostic_text import diagnostic_text
+from hcclcheck.reports.diagnostic_text import plain_text, report_lines
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.text import outcome_text
 
@@ -33,7 +33,7 @@ def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError],
 
     for result in results:
         case, outcome = add_case(result.file, result.name), printable(outcome_text(result))
-        body = "\n".join(diagnostic_text(diagnostic, result.file) for diagnostic in result.diagnostics)
+        body = plain_text(report_lines(result.diagnostics, result.file))
         if result.status == "failed":
             first = next(
                 (it for it in result.diagnostics if it.severity == "error" and it.code not in result.expect), None

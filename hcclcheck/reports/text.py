@@ -7,7 +7,7 @@ from hcclcheck.base.errors import InputError, InputWarning
 from hcclcheck.base.phrases import plural
 from hcclcheck.model.result import Result
 from hcclcheck.readers.folders import LEFT_OUT_RULE
-from hcclcheck.reports.diagnostic_text import diagnostic_lines
+from hcclcheck.reports.diagnostic_text import report_lines
 from hcclcheck.reports.terminal import Terminal
 
 MARKS = {
@@ -21,8 +21,9 @@ _MOST_FILES = 3
 
 def outcome_text(result: Result) -> str:
     """What a case's closing line says after its name."""
-    counts = Counter(it.severity for it in result.diagnostics if it.code not in result.expect and it.severity != "note")
-    parts = [plural(counts[severity], severity) for severity in ("error", "warning") if counts[severity]]
+    counted = (it for it in result.diagnostics if it.code not in result.expect)
+    counts = Counter(it.severity if it.effect_of is None else "effect" for it in counted)
+    parts = [plural(counts[kind], kind) for kind in ("error", "warning", "effect") if counts[kind]]
     if result.passed and result.expect:
         parts.insert(0, f"{', '.join(result.expect)} as expected")
     if result.status == "inconclusive":
@@ -39,8 +40,7 @@ def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
     if verbosity > 0:
         about += f"; {plural(result.tasks, 'task')}" + f" from {result.file}" * bool(result.file)
     terminal.line(("[ RUN      ] ", "green"), result.name, (f"  ({about})", "dim"))
-    for diagnostic in result.diagnostics:
-        terminal.lines(diagnostic_lines(diagnostic, result.file, full=verbosity > 0))
+    terminal.lines(report_lines(result.diagnostics, result.file, full=verbosity > 0))
     outcome = outcome_text(result)
     terminal.line(MARKS[result.status], result.name, f" ({outcome})" * bool(outcome))
 

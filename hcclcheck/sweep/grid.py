@@ -69,7 +69,9 @@ def check(combination: Combination, options: Options) -> tuple[Result, Trace]:
             return check_calls([trace], options).result, trace
         # A second call of C++ takes another path, so it is really made.
         traces = operators.record(operator, name, combination.mixed or [combination.params] * options.repeat)
-        result = check_calls(traces, replace(options, repeat=1)).result
+        # If the calls are alike, a fix for one holds for all.
+        distinct = traces[:1] if all(trace == traces[0] for trace in traces) else traces
+        result = check_calls(distinct, replace(options, repeat=len(traces) // len(distinct))).result
     return replace(result, name=name, description=describe_calls(traces)), traces[0]
 
 

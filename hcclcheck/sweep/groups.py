@@ -25,6 +25,7 @@ def group_findings(checked: Iterable[tuple[Combination, Result]]) -> list[Group]
             continue
         subject = (combination.algorithm, combination.params.collective, result.status)
         shown = [it for it in result.diagnostics if result.status != "failed" or it.severity == "error"]
+        shown = [it for it in shown if it.effect_of is None]
         faults = [(subject, _cause(diagnostic)) for diagnostic in shown] or [(subject, None)]
         if all(fault in group_of for fault in faults):
             group_of[faults[0]].others.append(combination)
@@ -42,4 +43,4 @@ def _size(params: Params) -> tuple[int, int]:
 def _cause(diagnostic: Diagnostic) -> Hashable:
     """Ranks and offsets change with the shape, and so does the length of a witness. The lines at fault do not."""
     blamed = diagnostic.tasks[: 2 if diagnostic.code in ("race", "unordered-reduce") else 1]
-    return diagnostic.code, frozenset((task.file, task.line) for task in blamed), diagnostic.stack[:1]
+    return diagnostic.code, frozenset(task.shown_at for task in blamed), diagnostic.stack[:1]

@@ -1,0 +1,170 @@
+"""Sorts the steps of a patch into bugs, and works out which of the reported faults each bug causes."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hcclcheck.diagnose.folding import Fault
+from hcclcheck.engine import Facts, analyse
+from hcclcheck.fixes.budget import Budget
+from hcclcheck.fixes.edits import Change, Edit, Editor, Handshake, Insertion, Removal
+from hcclcheck.fixes.patterns import is_one_bug
+from hcclcheck.fixes.proposal import Mistake, Proposal
+from hcclcheck.fixes.search import Search
+from hcclcheck.fixes.tidy import tidy
+from hcclcheck.model.trace import Trace
+from hcclcheck.rules.data import WrongResult
+from hcclcheck.rules.findings import Finding
+from hcclcheck.rules.options import Options
+from hcclcheck.rules.verdict import judge
+
+# Past so many, bugs of one kind of mistake are taken for one, as each costs a check.
+_MOST_BUGS = 6
+
+
+@dataclass
+class Bug:
+    """One wrong thing that the author did."""
+
+    mistake: Mistake
+    kind: Hashable
+    edits: list[Edit]
+    faults: list[int] = field(default_factory=list)  # the reported ones that it causes, by their indices
+    # The codes of the errors that it gives when all other bugs are fixed.
+    codes: Sequence[str] = ()
+
+    @property
+    def task(self) -> int:
+        """The task to change, or the one beside which a task is missing."""
+        return task_of(self.edits[0])
+
+
+class Patch(NamedTuple):
+    """It has been checked as a whole. `bugs` is empty if no fix was found."""
+
+    bugs: Sequence[Bug] = ()
+    traces: Sequence[Trace] = ()
+    passes: bool = False
+    # A task whose change makes the data less wrong, where no fix was found.
+    suspect: int | None = None
+    ran_out: bool = False
+
+
+def task_of(edit: Edit) -> int:
+    return (
+        edit.wait.task if isinstance(edit, Handshake) else edit.gap.task if isinstance(edit, Insertion) else edit.task
+    )
+
+
+def find_patch(facts: Facts, distinct: int, options: Options, faults: Sequence[Fault]) -> Patch:
+    """The calls of `facts` are its first `distinct` over and over."""
+    if not all(map(_is_editable, facts.calls)):
+        return Patch()
+    budget, editor = Budget(options.fix_any_size), Editor(facts, distinct)
+    if not budget.allows_a_search(len(facts.graph.tasks)):
+        return Patch(ran_out=True)
+    search = Search(editor, options, budget).run()
+    bugs = _as_bugs(editor, [step.proposal for step in search.steps])
+    if not bugs:
+        return Patch(ran_out=search.ran_out)
+    edits = [edit for bug in bugs for edit in bug.edits]
+    patched = _Outcome(editor, options, edits)
+    marks = [_Outcome.marks_of(editor, fault.findings) for fault in faults]
+    removed = [
+        at for at, fault in enumerate(faults) if fault.first.severity != "note" and marks[at].isdisjoint(patched.marks)
+    ]
+    adds_a_fault = facts.schedule.finished and not set(patched.codes) <= {fault.code for fault in faults}
+    if adds_a_fault or not any(options.severity(faults[at].first) == "error" for at in removed):
+        suspect = next((bug.task for bug in bugs if bug.mistake is not Mistake.ORDER), None)
+        return Patch(suspect=suspect, ran_out=search.ran_out)
+    bugs = _share_out(editor, options, bugs, {at: marks[at] for at in removed}, patched)
+    return Patch(bugs, patched.traces, not patched.codes, ran_out=search.ran_out)
+
+
+def _is_editable(trace: Trace) -> bool:
+    """Where one step of a file is several tasks, or edges give all order, moving a task is no edit of the file."""
+    plain = all(stream.ordered and not stream.steps for stream in trace.streams)
+    return plain and trace.params.incomplete is None and not trace.incidents and not trace.edges_from_before
+
+
+def _as_bugs(editor: Editor, proposals: Iterable[Proposal]) -> list[Bug]:
+    bugs: list[Bug] = []
+    for proposal in proposals:
+        if same := next((bug for bug in bugs if _belongs_to(editor.facts, bug, proposal)), None):
+            same.edits += proposal.edits
+        else:
+            bugs.append(Bug(proposal.mistake, proposal.kind, list(proposal.edits)))
+    if len(bugs) > _MOST_BUGS:
+        merged: dict[Mistake, Bug] = {}
+        for bug in bugs:
+            merged.setdefault(bug.mistake, Bug(bug.mistake, bug.kind, [])).edits += bug.edits
+        bugs = list(merged.values())
+    for bug in bugs:
+        bug.edits = list(tidy(editor, _last_of_each_task(bug.edits)))
+    return [bug for bug in bugs if bug.edits]
+
+
+def _last_of_each_task(edits: Sequence[Edit]) -> list[Edit]:
+    """A later change of a task includes the earlier ones."""
+    return list({edit.task if isinstance(edit, Change | Removal) else edit: edit for edit in edits}.values())
+
+
+def _belongs_to(facts: Facts, bug: Bug, proposal: Proposal) -> bool:
+    tasks = facts.graph.tasks
+    mine, theirs = ({task_of(edit) for edit in edits} for edits in (bug.edits, proposal.edits))
+    if not mine.isdisjoint(theirs) or any({tasks[it].source for it in mine} & {tasks[it].source for it in theirs}):
+        return True
+    if (bug.mistake, bug.kind) != (proposal.mistake, proposal.kind) or bug.mistake is Mistake.ORDER:
+        return False
+    return is_one_bug(facts, bug.mistake, [*bug.edits, *proposal.edits])
+
+
+def _share_out(
+    editor: Editor, options: Options, bugs: list[Bug], removed: dict[int, set[Hashable]], patched: "_Outcome"
+) -> list[Bug]:
+    """Gives each removed fault to a bug that shows it when all the others are fixed."""
+    shown: list[set[Hashable]] = []
+    for bug in bugs if len(bugs) > 1 else ():
+        alone = _Outcome(editor, options, [edit for other in bugs if other is not bug for edit in other.edits])
+        shown.append(alone.marks - patched.marks)
+        bug.codes = alone.codes if shown[-1] else ()
+    for at, marks in removed.items():
+        causing = [bug for bug, own in zip(bugs, shown, strict=False) if not marks.isdisjoint(own)] or bugs[:1]
+        min(causing, key=lambda bug: len(bug.faults)).faults.append(at)
+    # A step that is harmless by itself only made way for another.
+    kept = [bug for bug in bugs if bug.faults or bug.codes]
+    kept[0].edits += [edit for bug in bugs if not (bug.faults or bug.codes) for edit in bug.edits]
+    return kept
+
+
+class _Outcome:
+    """The full verdict on the calls with some edits made."""
+
+    def __init__(self, editor: Editor, options: Options, edits: Sequence[Edit]) -> None:
+        edited, distinct = editor.apply(edits), len(editor.traces)
+        self.traces = edited.traces
+        facts = analyse(*(edited.traces[call % distinct] for call in range(len(editor.facts.calls))))
+        findings, graph = judge(facts, options).findings, facts.graph
+        self.codes = list(dict.fromkeys(it.code for it in findings if options.severity(it) == "error"))
+        self.marks: set[Hashable] = set()
+        for finding in findings:
+            origins = [edited.entry(graph.call_of(it) % distinct, graph.task_id(it)).origin for it in finding.tasks]
+            self.marks.update(_marks(facts, finding, origins))
+
+    @staticmethod
+    def marks_of(editor: Editor, findings: Sequence[Finding]) -> set[Hashable]:
+        """Of findings in the calls as they are."""
+        facts, distinct = editor.facts, len(editor.traces)
+        graph, marks = facts.graph, set[Hashable]()
+        for finding in findings:
+            origins = [graph.number(graph.task_id(it), graph.call_of(it) % distinct) for it in finding.tasks]
+            marks.update(_marks(facts, finding, origins))
+        return marks
+
+
+def _marks(facts: Facts, finding: Finding, origins: Sequence[int | None]) -> list[Hashable]:
+    """A finding before an edit and one after it are the same fault if they share one of these."""
+    if isinstance(finding, WrongResult):
+        wrong = finding.wrong
+        return [(facts.layout.spaces[wrong.space].rank, wrong.required.offset)]
+    return [(finding.code, origin) for origin in origins or [None]]

@@ -1,0 +1,54 @@
+"""A move with one thing about it changed."""
+
+from dataclasses import replace
+
+from hcclcheck.engine import Facts, Move
+from hcclcheck.model.task import INPUT, OUTPUT, READS, WRITES, Op, Slice, Task
+
+_REDUCING = {Op.COPY: Op.REDUCE, Op.READ: Op.READ_REDUCE, Op.WRITE: Op.WRITE_REDUCE}
+_PLAIN = {reducing: plain for plain, reducing in _REDUCING.items()}
+
+
+def as_reduce(task: Task) -> Task:
+    return replace(task, op=_REDUCING.get(task.op, task.op))
+
+
+def as_copy(task: Task) -> Task:
+    return replace(task, op=_PLAIN.get(task.op, task.op), reduce=None, dtype=None)
+
+
+def resized(task: Task, size: int) -> Task:
+    return replace(task, src=task.src._replace(size=size * bool(task.src.buffer)), dst=task.dst._replace(size=size))
+
+
+def with_source(facts: Facts, move: Move, space: int, start: int) -> Task | None:
+    """None if the task cannot reach those bytes, or reads them already."""
+    task, rank = facts.graph.tasks[move.task], facts.graph.rank_of(move.task)
+    owner, piece = facts.layout.spaces[space].rank, slice_at(facts, move.task, space, start, task.src)
+    if piece is None or task.op is Op.ZERO or (space, start) == (move.src, move.src_start):
+        return None
+    if task.op in READS:
+        return replace(task, peer=owner, src=piece) if owner != rank else None
+    return replace(task, src=piece) if owner == rank else None
+
+
+def with_destination(facts: Facts, move: Move, space: int, start: int) -> Task | None:
+    """None if the task cannot reach those bytes, or writes them already."""
+    task, rank = facts.graph.tasks[move.task], facts.graph.rank_of(move.task)
+    owner, piece = facts.layout.spaces[space].rank, slice_at(facts, move.task, space, start, task.dst)
+    if piece is None or (space, start) == (move.dst, move.start):
+        return None
+    if task.op in WRITES:
+        return replace(task, peer=owner, dst=piece) if owner != rank else None
+    return replace(task, dst=piece) if owner == rank else None
+
+
+def slice_at(facts: Facts, task: int, space: int, start: int, like: Slice) -> Slice | None:
+    """Bytes of a space in that task's call, if possible under the name that `like` has. None if they do not fit."""
+    owner, call = facts.layout.spaces[space], facts.graph.call_of(task)
+    aliases = (like.buffer,) if like.buffer in (INPUT, OUTPUT) else ()
+    for buffer in (*aliases, owner.buffer):
+        region = facts.layout.region(call, owner.rank, buffer)
+        if region.space == space and region.base <= start <= region.end - like.size:
+            return Slice(buffer, start - region.base, like.size)
+    return None

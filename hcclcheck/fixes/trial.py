@@ -1,0 +1,163 @@
+"""A copy of the calls with some edits made, and what is still wrong with it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from hcclcheck.engine import Facts, ReplaySettings, WrongRange, analyse, stacked
+from hcclcheck.fixes.budget import Budget
+from hcclcheck.fixes.edits import Change, Edit, Edited, Editor, Entry, Gap, Handshake, Insertion, Relocation, Removal
+from hcclcheck.model.task import TaskId
+from hcclcheck.rules.findings import Finding
+from hcclcheck.rules.options import Options
+from hcclcheck.rules.table import rules_for
+
+# Nothing is hidden, and a hole does not wipe out the rest of a sum. So each step toward the right data shows.
+PLAIN_SUMS = ReplaySettings(undefined_is_skipped=True)
+# Faults between two tasks. A check lists enough such pairs to show each fault, not all, and an edit can change which.
+_PAIRED = ("race", "unordered-reduce", "in-flight")
+
+
+class Problem(NamedTuple):
+    """A finding in terms that edits keep. Each task is its call and its first number, or None if it is new."""
+
+    code: str
+    tasks: frozenset[tuple[int, int | None]]
+
+
+class Score(NamedTuple):
+    """Less is better."""
+
+    hangs: int
+    wrong_data: int
+    errors: int
+
+
+class Trial:
+    """`calls` are indices of the editor's traces, in the order in which they are called."""
+
+    def __init__(
+        self, editor: Editor, edits: Sequence[Edit], calls: Sequence[int], options: Options, budget: Budget
+    ) -> None:
+        self.edits, self.calls = edits, calls
+        self._editor, self._options, self._budget = editor, options, budget
+        self.edited: Edited = editor.apply(edits)
+        if edits or len(calls) != len(editor.facts.calls):
+            budget.spend_check(sum(editor.traces[index].task_count + editor.traces[index].ranks for index in calls))
+            self.facts = analyse(*(self.edited.traces[index] for index in calls))
+        else:
+            self.facts = editor.facts
+        ignored = options.ignored_in(self.facts.calls) - {"deadlock"}
+        findings = (finding for rule in rules_for(options).of_tasks for finding in rule(self.facts))
+        self.findings = [finding for finding in findings if finding.code not in ignored]
+        budget.spend(2 * len(self.findings))
+
+    def with_more(self, edits: Sequence[Edit]) -> "Trial":
+        return Trial(self._editor, [*self.edits, *edits], self.calls, self._options, self._budget)
+
+    def called(self, calls: Sequence[int]) -> "Trial":
+        return Trial(self._editor, self.edits, calls, self._options, self._budget)
+
+    @cached_property
+    def sums(self) -> Facts:
+        return self.facts.replayed_with(PLAIN_SUMS)
+
+    @cached_property
+    def wrong_ranges(self) -> list[WrongRange]:
+        return self.sums.wrong_ranges if self.facts.schedule.finished else []
+
+    @cached_property
+    def errors(self) -> list[Finding]:
+        """Of those about the tasks."""
+        return [finding for finding in self.findings if self._options.severity(finding) == "error"]
+
+    @cached_property
+    def score(self) -> Score:
+        if not self.facts.schedule.finished:
+            return Score(len(self.facts.graph.tasks) - len(self.facts.schedule.order), 0, len(self.errors))
+        bad_bytes = sum(operand.end - operand.start for operand in self.sums.replay.bad_operands)
+        return Score(0, bad_bytes + sum(map(distance, self.wrong_ranges)), len(self.errors))
+
+    @cached_property
+    def problems(self) -> set[Problem]:
+        return set(map(self.problem, self.findings))
+
+    def problem(self, finding: Finding) -> Problem:
+        call_of = self.facts.graph.call_of
+        return Problem(finding.code, frozenset((call_of(task), self.entry(task).origin) for task in finding.tasks))
+
+    def entry(self, task: int) -> Entry:
+        graph = self.facts.graph
+        return self.edited.entry(self.calls[graph.call_of(task)], graph.task_id(task))
+
+    def adds_no_fault_to(self, earlier: "Trial") -> bool:
+        """Where that one hangs, a fault of tasks that it never ran is not held against this one."""
+        if earlier.facts.schedule.finished and not self.facts.schedule.finished:
+            return False
+        if not earlier.facts.schedule.finished:
+            return self.facts.schedule.finished or self.score.hangs <= earlier.score.hangs
+        questions = []
+        for problem in self.problems - earlier.problems:
+            tasks = [earlier._number(call, origin) for call, origin in problem.tasks if origin is not None]
+            if problem.code not in _PAIRED or len(tasks) != 2 or None in tasks:
+                return False
+            one, other = sorted((task or 0 for task in tasks), key=earlier.facts.schedule.position.__getitem__)
+            if not earlier._overlap(one, other):
+                return False
+            questions.append((one, other))
+        return earlier.facts.order.unordered(questions) == set(questions)
+
+    def as_first_numbered(self, edit: Edit) -> Edit | None:
+        """An edit of these tasks, as one of the editor's. None if it changes a task that another edit has added."""
+        if isinstance(edit, Handshake):
+            return Handshake(self._gap(edit.post), self._gap(edit.wait), edit.answer and self._gap(edit.answer))
+        if isinstance(edit, Insertion):
+            return Insertion(self._gap(edit.gap), edit.new)
+        origin = self.entry(edit.task).origin
+        if origin is None:
+            return None
+        if isinstance(edit, Relocation):
+            return Relocation(origin, self._gap(edit.gap))
+        return replace(edit, task=origin) if isinstance(edit, Change) else Removal(origin)
+
+    def _gap(self, gap: Gap) -> Gap:
+        entry = self.entry(gap.task)
+        return entry.gap or Gap(entry.origin or 0, gap.after)
+
+    def _overlap(self, one: int, other: int) -> bool:
+        mine, theirs = self.facts.moves.get(one), self.facts.moves.get(other)
+        if mine is None or theirs is None:
+            return False
+        sides = ((mine.reading, theirs.writing), (mine.writing, theirs.reading), (mine.writing, theirs.writing))
+        return any(a.space == b.space and max(a.start, b.start) < min(a.end, b.end) for a, b in sides)
+
+    def _number(self, call: int, origin: int) -> int | None:
+        """Here, of the task that had that number in the first call of its trace."""
+        place = self._places.get(origin)
+        home = self._editor.facts.graph.task_id(origin)
+        if place is None and (self.calls[call], home.rank, home.stream) in self.edited.entries:
+            return None
+        return self.facts.graph.number(place or home, call)
+
+    @cached_property
+    def _places(self) -> dict[int | None, TaskId]:
+        return {
+            entry.origin: TaskId(rank, stream, position)
+            for (_, rank, stream), entries in self.edited.entries.items()
+            for position, entry in enumerate(entries)
+        }
+
+
+def distance(wrong: WrongRange) -> int:
+    """Over all its bytes, how many sources are absent or have no business there."""
+    wanted, held = stacked(wrong.wanted_layers), wrong.held.layers if wrong.held else []
+    total = sum(layer.ranks.bit_count() for layer in (*wanted, *held))
+    left = {layer.shift: layer.ranks for layer in reversed(wanted)}
+    for layer in held:
+        shared = left.get(layer.shift, 0) & layer.ranks
+        left[layer.shift] = left.get(layer.shift, 0) ^ shared
+        total -= 2 * shared.bit_count()
+    if wrong.held and not wrong.held.is_whole:
+        total += wrong.held.ranks.bit_count()
+    return wrong.size * max(total, 1)

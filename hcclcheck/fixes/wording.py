@@ -1,0 +1,131 @@
+"""Edits as sentences and as a diff. All line numbers are those of the user's file, before any edit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from hcclcheck.base.phrases import plural
+from hcclcheck.diagnose.names import Names
+from hcclcheck.engine import Facts
+from hcclcheck.fixes.bugs import Bug
+from hcclcheck.fixes.edits import Change, Edit, Gap, Handshake, Insertion, Relocation, Removal
+from hcclcheck.model.result import DiffLine, Witness
+from hcclcheck.model.stack import Frame
+from hcclcheck.model.task import Op, Task
+
+_MOST_SPELT_OUT = 2
+
+
+class EditWords:
+    def __init__(self, facts: Facts, names: Names, several_calls: bool) -> None:
+        self._graph, self._names, self._several_calls = facts.graph, names, several_calls
+
+    def cause(self, bug: Bug) -> Witness:
+        edit = bug.edits[0]
+        if isinstance(edit, Insertion | Handshake):
+            gap = edit.gap if isinstance(edit, Insertion) else edit.wait
+            missing = edit.new.op if isinstance(edit, Insertion) else Op.WAIT
+            return self._names.witness(gap.task, f"a {missing} is missing {_side(gap)} this")
+        if isinstance(edit, Relocation):
+            witness = self._names.witness(edit.task, "move this")
+            return replace(witness, focus=self._parting(edit.task, edit.gap.task) or witness.focus)
+        return self._names.witness(edit.task, "change this" if isinstance(edit, Change) else "remove this")
+
+    def sentences(self, edits: Sequence[Edit]) -> tuple[str, ...]:
+        """In a program, one line issues many tasks, so their edits come to the same sentence."""
+        return tuple(dict.fromkeys(map(self._sentence, edits)))
+
+    def help(self, edits: Sequence[Edit]) -> str:
+        sentences = self.sentences(edits)
+        if len(sentences) <= _MOST_SPELT_OUT:
+            return "; and ".join(sentences)
+        return f"{sentences[0]}; and likewise in {plural(len(sentences) - 1, 'more place')}, which -v lists"
+
+    def diff(self, edits: Sequence[Edit]) -> tuple[tuple[DiffLine, ...], ...]:
+        return tuple(tuple(self._hunk(edit)) for edit in edits)
+
+    def _sentence(self, edit: Edit) -> str:
+        if isinstance(edit, Change):
+            if self._is_in_program(edit.task):
+                return f"change the {self._changed_parts(edit)} in {self._cite(edit.task)}"
+            return f"change {self._cite(edit.task)} to '{self._action(edit.new, edit.task)}'"
+        if isinstance(edit, Removal):
+            return f"remove {self._cite(edit.task)}"
+        if isinstance(edit, Relocation):
+            moved, anchor = self._cite(edit.task, edit.gap.task), self._cite(edit.gap.task, edit.task)
+            if moved == anchor:
+                return f"change the order of the tasks that {moved} issues"
+            return f"move {moved} {_side(edit.gap)} {anchor}"
+        if isinstance(edit, Insertion):
+            new = (
+                f"a {edit.new.op}"
+                if self._is_in_program(edit.gap.task)
+                else f"'{self._action(edit.new, edit.gap.task)}'"
+            )
+            return f"add {new} {self._place(edit.gap)}"
+        poster, waiter = self._graph.rank_of(edit.post.task), self._graph.rank_of(edit.wait.task)
+        peer = "the peer" if self._is_in_program(edit.post.task) else self._names.words.one_rank(waiter)
+        post = "a local post" if poster == waiter else f"a post to {peer}"
+        text = f"on a new notify, add {post} {self._place(edit.post)} and its wait {self._place(edit.wait)}"
+        if edit.answer:
+            text += f"; on another, post back right after that wait, and wait for it {self._place(edit.answer)}"
+        return text
+
+    def _changed_parts(self, edit: Change) -> str:
+        old, new = self._graph.tasks[edit.task], edit.new
+        parts = {
+            "kind of task": old.op != new.op,
+            "peer": old.peer != new.peer,
+            "notify": old.notify != new.notify,
+            "source": old.src._replace(size=0) != new.src._replace(size=0),
+            "destination": old.dst._replace(size=0) != new.dst._replace(size=0),
+            "size": (old.src.size, old.dst.size) != (new.src.size, new.dst.size),
+        }
+        return " and the ".join(name for name, differs in parts.items() if differs) or "operator or type"
+
+    def _hunk(self, edit: Edit) -> Iterator[DiffLine]:
+        if isinstance(edit, Change | Removal | Relocation):
+            old = self._names.witness(edit.task)
+            yield DiffLine("-", old)
+            if isinstance(edit, Change):
+                yield DiffLine("+", replace(old, action=self._action(edit.new, edit.task)))
+            elif isinstance(edit, Relocation):
+                yield from self._added(edit.gap, old.action)
+        elif isinstance(edit, Insertion):
+            yield from self._added(edit.gap, self._action(edit.new, edit.gap.task))
+        else:
+            poster, waiter = self._graph.rank_of(edit.post.task), self._graph.rank_of(edit.wait.task)
+            post, wait = Task(Op.POST, waiter, "NEW"), Task(Op.WAIT, poster, "NEW")
+            answer = [self._action(Task(Op.POST, poster, "ANSWER"), edit.wait.task)] * bool(edit.answer)
+            yield from self._added(edit.post, self._action(post, edit.post.task))
+            yield from self._added(edit.wait, self._action(wait, edit.wait.task), *answer)
+            if edit.answer:
+                yield from self._added(edit.answer, self._action(Task(Op.WAIT, waiter, "ANSWER"), edit.answer.task))
+
+    def _added(self, gap: Gap, *actions: str) -> list[DiffLine]:
+        anchor = self._names.witness(gap.task)
+        new = [DiffLine("+", replace(anchor, action=it, line=None, stack=(), focus=None)) for it in actions]
+        return [DiffLine(" ", anchor), *new] if gap.after else [*new, DiffLine(" ", anchor)]
+
+    def _action(self, task: Task, beside: int) -> str:
+        return self._names.words.task(task, self._graph.rank_of(beside))
+
+    def _place(self, gap: Gap) -> str:
+        return f"{_side(gap)} {self._cite(gap.task)}"
+
+    def _is_in_program(self, task: int) -> bool:
+        return not self._names.witness(task).has_own_line
+
+    def _cite(self, task: int, other: int | None = None) -> str:
+        frame = (other is not None and self._parting(task, other)) or self._names.focus(task)
+        if frame and self._is_in_program(task):
+            return self._names.source_line(frame)
+        return self._names.cite(task, with_call=self._several_calls)
+
+    def _parting(self, task: int, other: int) -> Frame | None:
+        """The task's line in the innermost function that both tasks come from."""
+        mine, theirs = (reversed(self._graph.tasks[it].source) for it in (task, other))
+        return next((frame for frame, beside in zip(mine, theirs, strict=False) if frame != beside), None)
+
+
+def _side(gap: Gap) -> str:
+    return "after" if gap.after else "before"
