@@ -55,7 +55,7 @@ def command(
 ) -> None:
     """Check traces and logs for every schedule.
 
-    PATH is a file, a folder, or - for standard input. The format is told from the content: an HCCL analyzer log, an
+    PATH is a file, a folder, or - for standard input. The format is detected from the content: an HCCL analyzer log, an
     HCCL-VM log or task graph, MSCCL XML, or hcclcheck's own YAML or JSON, each plain or gzipped.
     """
     if shard and sequence:

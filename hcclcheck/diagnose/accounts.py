@@ -37,10 +37,10 @@ def _unknown_result(_: Context, finding: UnknownResult) -> Account:
     if finding.withheld:
         message = f"inference is off, and these are not given: {', '.join(finding.withheld)}"
     elif name in ("", "custom"):
-        message = "the collective cannot be told, so its result is not checked"
+        message = "the collective is not known, so its result is not checked"
     else:
         lacking = "pairs" if name == "sendrecv" else size_parameter(name)
-        message = f"the {lacking} of this {name} cannot be told, so its result is not checked"
+        message = f"the {lacking} of this {name} is not known, so its result is not checked"
     how = "give the collective and its parameters with flags (--collective, --count, --root, ...) or with --params"
     return Account(message, notes=[how])
 

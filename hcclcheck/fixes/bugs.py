@@ -20,6 +20,8 @@ from hcclcheck.rules.verdict import judge
 
 # Past so many, bugs of one kind of mistake are taken for one, as each costs a check.
 _MOST_BUGS = 6
+# Any hang goes away if enough waits are removed.
+_MOST_BUGS_IN_A_HANG = 2
 
 
 @dataclass
@@ -44,7 +46,6 @@ class Patch(NamedTuple):
 
     bugs: Sequence[Bug] = ()
     traces: Sequence[Trace] = ()
-    passes: bool = False
     # A task whose change makes the data less wrong, where no fix was found.
     suspect: int | None = None
     ran_out: bool = False
@@ -74,11 +75,21 @@ def find_patch(facts: Facts, distinct: int, options: Options, faults: Sequence[F
         at for at, fault in enumerate(faults) if fault.first.severity != "note" and marks[at].isdisjoint(patched.marks)
     ]
     adds_a_fault = facts.schedule.finished and not set(patched.codes) <= {fault.code for fault in faults}
-    if adds_a_fault or not any(options.severity(faults[at].first) == "error" for at in removed):
-        suspect = next((bug.task for bug in bugs if bug.mistake is not Mistake.ORDER), None)
+    removes_an_error = any(options.severity(faults[at].first) == "error" for at in removed)
+    if adds_a_fault or not removes_an_error or _misleads(facts, bugs, patched):
+        suspect = next((bug.task for bug in bugs if bug.mistake is not Mistake.ORDER and not removes_an_error), None)
         return Patch(suspect=suspect, ran_out=search.ran_out)
     bugs = _share_out(editor, options, bugs, {at: marks[at] for at in removed}, patched)
-    return Patch(bugs, patched.traces, not patched.codes, ran_out=search.ran_out)
+    return Patch(bugs, patched.traces, ran_out=search.ran_out)
+
+
+def _misleads(facts: Facts, bugs: Sequence[Bug], patched: "_Outcome") -> bool:
+    """Whether the patch only works round a bug that lies elsewhere."""
+    edits = [edit for bug in bugs for edit in bug.edits]
+    if not facts.schedule.finished and any(isinstance(edit, Removal) for edit in edits):
+        return bool(patched.codes) or len(bugs) > _MOST_BUGS_IN_A_HANG
+    changed = (edit.task for edit in edits if isinstance(edit, Change))
+    return any((code, task) in patched.marks for task in changed for code in patched.codes)
 
 
 def _is_editable(trace: Trace) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts
 from hcclcheck.fixes.bugs import Bug, Patch
+from hcclcheck.fixes.edits import Handshake
 from hcclcheck.fixes.headlines import headline
 from hcclcheck.fixes.wording import EditWords
 from hcclcheck.model.result import Diagnostic
@@ -51,7 +52,8 @@ def explain(facts: Facts, names: Names, diagnostics: Sequence[Diagnostic], patch
 
 
 def _with_fix(facts: Facts, names: Names, words: EditWords, found: Diagnostic, bug: Bug) -> Diagnostic:
-    cause = words.cause(bug)
+    # New posts and waits change no task, so the fault's own first task stays in front.
+    cause = found.tasks[0] if found.tasks and isinstance(bug.edits[0], Handshake) else words.cause(bug)
     if said := headline(facts, names, bug):
         result = [f"as a result, {found.message}"] * bool(found.message)
         # The old notes look for a cause that is now known.

@@ -21,6 +21,7 @@ from hcclcheck.fixes.trial import Trial
 # So many wrong bytes are looked into before the first proposal. The others wait until a pattern needs them.
 _SAMPLES = 16
 _PIECES_OF_A_SAMPLE = 4
+_MOST_SAMPLED_PLACES = 300
 _MOST_SENDERS = 4
 
 
@@ -49,12 +50,15 @@ class DataProposer:
         self._wrong = [wrong for wrong in trial.wrong_ranges if wrong.call < distinct_calls]
         self._bytes: dict[tuple[int, int, int], WrongByte] = {}
         self._remedies: dict[WrongByte, list[Remedy]] = {}
+        self._by_kind: dict[WrongByte, dict[_Kind, list[Remedy]]] = {}
         self._deliveries: dict[WrongByte, list[Delivery]] = {}
 
     def proposals(self) -> Iterator[Proposal]:
         spread = self._wrong[:: 1 + len(self._wrong) // _SAMPLES]
         samples = [byte for wrong in spread for byte in islice(self._pieces(wrong), _PIECES_OF_A_SAMPLE)]
         samples = samples[:: 1 + len(samples) // (2 * _SAMPLES)]
+        # A long chain, as in a ring, costs much to look into, and its samples are mostly alike.
+        samples = samples[:: 1 + sum(byte.tree_size for byte in samples) // _MOST_SAMPLED_PLACES]
         for option in sorted((*self._changes(samples), *self._additions(samples)), key=lambda option: option[:3]):
             if isinstance(option.what, Remedy):
                 yield Proposal(option.what.mistake, option.what.edits, option.kind)
@@ -83,6 +87,14 @@ class DataProposer:
             self._remedies[byte] = list({remedy.edits: remedy for remedy in reversed(found)}.values())[::-1]
             self._budget.spend(2 * len(found))
         return self._remedies[byte]
+
+    def _remedies_by_kind(self, byte: WrongByte) -> dict[_Kind, list[Remedy]]:
+        if byte not in self._by_kind:
+            found = self._by_kind[byte] = defaultdict(list)
+            for remedy in self._remedies_for(byte):
+                for kind in self._kinds(remedy):
+                    found[kind].append(remedy)
+        return self._by_kind[byte]
 
     def _deliveries_for(self, byte: WrongByte) -> list[Delivery]:
         """For each place, those from the likeliest senders."""
@@ -134,8 +146,8 @@ class DataProposer:
 
     def _enough_for(self, kind: _Kind, wrong_bytes: Sequence[WrongByte]) -> list[Remedy]:
         """Remedies of one kind that agree with one another, and settle each rank's part of each byte once."""
-        options = [[it for it in self._remedies_for(byte) if kind in self._kinds(it)] for byte in wrong_bytes]
-        self._budget.spend(sum(map(len, map(self._remedies_for, wrong_bytes))) / 4)
+        options = [self._remedies_by_kind(byte).get(kind, []) for byte in wrong_bytes]
+        self._budget.spend(len(options) / 4 + sum(map(len, options)))
         votes = Counter(remedy.edits for own in options for remedy in own)
         chosen: dict[tuple[Edit, ...], Remedy] = {}
         taken: dict[int, Edit] = {}

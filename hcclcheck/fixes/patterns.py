@@ -99,7 +99,8 @@ def _other_ranks_number(facts: Facts, shifts: Sequence[Shift], unit: int) -> Pat
         for it in shifts
         if it.peer not in (None, it.rank) and it.peer is not None
     ]
-    if len(steps) < max(2, len(shifts)):
+    # With one distance to the peer, any constant error would fit.
+    if len(steps) < len(shifts) or len({apart for _, apart in steps}) < 2:
         return None
     stride = steps[0][0] // steps[0][1]
     if stride and all(distance == stride * apart for distance, apart in steps):

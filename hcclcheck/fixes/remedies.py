@@ -91,12 +91,23 @@ class WrongByte:
     def deliveries(self) -> Iterator[Delivery]:
         for place in self._places:
             is_hole = not self._held[place.node] and not place.node.parts
-            if is_hole or (place.node.move and not place.node.move.reduces and self._held[place.node] & self._surplus):
+            is_copied = place.node.move and not place.node.move.reduces
+            # A partial sum that is passed on as if it were whole was to be overwritten first.
+            is_stale = self._wrong.required.reduced and self._is_passed_on(place)
+            if is_hole or is_stale or (is_copied and self._held[place.node] & self._surplus):
                 for value in self._should_hold(place.node)[:1]:
                     yield from self._deliveries(place, value, reduces=False)
             if self._held[place.node] and self._wrong.required.reduced:
                 for value in self._absent_parts[:1]:
                     yield from self._deliveries(place, value, reduces=True)
+
+    def _is_passed_on(self, place: _Place) -> bool:
+        reader = place.reader.move if place.reader else None
+        return self._held[place.node] == self._held[self._root] and not (reader and reader.reduces)
+
+    @property
+    def tree_size(self) -> int:
+        return len(self._places)
 
     def _evaluate(self, root: Origin) -> list[Origin]:
         """Fills in what each node holds. Returns those of this call that a move has written."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from hcclcheck.base.phrases import plural
 from hcclcheck.diagnose.names import Names
@@ -47,7 +48,7 @@ class EditWords:
         if isinstance(edit, Change):
             if self._is_in_program(edit.task):
                 return f"change the {self._changed_parts(edit)} in {self._cite(edit.task)}"
-            return f"change {self._cite(edit.task)} to '{self._action(edit.new, edit.task)}'"
+            return f"change {self._cite(edit.task)} to '{self._changed_action(edit)}'"
         if isinstance(edit, Removal):
             return f"remove {self._cite(edit.task)}"
         if isinstance(edit, Relocation):
@@ -87,7 +88,7 @@ class EditWords:
             old = self._names.witness(edit.task)
             yield DiffLine("-", old)
             if isinstance(edit, Change):
-                yield DiffLine("+", replace(old, action=self._action(edit.new, edit.task)))
+                yield DiffLine("+", replace(old, action=self._changed_action(edit)))
             elif isinstance(edit, Relocation):
                 yield from self._added(edit.gap, old.action)
         elif isinstance(edit, Insertion):
@@ -105,6 +106,21 @@ class EditWords:
         anchor = self._names.witness(gap.task)
         new = [DiffLine("+", replace(anchor, action=it, line=None, stack=(), focus=None)) for it in actions]
         return [DiffLine(" ", anchor), *new] if gap.after else [*new, DiffLine(" ", anchor)]
+
+    def _changed_action(self, edit: Change) -> str:
+        old, new = self._graph.tasks[edit.task], edit.new
+        if new.notify and new.notify not in self._notifies and self._is_in_program(edit.task):
+            # The names of a program's notifies are ours, so one that is made up would mean nothing.
+            new = replace(new, notify="NEW")
+        text = self._action(new, edit.task)
+        if old.op == new.op and (old.reduce, old.dtype) != (new.reduce, new.dtype):
+            params = self._graph.calls[self._graph.call_of(edit.task)].params
+            text += f", as {new.dtype or params.dtype} with {new.reduce or params.reduce}"
+        return text
+
+    @cached_property
+    def _notifies(self) -> set[str]:
+        return {task.notify for task in self._graph.tasks}
 
     def _action(self, task: Task, beside: int) -> str:
         return self._names.words.task(task, self._graph.rank_of(beside))

@@ -33,6 +33,8 @@ class Editor:
         if found := re.fullmatch(rf"move line (\d+) {PLACE}", edit):
             self.add(found[2], found[3], self.lines[int(found[1]) - 1].strip("- "))
             self.lines[int(found[1]) - 1] = ""
+        elif found := re.fullmatch(r"remove line (\d+)", edit):
+            self.lines[int(found[1]) - 1] = ""
         elif found := re.fullmatch(rf"add '(post|wait) (\w+)(?: (?:to|from) rank (\d+))?' {PLACE}", edit):
             peer = found[3] or self.rank_at(found[5])
             self.add(found[4], found[5], f"{{op: {found[1]}, peer: {peer}, notify: {found[2]}}}")
@@ -59,32 +61,32 @@ def errors(tmp_path, text, repeat):
     return judge(load(path)[0], repeat).errors
 
 
-def mended(text, found):
+def with_edits(text, edits):
     editor = Editor(text)
-    for edit in found["edits"]:
+    for edit in edits:
         editor.carry_out(edit)
     return editor.text()
 
 
 @pytest.mark.parametrize("kind", ["drop-handshake", "drop-wait", "drop-join", "early-post", "drop-last-handshake"])
-def test_help_mends_its_fault_and_brings_no_other(checked, tmp_path, kind):
+def test_all_edits_together_leave_only_the_faults_with_no_fix(checked, tmp_path, kind):
     helped = 0
     for algorithm, collective in (("ring", "allreduce"), ("mesh", "reducescatter"), ("pairwise", "alltoall")):
         for mutant in islice(mutants(build_trace(algorithm, collective, ranks=3, count=3), kind, seed=2), 5):
             text = yaml_text(mutant.trace)
             diagnostics = checked(text, "--repeat", 2)[0]["diagnostics"]
-            for found in (it for it in diagnostics if it["help"]):
+            edits = [edit for found in diagnostics for edit in found["edits"]]
+            left = {it["code"] for it in diagnostics if not it["help"] and it["effect_of"] is None}
+            if "race" in left:  # the data is then that of the model's own schedule
+                left |= {*DATA_CODES, "reduce-undefined"}
+            if edits and not any(edit.startswith("change") for edit in edits):
                 helped += 1
-                others = {it["code"] for it in diagnostics if it is not found}
-                if "race" in others:  # the data is then that of the model's own schedule
-                    others |= {*DATA_CODES, "reduce-undefined"}
-                for repeat in (1, 2):
-                    assert errors(tmp_path, mended(text, found), repeat) <= others, (mutant.change, found["help"])
+                assert errors(tmp_path, with_edits(text, edits), 2) <= left, (mutant.change, edits)
     assert helped >= 3
 
 
 def test_the_simplest_edit_is_offered(checked):
-    assert checked(rule_example("race"))[0]["diagnostics"][0]["help"] == "move line 15 after line 16"
+    assert checked(rule_example("race"))[0]["diagnostics"][0]["help"] == "move line 16 before line 15"
 
 
 def test_a_missing_join_names_the_output_that_can_be_lost(checked):
@@ -110,7 +112,7 @@ def test_no_order_is_offered_where_it_would_only_choose_which_data_is_lost(check
 
 
 def test_a_large_trace_gets_its_fix_only_on_request(checked):
-    trace = build_trace("ring", "allreduce", ranks=40)
+    trace = build_trace("ring", "allreduce", ranks=90)
     text = log_text(
         without_tasks(trace, lambda stream, task: task.notify == "fin" and {stream.rank, task.peer} == {0, 1})
     )

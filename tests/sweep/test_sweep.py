@@ -67,7 +67,7 @@ def test_an_exception_is_shown_as_the_users(hccl, mine):
 
 def test_the_assertion_fails_with_the_diagnostic(mine):
     assert_correct(f"{mine}:halves", "allgather", ranks=1, count=[2, 4])
-    with pytest.raises(AssertionError, match=r"error\[missing-data\]: rank 0 output\[0x8,0xc\) is undefined"):
+    with pytest.raises(AssertionError, match=r"as a result, rank 0 output\[0x8,0xc\) is undefined"):
         assert_correct(f"{mine}:halves", "allgather", ranks=1, count=[2, 3, 5])
 
 

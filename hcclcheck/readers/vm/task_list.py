@@ -78,7 +78,7 @@ def _why_missing(operator: Operator, queues: list[Queue], damaged_line: int | No
             line, code = operator.error
             return (
                 f"HCCL-VM stopped at its error {code} (line {line}) and printed no tasks; "
-                "mend that error, or check the same algorithm's log from HCCL's algorithm analyzer"
+                "fix that error, or check the same algorithm's log from HCCL's algorithm analyzer"
             )
         return f"the log has no task list for this operator; turn on HCCL-VM's new checker, and {_REMEDY}"
     for queue in queues:
