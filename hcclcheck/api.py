@@ -1,6 +1,7 @@
 """Load a file, check a trace, get the result as data."""
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,25 +14,44 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Trace
 from hcclcheck.readers.formats import read_cases
+from hcclcheck.readers.limits_file import read_limits
+from hcclcheck.reports.text import case_text
 from hcclcheck.rules.codes import parse_code
 from hcclcheck.rules.options import Options
 
 
-def load(path: str | os.PathLike[str], **params: Any) -> list[Trace]:
-    """The cases of a file in any format. `params` are keys of the trace format, and win over the file's own.
+class _Printable(Result):
+    def __str__(self) -> str:
+        """The text report."""
+        return case_text(self)
+
+    def __repr__(self) -> str:
+        return repr(Result(**vars(self)))
+
+
+def load(path: str | os.PathLike[str], params: str | os.PathLike[str] | None = None, **keys: Any) -> list[Trace]:
+    """The cases of a file in any format.
+
+    `params` is a params file, and `keys` are keys of the trace format. Both win over the file, and `keys` first.
 
     Raises InputError if the file cannot be read.
     """
-    file, given = os.fspath(path), Params()
-    if params:
-        from hcclcheck.readers.params_file import parse_params
+    file, flags, params_file = os.fspath(path), Params(), None
+    if keys or params is not None:
+        from hcclcheck.readers.params_file import ParamsFile, parse_params
 
-        given = parse_params(params)
+        flags, params_file = parse_params(keys), None if params is None else ParamsFile(os.fspath(params))
+    traces = []
     try:
         with collector_paused():
-            return [complete(with_ccl_halves(case.parse(given), given)) for case in read_cases(file)]
+            for case in read_cases(file):
+                given = params_file.params_of(case.name).overridden_by(flags) if params_file else flags
+                traces.append(complete(with_ccl_halves(case.parse(given), given)))
     except InputError as error:
         raise error.at(file) from None
+    for warning in params_file.warnings() if params_file else ():
+        warnings.warn(str(warning), stacklevel=2)
+    return traces
 
 
 def check(
@@ -42,11 +62,14 @@ def check(
     deterministic: bool = False,
     ignore: Iterable[str] = (),
     infer: bool = True,
+    limits: str | os.PathLike[str] | None = None,
 ) -> Result:
     """Judges a trace for every schedule. Several traces are consecutive calls. The keywords are the flags of `run`."""
     codes = frozenset(map(parse_code, [ignore] if isinstance(ignore, str) else ignore))
     traces = [trace] if isinstance(trace, Trace) else list(trace)
     if not traces or repeat < 1:
         raise InputError("there must be at least one call to check")
+    device = None if limits is None else read_limits(os.fspath(limits))
+    options = Options(repeat, strict, deterministic, codes, infer, limits=device)
     with collector_paused():
-        return check_calls([complete(it) for it in traces], Options(repeat, strict, deterministic, codes, infer)).result
+        return _Printable(**vars(check_calls([complete(it) for it in traces], options).result))

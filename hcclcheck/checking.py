@@ -2,20 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError, InputWarning
 from hcclcheck.base.limits import MAX_REPEAT, check_limit
 from hcclcheck.diagnose import case_text
 from hcclcheck.diagnose.diagnostics import Described, describe, diagnostic
-from hcclcheck.diagnose.folding import fold
+from hcclcheck.diagnose.folding import Fault, fold
+from hcclcheck.diagnose.known import Known, fingerprints
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts, analyse
 from hcclcheck.inference.complete import complete, exact_collective, without_inferred
-from hcclcheck.model.result import Diagnostic, Result
+from hcclcheck.model.result import Diagnostic, Result, Status
 from hcclcheck.model.trace import Trace
+from hcclcheck.rules.codes import PLACE_IN_REPORT
+from hcclcheck.rules.device_limits import PastLimit
+from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.options import Options
-from hcclcheck.rules.verdict import judge
+from hcclcheck.rules.verdict import Verdict, judge
+from hcclcheck.writers.params_file import params_to_save
 
 _MOST_NAMES_SHOWN = 3
 
@@ -40,17 +46,23 @@ def check_and_fix(traces: Sequence[Trace], options: Options) -> tuple[Checked, S
         traces = [without_inferred(trace) if trace.inferred else trace for trace in traces]
     facts = analyse(*_calls(traces, options))
     verdict = judge(facts, options, () if options.infer else inferred)
-    described = list(describe(facts, verdict.findings, fold(facts, verdict.findings)))
+    known = Known(options.baseline.get(_name(traces)) or options.baseline.get(traces[0].name, ()))
+    old: list[Finding] = []
+    new: list[Finding] = []
+    for finding in verdict.findings:
+        (old if known.takes(facts, finding) else new).append(finding)
+    # Folded apart, so that a new fault is not described by a known place.
+    described = list(describe(facts, verdict.findings, [*_faults(facts, new), *_faults(facts, old)]))
     first = traces[0]
     if verdict.status == "failed" and len(traces) == 1:
         _note_other_readings(first, options, described)
-    diagnostics, described, fixed = _explained(traces, facts, options, described)
+    diagnostics, described, fixed = _explained(traces, facts, options, described, known, set(map(id, old)))
     description = case_text.describe(first) if len(traces) == 1 else f"{len(traces)} calls in sequence"
     result = Result(
         name=_name(traces),
         file=first.file,
         line=first.line,
-        status=verdict.status,
+        status=_status(verdict, diagnostics),
         collective=first.params.collective if len({it.params.collective for it in traces}) == 1 else None,
         ranks=max(trace.ranks for trace in traces),
         tasks=sum(trace.task_count for trace in traces),
@@ -59,10 +71,29 @@ def check_and_fix(traces: Sequence[Trace], options: Options) -> tuple[Checked, S
         description=description + f", {options.repeat} times" * (options.repeat > 1),
         assumed=case_text.assumed(traces, facts, always=not options.infer),
         expect=tuple(dict.fromkeys(code for trace in traces for code in trace.params.expect or ())),
-        reason=case_text.reason(verdict),
+        reason=case_text.reason(verdict, diagnostics),
+        gone=() if verdict.is_partial else tuple(f"{it.code}: {it.message}" for it in known.gone()),
+        parameters=params_to_save(first) if len(traces) == 1 else {},
         warnings=tuple(_warnings(traces, facts)),
     )
     return Checked(result, facts, described), fixed
+
+
+def _faults(facts: Facts, findings: Sequence[Finding]) -> list[Fault]:
+    """Each limit has one finding, which stands for all its places."""
+    limits = [Fault([it]) for it in findings if isinstance(it, PastLimit)]
+    folded = fold(facts, [it for it in findings if not isinstance(it, PastLimit)])
+    return sorted([*folded, *limits], key=lambda fault: PLACE_IN_REPORT[fault.code])
+
+
+def _status(verdict: Verdict, diagnostics: Sequence[Diagnostic]) -> Status:
+    """With the known faults left aside."""
+    if not any(it.known for it in diagnostics) or verdict.absent:
+        return verdict.status
+    severities = {it.severity for it in diagnostics if not it.known and it.code in verdict.unexpected}
+    return (
+        "failed" if "error" in severities else "inconclusive" if "note" in severities or verdict.ignored else "passed"
+    )
 
 
 def _note_other_readings(trace: Trace, options: Options, described: Sequence[Described]) -> None:
@@ -107,12 +138,20 @@ def _name(traces: Sequence[Trace]) -> str:
 
 
 def _explained(
-    traces: Sequence[Trace], facts: Facts, options: Options, described: list[Described]
+    traces: Sequence[Trace], facts: Facts, options: Options, described: list[Described], known: Known, old: set[int]
 ) -> tuple[tuple[Diagnostic, ...], list[Described], Sequence[Trace]]:
     """The diagnostics in the order of the report, what each was made from, and the traces with the fixes made."""
     names = Names(facts)
-    diagnostics = tuple(diagnostic(names, options, it) for it in described)
-    if not options.fixes or not any(it.severity == "error" for it in diagnostics):
+    plain = (diagnostic(names, options, it) for it in described)
+    diagnostics = tuple(
+        replace(
+            found,
+            known=id(it.fault.first) in old or known.has_outline_of(found),
+            fingerprints=fingerprints(facts, it.fault.findings),
+        )
+        for it, found in zip(described, plain, strict=True)
+    )
+    if not options.fixes or not any(it.severity == "error" and not it.known for it in diagnostics):
         return diagnostics, described, traces
     # Imported late, so that a case that passes does not pay for it.
     from hcclcheck.fixes.bugs import find_patch

@@ -1,21 +1,24 @@
 """An assertion for your own test suite."""
 
-import io
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
+from hcclcheck.api import check, load
 from hcclcheck.base.errors import InputError, Unsupported
 from hcclcheck.base.spelling import parse_number
 from hcclcheck.generate.axes import parse_list, parse_roots
 from hcclcheck.generate.builder import Algorithm
 from hcclcheck.generate.catalog import prepare
 from hcclcheck.generate.sizes import parse_size
+from hcclcheck.model.result import Result
 from hcclcheck.model.topology import Topology
+from hcclcheck.model.trace import Trace
 from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
+from hcclcheck.readers.folders import TRACE_EXTENSIONS
 from hcclcheck.readers.params_file import parse_params
-from hcclcheck.reports.terminal import Terminal
-from hcclcheck.reports.text import write_case
+from hcclcheck.reports.text import case_text
 from hcclcheck.rules.codes import parse_code
 from hcclcheck.rules.options import Options
 from hcclcheck.sweep import grid as sweep
@@ -27,8 +30,8 @@ _Values = int | str | Iterable[int | str]
 
 
 def assert_correct(
-    algorithm: Algorithm | str | os.PathLike[str],
-    collective: str,
+    algorithm: Algorithm | str | os.PathLike[str] | Trace | Sequence[Trace],
+    collective: str | None = None,
     *,
     ranks: _Values = (),
     topology: _Values | Iterable[object] = (),
@@ -39,7 +42,7 @@ def assert_correct(
     reduce: str | Iterable[str] = (),
     ccl_size: _Values = (),
     in_place: bool | Iterable[bool] = False,
-    repeat: int = 2,
+    repeat: int | None = None,
     strict: bool = False,
     deterministic: bool = False,
     ignore: str | Iterable[str] = (),
@@ -50,8 +53,24 @@ def assert_correct(
     The keywords are that command's flags, with its defaults. Those up to `in_place` take one value or a list. `params`
     are further keys of the trace format, such as `counts`. An exception in the algorithm is passed on with a note of
     the combination.
+
+    In place of an algorithm it takes a trace, a list of them, or the path of a log or trace file. Those are checked as
+    `hcclcheck run` does, one call each, and each keyword takes one value.
     """
     __tracebackhide__ = True  # pytest then shows the caller's line
+    if _is_recorded(algorithm):
+        stated = {"ranks": ranks, "topology": topology, "count": count, "root": root, "dtype": dtype, "reduce": reduce}
+        stated |= {"collective": collective or (), "in_place": in_place or ()}
+        keys: dict[str, Any] = {key: value for key, value in stated.items() if value != ()} | params
+        if ccl_size != ():
+            keys["buffers"] = {"ccl": ccl_size, **keys.get("buffers", {})}
+        if size != ():
+            raise InputError("size is for an algorithm; for a log, give the count")
+        for trace in _traces(algorithm, keys):
+            _need_pass(check(trace, repeat=repeat or 1, strict=strict, deterministic=deterministic, ignore=ignore))
+        return
+    assert isinstance(algorithm, str | os.PathLike) or callable(algorithm)
+    repeat = 2 if repeat is None else repeat
     if repeat < 1:
         raise InputError("there must be at least one call to check")
     grid = sweep.Grid(
@@ -66,7 +85,8 @@ def assert_correct(
         fixed=parse_params(params),
     )
     options = Options(repeat, strict, deterministic, frozenset(_values(ignore, parse_code)))
-    combinations = sweep.combinations([(prepare(algorithm), parse_collective(collective))], grid)
+    named = [parse_collective(collective)] if collective else []
+    combinations = sweep.combinations(sweep.subjects([prepare(algorithm)], named), grid)
     refusals = []
     for combination in combinations:
         try:
@@ -78,13 +98,33 @@ def assert_correct(
             # What `add_note` does, which Python 3.10 lacks.
             vars(error).setdefault("__notes__", []).append(f"in {combination.name}")
             raise
-        if not result.passed:
-            report = io.StringIO()
-            write_case(Terminal("never", report), result)
-            codes = ", ".join(dict.fromkeys(diagnostic.code for diagnostic in result.diagnostics))
-            raise AssertionError(f"{result.name}: {codes or result.status}\n{report.getvalue().rstrip()}")
+        _need_pass(result)
     if len(refusals) == len(combinations):
         raise AssertionError(f"nothing was checked: {refusals[0]}")
+
+
+def _is_recorded(subject: object) -> bool:
+    if isinstance(subject, str | os.PathLike):
+        path = os.fspath(subject)
+        return not path.lower().endswith(".py") and (os.path.isfile(path) or path.lower().endswith(TRACE_EXTENSIONS))
+    return not callable(subject)
+
+
+def _traces(subject: Any, keys: dict[str, Any]) -> list[Trace]:
+    if isinstance(subject, str | os.PathLike):
+        return load(subject, **keys)
+    traces = [subject] if isinstance(subject, Trace) else list(subject)
+    if not traces:
+        raise InputError("there must be at least one trace to check")
+    given = parse_params(keys)
+    return [replace(trace, params=trace.params.overridden_by(given)) for trace in traces]
+
+
+def _need_pass(result: Result) -> None:
+    __tracebackhide__ = True
+    if not result.passed:
+        codes = ", ".join(dict.fromkeys(diagnostic.code for diagnostic in result.diagnostics))
+        raise AssertionError(f"{result.name}: {codes or result.status}\n{case_text(result)}")
 
 
 def _values(given: object, parse: Callable[[str], _Value]) -> list[_Value]:

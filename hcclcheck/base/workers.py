@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sized
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
@@ -23,6 +23,11 @@ class Shard(NamedTuple):
         return position % self.shards == self.number
 
 
+def processors() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def ordered_map(
     work: Callable[[Item], Outcome], items: Iterable[Item], jobs: int, lost: Callable[[Item, str], Outcome]
 ) -> Generator[Outcome, None, None]:
@@ -30,8 +35,8 @@ def ordered_map(
 
     Close the iterator to stop the workers. On Ctrl-C it first yields what has been finished out of turn.
     """
-    jobs = jobs or os.cpu_count() or 1
-    if jobs == 1:
+    jobs = jobs or processors()
+    if jobs == 1 or (isinstance(items, Sized) and len(items) < 2):
         yield from map(work, items)
         return
     from multiprocessing.connection import wait

@@ -13,6 +13,7 @@ from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cli import values
 from hcclcheck.cli.call_values import uneven_options
 from hcclcheck.cli.operators import operator_options, prepare_all
+from hcclcheck.generate.options import Option, option_sets
 from hcclcheck.generate.sizes import bytes_per_count, parse_size, with_equal_blocks
 from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.model.params import Params
@@ -62,6 +63,14 @@ _FAULT_ALIASES = {
 @click.option("--root", type=values.NUMBER, help="The root of a rooted collective. [default: 0]")
 @click.option("--ccl-size", type=values.NUMBER, metavar="SIZE", help="In bytes. [default: 200MiB; C++: 400MiB]")
 @click.option("--in-place", is_flag=True, help="Input and output share their bytes.")
+@click.option(
+    "--option",
+    "tuning",
+    type=values.OPTION,
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="For your algorithm: a keyword in Python, an environment variable in C++.",
+)
 @uneven_options
 @operator_options
 @click.option("--params", "params_file", metavar="FILE", help="As for run: {case glob: {keys}}. Flags win over it.")
@@ -75,7 +84,7 @@ _FAULT_ALIASES = {
 def command(
     *, listing: bool, algorithm: str | None, ccl_size: int | None, in_place: bool, params_file: str | None,
     fault: str | None, seed: int | None, output: str | None, output_format: str | None, size: int | None,
-    settings: Settings, **stated: Any,
+    settings: Settings, tuning: tuple[list[Option], ...], **stated: Any,
 ) -> None:  # fmt: skip
     """Write the trace of a built-in algorithm, or of yours.
 
@@ -100,16 +109,19 @@ def command(
         return
     if seed is not None and fault is None:
         raise click.UsageError("--seed chooses where a bug goes, so it needs --fault")
+    options, *other_values = option_sets([option for listed in tuning for option in listed])
+    if other_values:
+        raise click.UsageError("gen takes one value for each --option; `sweep` takes several")
     kind = None if fault is None else parse_choice("fault", fault, faults.FAULTS, _FAULT_ALIASES)
     params = Params(**stated, in_place=in_place or None, buffers={} if ccl_size is None else {CCL: ccl_size})
     try:
         prepared = next(iter(prepare_all([algorithm] if algorithm else [], settings)), None)
         params = replace(params, collective=params.collective or _only_collective(prepared))
         if params_file:
-            params = params_from_file(params_file, params, prepared).overridden_by(params)
+            params = params_from_file(params_file, params, prepared, options).overridden_by(params)
         if not (params.stated_ranks or params.counts or params.send_counts):
             raise click.UsageError("give --ranks or --topology, as in --ranks 8")
-        trace = catalog.build(params if size is None else _with_size(params, size, stated["count"]), prepared)
+        trace = catalog.build(params if size is None else _with_size(params, size, stated["count"]), prepared, options)
     except UserCodeError as error:
         click.echo(printable(f"error: {error}"), err=True)
         explain_user_error(error)

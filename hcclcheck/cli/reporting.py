@@ -3,13 +3,14 @@
 import functools
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from hcclcheck.base.limits import MAX_REPEAT
 from hcclcheck.cli import values
-from hcclcheck.reports.reporter import WRITERS, ReportSettings
+from hcclcheck.reports.reporter import WRITERS, ReportFile, ReportSettings
 from hcclcheck.rules.codes import parse_code
 from hcclcheck.rules.options import Options
 
@@ -23,15 +24,14 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
         def with_options(
-            *,
-            repeat: int,
-            strict: bool,
-            deterministic: bool,
-            ignore: Iterable[frozenset[str]],
-            fixes: bool,
-            **flags: Any,
-        ) -> Any:
+            *, repeat: int, strict: bool, deterministic: bool, ignore: Iterable[frozenset[str]], fixes: bool,
+            limits: str | None, **flags: Any,
+        ) -> Any:  # fmt: skip
             options = Options(repeat, strict, deterministic, frozenset().union(*ignore), fix_any_size=fixes)
+            if limits is not None:
+                from hcclcheck.readers.limits_file import read_limits
+
+                options = replace(options, limits=read_limits(limits))
             return command(options=options, **flags)
 
         return values.with_options(
@@ -40,10 +40,26 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
             click.option("--strict", is_flag=True, help="Make warnings errors."),
             click.option("--deterministic", is_flag=True, help="Require the same floating-point bits on every rank."),
             click.option("--ignore", type=_CODES, multiple=True, help="Do not report this code. May be repeated."),
+            click.option("--limits", metavar="FILE|NAME", help="What the device allows: a YAML file, or ascend950."),
             click.option("--fixes", is_flag=True, help="Search for fixes in large traces too. It takes longer."),
         )(with_options)  # fmt: skip
 
     return decorate
+
+
+def baseline_option(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds --baseline to `options`. It goes below `judging_options`."""
+
+    @functools.wraps(command)
+    def with_baseline(*, options: Options, baseline: str | None, **flags: Any) -> Any:
+        if baseline is not None:
+            from hcclcheck.readers.baseline_file import read_baseline
+
+            options = replace(options, baseline=read_baseline(baseline))
+        return command(options=options, **flags)
+
+    text = "The faults that this earlier JSON report has are shown as known, and fail no case."
+    return click.option("--baseline", metavar="REPORT.json", help=text)(with_baseline)
 
 
 def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -51,18 +67,26 @@ def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_report(
-        *, output_format: str | None, output: str | None, color: str, verbose: bool, quiet: bool, **flags: Any
+        *, output_format: str | None, outputs: tuple[str, ...], color: str, verbose: bool, quiet: bool, **flags: Any
     ) -> Any:
-        output_format = output_format or _FORMAT_BY_SUFFIX.get(os.path.splitext(output or "")[1].lower(), "text")
-        return command(
-            report=ReportSettings(output_format, None if output == "-" else output, color, verbose - quiet), **flags
-        )
+        paths = [path for path in dict.fromkeys(outputs) if path != "-"]
+        if len(outputs) == len(paths) == 1:
+            # With one file, --format is that file's.
+            printed, files = "text", [ReportFile(paths[0], output_format or _format_of(paths[0]))]
+        else:
+            printed, files = output_format or "text", [ReportFile(path, _format_of(path)) for path in paths]
+        return command(report=ReportSettings(printed, files, color, verbose - quiet), **flags)
 
     return values.with_options(
         click.option("--format", "output_format", type=click.Choice(["text", *WRITERS]),
                      help="The form of the report. By default json for FILE.json, junit for FILE.xml, else text."),
-        click.option("-o", "--output", metavar="FILE", help="Write the report there, and the text to the terminal."),
+        click.option("-o", "--output", "outputs", metavar="FILE", multiple=True,
+                     help="Write the report there. With several files, --format is for standard output."),
         values.color_option,
         click.option("-v", "--verbose", is_flag=True, help="Show whole witnesses and task counts."),
         click.option("-q", "--quiet", is_flag=True, help="Leave out the cases that pass with no warning."),
     )(with_report)  # fmt: skip
+
+
+def _format_of(path: str) -> str:
+    return _FORMAT_BY_SUFFIX.get(os.path.splitext(path.lower().removesuffix(".gz"))[1], "text")

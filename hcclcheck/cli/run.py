@@ -11,14 +11,17 @@ from hcclcheck.base.workers import Shard
 from hcclcheck.batch import check_all, of_shard
 from hcclcheck.cli import values
 from hcclcheck.cli.progress import ProgressBar
-from hcclcheck.cli.reporting import judging_options, report_options
+from hcclcheck.cli.reporting import baseline_option, judging_options, report_options
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.cli.workers import worker_options
 from hcclcheck.reports.exits import PASSED, UNUSABLE
+from hcclcheck.reports.files import check_report_file
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.reporter import Reporter, ReportSettings
 from hcclcheck.rules.options import Options
 from hcclcheck.selection import Selected, Selection
+from hcclcheck.writers.atomic import atomic_text_file
+from hcclcheck.writers.params_file import write_params
 
 _EXAMPLES = """\b
 Examples:
@@ -26,7 +29,7 @@ Examples:
   ./st_test | hcclcheck run - --filter 'ST_ALL_REDUCE*-*big*'
   hcclcheck run st.log --collective allreduce --count 1024 --dtype fp32 --reduce sum --no-infer
   hcclcheck run ring.yaml --repeat 2 --strict
-  hcclcheck run logs/ --params params.yaml --format junit --output report.xml
+  hcclcheck run logs/ --params params.yaml --no-infer --baseline known.json -o report.json -o report.xml
 
 \b
 Exit codes: 0 passed, 1 failed, 2 wrong usage or unreadable file, 3 inconclusive.
@@ -40,8 +43,10 @@ Exit codes: 0 passed, 1 failed, 2 wrong usage or unreadable file, 3 inconclusive
 @click.option("--list", "only_list", is_flag=True, help="Print the names of the selected cases.")
 @click.option("--sequence", is_flag=True, help="Check the selected cases as consecutive calls.")
 @judging_options()
+@baseline_option
+@click.option("--save-params", metavar="FILE", help="Write the parameters of every case there, for --params.")
 @report_options
-@worker_options
+@worker_options(jobs=1)
 def command(
     paths: tuple[str, ...],
     selection: Selection,
@@ -49,6 +54,7 @@ def command(
     only_list: bool,
     sequence: bool,
     options: Options,
+    save_params: str | None,
     report: ReportSettings,
     jobs: int,
     shard: Shard | None,
@@ -60,11 +66,16 @@ def command(
     """
     if shard and sequence:
         raise click.UsageError("--shard cannot be used with --sequence: consecutive calls are checked together")
-    outputs = [report.output] if report.output else []
+    if save_params and sequence:
+        raise click.UsageError("--save-params cannot be used with --sequence: it saves each case on its own")
+    outputs = [file.path for file in report.files] + ([save_params] if save_params else [])
     cases = of_shard(selection.cases(paths, outputs), shard)
     if only_list:
         raise SystemExit(_list_names(cases))
-    reporter = Reporter(report, selection.inputs(paths, outputs) if outputs else (), selection.remarks)
+    inputs = selection.inputs(paths, outputs) if outputs else []
+    reporter = Reporter(report, inputs, selection.remarks)
+    if save_params:
+        check_report_file(save_params, inputs)
     options = replace(options, infer=not no_infer)
     try:
         with ProgressBar() as progress:
@@ -76,6 +87,10 @@ def command(
                     progress.update(advance=1)
     except KeyboardInterrupt:
         raise SystemExit(reporter.finish(interrupted=True)) from None
+    if save_params and reporter.results:
+        with atomic_text_file(save_params) as file:
+            for warning in write_params(file, reporter.results, as_json=save_params.lower().endswith(".json")):
+                selection.remarks.warn(warning)
     raise SystemExit(reporter.finish())
 
 

@@ -7,9 +7,11 @@ import click
 
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
+from hcclcheck.base.spelling import parse_number
 from hcclcheck.cli import values
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.cli.values import PLACE
+from hcclcheck.generate.axes import parse_list
 from hcclcheck.queries.places import Place
 from hcclcheck.reports.exits import exit_code
 from hcclcheck.reports.json_report import report_json
@@ -18,6 +20,7 @@ from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error
 from hcclcheck.selection import Selection
 
+_RANKS = values.Parsed("ranks", lambda text: parse_list(text, parse_number))
 _EXAMPLES = """\b
 Examples:
   hcclcheck show st.log --filter '*.one_shot'
@@ -30,6 +33,7 @@ Examples:
 
 @click.command(epilog=_EXAMPLES)
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
+@click.option("--rank", "shown", type=_RANKS, metavar="N,...", help="Only these ranks, as in 0 or 0-3,8.")
 @click.option("--blocks", is_flag=True, help="What each buffer holds at the end, in place of the tasks.")
 @click.option("--after", type=PLACE, help="The blocks once this task, and all before it, have run.")
 @click.option("--memory", is_flag=True, help="The virtual address of each buffer.")
@@ -39,7 +43,7 @@ Examples:
 @values.color_option
 def command(
     paths: tuple[str, ...], blocks: bool, after: Place | None, memory: bool, address: int | None,
-    selection: Selection, output_format: str, color: str,
+    shown: list[int] | None, selection: Selection, output_format: str, color: str,
 ) -> None:  # fmt: skip
     """Print a trace's tasks, its buffers' contents or its addresses.
 
@@ -53,7 +57,7 @@ def command(
             if isinstance(trace, InputError):
                 raise trace
             with collector_paused():
-                cases.append(show_case(trace, terminal, blocks or after is not None, after, memory, address))
+                cases.append(show_case(trace, terminal, blocks or after is not None, after, memory, address, shown))
         except InputError as error:
             errors.append(error)
             write_error(Terminal(color, sys.stderr), error)

@@ -16,7 +16,7 @@ from hcclcheck.cli import values
 from hcclcheck.cli.call_values import uneven_options
 from hcclcheck.cli.operators import operator_options, prepare_all
 from hcclcheck.cli.progress import ProgressBar
-from hcclcheck.cli.reporting import judging_options, report_options
+from hcclcheck.cli.reporting import baseline_option, judging_options, report_options
 from hcclcheck.cli.workers import worker_options
 from hcclcheck.generate.axes import UNEVEN_KEYS, parse_list, parse_roots
 from hcclcheck.generate.sizes import parse_size
@@ -64,7 +64,8 @@ def _grid_options(command: Callable[..., Any]) -> Callable[..., Any]:
         grid = Grid(
             topologies=flags.pop("topologies"), counts=flags.pop("count"), sizes=flags.pop("size"), roots=roots,
             dtypes=flags.pop("dtypes"), operators=flags.pop("operators"), ccl_sizes=flags.pop("ccl_sizes"),
-            in_place=[in_place], fixed=Params(**{key: flags.pop(key) for key in UNEVEN_KEYS}),
+            in_place=[in_place], options=flags.pop("tuning"),
+            fixed=Params(**{key: flags.pop(key) for key in UNEVEN_KEYS}),
         )  # fmt: skip
         return command(grid=grid, **flags)
 
@@ -82,6 +83,9 @@ def _grid_options(command: Callable[..., Any]) -> Callable[..., Any]:
         _list_option("--ccl-size", "ccl_sizes", item="size", parse=parse_number,
                      help="[default: 200MiB; C++: 400MiB]"),
         click.option("--in-place", is_flag=True, help="Input and output share their bytes."),
+        click.option("--option", "tuning", type=values.OPTION, multiple=True,
+                     callback=lambda _context, _option, lists: list(chain(*lists)),
+                     help="One more axis: a keyword in Python, an environment variable in C++."),
         uneven_options,
     )(with_grid)  # fmt: skip
 
@@ -99,8 +103,9 @@ def _grid_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--cost", is_flag=True, help="Time those that pass, and show which algorithm wins at each size.")
 @values.network_option
 @judging_options(repeat=2)
+@baseline_option
 @report_options
-@worker_options
+@worker_options(jobs=0)
 def command(
     algorithms: tuple[str, ...],
     collectives: list[str],

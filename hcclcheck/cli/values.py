@@ -53,6 +53,12 @@ def parse_count(text: str) -> int:
     return count
 
 
+def _parse_option(text: str) -> object:
+    from hcclcheck.generate.options import parse_option
+
+    return parse_option(text)
+
+
 def _parse_place(text: str) -> object:
     from hcclcheck.queries.places import parse_place
 
@@ -65,6 +71,7 @@ RANKS = Parsed("number", _parse_ranks)
 COLLECTIVE = Parsed("name", parse_collective)
 DTYPE = Parsed("type", parse_dtype)
 OPERATOR = Parsed("operator", parse_operator)
+OPTION = Parsed("NAME=VALUE,...", _parse_option)
 PLACE = Parsed("RANK:STREAM:INDEX", _parse_place)
 TOPOLOGY = Parsed("shape", Topology.parse)
 

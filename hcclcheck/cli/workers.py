@@ -1,6 +1,8 @@
 """The flags --jobs and --shard."""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 import click
 
@@ -16,8 +18,10 @@ def _parse_shard(text: str) -> Shard:
     return Shard(int(match[1]), int(match[2]))
 
 
-worker_options = values.with_options(
-    click.option("-j", "--jobs", type=click.IntRange(0, 256), default=1, metavar="N",
-                 help="Check N cases at once; 0 means one for each processor."),
-    click.option("--shard", type=values.Parsed("I/N", _parse_shard), help="Only every Nth case; I counts from 0."),
-)  # fmt: skip
+def worker_options(jobs: int) -> Callable[[Any], Any]:
+    """`jobs` is the default."""
+    return values.with_options(
+        click.option("-j", "--jobs", type=click.IntRange(0, 256), default=jobs, show_default=True, metavar="N",
+                     help="Check N cases at once; 0 means one for each processor."),
+        click.option("--shard", type=values.Parsed("I/N", _parse_shard), help="Only every Nth case; I counts from 0."),
+    )  # fmt: skip

@@ -1,15 +1,10 @@
 """What `--network` names: a built-in network, or a file in YAML or JSON with the speeds that are not the defaults."""
 
-import os
 import re
-from collections.abc import Iterator, Mapping
 
 from hcclcheck.base.errors import InputError
-from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cost.network import ENGINES, LINKS, NAMED_NETWORKS, Speed, Speeds
-from hcclcheck.documents.loading import documents, parse_document, read_text
-from hcclcheck.documents.nodes import Map
-from hcclcheck.documents.source import Source
+from hcclcheck.documents.settings import built_in_named, entries, only_document
 
 _KINDS = (*LINKS, *ENGINES)
 _KIND_ALIASES = {
@@ -32,33 +27,20 @@ _MOST_BANDWIDTH = 1e21
 def read_speeds(path: str | None) -> Speeds:
     if path is None:
         return Speeds()
-    if _is_a_name(path):
-        try:
-            return NAMED_NETWORKS[parse_choice("network", path, NAMED_NETWORKS)]
-        except InputError:
-            known = ", ".join(NAMED_NETWORKS)
-            raise InputError(f"no such file or built-in network; the built-in one is {known}", path) from None
+    if name := built_in_named(path, "network", list(NAMED_NETWORKS)):
+        return NAMED_NETWORKS[name]
     try:
-        found = list(documents(read_text(Source(path)), path))
-        if len(found) != 1:
-            raise InputError(f"a network file is one mapping, with the keys {', '.join(_KINDS)}")
-        return _speeds(parse_document(found[0]), path)
+        return _speeds(only_document(path, "network", _KINDS), path)
     except InputError as error:
         raise error.at(path) from None
 
 
-def _is_a_name(text: str) -> bool:
-    """A file wins over a built-in network of the same name."""
-    is_file = text == "-" or (os.path.lexists(text) and not os.path.isdir(text))
-    return not is_file and re.fullmatch(r"[\w -]+", text) is not None
-
-
 def _speeds(node: object, path: str) -> Speeds:
     speeds, stated = Speeds(), 0
-    for kind, values, line in _entries(node, _KINDS, _KIND_ALIASES, None):
+    for kind, values, line in entries(node, _KINDS, _KIND_ALIASES, None):
         speed: Speed = getattr(speeds, kind)
         keys = ("latency", "bandwidth") if kind == "reduce" else Speed._fields
-        for key, value, at in _entries(values, keys, {}, line):
+        for key, value, at in entries(values, keys, {}, line):
             try:
                 amount = _bandwidth(str(value)) if key == "bandwidth" else _seconds(str(value))
             except InputError as error:
@@ -67,23 +49,6 @@ def _speeds(node: object, path: str) -> Speeds:
         speeds = speeds._replace(**{kind: speed})  # type: ignore[arg-type]
     whole = stated == len(_KINDS) * len(Speed._fields) - 1
     return speeds._replace(origin=path if whole else f"{path}, with illustrative defaults for the rest")
-
-
-def _entries(
-    node: object, known: tuple[str, ...], aliases: Mapping[str, str], line: int | None
-) -> Iterator[tuple[str, object, int]]:
-    if not isinstance(node, Map):
-        raise InputError(f"expected a mapping with the keys {', '.join(known)}", line=line)
-    seen = set()
-    for key, value in node.items():
-        try:
-            name = parse_choice("key", key, known, aliases)
-        except InputError as error:
-            raise InputError(error.message, line=node.line_of(key)) from None
-        if name in seen:
-            raise InputError(f"duplicate key '{key}'; '{name}' is there in another spelling", line=node.line_of(key))
-        seen.add(name)
-        yield name, value, node.line_of(key)
 
 
 def _seconds(text: str) -> float:

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from hcclcheck.diagnose import data, races, signals, slices, trees
+from hcclcheck.diagnose import data, device, races, signals, slices, trees
 from hcclcheck.diagnose.account import Account, Context
 from hcclcheck.model.collectives import size_parameter
 from hcclcheck.rules.bounds import CallersBytes, NoSuchPeer, PastTheEnd
 from hcclcheck.rules.data import BadReduce, WrongResult
 from hcclcheck.rules.deadlock import Cycle, NoPost
+from hcclcheck.rules.device_limits import PastLimit
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.in_flight import InFlight
 from hcclcheck.rules.incidents import Recorded
@@ -63,6 +64,7 @@ _WRITERS: dict[type[Finding], Callable[[Context, Any], Account]] = {
     OtherReduction: slices.other_reduction,
     OtherTree: trees.other_tree,
     Outside: races.outside,
+    PastLimit: device.past_limit,
     PastTheEnd: slices.past_the_end,
     Race: races.race,
     Recorded: _recorded,

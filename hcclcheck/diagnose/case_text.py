@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from hcclcheck.base.phrases import byte_size, plural
 from hcclcheck.engine import Facts
 from hcclcheck.model.collectives import REDUCING, ROOTED
+from hcclcheck.model.result import Diagnostic
 from hcclcheck.model.task import CCL, CCL_HALVES, INPUT, OUTPUT
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.verdict import Verdict
@@ -82,7 +83,7 @@ def unused_buffers(trace: Trace, facts: Facts) -> Iterator[str]:
             )
 
 
-def reason(verdict: Verdict) -> str:
+def reason(verdict: Verdict, diagnostics: Sequence[Diagnostic]) -> str:
     """Why the status is what it is, where the diagnostics do not show it."""
     if verdict.absent:
         return f"expected {', '.join(sorted(verdict.absent))}, which did not come"
@@ -90,6 +91,8 @@ def reason(verdict: Verdict) -> str:
         return f"{', '.join(sorted(verdict.misplaced))} came in a call that does not expect it"
     if verdict.ignored:
         return f"{', '.join(sorted(verdict.ignored))} is ignored, and the result was not judged"
+    if verdict.is_partial and all(it.known for it in diagnostics):
+        return "a known fault keeps the result from being judged"
     return "one call hangs, as expected, so the results of the others were not judged" * verdict.others_unjudged
 
 

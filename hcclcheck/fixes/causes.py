@@ -26,16 +26,17 @@ def explain(facts: Facts, names: Names, diagnostics: Sequence[Diagnostic], patch
     groups: list[list[Explained]] = []
     hidden: list[Bug] = []
     for bug in patch.bugs:
-        faults = sorted(bug.faults, key=lambda at: diagnostics[at].severity != "error")
+        faults = sorted(bug.faults, key=lambda at: (diagnostics[at].severity != "error", diagnostics[at].known))
         own = [Explained(at, diagnostics[at]) for at in faults]
         if not own or own[0].diagnostic.severity != "error":
             # Its findings are folded into another bug's fault, or show only once that is fixed.
-            shared = next((at for at, it in enumerate(diagnostics) if it.code in bug.codes and it.tasks), None)
+            shared = next((at for at, it in enumerate(diagnostics) if it.code in bug.codes), None)
             if shared is None or headline(facts, names, bug) is None:
                 hidden.append(bug)
                 continue
             like = diagnostics[shared]
-            own.insert(0, Explained(shared, Diagnostic(like.code, "error", "", (facts.graph.rank_of(bug.task),))))
+            ranks = (facts.graph.rank_of(bug.task),)
+            own.insert(0, Explained(shared, Diagnostic(like.code, "error", "", ranks, known=like.known)))
         own[0] = own[0]._replace(diagnostic=_with_fix(facts, names, words, own[0].diagnostic, bug))
         groups.append(own)
     if hidden and groups:

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from hcclcheck.base.collector import collector_paused
@@ -13,6 +14,7 @@ from hcclcheck.generate import operators
 from hcclcheck.generate.algorithms import BUILT_IN
 from hcclcheck.generate.builder import Algorithm, build_streams
 from hcclcheck.generate.defaults import with_defaults
+from hcclcheck.generate.options import Option
 from hcclcheck.generate.user_code import (
     as_theirs,
     file_and_function,
@@ -74,32 +76,32 @@ def operator_of(algorithm: "Prepared | None") -> "Operator | None":
     return None if algorithm is None or isinstance(algorithm, str) or callable(algorithm) else algorithm
 
 
-def label(collective: str, algorithm: "Prepared | None") -> str:
+def label(collective: str, algorithm: "Prepared | None", options: Sequence[Option] = ()) -> str:
     """The algorithm's part of a case's name. Raises InputError if it does not serve the collective."""
     if algorithm is None or isinstance(algorithm, str) or callable(algorithm):
-        return choose(collective, algorithm).name
+        return choose(collective, algorithm, options).name
     from hcclcheck.record.entries import entry_symbols
 
     entry_symbols(algorithm, collective)
     return re.sub(r"\W", "_", algorithm.name)
 
 
-def build(params: Params, algorithm: "Prepared | None" = None) -> Trace:
+def build(params: Params, algorithm: "Prepared | None" = None, options: Sequence[Option] = ()) -> Trace:
     """None stands for the default algorithm.
 
     Raises InputError, and its subclass Unsupported for a shape that the algorithm does not serve.
     """
     if not (algorithm is None or isinstance(algorithm, str) or callable(algorithm)):
         name = case_name(operators.with_operator_defaults(params), label(params.collective or "", algorithm))
-        return operators.record(algorithm, name, [params])[0]
+        return operators.record(algorithm, "_".join([name, *map(str, options)]), [params], options)[0]
     params = with_defaults(params)
-    chosen = choose(params.collective or "", algorithm)
+    chosen = choose(params.collective or "", algorithm, options)
     try:
         with collector_paused(), as_theirs(chosen.file) if chosen.file else nullcontext():
-            streams = build_streams(params, chosen.function)
+            streams = build_streams(params, partial(chosen.function, **{it.name: it.value for it in options}))
     except Unsupported as refusal:
         raise Unsupported(f"{chosen.name} cannot serve this {params.collective}: {refusal.message}") from None
-    return Trace(case_name(params, chosen.name), params, streams, file=chosen.file)
+    return Trace("_".join([case_name(params, chosen.name), *map(str, options)]), params, streams, file=chosen.file)
 
 
 def build_trace(
@@ -118,13 +120,14 @@ def build_trace(
     return build(given, prepare(algorithm))
 
 
-def choose(collective: str, algorithm: str | Algorithm | None) -> Chosen:
+def choose(collective: str, algorithm: str | Algorithm | None, options: Sequence[Option] = ()) -> Chosen:
+    keywords = [it.name for it in options]
     if callable(algorithm):
-        need_algorithm(algorithm)
+        need_algorithm(algorithm, keywords)
         return Chosen(function_name(algorithm), algorithm)
     if algorithm is not None and names_a_file(algorithm):
         path, name = file_and_function(algorithm)
-        return Chosen(name, load_algorithm(algorithm), path)
+        return Chosen(name, load_algorithm(algorithm, keywords), path)
     offered = algorithms().get(collective)
     if not offered:
         raise InputError(f"{collective} has no built-in algorithm; name your own, as in my_algo.py:function")
@@ -133,6 +136,8 @@ def choose(collective: str, algorithm: str | Algorithm | None) -> Chosen:
         name = _SAME_FORM[name]
     if name not in offered:
         raise InputError(f"there is no {name} {collective}; its algorithms are {', '.join(offered)}")
+    if keywords:
+        raise InputError(f"{name} takes no option '{keywords[0]}': --option is for your own algorithms")
     return Chosen(name, BUILT_IN[name][collective])
 
 

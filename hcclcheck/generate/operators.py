@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.generate.defaults import with_defaults
+from hcclcheck.generate.options import Option
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
@@ -37,10 +38,10 @@ def built(folder: str | os.PathLike[str], settings: Settings, progress: Callable
     return build_operator(os.fspath(folder), settings, progress)
 
 
-def record(operator: "Operator", name: str, calls: Sequence[Params]) -> list[Trace]:
+def record(operator: "Operator", name: str, calls: Sequence[Params], options: Sequence[Option] = ()) -> list[Trace]:
     from hcclcheck.record.recording import record_calls
 
-    return record_calls(operator, name, list(map(with_operator_defaults, calls)))
+    return record_calls(replace(operator, environment=tuple(options)), name, list(map(with_operator_defaults, calls)))
 
 
 def with_operator_defaults(given: Params) -> Params:

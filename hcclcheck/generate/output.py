@@ -1,6 +1,7 @@
 """What `gen` writes: a trace with its comments, or the list of what it can build."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TextIO
 
@@ -9,6 +10,7 @@ from hcclcheck.base.patterns import glob_matches
 from hcclcheck.generate.axes import UNEVEN_KEYS
 from hcclcheck.generate.catalog import Prepared, algorithms, case_name, label, subject_name
 from hcclcheck.generate.faults import FAULTS, Mutant
+from hcclcheck.generate.options import Option
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
@@ -19,8 +21,8 @@ from hcclcheck.writers.native import write_json, write_yaml
 _MOST_COMMENT = 10_000
 
 
-def params_from_file(path: str, flags: Params, algorithm: "Prepared | None") -> Params:
-    chosen = label(flags.collective or "", algorithm)
+def params_from_file(path: str, flags: Params, algorithm: "Prepared | None", options: Sequence[Option]) -> Params:
+    chosen = label(flags.collective or "", algorithm, options)
     for entry in read_params_file(path):
         if glob_matches(entry.pattern, case_name(entry.params.overridden_by(flags), chosen)):
             return entry.params

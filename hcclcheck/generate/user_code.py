@@ -4,10 +4,10 @@ import linecache
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import lru_cache, wraps
-from inspect import isasyncgenfunction, iscoroutinefunction, isfunction, isgeneratorfunction, signature
+from inspect import Parameter, isasyncgenfunction, iscoroutinefunction, isfunction, isgeneratorfunction, signature
 from types import ModuleType
 
 from hcclcheck.base.errors import InputError, Unsupported, UserCodeError
@@ -34,7 +34,7 @@ def file_and_function(spec: str) -> tuple[str, str]:
     return path.removesuffix(":"), function.strip().removesuffix("()")
 
 
-def load_algorithm(spec: str) -> Algorithm:
+def load_algorithm(spec: str, keywords: Sequence[str] = ()) -> Algorithm:
     path, name = file_and_function(spec)
     try:
         with open(path, "rb") as file:
@@ -53,23 +53,33 @@ def load_algorithm(spec: str) -> Algorithm:
         problem = f"it has no function '{name}'" if name else f"name the function too, as in {path}:FUNCTION"
         raise InputError(problem + hint, path)
     try:
-        need_algorithm(found)
+        need_algorithm(found, keywords)
     except InputError as error:
         raise error.at(path, getattr(getattr(found, "__code__", None), "co_firstlineno", None)) from None
     algorithm: Algorithm = found
     return algorithm
 
 
-def need_algorithm(function: Algorithm) -> None:
+def need_algorithm(function: Algorithm, keywords: Sequence[str] = ()) -> None:
     name = function_name(function)
     if isgeneratorfunction(function) or iscoroutinefunction(function) or isasyncgenfunction(function):
         raise InputError(f"{name} must be a plain function: with yield or async, calling it would add no task")
     try:
-        signature(function).bind(None)
+        signature(function).bind(None, **dict.fromkeys(keywords))
     except TypeError:
-        raise InputError(f"an algorithm takes one argument, the rank: def {name}(rank)") from None
+        raise InputError(_wrong_arguments(name, list(signature(function).parameters.values()), keywords)) from None
     except ValueError:
         pass  # no signature to go by
+
+
+def _wrong_arguments(name: str, parameters: Sequence[Parameter], keywords: Sequence[str]) -> str:
+    taken = [it.name for it in parameters[1:]]
+    if stray := next((it for it in keywords if it not in taken), None):
+        hint = near_spelling(stray, taken) or (f"; it takes {', '.join(taken)}" if taken else "")
+        return f"{name} takes no option '{stray}'{hint}"
+    needed = [it.name for it in parameters[1:] if it.default is it.empty and it.name not in keywords]
+    how = f"; give `{needed[0]}` a default, or a value with --option {needed[0]}=..." if needed else ""
+    return f"an algorithm takes one argument, the rank: def {name}(rank){how}"
 
 
 def function_name(function: Algorithm) -> str:

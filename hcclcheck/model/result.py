@@ -1,6 +1,7 @@
 """What a check finds, as data."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from hcclcheck.base.errors import InputWarning
@@ -69,6 +70,8 @@ class Diagnostic:
     cause: Witness | None = None  # the task to change
     effect_of: int | None = None  # the index of the diagnostic whose fix removes this one too
     diff: tuple[tuple[DiffLine, ...], ...] = ()  # the fix, as one hunk for each place
+    known: bool = False  # the baseline has it, so it fails no case
+    fingerprints: tuple[str, ...] = field(default=(), repr=False)  # what a later run knows it by
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,9 @@ class Result:
     expect: tuple[str, ...] = ()
     reason: str = ""  # why the status is what it is, where the diagnostics do not show it
     warnings: tuple[InputWarning, ...] = ()  # about input that has no effect
+    gone: tuple[str, ...] = ()  # the faults of the baseline that are no longer there, as "code: message"
+    # The keys of a params file that give the same verdict with no inference.
+    parameters: Mapping[str, object] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def passed(self) -> bool:

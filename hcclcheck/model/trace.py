@@ -41,6 +41,18 @@ class EdgeFromBefore(NamedTuple):
     later: TaskId
 
 
+class ChannelUse(NamedTuple):
+    """A channel that an operator has acquired."""
+
+    rank: int
+    peer: int
+    notifies: int
+    stack: Stack
+
+
+CCU_RESOURCES = ("variables", "addresses", "events", "buffers", "loops", "kernels")
+
+
 class DieUse(NamedTuple):
     """The CCU resources that the kernels of one die take."""
 
@@ -52,10 +64,11 @@ class DieUse(NamedTuple):
     buffers: int
     loops: int
     kernels: int
+    largest_transfer: int = 0  # the tasks of a folded loop are longer than any real transfer
 
     @property
     def counts(self) -> dict[str, int]:
-        return {name: count for name, count in self._asdict().items() if name not in ("rank", "die")}
+        return {name: getattr(self, name) for name in CCU_RESOURCES}
 
 
 class Hint(NamedTuple):
@@ -107,6 +120,8 @@ class Trace:
     # HCCL made it, and reduces some types and operators on the AICPU with no task.
     may_hide_reduces: bool = False
     ccu: tuple[DieUse, ...] = ()
+    # Known only where an operator was just recorded.
+    channels: tuple[ChannelUse, ...] = ()
     hints: tuple[Hint, ...] = ()
     warnings: tuple[InputWarning, ...] = ()
     # The same file, read as it may also be meant, and what to say if that has no error.

@@ -10,8 +10,8 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.documents.source import Source
 from hcclcheck.readers.formats import starts_as_trace
 
-_EXTENSIONS = (".yaml", ".yml", ".json", ".log", ".txt", ".out", ".dot", ".xml")
-LEFT_OUT_RULE = f"only files that end in {', '.join(_EXTENSIONS)} are read, unless you name them"
+TRACE_EXTENSIONS = (".yaml", ".yml", ".json", ".log", ".txt", ".out", ".dot", ".xml")
+LEFT_OUT_RULE = f"only files that end in {', '.join(TRACE_EXTENSIONS)} are read, unless you name them"
 _REPORT_HEAD_CHARS = 1 << 16
 _STDOUT = 1
 # How the files that we write begin.
@@ -19,6 +19,7 @@ _OWN_REPORT = re.compile(
     r"""\{"version": 1, "cases": \["""
     r"""|\{"displayTimeUnit": "ns", "traceEvents": \["""
     r"""|<\?xml [^>]*>\n<testsuites name="hcclcheck\""""
+    r"|# The parameters of each case, for: hcclcheck"
     r"|::(?:error|warning|notice) [^\n]*title="
     r"|(?:(?:error|warning): .*\n)*(?:\[ RUN      \] .*  \(.* (?:rank|gpu|call).*\)\n|\[=+\] [0-9,]+ cases?, )"
 )
@@ -46,7 +47,7 @@ def scan_folder(folder: str, outputs: Sequence[str] = ()) -> Folder:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(files):
             path = os.path.join(parent, name)
-            named_as_trace = not name.startswith(".") and name.lower().removesuffix(".gz").endswith(_EXTENSIONS)
+            named_as_trace = not name.startswith(".") and name.lower().removesuffix(".gz").endswith(TRACE_EXTENSIONS)
             # Reading a named pipe would wait for ever. A broken link is kept, to be reported.
             if not named_as_trace or (os.path.exists(path) and not os.path.isfile(path)):
                 found.left_out.append(path)

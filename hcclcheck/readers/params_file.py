@@ -52,6 +52,10 @@ class ParamsFile:
             if at in self._applied:
                 continue
             message = f"'{entry.pattern[:200]}' matches no case of the input; `run --list` names them"
+            if entry.pattern == "defaults":
+                message = (
+                    "'defaults' is taken for the name of a case; to make it defaults, put the others under `cases`"
+                )
             if at in self._hidden_by:
                 earlier = self._entries[self._hidden_by[at]].pattern[:200]
                 message = f"'{entry.pattern[:200]}' is never used: the first match applies, and '{earlier}' comes first"
@@ -78,14 +82,27 @@ def _entries(node: object, line: int) -> list[Entry]:
         return []
     if not isinstance(node, Map):
         raise InputError(_SHAPE, line=line)
-    entries = []
-    for pattern, keys in node.items():
-        if keys is None or isinstance(keys, Null):
-            keys = {}
-        if not isinstance(keys, dict) or pattern == "buffers":
-            raise InputError(f"'{pattern[:80]}' does not name cases; {_SHAPE}", line=node.line_of(pattern))
-        try:
-            entries.append(Entry(pattern, params_from(keys), node.line_of(pattern)))
-        except InputError as error:
-            raise InputError(f"{pattern[:200]}: {error.message}", line=error.line or node.line_of(pattern)) from None
-    return entries
+    if not _has_sections(node):
+        return [Entry(pattern, _params(node, pattern), node.line_of(pattern)) for pattern in node]
+    if stray := next((key for key in node if key not in ("defaults", "cases")), None):
+        raise InputError(f"'{stray[:80]}' stands beside `cases`; move it under that key", line=node.line_of(stray))
+    defaults, cases = _params(node, "defaults") if "defaults" in node else Params(), node["cases"]
+    return [Entry(it, defaults.overridden_by(_params(cases, it)), cases.line_of(it)) for it in cases]
+
+
+def _has_sections(node: Map) -> bool:
+    """`cases` may also be the name of a case. Its keys are then parameters, of which only `buffers` is a mapping."""
+    cases = node.get("cases")
+    return isinstance(cases, Map) and any(isinstance(it, Map) for key, it in cases.items() if key.lower() != "buffers")
+
+
+def _params(node: Map, pattern: str) -> Params:
+    keys = node[pattern]
+    if keys is None or isinstance(keys, Null):
+        keys = {}
+    if not isinstance(keys, dict) or pattern == "buffers":
+        raise InputError(f"'{pattern[:80]}' does not name cases; {_SHAPE}", line=node.line_of(pattern))
+    try:
+        return params_from(keys)
+    except InputError as error:
+        raise InputError(f"{pattern[:200]}: {error.message}", line=error.line or node.line_of(pattern)) from None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hcclcheck.base.errors import InputError, UserCodeError
+from hcclcheck.base.workers import processors
 from hcclcheck.record.build_errors import build_error
 from hcclcheck.record.cache import Cache, digest
 from hcclcheck.record.project import DEVICE, Project, find_project
@@ -35,6 +36,7 @@ class Operator:
     device_library: Path | InputError = field(compare=False)
     toolkit_home: Path
     symbols: frozenset[str]  # those that the host library defines
+    environment: tuple[tuple[str, str], ...] = ()  # variables that it gets besides ours
 
     @property
     def name(self) -> str:
@@ -48,7 +50,7 @@ def build_operator(folder: str, settings: Settings, progress: Callable[[str], No
     """Raises InputError, and its subclass UserCodeError if the operator does not compile or link."""
     project = find_project(folder)
     builder = _Builder(folder, project, settings, progress)
-    with ThreadPoolExecutor(min(_MOST_COMPILERS, len(os.sched_getaffinity(0)))) as pool:
+    with ThreadPoolExecutor(min(_MOST_COMPILERS, processors())) as pool:
         try:
             return builder.build(pool)
         finally:

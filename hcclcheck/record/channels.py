@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hcclcheck.model.trace import ChannelUse
 from hcclcheck.record.records import RankRun, Record
 from hcclcheck.record.stops import misuse
 
@@ -22,6 +23,7 @@ class Channel(NamedTuple):
     key: str  # the same at both ends
     label: str  # tells it from other channels to that peer, if there are any
     peers_notifies: int
+    use: ChannelUse
 
 
 def offers_of(run: RankRun) -> list[Offer]:
@@ -54,5 +56,6 @@ def paired_channels(runs: Sequence[RankRun]) -> list[list[Channel]]:
             theirs = f"only ({'; '.join(others)})" if others else "none"
             message = f"this channel to rank {peer} ({key}) has no twin: rank {peer} acquires {theirs} to rank {rank}"
             raise misuse(rank, f"{message}, so the call would hang here", record.source)
-        channels[rank].append(Channel(peer, key, f" ({key})" * (per_pair[rank, peer] > 1), twin.count))
+        label, use = f" ({key})" * (per_pair[rank, peer] > 1), ChannelUse(rank, peer, record.count, record.source)
+        channels[rank].append(Channel(peer, key, label, twin.count, use))
     return channels

@@ -49,7 +49,7 @@ def _run_once(job: Job) -> list[RankRun]:
 
 def _supervise(job: Job, text: int, records: int) -> None:
     operator = job.operator
-    environment = {**os.environ, "ASCEND_HOME_PATH": str(operator.toolkit_home)}
+    environment = {**os.environ, **dict(operator.environment), "ASCEND_HOME_PATH": str(operator.toolkit_home)}
     with subprocess.Popen(
         [operator.recorder], stdin=text, stdout=records, stderr=subprocess.PIPE, env=environment, start_new_session=True
     ) as process:

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hcclcheck.base.errors import InputWarning
 from hcclcheck.base.limits import check_limit
 from hcclcheck.model.collectives import Collective
 from hcclcheck.model.params import Params
 from hcclcheck.model.stack import Stack
-from hcclcheck.model.task import Op
 from hcclcheck.model.trace import Trace
 from hcclcheck.model.wording import Wording
 from hcclcheck.record.building import Operator
@@ -30,7 +28,6 @@ LIMITS = Limits()
 # Once an operator has used up its time, the other combinations of a sweep need not wait so long for the same end.
 _LIMITS_AFTER_A_TIMEOUT = LIMITS._replace(cpu_seconds=1, wall_seconds=4)
 _WORDING = Wording(stream="thread", bare_local_notifies=True, bare_remote_notifies=True, streams_by_name=True)
-_LOCAL_REDUCE_TYPES = ("int8", "int16", "int32", "fp16", "fp32", "bfp16", "uint8")
 
 _timed_out: set[Operator] = set()
 
@@ -74,15 +71,5 @@ def _traces(empty: Sequence[Trace], runs: Sequence[RankRun], memory: Memory, fol
         trace.ccu = tuple(die for chip in chips for die in chip.resources())
         trace.runtime_buffers = frozenset(name for chip in chips for name in chip.buffer_names)
         trace.hints = tuple(sorted({hint for chip in chips for hint in chip.hints}, key=lambda hint: hint.text))
-        trace.warnings = _warnings(trace)
+        trace.channels = tuple(it.use for own in channels for it in own)
     return traces
-
-
-def _warnings(trace: Trace) -> tuple[InputWarning, ...]:
-    if trace.params.reduce != "prod" and trace.params.dtype in _LOCAL_REDUCE_TYPES:
-        return ()
-    for task in (task for stream in trace.streams for task in stream.tasks if task.op is Op.REDUCE and task.source):
-        if task.reduce == "prod" or task.dtype not in _LOCAL_REDUCE_TYPES:
-            message = f"HCCL's reference offers no local reduce of {task.dtype} with {task.reduce}"
-            return (InputWarning(message, task.source[0].file, task.source[0].line),)
-    return ()

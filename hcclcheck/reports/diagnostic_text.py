@@ -17,7 +17,10 @@ _MOST_HUNKS = 2
 def report_lines(diagnostics: Sequence[Diagnostic], file: str, full: bool = False) -> Lines:
     """Unless `full`, an effect takes one line under its cause."""
     for index, diagnostic in enumerate(diagnostics):
-        if diagnostic.effect_of is None:
+        if diagnostic.known and not full:
+            if diagnostic.effect_of is None:
+                yield [("known ", "bold"), (f"{_label(diagnostic)}: {diagnostic.message}", "dim")]
+        elif diagnostic.effect_of is None:
             effects = (
                 () if full else takewhile(lambda it: it.effect_of is not None, islice(diagnostics, index + 1, None))
             )
@@ -31,7 +34,10 @@ def diagnostic_lines(
     diagnostic: Diagnostic, file: str, full: bool = False, effects: Sequence[Diagnostic] = ()
 ) -> Lines:
     """`file` is the case's. Unless `full`, the middle of a long witness and most of a long fix are left out."""
-    yield [(_label(diagnostic), SEVERITY_STYLES[diagnostic.severity]), (f": {diagnostic.message}", "bold")]
+    yield [
+        ("known " * diagnostic.known + _label(diagnostic), SEVERITY_STYLES[diagnostic.severity]),
+        (f": {diagnostic.message}", "bold"),
+    ]
     yield from task_lines(_cause_first(diagnostic), file, full)
     yield from place_lines(diagnostic.stack, full)
     if diagnostic.expected is not None and diagnostic.actual is not None:

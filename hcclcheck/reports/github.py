@@ -38,7 +38,9 @@ def _of_case(result: Result) -> Iterator[_Annotation]:
     for index, diagnostic in enumerate(result.diagnostics):
         cause = diagnostic if diagnostic.effect_of is None else result.diagnostics[diagnostic.effect_of]
         # An effect is told with its cause, unless that is expected.
-        if diagnostic.code not in result.expect and (cause is diagnostic or cause.code in result.expect):
+        if not (diagnostic.known or diagnostic.code in result.expect) and (
+            cause is diagnostic or cause.code in result.expect
+        ):
             effects = [it for it in result.diagnostics if it.effect_of == index] if diagnostic.help else []
             place = next(_places(diagnostic), (result.file, result.line))
             title, text = f"{diagnostic.code} in {result.name}", diagnostic_text(diagnostic, result.file, effects)

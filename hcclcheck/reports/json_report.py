@@ -44,6 +44,7 @@ def case_object(result: Result) -> dict[str, Any]:
         "tasks": result.tasks,
         "assumed": result.assumed or None,
         "reason": result.reason or None,
+        **({"gone": list(result.gone)} if result.gone else {}),
         "diagnostics": [_diagnostic_object(diagnostic) for diagnostic in result.diagnostics],
     }
 
@@ -84,6 +85,8 @@ def _diagnostic_object(diagnostic: Diagnostic) -> dict[str, Any]:
         "help": diagnostic.help,
         "edits": list(diagnostic.edits),
         "cause": diagnostic.cause and task_object(diagnostic.cause),
+        "known": diagnostic.known,
+        "fingerprints": list(diagnostic.fingerprints),
         "effect_of": diagnostic.effect_of,
         "diff": [[{"sign": sign, **task_object(task)} for sign, task in hunk] for hunk in diagnostic.diff],
         **stack_key(diagnostic.stack),

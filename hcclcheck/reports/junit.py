@@ -36,7 +36,12 @@ def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError],
         body = plain_text(report_lines(result.diagnostics, result.file))
         if result.status == "failed":
             first = next(
-                (it for it in result.diagnostics if it.severity == "error" and it.code not in result.expect), None
+                (
+                    it
+                    for it in result.diagnostics
+                    if it.severity == "error" and not it.known and it.code not in result.expect
+                ),
+                None,
             )
             message = printable(f"{first.code}: {first.message}") if first else outcome
             SubElement(case, "failure", message=message, type=first.code if first else "expect").text = body or outcome

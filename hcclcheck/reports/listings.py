@@ -6,7 +6,7 @@ from typing import Any
 
 from hcclcheck.base.phrases import byte_size, plural
 from hcclcheck.diagnose.names import Names
-from hcclcheck.engine import Facts
+from hcclcheck.engine import Facts, Run
 from hcclcheck.model.task import Op
 from hcclcheck.model.trace import Trace
 from hcclcheck.queries.addresses import Located, MappedBuffer
@@ -18,10 +18,10 @@ from hcclcheck.reports.terminal import Lines
 _STYLES = {Op.POST: "cyan", Op.WAIT: "yellow", Op.NOP: "dim"}
 
 
-def tasks_text(facts: Facts) -> Lines:
+def tasks_text(facts: Facts, runs: Sequence[Run]) -> Lines:
     graph, schedule, names, words = facts.graph, facts.schedule, Names(facts), facts.calls[0].wording
-    width = len(str(max((max(run.stream.lines, default=0) for run in graph.runs), default=0) or ""))
-    for start, end, _, stream in graph.runs:
+    width = len(str(max((max(run.stream.lines, default=0) for run in runs), default=0) or ""))
+    for start, end, _, stream in runs:
         unordered = "" if stream.ordered else ", ordered by edges alone"
         yield [(names.stream(start), "bold"), (f"  ({plural(end - start, 'task')}{unordered})", "dim")]
         digits = len(str(max(stream.steps, default=end - start - 1)))
@@ -38,7 +38,7 @@ def tasks_text(facts: Facts) -> Lines:
             yield from stack_lines(it.stack, width, full=True)
 
 
-def tasks_json(facts: Facts) -> dict[str, Any]:
+def tasks_json(facts: Facts, runs: Sequence[Run]) -> dict[str, Any]:
     graph, names = facts.graph, Names(facts)
 
     def described(task: int) -> dict[str, Any]:
@@ -49,7 +49,7 @@ def tasks_json(facts: Facts) -> dict[str, Any]:
 
     streams = [
         {"rank": run.stream.rank, "stream": run.stream.id, "tasks": list(map(described, range(run.start, run.end)))}
-        for run in graph.runs
+        for run in runs
     ]
     return {"streams": streams}
 

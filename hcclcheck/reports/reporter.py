@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.model.remarks import Remarks
@@ -18,10 +18,15 @@ from hcclcheck.writers.atomic import atomic_text_file
 WRITERS = {"json": "json_report", "junit": "junit", "github": "github"}
 
 
+class ReportFile(NamedTuple):
+    path: str
+    format: str
+
+
 @dataclass(frozen=True)
 class ReportSettings:
-    format: str = "text"
-    output: str | None = None
+    format: str = "text"  # of standard output
+    files: Sequence[ReportFile] = ()
     color: str = "auto"
     verbosity: int = 0
 
@@ -38,10 +43,10 @@ class Reporter:
         # Results that stand for all with the same faults. Without them, each result is annotated.
         self.examples: list[Result] | None = None
         # None when standard output belongs to another format.
-        self.terminal = Terminal(settings.color) if settings.format == "text" or settings.output else None
+        self.terminal = Terminal(settings.color) if settings.format == "text" else None
         self._stderr = Terminal(settings.color, sys.stderr)
-        if settings.output:
-            check_report_file(settings.output, inputs)
+        for file in settings.files:
+            check_report_file(file.path, inputs)
 
     def add(self, outcome: Result | InputError, show: bool = True) -> None:
         """Without `show`, a result is only counted, and written to formats other than text."""
@@ -63,18 +68,18 @@ class Reporter:
         if self.terminal and (self.results or not self.errors):
             text.write_summary(self.terminal, self.results, self.errors, list_names)
         text.write_left_out(self.terminal or self._stderr, self.remarks.left_out)
-        if self.settings.output:
-            with atomic_text_file(self.settings.output) as file:
-                self._write(file)
-        elif self.terminal is None:
-            self._write(sys.stdout)
+        for path, form in self.settings.files:
+            with atomic_text_file(path) as file:
+                self._write(file, form)
+        if self.terminal is None:
+            self._write(sys.stdout, self.settings.format)
         return INTERRUPTED if interrupted else exit_code((result.status for result in self.results), len(self.errors))
 
-    def _write(self, file: TextIO) -> None:
-        if self.settings.format in WRITERS:
-            writer = import_module(f"hcclcheck.reports.{WRITERS[self.settings.format]}")
-            shown = self.examples if self.settings.format == "github" and self.examples is not None else self.results
-            more = self.more_json if self.settings.format == "json" else {}
+    def _write(self, file: TextIO, form: str) -> None:
+        if form in WRITERS:
+            writer = import_module(f"hcclcheck.reports.{WRITERS[form]}")
+            shown = self.examples if form == "github" and self.examples is not None else self.results
+            more = self.more_json if form == "json" else {}
             writer.write(file, shown, self.errors, self.remarks, **more)
             return
         terminal = Terminal("never", file)

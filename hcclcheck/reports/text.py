@@ -1,5 +1,6 @@
 """The report for people: diagnostics inside googletest-style progress lines, and a summary."""
 
+import io
 from collections import Counter
 from collections.abc import Sequence
 
@@ -22,8 +23,8 @@ _MOST_FILES = 3
 def outcome_text(result: Result) -> str:
     """What a case's closing line says after its name."""
     counted = (it for it in result.diagnostics if it.code not in result.expect)
-    counts = Counter(it.severity if it.effect_of is None else "effect" for it in counted)
-    parts = [plural(counts[kind], kind) for kind in ("error", "warning", "effect") if counts[kind]]
+    counts = Counter("known fault" if it.known else it.severity if it.effect_of is None else "effect" for it in counted)
+    parts = [plural(counts[kind], kind) for kind in ("error", "warning", "effect", "known fault") if counts[kind]]
     if result.passed and result.expect:
         parts.insert(0, f"{', '.join(result.expect)} as expected")
     if result.status == "inconclusive":
@@ -34,7 +35,7 @@ def outcome_text(result: Result) -> str:
 
 def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
     """Below verbosity 0, a clean pass is left out. Above it, witnesses are whole and tasks are counted."""
-    if verbosity < 0 and result.passed and all(it.code in result.expect for it in result.diagnostics):
+    if verbosity < 0 and result.passed and all(it.known or it.code in result.expect for it in result.diagnostics):
         return
     about = result.description + f"; inferred: {', '.join(result.inferred)}" * bool(result.inferred)
     if verbosity > 0:
@@ -43,6 +44,12 @@ def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
     terminal.lines(report_lines(result.diagnostics, result.file, full=verbosity > 0))
     outcome = outcome_text(result)
     terminal.line(MARKS[result.status], result.name, f" ({outcome})" * bool(outcome))
+
+
+def case_text(result: Result) -> str:
+    text = io.StringIO()
+    write_case(Terminal("never", text), result)
+    return text.getvalue().rstrip()
 
 
 def write_error(terminal: Terminal, error: InputError) -> None:
@@ -66,7 +73,8 @@ def write_summary(
     terminal.line(("[==========] ", "green"), f"{plural(len(results), 'case')}, {tasks}")
     if passed := [result for result in results if result.passed]:
         warned = sum(
-            any(it.severity == "warning" and it.code not in one.expect for it in one.diagnostics) for one in passed
+            any(it.severity == "warning" and not it.known and it.code not in one.expect for it in one.diagnostics)
+            for one in passed
         )
         terminal.line(
             ("[  PASSED  ] ", "green"), plural(len(passed), "case"), f", {warned} with warnings" * bool(warned)
@@ -75,6 +83,13 @@ def write_summary(
         keys = ", ".join(dict.fromkeys(key for result in assuming for key in result.inferred))
         advice = "to be sure, give them with flags or --params, and add --no-infer"
         terminal.line(("[  PASSED  ] ", "green"), f"{len(assuming)} of them assuming {keys}; {advice}")
+    if known := sum(any(it.known for it in result.diagnostics) for result in results):
+        terminal.line(("[  KNOWN   ] ", "yellow"), f"{plural(known, 'case')} with faults that the baseline has")
+    gone = [f"{result.name}: {fault}" for result in results for fault in result.gone]
+    if gone:
+        terminal.line(("[   GONE   ] ", "green"), f"{plural(len(gone), 'known fault')} gone; renew the baseline:")
+    for fault in gone[:_MOST_NAMES] + [f"and {len(gone) - _MOST_NAMES} more"] * (len(gone) > _MOST_NAMES):
+        terminal.line(("[   GONE   ] ", "green"), fault)
     for status in ("inconclusive", "failed"):
         names = [result.name for result in results if result.status == status]
         if names:

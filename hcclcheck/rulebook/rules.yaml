@@ -511,6 +511,37 @@ reduce-order:
     - In a one-shot allreduce, each rank starts from its own input and then adds its peers'.
     - Each rank visits its peers in an order rotated by its own number.
 
+device-limit:
+  summary: the call needs what the device or the contest does not allow
+  flags: [--limits, ascend950]
+  text: >-
+    Checked only with --limits, which names a built-in device or a file. The limits are on streams, notifies, channels,
+    transfers, scratch and CCU resources, on the reduces that exist, and on the collectives that may run in place.
+  example: |
+    collective: allreduce
+    ranks: 2
+    count: 1
+    reduce: prod  # the device has no such reduce
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [ccl, 0, 4]}
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: post, peer: 1, notify: ready}
+          - {op: wait, peer: 1, notify: ready}
+          - {op: read_reduce, peer: 1, src: [ccl, 0, 4], dst: [output, 0, 4]}
+      - rank: 1
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [ccl, 0, 4]}
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+          - {op: post, peer: 0, notify: ready}
+          - {op: wait, peer: 0, notify: ready}
+          - {op: read_reduce, peer: 0, src: [ccl, 0, 4], dst: [output, 0, 4]}
+  causes:
+    - The operator accepts a type or a reduce operator that it should refuse.
+    - A large block is moved in one transfer.
+    - Each step of the algorithm takes a new notify or a new stream.
+
 api-misuse:
   summary: a C++ operator breaks a rule of HCCL's API
   text: >-

@@ -34,6 +34,7 @@ CODES = {
     "reduce-duplicate": Code("error", (403,)),
     "reduce-offset": Code("error", (407,)),
     "reduce-order": Code("error"),
+    "device-limit": Code("error"),
     "unordered-reduce": Code("warning", (302,)),
     "in-flight": Code("warning"),
     "input-modified": Code("warning"),

@@ -1,8 +1,10 @@
 """How strictly a case is judged."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from hcclcheck.model.baseline import Baseline
+from hcclcheck.model.device import DeviceLimits
 from hcclcheck.model.result import Severity
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.findings import Finding
@@ -17,6 +19,8 @@ class Options:
     infer: bool = True
     fixes: bool = True  # look for tested fixes
     fix_any_size: bool = False  # and do so however long the checks take
+    limits: DeviceLimits | None = None
+    baseline: Baseline = field(default_factory=dict, compare=False)
 
     def ignored_in(self, calls: Sequence[Trace]) -> frozenset[str]:
         """With the codes that every call allows."""

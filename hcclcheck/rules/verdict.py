@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from hcclcheck.engine import Facts
 from hcclcheck.model.result import Status
-from hcclcheck.rules.codes import NOTE_CODES
+from hcclcheck.rules.codes import INCIDENT_CODES, NOTE_CODES
+from hcclcheck.rules.device_limits import passed_limits
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.incidents import incidents
 from hcclcheck.rules.notes import unknown_results, without_curable, without_guessed
@@ -25,6 +26,12 @@ class Verdict(NamedTuple):
     misplaced: frozenset[str] = frozenset()  # expected of one call, and came in another
     ignored: frozenset[str] = frozenset()  # ignored, though they keep the result from being judged
     others_unjudged: bool = False  # one call hangs, as expected
+    unexpected: frozenset[str] = frozenset()  # came, and no call expects them
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether some faults could not have been seen."""
+        return bool(self.ignored) or any(it.code in (*_UNJUDGED, *INCIDENT_CODES) for it in self.findings)
 
 
 def judge(facts: Facts, options: Options, withheld: Sequence[str] = ()) -> Verdict:
@@ -34,12 +41,15 @@ def judge(facts: Facts, options: Options, withheld: Sequence[str] = ()) -> Verdi
     unjudged = _UNJUDGED | {finding.code for finding in findings}
     if not findings:
         certain = without_guessed(facts, apply_rules(facts, options))
+        certain += passed_limits(facts, options.limits) if options.limits else ()
         findings = without_curable(facts, certain, ignored) + unknown_results(facts, withheld)
     hidden = frozenset(finding.code for finding in findings) & ignored & unjudged
     findings = [finding for finding in findings if finding.code not in ignored]
     if len(facts.calls) > 1 and any(trace.params.allow for trace in facts.calls):
         findings = [it for it in findings if it.code in unjudged or not _allowed_in_its_calls(facts, it)]
-    return _verdict(facts, options, findings, hidden)
+    verdict = _verdict(facts, options, findings, hidden)
+    expected = {code for trace in facts.calls for code in trace.params.expect or ()} - verdict.misplaced
+    return verdict._replace(unexpected=frozenset(finding.code for finding in findings) - expected)
 
 
 def _allowed_in_its_calls(facts: Facts, finding: Finding) -> bool:

@@ -33,9 +33,10 @@ def contests(timed: Iterable[tuple[Combination, float]]) -> list[Contest]:
     found: dict[str, Contest] = {}
     for combination, seconds in timed:
         setting = combination.name.partition("/")[2].partition("#")[0]
+        setting = setting.removesuffix("_".join(map(str, combination.options))).removesuffix("_")
         contest = found.setdefault(repr(combination.params), Contest(combination.params, setting))
         name = combination.algorithm if isinstance(combination.algorithm, str) else combination.subject
-        contest.seconds[name] = seconds
+        contest.seconds[" ".join([name, *map(str, combination.options)])] = seconds
     return list(found.values())
 
 
@@ -45,11 +46,14 @@ def contests_text(found: Sequence[Contest], origin: str) -> Iterator[Sequence[Pa
         tables.setdefault((contest.params.collective, str(contest.params.topology)), []).append(contest)
     for (collective, topology), own in tables.items():
         names = list(dict.fromkeys(name for contest in own for name in contest.seconds))
-        rows = [["call", "block", *names, "fastest"]]
+        # Where all are one algorithm with different options, the options are enough.
+        shared = {name.partition(" ")[0] for name in names}
+        prefix = f"{shared.pop()} " if len(shared) == 1 else ""
+        rows = [["call", "block", *(name.removeprefix(prefix) for name in names), "fastest"]]
         for it in own:
             block = "-" if it.params.count is None else byte_size(it.params.count * it.params.element_size)
             times = (duration(it.seconds[name]) if name in it.seconds else "-" for name in names)
-            rows.append([it.setting or "-", block, *times, ", ".join(it.winners)])
+            rows.append([it.setting or "-", block, *times, ", ".join(name.removeprefix(prefix) for name in it.winners)])
         yield []
         yield [(f"{collective} on topology {topology}", "bold"), (f"  (estimates, from {origin})", "dim")]
         yield from table_lines(rows)

@@ -14,6 +14,7 @@ from hcclcheck.diagnose.case_text import describe_calls
 from hcclcheck.generate import catalog, operators
 from hcclcheck.generate.catalog import Prepared
 from hcclcheck.generate.defaults import DEFAULT_CCL_SIZE, DEFAULT_COUNT
+from hcclcheck.generate.options import Option, option_sets
 from hcclcheck.generate.sizes import CONTEST_SIZES, bytes_per_count, counts_of_size, with_equal_blocks
 from hcclcheck.generate.user_code import names_a_file
 from hcclcheck.model.collectives import REDUCING, ROOTED
@@ -45,6 +46,7 @@ class Grid:
     operators: Sequence[str] = ()
     ccl_sizes: Sequence[int] = ()
     in_place: Sequence[bool] = ()
+    options: Sequence[Option] = ()  # all values of all names
     # What every combination has besides, such as `counts` or `pairs`.
     fixed: Params = field(default_factory=Params)
 
@@ -58,6 +60,7 @@ class Combination(NamedTuple):
     subject: str  # the start of its name, which all shapes of the algorithm share
     # If there are any, these calls are made in place of `params`, which is the largest of them.
     mixed: tuple[Params, ...] = ()
+    options: tuple[Option, ...] = ()
 
 
 def check(combination: Combination, options: Options) -> tuple[Result, Trace]:
@@ -65,10 +68,11 @@ def check(combination: Combination, options: Options) -> tuple[Result, Trace]:
     name, operator = combination.name, catalog.operator_of(combination.algorithm)
     with collector_paused():
         if operator is None:
-            trace = replace(catalog.build(combination.params, combination.algorithm), name=name)
+            trace = replace(catalog.build(combination.params, combination.algorithm, combination.options), name=name)
             return check_calls([trace], options).result, trace
         # A second call of C++ takes another path, so it is really made.
-        traces = operators.record(operator, name, combination.mixed or [combination.params] * options.repeat)
+        calls = combination.mixed or [combination.params] * options.repeat
+        traces = operators.record(operator, name, calls, combination.options)
         # If the calls are alike, a fix for one holds for all.
         distinct = traces[:1] if all(trace == traces[0] for trace in traces) else traces
         result = check_calls(distinct, replace(options, repeat=len(traces) // len(distinct))).result
@@ -99,13 +103,16 @@ def combinations(pairs: Iterable[tuple[Prepared, str]], grid: Grid) -> list[Comb
     """For each (algorithm, collective), every combination once, the smallest first."""
     found: list[Combination] = []
     names: Counter[str] = Counter()
+    tunings = option_sets(grid.options)
     for algorithm, collective in dict.fromkeys(pairs):
-        label, before = catalog.label(collective, algorithm), len(found)
-        for params, suffix, mixed in _calls(collective, grid, in_cpp=catalog.operator_of(algorithm) is not None):
-            name = f"{catalog.case_name(params, label)}/{suffix}".rstrip("/")
+        label, before = catalog.label(collective, algorithm, tunings[0]), len(found)
+        calls = _calls(collective, grid, in_cpp=catalog.operator_of(algorithm) is not None)
+        for (params, suffix, mixed), tuning in ((call, tuning) for call in calls for tuning in tunings):
+            words = "_".join(filter(None, [suffix, *map(str, tuning)]))
+            name = f"{catalog.case_name(params, label)}/{words}".rstrip("/")
             names[name] += 1
             name += f"#{names[name]}" * (names[name] > 1)
-            found.append(Combination(name, algorithm, params, catalog.subject_name(collective, label), mixed))
+            found.append(Combination(name, algorithm, params, catalog.subject_name(collective, label), mixed, tuning))
             if len(found) > MAX_COMBINATIONS:
                 raise InputError(f"combinations: the sweep passes the limit of {MAX_COMBINATIONS:,}")
         if len(found) == before:

@@ -25,7 +25,7 @@ def group_findings(checked: Iterable[tuple[Combination, Result]]) -> list[Group]
             continue
         subject = (combination.algorithm, combination.params.collective, result.status)
         shown = [it for it in result.diagnostics if result.status != "failed" or it.severity == "error"]
-        shown = [it for it in shown if it.effect_of is None]
+        shown = [it for it in shown if it.effect_of is None and (result.passed or not it.known)]
         faults = [(subject, _cause(diagnostic)) for diagnostic in shown] or [(subject, None)]
         if all(fault in group_of for fault in faults):
             group_of[faults[0]].others.append(combination)

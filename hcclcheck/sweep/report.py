@@ -34,7 +34,7 @@ def report_sweep(reporter: Reporter, outcomes: Outcomes) -> None:
         if verbosity == 0:
             _write_passes(reporter.terminal, checked)
         for group in groups:
-            if verbosity == 0 or not group.smallest.passed:
+            if verbosity == 0 or not all(it.known for it in group.smallest.diagnostics) or not group.smallest.passed:
                 text.write_case(reporter.terminal, group.smallest)
                 if group.others:
                     reporter.terminal.line(f"{'':13}the same in {_extent(group.others)}")
@@ -95,4 +95,7 @@ def _extent(combinations: Sequence[Combination]) -> str:
     for key in ("count", "root"):
         if values := {value for call in calls if (value := getattr(call, key)) is not None}:
             parts.append(f"{key} {number_runs(sorted(values))}")
+    for name in dict.fromkeys(it.name for combination in combinations for it in combination.options):
+        texts = dict.fromkeys(it.text for combination in combinations for it in combination.options if it.name == name)
+        parts.append(f"{name} {', '.join(texts)}")
     return f"{plural(len(calls), 'combination')}: {'; '.join(parts)}"

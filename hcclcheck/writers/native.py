@@ -29,7 +29,7 @@ def write_yaml(traces: Iterable[Trace], file: TextIO, comments: Iterable[str] = 
             file.write(f"# {_escaped(line)}".rstrip() + "\n")
     for number, trace in enumerate(traces):
         file.write("---\n" * (number > 0))
-        for key, value in _case_keys(trace).items():
+        for key, value in case_keys(trace).items():
             text = _YAML.value(value)
             if _has_rows(value, text):
                 file.write(f"{key}:\n" + "".join(f"  - {_YAML.value(row)}\n" for row in value))
@@ -56,7 +56,7 @@ def write_json(traces: Iterable[Trace], file: TextIO) -> None:
 
 def _write_json_case(trace: Trace, file: TextIO) -> None:
     file.write("{\n")
-    for key, value in _case_keys(trace).items():
+    for key, value in case_keys(trace).items():
         text = _JSON.value(value)
         if _has_rows(value, text):
             text = "[\n    " + ",\n    ".join(map(_JSON.value, value)) + "\n  ]"
@@ -70,11 +70,16 @@ def _write_json_case(trace: Trace, file: TextIO) -> None:
     file.write("\n  ]\n}")
 
 
+def yaml_value(value: object) -> str:
+    """On one line."""
+    return _YAML.value(value)
+
+
 def _has_rows(value: object, text: str) -> bool:
     return len(text) > _LONGEST_LINE and isinstance(value, list | tuple) and not isinstance(value[0], int | str)
 
 
-def _case_keys(trace: Trace) -> dict[str, Any]:
+def case_keys(trace: Trace) -> dict[str, Any]:
     """Only the parameters that the collective takes."""
     params, name = trace.params, trace.params.collective
 
@@ -118,7 +123,7 @@ def _case_keys(trace: Trace) -> dict[str, Any]:
         "runtime_buffers": sorted(trace.runtime_buffers) or None,
         "runtime_notifies": trace.runtime_notifies or None,
         "incidents": list(map(_incident_keys, trace.incidents)) or None,
-        "ccu": [die._asdict() for die in trace.ccu] or None,
+        "ccu": [{"rank": it.rank, "die": it.die, **it.counts} for it in trace.ccu] or None,
     }
     return {key: value for key, value in keys.items() if value is not None}
 

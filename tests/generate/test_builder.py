@@ -93,7 +93,7 @@ def test_reports_and_files_have_the_names_of_streams(hccl):
         with rank.main.fork(2, names=["front", "后半"]) as (_, back):
             back.copy(rank.input, rank.output)
 
-    report = hccl("run", "-", stdin=yaml_text(built(algorithm))).stdout
+    report = hccl("run", "-", "-v", stdin=yaml_text(built(algorithm))).stdout
     assert "rank 0 stream 5 (to_left) #0" in report
     assert "rank 0 stream 2 (后半) #1" in report
 

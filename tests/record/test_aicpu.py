@@ -39,10 +39,21 @@ def test_an_entry_of_another_name(swept):
     assert "say which collective" in swept(EVERY_ENTRY, *flags)["errors"][0]["message"]
 
 
-def test_a_local_reduce_that_the_reference_does_not_offer_is_warned_of():
-    result = check(build_trace(EVERY_ENTRY, "allreduce", ranks=2, reduce="prod"))
-    assert result.passed
-    assert "no local reduce of fp32 with prod" in result.warnings[0].message
+def test_the_devices_limits_are_checked_on_request(swept, tmp_path):
+    call = (EVERY_ENTRY, "--collective", "allreduce", "--ranks", 2, "--count", 1, "--reduce", "prod")
+    assert verdict(swept(*call)["cases"][0]) == ("passed", set())
+    assert verdict(swept(*call, "--limits", "ascend950")["cases"][0]) == ("failed", {"device-limit"})
+    (tmp_path / "limits.yaml").write_text("channel_notifies: 1")
+    (found,) = swept(*call, "--limits", tmp_path / "limits.yaml")["cases"][0]["diagnostics"]
+    assert (found["stack"][0]["function"], found["ranks"]) == ("Run", [0, 1])
+
+
+def test_an_option_is_an_environment_variable(swept):
+    cases = swept(OPERATORS / "probe", "--ranks", 1, "--count", 1, "--option", "SCENE=events,exits")["cases"]
+    assert [(it["name"].partition("/")[2], it["status"]) for it in cases] == [
+        ("count1_SCENE=events", "passed"),
+        ("count1_SCENE=exits", "failed"),
+    ]
 
 
 @pytest.mark.parametrize(

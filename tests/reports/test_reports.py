@@ -17,7 +17,7 @@ MIXED = "---\n".join([rule_example("race", "good"), rule_example("race"), rule_e
 @pytest.mark.parametrize("code", CODES)
 def test_the_text_of_each_rule(hccl, code):
     """After a wanted change, run with UPDATE_SNAPSHOTS=1 and read the difference."""
-    flags = ["--deterministic"] * (code == "reduce-order")
+    flags = {"reduce-order": ["--deterministic"], "device-limit": ["--limits", "ascend950"]}.get(code, [])
     text, path = hccl("run", "-", *flags, stdin=rule_example(code)).stdout, SNAPSHOTS / f"{code}.txt"
     if os.environ.get("UPDATE_SNAPSHOTS"):
         path.write_text(text)

@@ -18,4 +18,5 @@ def test_a_reduce_into_undefined_bytes_is_not_said_to_fill_them():
     (trace,) = load(Path(__file__).parents[2] / "traces" / "rules" / "reduce-undefined.bad.yaml")
     (found,) = check(trace).diagnostics
     assert [task.index for task in found.tasks] == [0]
-    assert found.notes == ("no task writes rank 0 output[0x0,0x20) before this reduce; it does not start at zero",)
+    assert found.message == "this reduce adds to bytes that it has to overwrite"
+    assert found.notes == ("as a result, rank 0 reduces into output[0x0,0x20), which is undefined",)

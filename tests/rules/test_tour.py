@@ -21,11 +21,13 @@ def test_the_whole_tour_passes(hccl):
 @pytest.mark.parametrize("code", CODES)
 def test_each_code_has_a_trace_that_gives_it_and_a_clean_twin(code):
     bad, good = (only_trace(TRACES / "rules" / f"{code}.{kind}.yaml") for kind in ("bad", "good"))
-    # Only a flag shows reduce-order, so its trace cannot expect it.
-    assert tuple(bad.params.expect or ()) == (() if code == "reduce-order" else (code,))
-    assert check(replace(bad, params=replace(bad.params, expect=None)), deterministic=True).codes == {code}
+    # Only a flag shows these two, so their traces cannot expect them.
+    assert tuple(bad.params.expect or ()) == (() if code in ("reduce-order", "device-limit") else (code,))
+    assert check(
+        replace(bad, params=replace(bad.params, expect=None)), deterministic=True, limits="ascend950"
+    ).codes == {code}
     assert not good.params.expect
-    result = check(good, deterministic=True, infer=False)
+    result = check(good, deterministic=True, limits="ascend950", infer=False)
     assert (result.status, result.codes) == ("passed", set())
 
 

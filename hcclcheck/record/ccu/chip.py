@@ -48,6 +48,7 @@ class Kernel:
     registers: dict[int, Value]
     # For each event bit, the buffers of the transfers that will set it. None stands for no bit.
     in_flight: dict[tuple[int, int] | None, set[int]] = field(default_factory=lambda: defaultdict(set))
+    largest_transfer: int = 0
     _leftovers: dict[int, _Leftover] = field(default_factory=dict)
 
     def event_name(self, event: int, bit: int) -> str:
@@ -115,7 +116,8 @@ class Chip:
             counts = map(sum, zip(*(it.counts for it in programs), strict=True))
             variables, addresses, events, buffers = counts
             loops = sum(it.loops for it in programs)
-            yield DieUse(self.rank, die, variables, addresses, events, buffers, loops, len(programs))
+            largest = max(it.largest_transfer for it in self.kernels if it.program.die == die)
+            yield DieUse(self.rank, die, variables, addresses, events, buffers, loops, len(programs), largest)
 
 
 def _kernels(run: RankRun) -> Iterator[Kernel]:

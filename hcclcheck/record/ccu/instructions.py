@@ -102,7 +102,9 @@ class Executor:
         self.world.add(self.at, self.world.move(self.rank, copy, address, self._scratch(_VALUES.buffer, 0, size), size))
 
     def _transfer(self, record: Record) -> None:
-        size = self.number(record.size, f"the length of {record.text}", record.source) * max(1, self.turn.folded)
+        size = self.number(record.size, f"the length of {record.text}", record.source)
+        self.kernel.largest_transfer = max(self.kernel.largest_transfer, size)
+        size *= max(1, self.turn.folded)
         event, bits = number_of(record.event) + self.turn.event, bits_of(record.mask)
         touched: set[int] = set()
         work = []

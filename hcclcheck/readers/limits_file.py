@@ -1,0 +1,59 @@
+"""What `--limits` names: a built-in device, or a file in YAML or JSON."""
+
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import Any
+
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.spelling import parse_choice, parse_number
+from hcclcheck.documents.settings import built_in_named, entries, only_document
+from hcclcheck.model.device import ASCEND_950, DeviceLimits, Reduces
+from hcclcheck.model.trace import CCU_RESOURCES
+from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
+
+_BUILT_IN = {ASCEND_950.name: ASCEND_950}
+_KEYS = ("device", *(key.name for key in fields(DeviceLimits) if key.name != "name"))
+_ALIASES = {"threads": "streams", "transfer": "transfer_size", "channels": "channels_per_peer"}
+_KINDS_OF_REDUCE = ("local", "remote", "ccu")
+
+
+def read_limits(path: str) -> DeviceLimits:
+    if name := built_in_named(path, "device", list(_BUILT_IN)):
+        return _BUILT_IN[name]
+    try:
+        stated = {
+            key: _value(key, value, line)
+            for key, value, line in entries(only_document(path, "limits", _KEYS), _KEYS, _ALIASES, None)
+        }
+    except InputError as error:
+        raise error.at(path) from None
+    if not stated:
+        raise InputError(f"it states no limit; the keys are {', '.join(_KEYS)}", path)
+    base: DeviceLimits = stated.pop("device", DeviceLimits(path))
+    stated["reduces"] = {**base.reduces, **stated.get("reduces", {})}
+    return replace(base, name=path, **stated)
+
+
+def _value(key: str, value: object, line: int) -> Any:
+    try:
+        match key:
+            case "device":
+                return _BUILT_IN[parse_choice("device", str(value), _BUILT_IN)]
+            case "ccu":
+                return {name: parse_number(str(it)) for name, it, _ in entries(value, CCU_RESOURCES, {}, line)}
+            case "reduces":
+                return {kind: _reduces(it, at) for kind, it, at in entries(value, _KINDS_OF_REDUCE, {}, line)}
+            case "never_in_place":
+                return _names(value, parse_collective)
+        return parse_number(str(value))
+    except InputError as error:
+        raise InputError(f"{key}: {error.message}", line=error.line or line) from None
+
+
+def _reduces(node: object, line: int) -> Reduces:
+    stated = entries(node, Reduces._fields, {"ops": "operators", "types": "dtypes"}, line)
+    return Reduces(**{key: _names(it, parse_dtype if key == "dtypes" else parse_operator) for key, it, _ in stated})
+
+
+def _names(value: object, parse: Callable[[str], str]) -> tuple[str, ...]:
+    return tuple(parse(str(it).strip()) for it in (value if isinstance(value, list) else str(value).split(",")))

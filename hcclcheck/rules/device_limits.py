@@ -1,0 +1,168 @@
+"""What a call needs and the device, or the contest, does not allow."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from hcclcheck.engine import Facts, Run
+from hcclcheck.model.device import DeviceLimits, Reduces
+from hcclcheck.model.stack import Stack
+from hcclcheck.model.task import Op
+from hcclcheck.model.trace import Trace
+from hcclcheck.rules.findings import Finding
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PastLimit(Finding):
+    device: str
+    key: str  # as a limits file spells it
+    used: int | str
+    allowed: int | tuple[str, ...]
+    peer: int | None = None
+    stack: Stack = ()
+
+
+@dataclass(frozen=True)
+class _Use:
+    """How much of something one rank takes, and a task that shows it."""
+
+    key: str
+    rank: int
+    amount: int
+    task: int | None = None
+    peer: int | None = None
+    stack: Stack = ()
+
+
+def passed_limits(facts: Facts, limits: DeviceLimits) -> list[Finding]:
+    """One finding for each limit, at its worst place, with all the ranks that pass it."""
+    worst: dict[str, _Use] = {}
+    ranks: dict[str, set[int]] = defaultdict(set)
+    for use in _uses(facts):
+        if use.amount > _allowed(limits, use.key):
+            ranks[use.key].add(use.rank)
+            worst[use.key] = max(worst.get(use.key, use), use, key=lambda it: it.amount)
+    found = [
+        replace(
+            _finding(
+                limits, key, use.amount, _allowed(limits, key), [use.rank, *sorted(ranks[key] - {use.rank})], use.task
+            ),
+            peer=use.peer,
+            stack=use.stack,
+        )
+        for key, use in worst.items()
+    ]
+    in_place = {trace.params.collective for trace in facts.calls if trace.params.in_place}
+    found += (
+        _finding(limits, "never_in_place", name, (), (), None) for name in limits.never_in_place if name in in_place
+    )
+    return [*found, *_reduces(facts, limits)]
+
+
+def _allowed(limits: DeviceLimits, key: str) -> int:
+    limit = limits.ccu.get(key.removeprefix("ccu.")) if key.startswith("ccu.") else getattr(limits, key)
+    return 1 << 65 if limit is None else limit
+
+
+def _finding(
+    limits: DeviceLimits,
+    key: str,
+    used: int | str,
+    allowed: int | tuple[str, ...],
+    ranks: Iterable[int],
+    task: int | None,
+) -> PastLimit:
+    return PastLimit(
+        code="device-limit",
+        ranks=tuple(ranks),
+        tasks=() if task is None else (task,),
+        curable=False,
+        device=limits.name,
+        key=key,
+        used=used,
+        allowed=allowed,
+    )
+
+
+def _is_ccu(trace: Trace, run: Run) -> bool:
+    return bool(trace.ccu) and run.stream.beside and not run.stream.ordered
+
+
+def _uses(facts: Facts) -> Iterator[_Use]:
+    yield from _streams_and_notifies(facts)
+    yield from _bytes(facts)
+    for trace in facts.calls:
+        for die in trace.ccu:
+            yield from (_Use(f"ccu.{name}", die.rank, count) for name, count in die.counts.items())
+        per_peer: Counter[tuple[int, int]] = Counter()
+        for rank, peer, notifies, stack in trace.channels:
+            per_peer[rank, peer] += 1
+            yield _Use("channels_per_peer", rank, per_peer[rank, peer], peer=peer, stack=stack)
+            yield _Use("channel_notifies", rank, notifies, peer=peer, stack=stack)
+
+
+def _streams_and_notifies(facts: Facts) -> Iterator[_Use]:
+    graph, trace = facts.graph, facts.calls[0]
+    streams: dict[int, dict[int, int]] = defaultdict(dict)
+    # By rank and peer: the first wait for each notify, and the first transfer of each stream.
+    waits: dict[tuple[int, int | None], dict[str, int]] = defaultdict(dict)
+    movers: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
+    for run in graph.runs:
+        rank = run.stream.rank
+        if not (trace.ccu and run.stream.beside):
+            streams[rank].setdefault(run.stream.id, run.start)
+        for number in range(run.start, run.end):
+            task = graph.tasks[number]
+            peer = None if task.peer == rank else task.peer
+            if task.op is Op.WAIT and not trace.runtime_notifies:
+                waits[rank, peer].setdefault(task.notify, number)
+            elif peer is not None and task.src.size:
+                movers[rank, peer].setdefault(run.stream.id, number)
+    yield from (_Use("streams", rank, len(own), max(own.values())) for rank, own in streams.items())
+    totals: Counter[int] = Counter()
+    for (rank, peer), own in waits.items():
+        totals[rank] += len(own)
+        yield _Use("notifies", rank, totals[rank], max(own.values()))
+        # A trace shows no channels. Each stream that moves data with a peer is taken to have its own.
+        if peer is not None and not trace.channels and not trace.ccu:
+            channels = max(1, len(movers.get((rank, peer), ())), len(movers.get((peer, rank), ())))
+            yield _Use("channel_notifies", rank, -(-len(own) // channels), max(own.values()), peer)
+    for (rank, peer), first in movers.items() if not trace.channels and not trace.ccu else ():
+        yield _Use("channels_per_peer", rank, len(first), max(first.values()), peer)
+
+
+def _bytes(facts: Facts) -> Iterator[_Use]:
+    graph, spaces = facts.graph, facts.layout.spaces
+    largest_in_ccu = [max((die.largest_transfer for die in trace.ccu), default=0) for trace in facts.calls]
+    reach: dict[int, tuple[int, int]] = {}
+    for move in facts.moves.values():
+        run, owner = graph.run_of(move.task), spaces[move.dst]
+        trace, size = facts.calls[run.call], move.src_size
+        if _is_ccu(trace, run):
+            size = min(size, largest_in_ccu[run.call])
+            yield _Use("ccu_transfer_size", run.stream.rank, size, move.task)
+        if spaces[move.src].rank != owner.rank:
+            yield _Use("transfer_size", run.stream.rank, size, move.task)
+        if owner.is_scratch and owner.buffer not in trace.runtime_buffers:
+            reach[move.dst] = max(reach.get(move.dst, (0, 0)), (move.end, move.task))
+    totals: Counter[int] = Counter()
+    for space, (end, task) in sorted(reach.items(), key=lambda item: item[1]):
+        totals[spaces[space].rank] += end
+        yield _Use("scratch", spaces[space].rank, totals[spaces[space].rank], task)
+
+
+def _reduces(facts: Facts, limits: DeviceLimits) -> Iterator[Finding]:
+    places: dict[tuple[str, str, tuple[str, ...]], dict[int, int]] = defaultdict(dict)
+    for move in (it for it in facts.moves.values() if it.reduces):
+        run, task = facts.graph.run_of(move.task), facts.graph.tasks[move.task]
+        trace = facts.calls[run.call]
+        kind = "ccu" if _is_ccu(trace, run) else "local" if task.op is Op.REDUCE else "remote"
+        operators, dtypes = limits.reduces.get(kind, Reduces())
+        for used, allowed in (
+            (task.reduce or trace.params.reduce, operators),
+            (task.dtype or trace.params.dtype, dtypes),
+        ):
+            if used and allowed is not None and used not in allowed:
+                places[kind, used, allowed].setdefault(run.stream.rank, move.task)
+    for (kind, used, allowed), tasks in places.items():
+        yield _finding(limits, f"reduces.{kind}", used, allowed, tasks, next(iter(tasks.values())))
