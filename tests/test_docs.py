@@ -15,7 +15,7 @@ import pytest
 
 from tests.support import ROOT, need_compiler
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+)")?\n((?s:.*?))^```$', re.MULTILINE)
 RUNNABLE = [page for page in PAGES if re.search(r"^```(console|python)", page.read_text(), re.MULTILINE)]
 

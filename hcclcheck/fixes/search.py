@@ -9,6 +9,7 @@ from hcclcheck.engine import Touch
 from hcclcheck.fixes.budget import Budget, OutOfBudget
 from hcclcheck.fixes.data_edits import DataProposer
 from hcclcheck.fixes.edits import Edit, Editor, Handshake, Relocation
+from hcclcheck.fixes.lines import with_whole_lines
 from hcclcheck.fixes.order_edits import OrderProposer
 from hcclcheck.fixes.proposal import Mistake, Proposal
 from hcclcheck.fixes.signal_edits import SignalProposer
@@ -75,6 +76,7 @@ class Search:
         for proposal in self._proposals(trial):
             self._budget.spend(len(proposal.edits))
             edits = tidy(self._editor, filter(None, map(trial.as_first_numbered, proposal.edits)))
+            edits = with_whole_lines(self._editor, edits)
             if frozenset(edits) not in seen:
                 seen.add(frozenset(edits))
                 yield proposal._replace(edits=edits)

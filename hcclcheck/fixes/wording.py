@@ -9,6 +9,7 @@ from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts
 from hcclcheck.fixes.bugs import Bug
 from hcclcheck.fixes.edits import Change, Edit, Gap, Handshake, Insertion, Relocation, Removal
+from hcclcheck.fixes.lines import is_in_program, parting
 from hcclcheck.model.result import DiffLine, Witness
 from hcclcheck.model.stack import Frame
 from hcclcheck.model.task import Op, Task
@@ -18,6 +19,7 @@ _MOST_SPELT_OUT = 2
 
 class EditWords:
     def __init__(self, facts: Facts, names: Names, several_calls: bool) -> None:
+        self._facts = facts
         self._graph, self._names, self._several_calls = facts.graph, names, several_calls
 
     def cause(self, bug: Bug) -> Witness:
@@ -42,7 +44,28 @@ class EditWords:
         return f"{sentences[0]}; and likewise in {plural(len(sentences) - 1, 'more place')}, which -v lists"
 
     def diff(self, edits: Sequence[Edit]) -> tuple[tuple[DiffLine, ...], ...]:
-        return tuple(tuple(self._hunk(edit)) for edit in edits)
+        hunks: dict[object, tuple[DiffLine, ...]] = {}
+        for edit in edits:
+            if in_source := self._source_hunk(edit):
+                hunks.setdefault(self._sentence(edit), in_source)
+            else:
+                hunks[edit] = tuple(self._hunk(edit))
+        return tuple(hunks.values())
+
+    def _source_hunk(self, edit: Edit) -> tuple[DiffLine, ...]:
+        """Of a line that moves. Other edits have no text in the program's language."""
+        if not isinstance(edit, Relocation) or not self._is_in_program(edit.task):
+            return ()
+        moved, anchor = self._parting(edit.task, edit.gap.task), self._parting(edit.gap.task, edit.task)
+        if not (moved and anchor and moved.text):
+            return ()
+        old, beside = (
+            replace(self._names.witness(task), place="", action=frame.text, focus=frame)
+            for task, frame in ((edit.task, moved), (edit.gap.task, anchor))
+        )
+        new = DiffLine("+", replace(old, line=None, stack=(), focus=None))
+        added = (DiffLine(" ", beside), new) if edit.gap.after else (new, DiffLine(" ", beside))
+        return (DiffLine("-", old), *added) if moved.line < anchor.line else (*added, DiffLine("-", old))
 
     def _sentence(self, edit: Edit) -> str:
         if isinstance(edit, Change):
@@ -50,7 +73,8 @@ class EditWords:
                 return f"change the {self._changed_parts(edit)} in {self._cite(edit.task)}"
             return f"change {self._cite(edit.task)} to '{self._changed_action(edit)}'"
         if isinstance(edit, Removal):
-            return f"remove {self._cite(edit.task)}"
+            # The line may also issue tasks that are needed, as in a loop with one turn too many.
+            return f"remove {'that task of ' * self._is_in_program(edit.task)}{self._cite(edit.task)}"
         if isinstance(edit, Relocation):
             moved, anchor = self._cite(edit.task, edit.gap.task), self._cite(edit.gap.task, edit.task)
             if moved == anchor:
@@ -129,7 +153,7 @@ class EditWords:
         return f"{_side(gap)} {self._cite(gap.task)}"
 
     def _is_in_program(self, task: int) -> bool:
-        return not self._names.witness(task).has_own_line
+        return is_in_program(self._facts, task)
 
     def _cite(self, task: int, other: int | None = None) -> str:
         frame = (other is not None and self._parting(task, other)) or self._names.focus(task)
@@ -139,8 +163,7 @@ class EditWords:
 
     def _parting(self, task: int, other: int) -> Frame | None:
         """The task's line in the innermost function that both tasks come from."""
-        mine, theirs = (reversed(self._graph.tasks[it].source) for it in (task, other))
-        return next((frame for frame, beside in zip(mine, theirs, strict=False) if frame != beside), None)
+        return next(iter(parting(self._graph.tasks[task].source, self._graph.tasks[other].source)), None)
 
 
 def _side(gap: Gap) -> str:

@@ -70,7 +70,7 @@ def _diff_lines(hunks: Sequence[Sequence[DiffLine]]) -> Lines:
     width = max((len(str(task.shown_at.line or "")) for _, task in lines), default=0)
     for sign, task in lines:
         # In a program, a line does not tell which rank's task it is.
-        place = "" if task.has_own_line and task.file else f"{task.place.rpartition(' ')[0]}: "
+        place = "" if (task.has_own_line and task.file) or not task.place else f"{task.place.rpartition(' ')[0]}: "
         yield [
             (f"  {task.shown_at.line or '':>{width}} ", GUTTER),
             (f"{sign} {place}{task.action}", _SIGN_STYLES[sign]),

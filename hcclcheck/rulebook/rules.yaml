@@ -593,8 +593,8 @@ operator-crash:
 incomplete-trace:
   summary: tasks are cut off or opaque, so the case cannot be judged in full
   text: >-
-    Some tasks are known to be missing. A fault that they could cure, such as a wait with no post, is not reported. The
-    case is inconclusive, unless the tasks that are there have an error that nothing could cure.
+    Some tasks are known to be missing. A fault that they could remove, such as a wait with no post, is not reported. The
+    case is inconclusive, unless the tasks that are there have an error that nothing could remove.
   example: |
     collective: allgather
     ranks: 1

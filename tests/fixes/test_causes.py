@@ -89,3 +89,17 @@ def test_convert_says_what_it_cannot_fix(hccl):
 
 def test_quiet_shows_a_warning_and_that_names_the_missing_order(hccl):
     assert "= note: nothing makes line" in hccl("run", "-", "-q", stdin=rule_example("unordered-reduce")).stdout
+
+
+def test_a_line_of_a_program_moves_on_all_ranks_or_on_none():
+    def swap(rank):
+        main, peer = rank.main, 1 - rank.id
+        main.copy(rank.input, rank.output_blocks[rank.id])
+        main.write(peer, rank.input, rank.ccl.at(0, 4))
+        main.post("landed", peer)
+        main.wait("landed", peer)
+        main.copy(rank.ccl.at(0, 4), rank.output_blocks[peer])
+
+    # Waiting first would help on one rank, and hang on both.
+    result = check(build_trace(swap, "allgather", ranks=2, count=1), repeat=2)
+    assert [edit.split()[0] for found in result.diagnostics for edit in found.edits] == ["on"]

@@ -14,5 +14,5 @@ streams:
       - {op: post, peer: 1, notify: landed}
   - rank: 1
     tasks:
-      - {op: post, peer: 0, notify: open}  # mended
+      - {op: post, peer: 0, notify: open}  # fixed
       - {op: wait, peer: 0, notify: landed}

@@ -4,7 +4,7 @@ name: DeviceLimit.good
 collective: reduce
 ranks: 2
 count: 8
-dtype: int32  # mended
+dtype: int32  # fixed
 streams:
   - rank: 0
     tasks:

@@ -10,7 +10,7 @@ streams:
   - rank: 0
     tasks:
       - {op: write, peer: 1, src: [input, 0, 32], dst: [ccl, 0, 32]}
-      - {op: post, peer: 1, notify: landed}  # mended
+      - {op: post, peer: 1, notify: landed}  # fixed
   - rank: 1
     tasks:
       - {op: wait, peer: 0, notify: landed}

@@ -11,7 +11,7 @@ streams:
     tasks:
       - {op: wait, peer: 1, notify: landed}
       - {op: copy, src: [input, 0, 32], dst: [output, 0, 32]}
-      - {op: reduce, src: [ccl, 0, 32], dst: [output, 0, 32]}  # mended
+      - {op: reduce, src: [ccl, 0, 32], dst: [output, 0, 32]}  # fixed
   - rank: 1
     tasks:
       - {op: write, peer: 0, src: [input, 0, 32], dst: [ccl, 0, 32]}

@@ -11,7 +11,7 @@ streams:
     tasks:
       - {op: copy, src: [input, 0, 12], dst: [output, 0, 12]}
       - {op: wait, peer: 1, notify: landed}
-      - {op: reduce, src: [ccl, 0, 8], dst: [output, 0, 8]}  # mended
+      - {op: reduce, src: [ccl, 0, 8], dst: [output, 0, 8]}  # fixed
       - {op: reduce, src: [ccl, 8, 4], dst: [output, 8, 4]}
   - rank: 1
     tasks:

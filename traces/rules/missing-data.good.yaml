@@ -11,7 +11,7 @@ streams:
       - {op: copy, src: [input, 0, 8], dst: [output, 0, 8]}
       - {op: post, peer: 1, notify: open}
       - {op: wait, peer: 1, notify: open}
-      - {op: read, peer: 1, src: [input, 0, 8], dst: [output, 8, 8]}  # mended
+      - {op: read, peer: 1, src: [input, 0, 8], dst: [output, 8, 8]}  # fixed
       - {op: post, peer: 1, notify: close}
       - {op: wait, peer: 1, notify: close}
   - rank: 1

@@ -13,7 +13,7 @@ streams:
       - {op: write, peer: 1, src: [input, 0, 16], dst: [input, 0, 16]}
       - {op: post, peer: 1, notify: half}
       - {op: write, peer: 1, src: [input, 16, 16], dst: [input, 16, 16]}
-      - {op: post, peer: 1, notify: rest}  # mended
+      - {op: post, peer: 1, notify: rest}  # fixed
   - rank: 1
     tasks:
       - {op: post, peer: 0, notify: open}

@@ -10,7 +10,7 @@ buffers: {ccl: 64}
 streams:
   - rank: 0
     tasks:
-      - {op: write, peer: 1, src: [input, 0, 32], dst: [ccl, 32, 32]}  # mended
+      - {op: write, peer: 1, src: [input, 0, 32], dst: [ccl, 32, 32]}  # fixed
       - {op: post, peer: 1, notify: landed}
   - rank: 1
     tasks:

@@ -11,7 +11,7 @@ streams:
     tasks:
       - {op: wait, peer: 1, notify: open}
       - {op: write, peer: 1, src: [input, 0, 32], dst: [output, 0, 32]}
-      - {op: post, peer: 1, notify: landed}  # mended
+      - {op: post, peer: 1, notify: landed}  # fixed
   - rank: 1
     tasks:
       - {op: post, peer: 0, notify: open}

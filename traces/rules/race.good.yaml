@@ -11,7 +11,7 @@ streams:
     tasks:
       - {op: write, peer: 1, src: [input, 0, 16], dst: [ccl, 0, 16]}
       - {op: post, peer: 1, notify: first}
-      - {op: wait, peer: 1, notify: free}  # mended
+      - {op: wait, peer: 1, notify: free}  # fixed
       - {op: write, peer: 1, src: [input, 16, 16], dst: [ccl, 0, 16]}
       - {op: post, peer: 1, notify: second}
   - rank: 1

@@ -12,7 +12,7 @@ streams:
     tasks:
       - {op: copy, src: [input, 0, 32], dst: [output, 0, 32]}
       - {op: wait, peer: 1, notify: landed}
-      - {op: reduce, reduce: max, src: [ccl, 0, 32], dst: [output, 0, 32]}  # mended
+      - {op: reduce, reduce: max, src: [ccl, 0, 32], dst: [output, 0, 32]}  # fixed
   - rank: 1
     tasks:
       - {op: write, peer: 0, src: [input, 0, 32], dst: [ccl, 0, 32]}

@@ -16,7 +16,7 @@ streams:
     tasks:
       - {op: wait, peer: 2, notify: landed}
       - {op: reduce, src: [input, 0, 32], dst: [ccl, 0, 32]}
-      - {op: write, peer: 0, src: [ccl, 0, 32], dst: [ccl, 0, 32]}  # mended
+      - {op: write, peer: 0, src: [ccl, 0, 32], dst: [ccl, 0, 32]}  # fixed
       - {op: post, peer: 0, notify: landed}
   - rank: 2
     tasks:

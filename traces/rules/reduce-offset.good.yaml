@@ -15,7 +15,7 @@ streams:
       - {op: reduce, src: [ccl, 0, 32], dst: [output, 0, 32]}
   - rank: 1
     tasks:
-      - {op: write, peer: 0, src: [input, 0, 32], dst: [ccl, 0, 32]}  # mended
+      - {op: write, peer: 0, src: [input, 0, 32], dst: [ccl, 0, 32]}  # fixed
       - {op: post, peer: 0, notify: landed}
       - {op: copy, src: [input, 32, 32], dst: [output, 0, 32]}
       - {op: wait, peer: 0, notify: landed}

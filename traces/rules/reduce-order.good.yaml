@@ -36,6 +36,6 @@ streams:
       - {op: post, peer: 1, notify: landed}
       - {op: wait, peer: 0, notify: landed}
       - {op: wait, peer: 1, notify: landed}
-      - {op: copy, src: [ccl, 0, 32], dst: [output, 0, 32]}  # mended
+      - {op: copy, src: [ccl, 0, 32], dst: [output, 0, 32]}  # fixed
       - {op: reduce, src: [ccl, 32, 32], dst: [output, 0, 32]}
       - {op: reduce, src: [input, 0, 32], dst: [output, 0, 32]}

@@ -9,7 +9,7 @@ root: 0
 streams:
   - rank: 0
     tasks:
-      - {op: copy, src: [input, 0, 32], dst: [output, 0, 32]}  # mended
+      - {op: copy, src: [input, 0, 32], dst: [output, 0, 32]}  # fixed
       - {op: wait, peer: 1, notify: landed}
       - {op: reduce, src: [ccl, 0, 32], dst: [output, 0, 32]}
   - rank: 1

@@ -14,6 +14,6 @@ streams:
   - rank: 1
     tasks:
       - {op: wait, peer: 0, notify: landed}
-      - {op: copy, src: [ccl, 16, 16], dst: [ccl, 0, 16]}  # mended
+      - {op: copy, src: [ccl, 16, 16], dst: [ccl, 0, 16]}  # fixed
       - {op: copy, src: [ccl, 32, 16], dst: [ccl, 16, 16]}
       - {op: copy, src: [ccl, 0, 32], dst: [output, 0, 32]}

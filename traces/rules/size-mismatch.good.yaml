@@ -9,7 +9,7 @@ pairs: [[0, 1]]
 streams:
   - rank: 0
     tasks:
-      - {op: write, peer: 1, src: [input, 0, 32], dst: [ccl, 0, 32]}  # mended
+      - {op: write, peer: 1, src: [input, 0, 32], dst: [ccl, 0, 32]}  # fixed
       - {op: post, peer: 1, notify: landed}
   - rank: 1
     tasks:

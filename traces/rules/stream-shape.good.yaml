@@ -13,7 +13,7 @@ streams:
       - {op: post, peer: 1, notify: landed}
   - rank: 1
     tasks:
-      - {op: post, notify: fork}  # mended
+      - {op: post, notify: fork}  # fixed
       - {op: wait, notify: join}
       - {op: copy, src: [ccl, 0, 32], dst: [output, 0, 32]}
   - rank: 1

@@ -11,7 +11,7 @@ streams:
     tasks:
       - {op: write, peer: 1, src: [input, 0, 32], dst: [ccl, 0, 32]}
       - {op: post, peer: 1, notify: landed}
-      - {op: wait, peer: 1, notify: free}  # mended
+      - {op: wait, peer: 1, notify: free}  # fixed
   - rank: 1
     tasks:
       - {op: wait, peer: 0, notify: landed}

@@ -1,7 +1,7 @@
 # Two ranks park their inputs in each other's scratch, and `outputs` says that this is the goal.
 version: 1
 name: UnknownCollective.good
-collective: custom  # mended
+collective: custom  # fixed
 buffers: {input: 32, output: 0}
 outputs:
   - {rank: 0, dst: [ccl, 0, 32], sources: [[1, 0]]}

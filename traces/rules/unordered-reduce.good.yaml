@@ -11,7 +11,7 @@ streams:
     tasks:
       - {op: copy, src: [input, 0, 32], dst: [output, 0, 32]}
       - {op: post, peer: 1, notify: turn}
-      - {op: wait, peer: 1, notify: added}  # mended
+      - {op: wait, peer: 1, notify: added}  # fixed
       - {op: post, peer: 2, notify: turn}
       - {op: wait, peer: 2, notify: added}
   - rank: 1

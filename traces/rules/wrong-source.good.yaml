@@ -11,7 +11,7 @@ streams:
     tasks:
       - {op: copy, src: [input, 0, 32], dst: [output, 0, 32]}
       - {op: wait, peer: 1, notify: open}
-      - {op: write, peer: 1, src: [input, 32, 32], dst: [output, 0, 32]}  # mended
+      - {op: write, peer: 1, src: [input, 32, 32], dst: [output, 0, 32]}  # fixed
       - {op: post, peer: 1, notify: landed}
   - rank: 1
     tasks:
