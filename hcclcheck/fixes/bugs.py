@@ -12,6 +12,7 @@ from hcclcheck.fixes.patterns import is_one_bug
 from hcclcheck.fixes.proposal import Mistake, Proposal
 from hcclcheck.fixes.search import Search
 from hcclcheck.fixes.tidy import tidy
+from hcclcheck.model.stack import Stack
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.data import WrongResult
 from hcclcheck.rules.findings import Finding
@@ -80,7 +81,7 @@ def find_patch(facts: Facts, distinct: int, options: Options, faults: Sequence[F
         suspect = next((bug.task for bug in bugs if bug.mistake is not Mistake.ORDER and not removes_an_error), None)
         return Patch(suspect=suspect, ran_out=search.ran_out)
     bugs = _share_out(editor, options, bugs, {at: marks[at] for at in removed}, patched)
-    return Patch(bugs, patched.traces, ran_out=search.ran_out)
+    return Patch(_joined_by_line(facts, bugs, faults), patched.traces, ran_out=search.ran_out)
 
 
 def _misleads(facts: Facts, bugs: Sequence[Bug], patched: "_Outcome") -> bool:
@@ -146,6 +147,20 @@ def _share_out(
     kept = [bug for bug in bugs if bug.faults or bug.codes]
     kept[0].edits += [edit for bug in bugs if not (bug.faults or bug.codes) for edit in bug.edits]
     return kept
+
+
+def _joined_by_line(facts: Facts, bugs: list[Bug], faults: Sequence[Fault]) -> list[Bug]:
+    """Missing order at one line of source is one bug, even if each direction takes a step of its own."""
+    joined: list[tuple[Bug, set[Stack]]] = []
+    for bug in bugs:
+        tasks = (task for at in bug.faults for task in faults[at].first.tasks if bug.mistake is Mistake.ORDER)
+        lines = {facts.graph.tasks[task].source for task in tasks} - {()}
+        if same := next((other for other, theirs in joined if theirs & lines), None):
+            same.edits += bug.edits
+            same.faults = sorted(same.faults + bug.faults)
+        else:
+            joined.append((bug, lines))
+    return [bug for bug, _ in joined]
 
 
 class _Outcome:

@@ -5,7 +5,7 @@ missing-data:
   text: >-
     Every byte that the collective requires must hold input data at the end. Output and scratch start undefined.
 
-    It is no fault to copy undefined bytes, but the copy is undefined too, even where it replaces good data.
+    A task may copy undefined bytes. But the copy is undefined too, even where it replaces good data.
   example: |
     collective: allgather
     ranks: 1
@@ -18,7 +18,7 @@ missing-data:
           - {op: copy, src: [input, 4, 4], dst: [output, 4, 4]}
   causes:
     - The count does not divide by the tile size or the number of ranks, and the tail is dropped.
-    - A size is in elements where bytes are due.
+    - A size is in elements where bytes are needed.
     - A loop over peers or steps stops one short.
     - Data is fetched from a different scratch slot than it was sent to.
 
@@ -38,17 +38,17 @@ wrong-source:
           - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
           - {op: copy, src: [input, 0, 4], dst: [output, 4, 4]}  # the source did not advance
   causes:
-    - A block is indexed by the sender's rank where the receiver's is due, or the reverse.
+    - A block is indexed by the sender's rank where the receiver's is needed, or the reverse.
     - A rank's number within its server is used as its number in the communicator.
     - A loop advances only one of its two offsets.
     - Blocks are packed in rank order although the call gives displacements.
 
 reduce-missing-rank:
-  summary: a rank is absent from a reduction
+  summary: a rank is missing from a reduction
   text: >-
-    Where the collective requires a reduction, it must hold every rank's share exactly once. At least one is absent.
+    Where the collective requires a reduction, it must hold the data of every rank exactly once. At least one is missing.
 
-    For the same bytes, this is reported in preference to reduce-duplicate and reduce-offset.
+    If the same bytes also have reduce-duplicate or reduce-offset, only this code is reported.
   example: |
     collective: reduce
     ranks: 2
@@ -64,15 +64,15 @@ reduce-missing-rank:
           - {op: write, peer: 0, src: [input, 0, 4], dst: [ccl, 0, 4]}
           - {op: post, peer: 0, notify: sent}
   causes:
-    - A copy or write stands where a reduce is due, and replaces the partial result.
+    - A copy or write is used in place of a reduce, and overwrites the partial result.
     - A ring or a halving algorithm runs one step too few.
-    - The ranks beyond a power of two are never folded in.
+    - The ranks beyond a power of two are never added.
     - A rank forwards its own input in place of the partial result.
 
 reduce-duplicate:
   summary: a rank is in a reduction more than once
   text: >-
-    Where the collective requires a reduction, it must hold every rank's share exactly once. All are there, but one is
+    Where the collective requires a reduction, it must hold the data of every rank exactly once. All are there, but one is
     there twice or more. The rule holds for max and min too, where the value would come out the same.
   example: |
     collective: reduce
@@ -95,9 +95,9 @@ reduce-duplicate:
     - Neighbouring tiles overlap, so the bytes that they share are added twice.
 
 reduce-offset:
-  summary: a rank's share of a reduction comes from the wrong offset
+  summary: a rank's data in a reduction comes from the wrong offset
   text: >-
-    The reduction holds every rank exactly once, but a rank's share is from another part of its input than the
+    The reduction holds every rank exactly once, but one rank's data is from another part of its input than the
     collective requires.
   example: |
     collective: reduce
@@ -135,7 +135,7 @@ reduce-undefined:
         tasks:
           - {op: reduce, src: [input, 0, 4], dst: [output, 0, 4]}  # the output does not start at zero
   causes:
-    - The first share is reduced into the destination, where it should be copied.
+    - The first rank's data is reduced into the destination, where it should be copied.
     - The size is rounded up for alignment, or the last tile is given the full tile size.
     - The reduce reads a slot that no peer wrote.
 
@@ -169,9 +169,8 @@ reduce-mismatch:
 misaligned:
   summary: a reduce cuts through an element
   text: >-
-    A reduce works on whole elements. Its offsets and its size must be multiples of the element size, and so must the
-    input offsets of the data that it combines: an aligned reduce is still wrong if an earlier copy shifted the data by
-    part of an element.
+    A reduce works on whole elements. Its offsets and its size must be multiples of the element size. So must the input
+    offsets of its data. An aligned reduce is still wrong if an earlier copy shifted the data by part of an element.
 
     Plain copies may start and end anywhere.
   example: |
@@ -196,8 +195,8 @@ misaligned:
 race:
   summary: two tasks touch the same bytes in no fixed order, and one writes
   text: >-
-    If two tasks touch the same bytes of one rank and one of them writes, one must be before the other: a chain of
-    stream order and post-to-wait edges, through any ranks, must lead from it to the other. Remote reads and writes
+    If two tasks touch the same bytes of one rank and one of them writes, one must be before the other. That needs a chain of
+    steps from one to the other, through any ranks. A step is stream order, or a post and its wait. Remote reads and writes
     count as touching the peer's bytes.
 
     It does not help that one task usually comes first. Some races appear only between calls; --repeat 2 finds those.
@@ -295,7 +294,7 @@ unconsumed-post:
     - The wait is on another notify or peer; a deadlock then comes with this code.
 
 notify-reuse:
-  summary: a notify is used again before its last post was surely taken
+  summary: a notify is used again before a wait has surely cleared it
   text: >-
     A notify is one bit. Each wait must be before the next post on its notify, or two posts can merge and a later wait
     hangs. It must also be before the start of the next wait, or the wrong wait can take the post.
@@ -323,8 +322,8 @@ notify-reuse:
 stream-shape:
   summary: a stream does not open with a local wait and close with a local post
   text: >-
-    Only stream 0 is tied to the call. Any other stream must open with a wait on its own rank, by which it is started,
-    and close with a post to its own rank, by which it is joined.
+    Only stream 0 is tied to the call. Any other stream must begin with a local wait, which starts it. It must end with
+    a local post, which joins it.
 
     Tasks that do nothing, such as moves of size 0, do not count, and a stream with no other task is exempt.
   example: |
@@ -373,7 +372,7 @@ out-of-bounds:
 size-mismatch:
   summary: a move's source and destination differ in size
   text: >-
-    The two slices of a copy, read, write or reduce must have the same size. Otherwise it is open how many bytes move.
+    The two slices of a copy, read, write or reduce must have the same size. If not, the number of bytes that move is not defined.
   example: |
     collective: allgather
     ranks: 1
@@ -410,7 +409,7 @@ self-overlap:
 outside-call:
   summary: a rank's input or output is touched while that rank may not be in the call
   text: >-
-    A rank lends its input and output to the call only from the start of its main stream to the end. An access from any
+    The call may use a rank's input and output only from the start of its main stream to the end. An access from any
     other stream or rank must come after some task of that main stream, and before its end.
 
     An access that can come after the end is an error. After a late write, the call returns without its result. After a
@@ -476,16 +475,16 @@ input-modified:
           - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
           - {op: copy, src: [ccl, 0, 4], dst: [input, 0, 4]}  # the caller's data is lost
   causes:
-    - Partial results are gathered in the input to save a copy.
+    - Partial results are kept in the input to save a copy.
     - A move has its source and destination swapped.
-    - The call is in place, and the check was not told so with `in_place` or --in-place.
+    - The call is in place, and the check was run without `in_place` or --in-place.
 
 reduce-order:
   summary: ranks combine the same floating-point values in different orders
   flags: [--deterministic]
   text: >-
-    Checked only with --deterministic. In floating point (a+b)+c can differ from a+(b+c), so ranks that are due the same
-    result must combine its shares in the same tree. a+b and b+a count as the same. Integer types are exempt.
+    Checked only with --deterministic. In floating point (a+b)+c can differ from a+(b+c), so ranks that must get the same
+    result must add in the same order. a+b and b+a count as the same. Integer types are exempt.
   example: |
     collective: custom
     ranks: 2
@@ -546,7 +545,7 @@ api-misuse:
   summary: a C++ operator breaks a rule of HCCL's API
   text: >-
     The operator made a call that the library would refuse, or that would hang or corrupt memory on a device. It is
-    reported even if the operator swallows the error. The recording stops there, so the case has no other diagnostic.
+    reported even if the operator ignores the error. The recording stops there, so the case has no other diagnostic.
 
     `sweep` finds it while it runs the operator. In a file that `gen` writes, it stands under `incidents`.
   example: |
@@ -591,7 +590,7 @@ operator-crash:
     - A check of the parameters is made on some ranks only.
 
 incomplete-trace:
-  summary: tasks are cut off or opaque, so the case cannot be judged in full
+  summary: tasks are cut off or hidden, so the case cannot be judged in full
   text: >-
     Some tasks are known to be missing. A fault that they could remove, such as a wait with no post, is not reported. The
     case is inconclusive, unless the tasks that are there have an error that nothing could remove.

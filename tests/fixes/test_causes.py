@@ -102,4 +102,5 @@ def test_a_line_of_a_program_moves_on_all_ranks_or_on_none():
 
     # Waiting first would help on one rank, and hang on both.
     result = check(build_trace(swap, "allgather", ranks=2, count=1), repeat=2)
-    assert [edit.split()[0] for found in result.diagnostics for edit in found.edits] == ["on"]
+    (found,) = causes(result)
+    assert all(edit.startswith("on a new notify") for edit in found.edits)
