@@ -109,7 +109,9 @@ def _uses(usage: Usage, seconds: float) -> Iterator[tuple[str, str]]:
     counts = [f"{byte_size(usage.scratch)} of scratch", plural(usage.streams, "stream")]
     if usage.notifies is not None:
         counts.append(f"{usage.notifies:,} {'notify' if usage.notifies == 1 else 'notifies'}")
-    yield "Most on one rank", ", ".join([*counts, f"{plural(usage.channels, 'channel')} per peer"])
+    if usage.channels is not None:
+        counts.append(f"{plural(usage.channels, 'channel')} per peer")
+    yield "Most on one rank", ", ".join(counts)
     for die in usage.ccu:
         yield f"CCU die {die.die}", ", ".join(f"{name} {count:,}" for name, count in die.counts.items())
 

@@ -44,7 +44,7 @@ class Usage:
     largest: Transfer | None  # between ranks
     streams: int
     notifies: int | None  # None where the format has none
-    channels: int
+    channels: int | None  # None for CCU, whose streams share the channels
     ccu: list[DieUse]  # for each die, the most of each resource on any rank
 
     @property
@@ -84,7 +84,7 @@ def usage(facts: Facts, network: Network) -> Usage:
             Counter(run.stream.rank for run in graph.runs if not (trace.ccu and run.stream.beside)).values(), default=0
         ),
         notifies=None if trace.runtime_notifies else max(map(len, notifies.values()), default=0),
-        channels=max(channels.values(), default=0),
+        channels=None if trace.ccu else max(channels.values(), default=0),
         ccu=_most_on_each_die(trace.ccu),
     )
 

@@ -47,7 +47,8 @@ class Wording:
         """`rank 0 stream 1`, or `rank 0 stream 1 (to_left)`."""
         if self.streams_by_name and stream.name:
             return f"{self.rank} {stream.rank} {stream.name}"
-        return f"{self.rank} {stream.rank} {self.stream} {stream.id}" + f" ({stream.name})" * bool(stream.name)
+        plain = f"{self.stream} {stream.id}"
+        return f"{self.rank} {stream.rank} {plain}" + f" ({stream.name})" * (stream.name not in ("", plain))
 
     def action(self, stream: Stream, position: int) -> str:
         """`write input[0x0,0x10) -> rank 1 ccl[0x0,0x10)`."""
