@@ -20,7 +20,7 @@ _SECTIONS = {
     "Check and write algorithms": ("run", "gen", "sweep"),
     "Understand a fault": ("show", "why", "order", "explain", "view"),
     "Time, numbers and memory": ("cost", "simulate", "plan"),
-    "Trace files": ("convert", "schema"),
+    "Trace files": ("diff", "convert", "schema"),
 }
 _COMMANDS = [name for names in _SECTIONS.values() for name in names]
 

@@ -1,0 +1,164 @@
+"""A quick guess at which task of B each task of A has become. It never goes back on a choice."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+
+from hcclcheck.compare.alignment import Likeness, align
+from hcclcheck.compare.shape import Chain, Link, Shape
+from hcclcheck.engine import NONE
+from hcclcheck.model.task import Op
+
+# A task that more chains have says little about which chain is which, and would make the vote quadratic.
+_MOST_HOLDERS = 8
+
+_Key = Callable[[Chain], Hashable]
+
+
+class Matching:
+    """`in_b` has the vertex of B for each of A, or NONE, and `in_a` is the reverse."""
+
+    def __init__(self, a: Shape, b: Shape) -> None:
+        self.a, self.b = a, b
+        self.in_b = [NONE] * len(a.labels)
+        self.in_a = [NONE] * len(b.labels)
+        self.chain_in_b = [NONE] * len(a.chains)
+        self.chain_in_a = [NONE] * len(b.chains)
+        self._to_follow: deque[int] = deque()
+        self._pair_chains()
+        for chain, other in enumerate(self.chain_in_b):
+            for vertex, twin in self._lined_up(chain, other) if other != NONE else ():
+                self.in_b[vertex], self.in_a[twin] = twin, vertex
+
+    def _pair_chains(self) -> None:
+        """From the surest sign to the weakest."""
+        for key in (_main_stream, _label):
+            for ours, theirs in self._free_groups(key):
+                if len(ours) == len(theirs) == 1:
+                    self._pair(ours[0], theirs[0])
+        if NONE in self.chain_in_b and NONE in self.chain_in_a:
+            self._follow_links()
+        self._pair_in_order(_label)
+        for ours, theirs in self._free_groups(_kind):
+            self._pair_by_vote(ours, theirs)
+        self._pair_in_order(_kind)
+
+    def _pair(self, chain: int, other: int) -> None:
+        self.chain_in_b[chain], self.chain_in_a[other] = other, chain
+        # The links of a chain that has changed may mislead, so they come last.
+        if self.a.chains[chain].label == self.b.chains[other].label:
+            self._to_follow.appendleft(chain)
+        else:
+            self._to_follow.append(chain)
+
+    def _free_groups(self, key: _Key) -> list[tuple[list[int], list[int]]]:
+        ours, theirs = _free_by(key, self.a, self.chain_in_b), _free_by(key, self.b, self.chain_in_a)
+        return [(chains, theirs[value]) for value, chains in ours.items() if value is not None and value in theirs]
+
+    def _pair_in_order(self, key: _Key) -> None:
+        for ours, theirs in self._free_groups(key):
+            for chain, other in self._free_pairs(ours, theirs):
+                self._pair(chain, other)
+                self._follow_links()
+
+    def _free_pairs(self, ours: Iterable[int], theirs: Iterable[int]) -> Iterator[tuple[int, int]]:
+        """Lazy, so it passes over chains that are paired in the meantime."""
+        free_ours = (chain for chain in ours if self.chain_in_b[chain] == NONE)
+        return zip(free_ours, (other for other in theirs if self.chain_in_a[other] == NONE), strict=False)
+
+    def _follow_links(self) -> None:
+        """Equal chains that hang on the same place of paired chains belong together."""
+        while self._to_follow:
+            chain = self._to_follow.popleft()
+            for vertex, twin in self._lined_up(chain, self.chain_in_b[chain]):
+                ours = _free_neighbours(self.a, vertex, self.chain_in_b)
+                theirs = _free_neighbours(self.b, twin, self.chain_in_a) if ours else {}
+                for place, chains in ours.items():
+                    for pair in self._free_pairs(chains, theirs.get(place, ())):
+                        self._pair(*pair)
+
+    def _pair_by_vote(self, ours: Sequence[int], theirs: Sequence[int]) -> None:
+        """Chains that have changed go to those with which they share most."""
+        holders: dict[Hashable, list[int]] = defaultdict(list)
+        for other in theirs:
+            for sign in _signs(self.b, other, self._twin_in_a):
+                holders[sign].append(other)
+        votes: Counter[tuple[int, int]] = Counter()
+        for chain in ours:
+            for sign in _signs(self.a, chain, self._if_paired):
+                if len(others := holders.get(sign, ())) <= _MOST_HOLDERS:
+                    votes.update((chain, other) for other in others)
+        for (chain, other), _ in votes.most_common():
+            if self.chain_in_b[chain] == self.chain_in_a[other] == NONE:
+                self._pair(chain, other)
+
+    def _if_paired(self, chain: int) -> int:
+        return NONE if self.chain_in_b[chain] == NONE else chain
+
+    def _twin_in_a(self, other: int) -> int:
+        return self.chain_in_a[other]
+
+    def _lined_up(self, chain: int, other: int) -> Iterator[tuple[int, int]]:
+        a, b = self.a, self.b
+        ours, theirs = a.chains[chain], b.chains[other]
+        if ours.label == theirs.label or ours.stream is None:
+            return zip(ours.vertices, theirs.vertices, strict=True)
+        likenesses = [
+            Likeness(
+                lambda it: _with_partner(a, it, self._if_paired), lambda it: _with_partner(b, it, self._twin_in_a)
+            ),
+            Likeness(a.labels.__getitem__, b.labels.__getitem__),
+            Likeness(lambda it: _family(a, it), lambda it: _family(b, it)),
+        ]
+        return align(ours.vertices, theirs.vertices, likenesses)
+
+
+def _label(chain: Chain) -> Hashable:
+    return chain.label
+
+
+def _main_stream(chain: Chain) -> Hashable:
+    return chain.rank if chain.stream and chain.stream.id == 0 and chain.stream.ordered else None
+
+
+def _kind(chain: Chain) -> Hashable:
+    return chain.rank, chain.stream and (chain.stream.id == 0, chain.stream.ordered)
+
+
+def _free_by(key: _Key, shape: Shape, twins: Sequence[int]) -> dict[Hashable, list[int]]:
+    groups: dict[Hashable, list[int]] = defaultdict(list)
+    for number, twin in enumerate(twins):
+        if twin == NONE:
+            groups[key(shape.chains[number])].append(number)
+    return groups
+
+
+def _free_neighbours(shape: Shape, vertex: int, twins: Sequence[int]) -> dict[tuple[Link, int, int], list[int]]:
+    neighbours: dict[tuple[Link, int, int], list[int]] = {}
+    for link, other in shape.links(vertex):
+        if twins[shape.chain_of[other]] == NONE:
+            place = link, shape.chain(other).label, shape.position(other)
+            neighbours.setdefault(place, []).append(shape.chain_of[other])
+    return neighbours
+
+
+def _signs(shape: Shape, chain: int, in_a: Callable[[int], int]) -> Iterable[Hashable]:
+    """Its tasks, and the places in paired chains that it is linked to."""
+    signs: dict[Hashable, None] = {}
+    for vertex in shape.chains[chain].vertices:
+        signs[shape.labels[vertex]] = None
+        for link, other in shape.links(vertex):
+            if (twin := in_a(shape.chain_of[other])) != NONE:
+                signs[link, twin, shape.position(other)] = None
+    return signs
+
+
+def _with_partner(shape: Shape, task: int, in_a: Callable[[int], int]) -> Hashable:
+    """Tells apart the posts that start different streams."""
+    partner = shape.partner[task]
+    return shape.labels[task], NONE if partner == NONE else in_a(shape.chain_of[partner])
+
+
+def _family(shape: Shape, task: int) -> Hashable:
+    """A move can turn into another move, but not into a wait."""
+    op = shape.facts.graph.tasks[task].op
+    return op if op in (Op.POST, Op.WAIT, Op.NOP) else None
