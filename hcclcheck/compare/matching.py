@@ -28,6 +28,7 @@ class Matching:
         for chain, other in enumerate(self.chain_in_b):
             for vertex, twin in self._lined_up(chain, other) if other != NONE else ():
                 self.in_b[vertex], self.in_a[twin] = twin, vertex
+        self._pair_notifies()
 
     def _pair_chains(self) -> None:
         """From the surest sign to the weakest."""
@@ -41,6 +42,19 @@ class Matching:
         for ours, theirs in self._free_groups(_kind):
             self._pair_by_vote(ours, theirs)
         self._pair_in_order(_kind)
+
+    def _pair_notifies(self) -> None:
+        """Each goes where most of its posts and waits have gone."""
+        votes = Counter(
+            (notify, other)
+            for notify in range(self.a.trace.task_count, len(self.a.labels))
+            for task in self.a.linked(notify, Link.USER)
+            if self.in_b[task] != NONE
+            for other in self.b.linked(self.in_b[task], Link.NOTIFY)
+        )
+        for (notify, other), _ in votes.most_common():
+            if self.in_b[notify] == self.in_a[other] == NONE:
+                self.in_b[notify], self.in_a[other] = other, notify
 
     def _pair(self, chain: int, other: int) -> None:
         self.chain_in_b[chain], self.chain_in_a[other] = other, chain
@@ -100,7 +114,7 @@ class Matching:
     def _lined_up(self, chain: int, other: int) -> Iterator[tuple[int, int]]:
         a, b = self.a, self.b
         ours, theirs = a.chains[chain], b.chains[other]
-        if ours.label == theirs.label or ours.stream is None:
+        if ours.label == theirs.label:
             return zip(ours.vertices, theirs.vertices, strict=True)
         likenesses = [
             Likeness(
@@ -127,7 +141,7 @@ def _kind(chain: Chain) -> Hashable:
 def _free_by(key: _Key, shape: Shape, twins: Sequence[int]) -> dict[Hashable, list[int]]:
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for number, twin in enumerate(twins):
-        if twin == NONE:
+        if twin == NONE and shape.chains[number].stream:
             groups[key(shape.chains[number])].append(number)
     return groups
 
@@ -135,7 +149,7 @@ def _free_by(key: _Key, shape: Shape, twins: Sequence[int]) -> dict[Hashable, li
 def _free_neighbours(shape: Shape, vertex: int, twins: Sequence[int]) -> dict[tuple[Link, int, int], list[int]]:
     neighbours: dict[tuple[Link, int, int], list[int]] = {}
     for link, other in shape.links(vertex):
-        if twins[shape.chain_of[other]] == NONE:
+        if shape.is_task(other) and twins[shape.chain_of[other]] == NONE:
             place = link, shape.chain(other).label, shape.position(other)
             neighbours.setdefault(place, []).append(shape.chain_of[other])
     return neighbours

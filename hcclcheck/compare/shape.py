@@ -76,11 +76,11 @@ class Shape:
         self.more_links: dict[int, list[tuple[Link, int]]] = {}
         self._table = labels
         self._add_tasks()
-        self._add_edges()
         if by_notify:
             self._add_notifies()
         else:
             self.partner = list(map(max, facts.schedule.pairing.post_of, facts.schedule.pairing.wait_of))
+        self._add_edges()
 
     def is_task(self, vertex: int) -> bool:
         return vertex < len(self.facts.graph.tasks)
@@ -111,7 +111,7 @@ class Shape:
             src=task.src,
             dst=task.dst,
             link=None if peer is None else task.link,
-            reduce=(task.reduce or params.reduce) if reduces else None,
+            reduce=(task.reduce or params.reduce or "sum") if reduces else None,
             dtype=(task.dtype or params.dtype) if reduces else None,
         )
 
@@ -138,10 +138,15 @@ class Shape:
     def _add_edges(self) -> None:
         number = self.facts.graph.number
         for earlier, later in sorted({(number(first), number(second)) for first, second in self.trace.edges}):
-            # An ordered stream gives this order anyway.
-            if self.chain_of[earlier] != self.chain_of[later] or earlier >= later:
+            if not self._is_implied(earlier, later):
                 self._link(later, Link.EARLIER, earlier)
                 self._link(earlier, Link.LATER, later)
+
+    def _is_implied(self, earlier: int, later: int) -> bool:
+        """A graph may state as an edge what a stream or a notify gives anyway."""
+        if self.chain_of[earlier] == self.chain_of[later]:
+            return earlier < later
+        return self.partner[later] == earlier and self.facts.schedule.pairing.is_wait(later)
 
     def _add_notifies(self) -> None:
         users: dict[int, list[int]] = defaultdict(list)

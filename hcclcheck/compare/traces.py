@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hcclcheck.base.phrases import plural
-from hcclcheck.compare.changes import find_changes
+from hcclcheck.compare.changes import Change, Kind, find_changes
 from hcclcheck.compare.differences import fold
 from hcclcheck.compare.matching import Matching
 from hcclcheck.compare.renaming import SearchTooLong, has_renaming
@@ -19,18 +19,19 @@ _GAVE_UP = "too many streams are alike: no renaming was found in time, but there
 def compare_traces(a: Trace, b: Trace) -> Comparison:
     """Their parameters have to be inferred already."""
     ours, theirs = analyse(a), analyse(b)
-    doubts = [*_gaps("A", ours), *_gaps("B", theirs)]
+    gaps_a, gaps_b = list(_gaps("A", ours)), list(_gaps("B", theirs))
+    doubts = gaps_a + gaps_b
     try:
         # A case that lost all its tasks would differ in every one.
-        differences = () if doubts and not (a.task_count and b.task_count) else _differences(ours, theirs)
+        changes, differences = ([], ()) if doubts and not (a.task_count and b.task_count) else _compare(ours, theirs)
     except SearchTooLong:
-        differences = ()
+        changes, differences = [], ()
         doubts.append(_GAVE_UP)
-    if a.ranks != b.ranks and (differences or not doubts):
-        message = f"A has {plural(a.ranks, 'rank')}, and B has {b.ranks:,}"
-        extra = tuple(range(*sorted((a.ranks, b.ranks))))
-        differences = (Difference("ranks", message, extra, 1, (), ()), *differences)
-    status: Outcome = "different" if differences else "inconclusive" if doubts else "same"
+    if a.ranks != b.ranks and not doubts:
+        differences = (_other_ranks(a, b), *differences)
+    status: Outcome = "different" if differences else "same"
+    if doubts and not any(_is_no_loss(it, ours, theirs, bool(gaps_a), bool(gaps_b)) for it in changes):
+        status = "inconclusive"
     hangs = [f"{side} hangs" for side, it in (("A", ours), ("B", theirs)) if not (doubts or it.schedule.finished)]
     return Comparison(
         name=a.name if a.name == b.name else f"{a.name} and {b.name}",
@@ -42,11 +43,23 @@ def compare_traces(a: Trace, b: Trace) -> Comparison:
     )
 
 
-def _differences(ours: Facts, theirs: Facts) -> tuple[Difference, ...]:
+def _compare(ours: Facts, theirs: Facts) -> tuple[list[Change], tuple[Difference, ...]]:
     labels, by_notify = Labels(), not (pairing_is_fixed(ours) and pairing_is_fixed(theirs))
     a, b = Shape(ours, labels, by_notify), Shape(theirs, labels, by_notify)
     changes = find_changes(Matching(a, b))
-    return () if not changes or has_renaming(a, b) else fold(a, b, changes)
+    return ([], ()) if not changes or has_renaming(a, b) else (changes, fold(a, b, changes))
+
+
+def _other_ranks(a: Trace, b: Trace) -> Difference:
+    extra = tuple(range(*sorted((a.ranks, b.ranks))))
+    return Difference("ranks", f"A has {plural(a.ranks, 'rank')}, and B has {b.ranks:,}", extra, 1, (), ())
+
+
+def _is_no_loss(change: Change, ours: Facts, theirs: Facts, a_has_gaps: bool, b_has_gaps: bool) -> bool:
+    """Whether a move differs in a way that missing tasks do not explain."""
+    if change.kind is Kind.ADDED:
+        return not a_has_gaps and change.b in theirs.moves
+    return change.a in ours.moves and (change.kind is Kind.CHANGED or (change.kind is Kind.REMOVED and not b_has_gaps))
 
 
 def _gaps(side: str, facts: Facts) -> Iterator[str]:
