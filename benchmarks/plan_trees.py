@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,6 +59,24 @@ def program_run(rng: random.Random, count: int = 443_000, routines: int = 2_717)
     return calls[0][1]
 
 
+def layers(rng: random.Random, count: int, parts: int = 12) -> Call:
+    """One layer, repeated. It has two blocks of `parts / 2` calls, whose sizes have no common factor."""
+
+    def call(name: str, callees: list[Call]) -> Call:
+        cost = sum(callee["cost"] for callee in callees) or rng.randint(10**7, 10**12)
+        memory = [0] * len(callees) + [rng.randint(10**7, 3 * 10**8)]
+        return {
+            "name": name,
+            "checkpoint": rng.randint(10**7, 4 * 10**7),
+            "cost": cost,
+            "memory": memory,
+            "calls": callees,
+        }
+
+    blocks = [call(name, [call(f"{name}{part}", []) for part in range(parts // 2)]) for name in ("attn", "mlp")]
+    return call("net", [call("embed", []), call("layer", blocks) | {"repeat": count}, call("head", [])])
+
+
 def attach(caller: Call, callee: Call, stored_after: int) -> None:
     caller.setdefault("calls", []).append(callee)
     caller["memory"].append(stored_after)
@@ -73,6 +92,9 @@ CASES = {
     "calls": Case(random_calls, 0.3),
     "calls-tight": Case(random_calls, 0.02),
     "routines": Case(program_run, 0.3, ("--per", "routine")),
+    "layers": Case(partial(layers, count=96), 0.3),
+    "layers-tight": Case(partial(layers, count=96), 0.04),
+    "layers-many": Case(partial(layers, count=500), 0.3),
 }
 
 
@@ -92,7 +114,7 @@ def measure(name: str, path: Path) -> None:
     wall, after = time.monotonic() - start, os.times()
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
     baselines = ", ".join(f"{method} {it and it['recompute_cost']}" for method, it in plan["baselines"].items())
-    print(f"{name}: {wall:.0f} s, {cpu:.0f} s CPU; cost {plan['recompute_cost']}, gap {plan['gap']:.2%}; {baselines}")
+    print(f"{name}: {wall:.1f} s, {cpu:.1f} s CPU; cost {plan['recompute_cost']}, gap {plan['gap']:.2%}; {baselines}")
 
 
 if __name__ == "__main__":

@@ -27,8 +27,12 @@ Examples:
   hcclcheck plan --steps 10 --slots 3
 
 \b
-Exit codes: 0 a plan fits, 1 none fits or the greedy method finds none,
-2 wrong usage or unreadable file, 3 the time limit came before either was known.
+Exit codes:
+  0    A plan fits.
+  1    No plan fits, or the greedy method found none.
+  2    The usage is wrong, or a file cannot be read.
+  3    The time ran out. It is not known whether a plan fits.
+  130  You pressed Ctrl-C.
 """
 _BINOMIAL_FLAGS = ("steps", "slots", "output_format", "color")
 
@@ -44,28 +48,30 @@ _AMOUNT = values.Parsed("number", _parse_amount)
 
 @click.command(epilog=_EXAMPLES)
 @click.argument("model", required=False)
-@click.option("--memory", type=values.NUMBER, metavar="BOUND", help="The most that one device may hold, as in 2GiB.")
+@click.option("--memory", type=values.NUMBER, metavar="BOUND", help="The memory of one device, such as 2GiB.")
 @click.option(
     "--devices", type=values.NUMBER,
-    help="The size of the mesh. By default the model's `devices`, HCCLCHECK_DEVICES, the visible devices, or 1.",
+    help="The number of devices. The default is the first of these that is set: "
+    "`devices` in the model, HCCLCHECK_DEVICES, the visible devices, 1.",
 )  # fmt: skip
 @click.option(
     "--method", type=click.Choice(["mip", "lmi", "lmd"], case_sensitive=False), default="mip",
-    help="The solver, or a greedy baseline: largest memory increase or decrease. [default: mip]",
+    help="mip searches for the best plan. lmi (largest memory increase) and lmd (largest memory decrease) "
+    "are greedy. [default: mip]",
 )  # fmt: skip
 @click.option(
     "--per", type=click.Choice(["call", "routine"], case_sensitive=False), default="call",
-    help="Choose for each call, or once for all calls of one name. [default: call]",
+    help="Make one choice for each call, or one for all calls with the same name. [default: call]",
 )  # fmt: skip
-@click.option("--checkpoint-weight", type=_AMOUNT, default=0, help="Added to the cost for each checkpointed call.")
-@click.option("--routine-weight", type=_AMOUNT, default=0, help="Added for each routine checkpointed anywhere.")
+@click.option("--checkpoint-weight", type=_AMOUNT, default=0, help="Extra cost for each checkpointed call.")
+@click.option("--routine-weight", type=_AMOUNT, default=0, help="Extra cost for each routine with a checkpoint.")
 @click.option(
     "--time-limit", type=_AMOUNT, default=30, metavar="SECONDS",
-    help="Then give the best plan so far, and its proven gap. [default: 30]",
+    help="Stop after this time. Show the best plan so far, and the most that a better plan could save. [default: 30]",
 )  # fmt: skip
-@click.option("-o", "--output", metavar="FILE", help="Write the step's collectives as traces, in YAML or FILE.json.")
-@click.option("--algorithm", metavar="NAME", help="With -o, for the allreduces: a built-in one, or file.py:function.")
-@click.option("--steps", type=values.NUMBER, help="With no model: the binomial schedule for so many equal steps.")
+@click.option("-o", "--output", metavar="FILE", help="Write the collectives as traces: YAML, or JSON for FILE.json.")
+@click.option("--algorithm", metavar="NAME", help="With -o: the allreduce algorithm, built in or file.py:function.")
+@click.option("--steps", type=values.NUMBER, help="Plan a chain of this many equal steps. It takes no MODEL.")
 @click.option("--slots", type=values.NUMBER, help="With --steps: how many states can be stored at once.")
 @values.text_or_json_option
 @values.color_option
@@ -73,7 +79,10 @@ _AMOUNT = values.Parsed("number", _parse_amount)
 def command(context: click.Context, /, *, steps: int | None, slots: int | None, **flags: Any) -> None:
     """Choose the checkpoints that fit a step into memory.
 
-    MODEL is a call tree in YAML or JSON, or - for standard input. The plan is the one that recomputes least.
+    MODEL is a call tree in YAML or JSON. Use - to read standard input.
+
+    A checkpointed call stores only its arguments, and runs again in the backward pass. The command finds the plan
+    that fits in --memory and recomputes the least.
     """
     if steps is None and slots is None:
         if flags["model"] is None or flags["memory"] is None:
@@ -114,19 +123,19 @@ def _plan_tree(
         require_extra("plan", "highspy")
     if output is not None:
         _check_output(output, model, algorithm)
-    tree, batch_size, stated_devices = model_file.read_model(model)
-    mesh = resolve_mesh(devices, stated_devices)
-    share = None if batch_size is None else mesh.share(batch_size)
-    tree = tree.times(share or 1)
+    stated = model_file.read_model(model)
+    mesh = resolve_mesh(devices, stated.devices)
+    share = None if stated.batch_size is None else mesh.share(stated.batch_size)
+    tree = stated.tree.times(share or 1)
     if sys.stderr.isatty() and method == "mip" and len(tree) > 200:
         click.echo(f"Planning for up to {float(time_limit):g} s; --time-limit changes that.", err=True)
     problem = choices.Choices(tree, per == "routine", checkpoint_weight, routine_weight)
-    outcome = planner.make_plan(problem, memory, method, float(time_limit))
+    outcome = planner.make_plan(problem, memory, stated.parameter_memory, method, float(time_limit))
 
     if output_format == "json":
         click.echo(json.dumps(summary.outcome_json(outcome, mesh, share)))
     else:
-        text.print_outcome(Terminal(color), outcome, mesh, share)
+        text.print_outcome(Terminal(color), outcome, stated, mesh, share)
     if outcome.interrupted:
         click.echo("interrupted; this is the best plan so far" + ", and no file was written" * bool(output), err=True)
         return INTERRUPTED

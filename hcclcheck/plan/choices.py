@@ -87,6 +87,9 @@ class Choices:
         price = sum(compress(self.prices, taken)) + opened * self.shared_price
         return Plan(taken, marks, self.tree.peak(marks), price)
 
+    def plan_of(self, marks: Marks) -> Plan:
+        return self.plan([marks[calls[0]] for calls in self.calls])
+
     def recompute_cost(self, plan: Plan) -> Cost:
         return sum(compress(self.tree.cost, plan.marks))
 

@@ -5,13 +5,14 @@ from heapq import heappop, heappush
 from itertools import accumulate
 from typing import NamedTuple
 
-from hcclcheck.base.phrases import plural
+from hcclcheck.base.phrases import byte_size, plural
+from hcclcheck.plan.alike import runs, shapes
 from hcclcheck.plan.tree import CallTree, Marks
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.terminal import Part
 
-_MOST_CALLS_WHOLE = 40
-_CALLS_WHEN_CUT = 20
+_MOST_ROWS_WHOLE = 40
+_ROWS_WHEN_CUT = 20
 _DEPTH_WHEN_CUT = 8
 _LONGEST_NAME = 40
 _COLUMNS, _ROWS = 64, 8
@@ -35,47 +36,60 @@ def short_name(name: str) -> str:
 
 
 def tree_lines(tree: CallTree, marks: Marks, glyphs: Glyphs) -> Iterator[list[Part]]:
-    """A large tree is cut down to the calls that would store the most."""
+    """Equal neighbours share a row. A tree that is still large is cut down to the calls that would store the most."""
     from rich.cells import cell_len
 
-    shown, stored = _calls_to_show(tree, marks), tree.stored(marks)
+    shape = shapes(tree, list(zip(tree.names, marks, strict=True)))
+    shown, stored = _calls_to_show(tree, marks, shape), tree.stored(marks)
     marked_before = list(accumulate(marks, initial=0))
 
-    def rows(call: int, branch: str, indent: str) -> Iterator[tuple[str, int | None]]:
-        yield branch + short_name(tree.names[call]), call
-        callees = list(tree.callees(call))
-        drawn, hidden = [it for it in callees if it in shown], [it for it in callees if it not in shown]
-        for callee in drawn:
-            last = callee == drawn[-1] and not hidden
-            yield from rows(callee, indent + glyphs.branches[last], indent + ("   " if last else glyphs.trunk))
+    def rows(run: list[int], branch: str, indent: str) -> Iterator[tuple[str, int | None]]:
+        call = run[0]
+        yield branch + short_name(tree.names[call]) + (f" x {len(run):,}" if len(run) > 1 else ""), call
+        below = runs(tree.callees(call), shape)
+        drawn = [equal for equal in below if equal[0] in shown]
+        hidden = [callee for equal in below if equal[0] not in shown for callee in equal]
+        for equal in drawn:
+            last = equal is drawn[-1] and not hidden
+            yield from rows(equal, indent + glyphs.branches[last], indent + ("   " if last else glyphs.trunk))
         if hidden:
             calls = sum(tree.end[it] - it for it in hidden)
             marked = sum(marked_before[tree.end[it]] - marked_before[it] for it in hidden)
             yield f"{indent}{glyphs.branches[True]}... {plural(calls, 'more call')}, {marked:,} checkpointed", None
 
-    table = list(rows(0, "", ""))
+    table = list(rows([0], "", ""))
     width = max(cell_len(label) for label, call in table if call is not None) + 2
     for label, call in table:
         padded = label + " " * (width - cell_len(label))
         if call is None:
             yield [(label, "dim")]
         elif marks[call]:
-            sizes = f": keeps {tree.checkpoint[call]}, and its rerun stores {stored[call]}"
+            sizes = f": keeps {byte_size(tree.checkpoint[call])}, and its rerun stores {byte_size(stored[call])}"
             yield [padded, ("checkpointed", "bold yellow"), sizes]
         else:
-            yield [padded, f"{'split' if call else 'root'}: stores {stored[call]}"]
+            yield [padded, f"{'split' if call else 'root'}: stores {byte_size(stored[call])}"]
 
 
-def _calls_to_show(tree: CallTree, marks: Marks) -> set[int]:
-    if len(tree) <= _MOST_CALLS_WHOLE:
-        return set(range(len(tree)))
+def _calls_to_show(tree: CallTree, marks: Marks, shape: list[int]) -> set[int]:
+    """The first call of each row."""
+
+    def rows_below(call: int) -> list[int]:
+        return [run[0] for run in runs(tree.callees(call), shape)]
+
+    whole: set[int] = set()
+    waiting = [0]
+    while waiting and len(whole) < _MOST_ROWS_WHOLE:
+        whole.add(call := waiting.pop())
+        waiting += rows_below(call)
+    if not waiting:
+        return whole
     totals = tree.stored([False] * len(tree))
     shown: set[int] = set()
     candidates = [(0, False, 0, 0)]
-    while candidates and len(shown) < _CALLS_WHEN_CUT:
+    while candidates and len(shown) < _ROWS_WHEN_CUT:
         *_, call, depth = heappop(candidates)
         shown.add(call)
-        for callee in tree.callees(call) if depth < _DEPTH_WHEN_CUT else ():
+        for callee in rows_below(call) if depth < _DEPTH_WHEN_CUT else ():
             heappush(candidates, (-totals[callee], not marks[callee], callee, depth + 1))
     return shown
 
@@ -104,17 +118,18 @@ def timeline(tree: CallTree, marks: Marks) -> Iterator[tuple[int, str]]:
         yield -(tree.lead[call] if done else tree.tail[call]), BACKWARD
 
 
-def memory_lines(tree: CallTree, marks: Marks, glyphs: Glyphs) -> Iterator[list[Part]]:
-    """Each column shows the greatest height in its stretch of time, so no peak is lost."""
+def memory_lines(tree: CallTree, marks: Marks, base: int, glyphs: Glyphs) -> Iterator[list[Part]]:
+    """Each column shows the greatest height in its stretch of time, so no peak is lost. The axis starts at `base`."""
     moves = [move for move in timeline(tree, marks) if move[0]] or [(0, FORWARD)]
     heights = list(accumulate(change for change, _ in moves))
     count, peak = min(len(moves), _COLUMNS), max(heights)
     stretches = [slice(it * len(moves) // count, (it + 1) * len(moves) // count) for it in range(count)]
     phases = [_main_phase([phase for _, phase in moves[stretch]]) for stretch in stretches]
-    grades, wide, margin = len(glyphs.bars) - 1, min(_COLUMNS // count, 4), len(str(peak))
+    labels = {_ROWS - 1: byte_size(base + peak), 0: byte_size(base)}
+    grades, wide, margin = len(glyphs.bars) - 1, min(_COLUMNS // count, 4), max(map(len, labels.values()))
     levels = [-(-max(heights[stretch]) * _ROWS * grades // max(peak, 1)) for stretch in stretches]
     for row in reversed(range(_ROWS)):
-        label = {_ROWS - 1: str(peak), 0: "0"}.get(row, "")
+        label = labels.get(row, "")
         bars = (glyphs.bars[min(max(level - row * grades, 0), grades)] * wide for level in levels)
         yield [f"{label:>{margin}} {glyphs.axis}", *zip(bars, map(_STYLES.__getitem__, phases), strict=True)]
     yield [" " * (margin + 2), *((phase * wide, _STYLES[phase]) for phase in phases)]

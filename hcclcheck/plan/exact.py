@@ -1,66 +1,65 @@
-"""The optimum in whole numbers, for when sizes or costs have more digits than the solver can tell apart.
+"""The optimum in whole numbers. It is quick on repeated layers, where ties defeat the solver.
 
-Going backwards through a call, keep every trade of memory against price that no other beats. That is quick on small
-trees and on repeated layers, where ties defeat the solver, and is given up elsewhere.
+A narrow pass finds a good plan. With that price to beat, a wider pass has few points left to keep.
 """
 
-from time import monotonic
+from collections.abc import Iterator
+from itertools import combinations
+from math import inf
+from typing import NamedTuple
 
+from hcclcheck.plan.alike import shapes
 from hcclcheck.plan.choices import Choices, Plan
+from hcclcheck.plan.floors import Floors
+from hcclcheck.plan.fronts import OutOfTimeError, Pass, Problem
 
-# (memory needed from here on, price, bit mask of checkpointed calls), by rising memory and falling price.
-_Front = list[tuple[int, int, int]]
-_MOST_POINTS = 3_000_000
-_MOST_CALLS = 2_000
-
-
-def exact_optimum(choices: Choices, bound: int, ceiling: int, deadline: float) -> Plan | None:
-    """The best plan, given that one fits at the price `ceiling`. None if this way cannot find it."""
-    tree = choices.tree
-    if not choices.single or choices.shared or len(tree) > _MOST_CALLS:
-        return None
-    alone: dict[int, _Front] = {}
-    points = 0
-    for top in range(len(tree) - 1, -1, -1):
-        front = [(tree.tail[top], 0, 0)]
-        # The calls that the walk is inside, each with its callees still to go and the front that follows it.
-        inside = [(top, list(tree.callees(top)), front)]
-        while len(inside) > 1 or inside[0][1]:
-            call, callees, following = inside[-1]
-            if callees:
-                callee = callees.pop()
-                inside.append((callee, list(tree.callees(callee)), front))
-                front = [(need + tree.tail[callee], price, mask) for need, price, mask in front]
-                continue
-            inside.pop()
-            front += _checkpointed(choices, call, alone[call], following)
-            points += len(front)
-            if points > _MOST_POINTS or monotonic() >= deadline:
-                return None
-            front = _unbeaten(front, tree.lead[call], bound, ceiling)
-        alone[top] = front
-    mask = alone[0][-1][2]
-    return choices.plan([bool(mask >> calls[0] & 1) for calls in choices.calls])
+_WIDTHS = (16, 128, 1024, 8192, 65_536)
+_MOST_CALLS = 20_000
+# Each subset of the routines that share a weight is a search of its own.
+_MOST_SHARED = 8
 
 
-def _checkpointed(choices: Choices, call: int, rerun: _Front, following: _Front) -> _Front:
-    """The rerun and what follows the call are never on the stack together, so each can take all the memory."""
-    size, price = choices.tree.checkpoint[call], choices.prices[choices.of_call[call]]
-    front, first, second = [], len(rerun) - 1, len(following) - 1
-    while first >= 0 and second >= 0:
-        own, rest = rerun[first], following[second]
-        front.append((max(own[0], size + rest[0]), price + own[1] + rest[1], 1 << call | own[2] | rest[2]))
-        if own[0] >= size + rest[0]:
-            first -= 1
-        else:
-            second -= 1
-    return front
+class Result(NamedTuple):
+    """No plan has a price under `floor`."""
+
+    best: Plan
+    floor: int
 
 
-def _unbeaten(points: _Front, lead: int, bound: int, ceiling: int) -> _Front:
-    front = []
-    for need, price, mask in sorted(points):
-        if price <= ceiling and need + lead <= bound:
-            front.append((need + lead, price, mask))
-            ceiling = price - 1
-    return front
+def can_search(choices: Choices) -> bool:
+    return choices.single and len(choices.tree) <= _MOST_CALLS and len(choices.shared) <= _MOST_SHARED
+
+
+def exact_search(choices: Choices, bound: int, best: Plan, deadline: float) -> Result:
+    """Improves on `best`, a plan that fits, until it is proven or the time is over."""
+    floor, unsettled = 0, list(_subsets(len(choices.shared)))
+    try:
+        for width in _WIDTHS:
+            lost: dict[tuple[int, ...], float] = {}
+            for paid in unsettled:
+                weights = len(paid) * choices.shared_price
+                if weights >= best.price:
+                    continue
+                search = Pass(_problem(choices, bound, paid), best.price - weights - 1, width, deadline)
+                if marks := search.cheapest():
+                    best = choices.plan_of(marks)
+                lost[paid] = search.least_lost + weights
+            floor = max(floor, int(min(best.price, min(lost.values(), default=inf))))
+            unsettled = [paid for paid, least in lost.items() if least < best.price]
+    except OutOfTimeError:
+        pass
+    return Result(best, floor)
+
+
+def _subsets(count: int) -> Iterator[tuple[int, ...]]:
+    """The largest first, since it has the best plans and so gives the others a price to beat."""
+    for size in range(count, -1, -1):
+        yield from combinations(range(count), size)
+
+
+def _problem(choices: Choices, bound: int, paid: tuple[int, ...]) -> Problem:
+    """Of the routines that share a weight, only those in `paid` may be checkpointed."""
+    banned = {choice for number, members in enumerate(choices.shared) if number not in paid for choice in members}
+    prices = [None, *(None if choice in banned else choices.prices[choice] for choice in choices.of_call[1:])]
+    shape = shapes(choices.tree, prices)
+    return Problem(choices.tree, prices, shape, Floors(choices.tree, prices, shape, bound), bound)

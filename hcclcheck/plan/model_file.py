@@ -1,10 +1,11 @@
-"""A model file, in YAML or JSON: a call tree, and maybe a batch size and a number of devices."""
+"""A model file, in YAML or JSON: a call tree, and the settings of its step."""
 
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
+from math import ceil
 from typing import Any, NamedTuple, TypeVar
 
 from hcclcheck.base.collector import collector_paused
@@ -22,13 +23,15 @@ from hcclcheck.plan.tree import CallTree, Cost
 MAX_CALLS = 1_000_000
 MAX_DEPTH = 10_000
 _MAX_VALUES = 12 * MAX_CALLS
+_LONGEST_UNIT = 20
 _MAX_NESTING = 2 * MAX_DEPTH + 2
 
-_TOP_KEYS = ("call", "batch_size", "devices")
-_CALL_KEYS = ("name", "memory", "checkpoint", "calls", "cost", "parameters", "batchnorm")
+_TOP_KEYS = ("call", "batch_size", "devices", "bytes_per_parameter", "cost_unit")
+_CALL_KEYS = ("name", "memory", "checkpoint", "calls", "cost", "parameters", "batchnorm", "repeat")
 _MEANT = {
     "calls": "call", "root": "call", "batch": "batch_size", "ranks": "devices",
     "call": "calls", "children": "calls", "callees": "calls", "routine": "name", "params": "parameters",
+    "times": "repeat", "count": "repeat", "copies": "repeat", "layers": "repeat", "unit": "cost_unit",
 }  # fmt: skip
 _DECIMAL = re.compile(r"\+?([0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})(e[+-]?[0-9]{1,2})?", re.I)
 
@@ -36,11 +39,18 @@ Value = TypeVar("Value")
 
 
 class Model(NamedTuple):
-    """With a batch size, the tree's sizes are those of one sample."""
+    """With a batch size, the tree's sizes are those of one sample. `cost_unit` is B if the costs are sizes."""
 
     tree: CallTree
     batch_size: int | None
     devices: int | None
+    bytes_per_parameter: Cost | None
+    cost_unit: str
+
+    @property
+    def parameter_memory(self) -> int:
+        """What each device holds through the whole step, whatever its share of the batch."""
+        return ceil(sum(self.tree.parameters) * (self.bytes_per_parameter or 0))
 
 
 def read_model(path: str) -> Model:
@@ -96,42 +106,91 @@ def _model(node: object) -> Model:
     if "call" not in top.values:
         raise top.mistake("call", "the key 'call' is missing; the call tree goes under it")
     batch_size, devices = (top.get(key, _positive) for key in ("batch_size", "devices"))
-    return Model(_tree(top.values["call"], top.node.line_of("call")), batch_size, devices)
+    bytes_per_parameter, unit = top.get("bytes_per_parameter", _amount), top.get("cost_unit", _unit)
+    tree, stated_costs = _tree(_Keys(top.values["call"], _CALL_KEYS, "a call", top.node.line_of("call")))
+    totals = tree.stored([False] * len(tree))
+    tree.cost = [total if stated is None else stated for stated, total in zip(stated_costs, totals, strict=True)]
+    costs_are_sizes = all(stated is None for stated in stated_costs[1:])
+    return Model(tree, batch_size, devices, bytes_per_parameter, unit or ("B" if costs_are_sizes else ""))
 
 
-def _tree(root: object, root_line: int) -> CallTree:
-    tree, stated_costs = CallTree(), []
-    waiting: list[tuple[object, int | None, int, int, int]] = [(root, root_line, -1, 0, 1)]
+class _Entry(NamedTuple):
+    """A call as the file has it. `leads` has a size for each copy, and `total` counts its callers' copies too."""
+
+    call: "_Keys"
+    parent: int
+    leads: list[int]
+    depth: int
+    total: int
+
+
+class _Copies(NamedTuple):
+    """The copies to add once the subtree of `first` is read."""
+
+    first: int
+    leads: list[int]
+
+
+def _tree(root: "_Keys") -> tuple[CallTree, list[Cost | None]]:
+    """The tree with no costs, and the cost that each call states."""
+    if (root.get("repeat", _positive) or 1) > 1:
+        raise root.mistake("repeat", "repeat: the root runs once; put this call in the 'calls' of a new root")
+    tree, calls = CallTree(), 1
+    stated_costs: list[Cost | None] = []
+    waiting: list[_Entry | _Copies] = [_Entry(root, -1, [0], 1, 1)]
     while waiting:
-        node, line, parent, lead, depth = waiting.pop()
-        call, number = _Keys(node, _CALL_KEYS, "a call", line), len(tree)
-        if number >= MAX_CALLS or depth > MAX_DEPTH:
-            raise LimitError.past("the tree is", MAX_CALLS, call.node.line)
+        entry = waiting.pop()
+        if isinstance(entry, _Copies):
+            stated_costs += stated_costs[entry.first :] * len(entry.leads)
+            tree.copy_last(entry.first, entry.leads)
+            continue
+        call, number = entry.call, len(tree)
         name = call.need("name", _name, "the name of its routine")
-        callees = call.get("calls", _callees) or []
-        memory = call.need("memory", _sizes, "what its own code stores before, between and after its calls")
-        if len(memory) != len(callees) + 1:
-            raise call.mistake(
-                "memory",
-                f"memory: '{name[:80]}' makes {plural(len(callees), 'call')}, so it needs "
-                f"{plural(len(callees) + 1, 'size')} (before, between and after its calls), not {len(memory)}",
-            )
+        listed = call.get("calls", _callees) or []
+        callees = [_Keys(node, _CALL_KEYS, "a call", line_at(listed, [index])) for index, node in enumerate(listed)]
+        repeats = [callee.get("repeat", _positive) or 1 for callee in callees]
+        # Counted before any copy is made, so that a huge model is refused at once.
+        for callee, repeat in zip(callees, repeats, strict=True):
+            calls += entry.total * repeat
+            if calls > MAX_CALLS and entry.total * repeat > 1:
+                message = f"with 'repeat', the model is past the limit of {MAX_CALLS:,} calls"
+                raise callee.mistake("repeat", message)
+            if calls > MAX_CALLS or entry.depth >= MAX_DEPTH:
+                raise LimitError.past("the tree is", MAX_CALLS, callee.node.line)
+        memory = _memory(call, name, repeats)
         if number:
             tree.checkpoint.append(call.need("checkpoint", _size, "the size of its arguments"))
         else:
             tree.checkpoint.append(call.get("checkpoint", _size) or 0)
         tree.names.append(sys.intern(name))
-        tree.parent.append(parent)
-        tree.lead.append(lead)
-        tree.tail.append(memory[-1])
+        tree.parent.append(entry.parent)
+        tree.lead.append(entry.leads[0])
+        tree.tail.append(memory.pop())
         tree.parameters.append(call.get("parameters", _size) or 0)
         tree.channels.append(call.get("batchnorm", _size) or 0)
-        stated_costs.append(call.get("cost", _cost))
-        for index in reversed(range(len(callees))):
-            waiting.append((callees[index], line_at(callees, [index]), number, memory[index], depth + 1))
-    totals = tree.stored([False] * len(tree))
-    tree.cost = [total if stated is None else stated for stated, total in zip(stated_costs, totals, strict=True)]
-    return tree
+        stated_costs.append(call.get("cost", _amount))
+        if len(entry.leads) > 1:
+            waiting.append(_Copies(number, entry.leads[1:]))
+        for callee, repeat in zip(reversed(callees), reversed(repeats), strict=True):
+            waiting.append(_Entry(callee, number, memory[-repeat:], entry.depth + 1, entry.total * repeat))
+            del memory[-repeat:]
+    return tree, stated_costs
+
+
+def _memory(call: "_Keys", name: str, repeats: list[int]) -> list[int]:
+    """A size before the first callee, and one after each copy of each callee."""
+    memory = call.need("memory", _sizes, "what its own code stores before, between and after its calls")
+    copies = sum(repeats)
+    if len(memory) == copies + 1:
+        return memory
+    if len(memory) == len(repeats) + 1:
+        return [memory[0], *(size for size, repeat in zip(memory[1:], repeats, strict=True) for _ in range(repeat))]
+    verb, other = ("makes", "") if copies == len(repeats) else ("lists", f", or {copies + 1:,} to count every repeat")
+    raise call.mistake(
+        "memory",
+        f"memory: '{name[:80]}' {verb} {plural(len(repeats), 'call')}, so it needs "
+        f"{plural(len(repeats) + 1, 'size')} (before, between and after its calls){other}, not {len(memory)}",
+    )
 
 
 class _Keys:
@@ -222,7 +281,14 @@ def _positive(value: object) -> int:
     return number
 
 
-def _cost(value: object) -> Cost:
+def _unit(value: object) -> str:
+    unit = _name(value)
+    if len(unit) > _LONGEST_UNIT or not unit.isprintable():
+        raise InputError(f"expected a short word such as FLOP or ms, of at most {_LONGEST_UNIT} characters")
+    return unit
+
+
+def _amount(value: object) -> Cost:
     return parse_amount(_scalar(value, "a number"))
 
 

@@ -13,6 +13,7 @@ class Outcome:
     """`plans` has what each method that ran found, and None for one that found no plan.
 
     No plan has a price under `price_floor`. None has a peak under `memory_floor`, and `leanest` has the lowest found.
+    `bound` and the peaks are those of the stack, which lies on top of `parameter_memory`.
     """
 
     choices: Choices
@@ -23,7 +24,8 @@ class Outcome:
     leanest: Plan
     memory_floor: int
     timed_out: bool
-    interrupted: bool = False
+    interrupted: bool
+    parameter_memory: int
 
     @property
     def plan(self) -> Plan | None:
@@ -40,14 +42,18 @@ class Outcome:
             return Fraction(0)
         return 1 - Fraction(self.price_floor, self.plan.price) if self.plan and self.method == "mip" else None
 
+    def on_device(self, height: int) -> int:
+        """All that a device holds when the stack is this high."""
+        return self.parameter_memory + height
+
     @property
     def impossible(self) -> bool:
         return self.bound < self.memory_floor
 
 
-def make_plan(choices: Choices, bound: int, method: str = "mip", time_limit: float = 30) -> Outcome:
+def make_plan(choices: Choices, memory: int, parameter_memory: int, method: str, time_limit: float) -> Outcome:
     """Only the method `mip` needs the solver. The baselines always finish, whatever the time limit."""
-    deadline = monotonic() + time_limit
+    deadline, bound = monotonic() + time_limit, memory - parameter_memory
     memory_floor, leanest = _lean_guess(choices)
     plans: dict[str, Plan | None] = dict.fromkeys(["mip", "lmd", "lmi"] if method == "mip" else ["lmd", "lmi"])
     price_floor, interrupted = 0, False
@@ -72,7 +78,9 @@ def make_plan(choices: Choices, bound: int, method: str = "mip", time_limit: flo
         memory_floor, leanest = _least_memory(choices, memory_floor, leanest, deadline)
     # The solver is stopped a little early, to leave time for checking its answer.
     timed_out = monotonic() >= deadline - 0.05 * time_limit
-    return Outcome(choices, bound, method, plans, price_floor, leanest, memory_floor, timed_out, interrupted)
+    return Outcome(
+        choices, bound, method, plans, price_floor, leanest, memory_floor, timed_out, interrupted, parameter_memory
+    )
 
 
 def _lean_guess(choices: Choices) -> tuple[int, Plan]:

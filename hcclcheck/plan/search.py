@@ -6,8 +6,9 @@ from time import monotonic
 
 import numpy as np
 
+from hcclcheck.plan.alike import grouped
 from hcclcheck.plan.choices import Choices, Plan, Taken
-from hcclcheck.plan.exact import exact_optimum
+from hcclcheck.plan.exact import can_search, exact_search
 from hcclcheck.plan.local_search import LocalSearch
 from hcclcheck.plan.memory_rows import add_memory_rows
 from hcclcheck.plan.profile import Floats
@@ -16,6 +17,8 @@ from hcclcheck.plan.program import Program
 # Shares of the relaxation above which a choice is taken, for guesses to mend.
 _ROUNDINGS = (0.5, 0.99, 0.1, 1e-6)
 _MOST_SOLVES = 300
+# Up to this size, ties do not slow the solver.
+_FEW_CALLS = 30
 
 
 class Search:
@@ -35,7 +38,10 @@ class Search:
         """With `any_plan`, stop at the first that fits."""
         self._any_plan = any_plan
         choices = self._choices
+        exact_first = len(choices.tree) > _FEW_CALLS and can_search(choices)
         self._mend([False] * len(choices), self._share_of_time(0.25))
+        if exact_first and not self._done():
+            self._search_exactly()
         if not self._done():
             everything = sum(choices.prices) + choices.shared_price * len(choices.shared)
             self._program = Program(choices, self.best.price if self.best else everything)
@@ -48,6 +54,8 @@ class Search:
         if self.best and not any_plan:
             # A checkpoint that costs nothing is still not wanted where it is not needed.
             self._mend(self.best.taken, self._deadline)
+            if exact_first:
+                self.best = choices.plan_of(grouped(choices.tree, self.best.marks))
 
     def _relax(self) -> None:
         deadline, shares = self._share_of_time(0.4), np.zeros(len(self._choices))
@@ -76,9 +84,9 @@ class Search:
                 return
             if answer.shares is not None and self._rows.tighten(answer.shares.round()):
                 continue
-            if not excluded and self._settle_exactly():
-                return
-            if plan is None:
+            if not excluded:
+                self._search_exactly()
+            if self.proven or plan is None:
                 return
             excluded = True
             self._program.exclude(plan.taken, self._to_blame(plan))
@@ -89,11 +97,10 @@ class Search:
             self._mend(plan.taken, self._deadline)
         return plan
 
-    def _settle_exactly(self) -> bool:
-        plan = self.best and exact_optimum(self._choices, self._bound, self.best.price, self._share_of_time(0.5))
-        if plan:
-            self.best, self.floor = plan, plan.price
-        return plan is not None
+    def _search_exactly(self) -> None:
+        if self.best and can_search(self._choices):
+            self.best, floor = exact_search(self._choices, self._bound, self.best, self._share_of_time(0.5))
+            self.floor = max(self.floor, floor)
 
     def _to_blame(self, plan: Plan) -> list[int]:
         """Choices of which one must change for another plan to fit, or to be cheaper if this one fits."""

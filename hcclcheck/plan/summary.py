@@ -16,15 +16,27 @@ from hcclcheck.plan.tree import Cost
 
 MAX_LISTED_COLLECTIVES = 1_000_000
 MAX_LISTED_STEPS = 100_000
+_PREFIXES = (("E", 10**18), ("P", 10**15), ("T", 10**12), ("G", 10**9), ("M", 10**6))
 
 
 def number(amount: Cost) -> int | float:
     return int(amount) if amount.denominator == 1 else float(amount)
 
 
-def memory_size(size: int) -> str:
-    """Exact, so that it can be given to --memory."""
-    return f"{size} ({byte_size(size)})" if size >= 1 << 20 else str(size)
+def exact_size(size: int) -> str:
+    """With its bytes, so that it can be given to --memory."""
+    return f"{byte_size(size)} ({size} bytes)" if size >= 1024 else byte_size(size)
+
+
+def cost_text(amount: Cost, unit: str) -> str:
+    """`240 KiB`, `1,200 ms`, `35.62 TFLOP`, or `35.62 T` with no unit."""
+    if unit == "B" and amount.denominator == 1:
+        return byte_size(int(amount))
+    for prefix, factor in _PREFIXES:
+        if amount >= factor:
+            # TFLOP reads well, and Mms does not.
+            return f"{float(amount / factor):.4g} {prefix}{'' if unit.isupper() else ' '}{unit}".rstrip()
+    return f"{number(amount):,} {unit}".rstrip()
 
 
 def checkpointed_routines(choices: Choices, plan: Plan) -> Counter[str]:
@@ -44,11 +56,14 @@ def verdict(outcome: Outcome) -> str:
 
 
 def why_no_plan(outcome: Outcome) -> str:
-    bound, lowest = memory_size(outcome.bound), outcome.leanest.peak
-    if lowest == outcome.memory_floor:
-        least = f"the least memory that works is {memory_size(lowest)}"
+    bound = exact_size(outcome.on_device(outcome.bound))
+    lowest, floor = (exact_size(outcome.on_device(size)) for size in (outcome.leanest.peak, outcome.memory_floor))
+    if lowest == floor:
+        least = f"the least memory that works is {lowest}"
     else:
-        least = f"the least memory that works is between {outcome.memory_floor} and {memory_size(lowest)}, which does"
+        least = f"the least memory that works is between {floor} and {lowest}, which does"
+    if outcome.bound < 0:
+        return f"the parameters alone take {byte_size(outcome.parameter_memory)}, more than {bound}; {least}"
     if outcome.impossible:
         return f"no choice of checkpoints fits in {bound}; {least}"
     if outcome.method != "mip":
@@ -64,14 +79,15 @@ def outcome_json(outcome: Outcome, mesh: Mesh, share: int | None) -> dict[str, A
     return {
         "version": 1,
         "method": outcome.method,
-        "memory_bound": outcome.bound,
-        **_plan_json(choices, plan),
+        "memory_bound": outcome.on_device(outcome.bound),
+        "parameter_memory": outcome.parameter_memory,
+        **_plan_json(outcome, plan),
         "checkpointed_calls": [call for call, mark in enumerate(plan.marks) if mark] if plan else [],
         "optimal": outcome.optimal,
         "gap": None if outcome.gap is None else float(outcome.gap),
-        "least_memory": None if plan else outcome.leanest.peak,
+        "least_memory": None if plan else outcome.on_device(outcome.leanest.peak),
         "error": None if plan else why_no_plan(outcome),
-        "baselines": {method: found and _plan_json(choices, found) for method, found in baselines.items()},
+        "baselines": {method: found and _plan_json(outcome, found) for method, found in baselines.items()},
         "mesh": {"devices": mesh.devices, "origin": mesh.origin, "batch_per_device": share},
         "collectives": [
             {"name": it.name, "collective": it.collective, "count": it.elements, "dtype": DTYPE}
@@ -95,13 +111,14 @@ def binomial_json(binomial: Binomial) -> dict[str, Any]:
     }
 
 
-def _plan_json(choices: Choices, plan: Plan | None) -> dict[str, Any]:
+def _plan_json(outcome: Outcome, plan: Plan | None) -> dict[str, Any]:
     if plan is None:
         return {"checkpoints": [], "peak_memory": None, "recompute_cost": None, "objective": None}
+    choices = outcome.choices
     names = compress(choices.tree.names, plan.marks)
     return {
         "checkpoints": list(dict.fromkeys(names) if choices.per_routine else names),
-        "peak_memory": plan.peak,
+        "peak_memory": outcome.on_device(plan.peak),
         "recompute_cost": number(choices.recompute_cost(plan)),
         "objective": number(choices.objective(plan)),
     }

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from hcclcheck.base.phrases import plural
+from hcclcheck.base.phrases import byte_size, plural
 from hcclcheck.mesh import Mesh
 from hcclcheck.plan import drawing
 from hcclcheck.plan.binomial import Binomial
 from hcclcheck.plan.choices import Plan
+from hcclcheck.plan.model_file import Model
 from hcclcheck.plan.planner import Outcome
 from hcclcheck.plan.step import DTYPE, Step
-from hcclcheck.plan.summary import checkpointed_routines, memory_size, number, verdict, why_no_plan
+from hcclcheck.plan.summary import checkpointed_routines, cost_text, verdict, why_no_plan
 from hcclcheck.reports.tables import table_lines
 from hcclcheck.reports.terminal import Part, Terminal
 
@@ -21,21 +22,24 @@ _MOST_ACTIONS_A_LINE = 12
 _BASELINES = {"lmd": "greedy: largest memory decrease", "lmi": "greedy: largest memory increase"}
 
 
-def print_outcome(terminal: Terminal, outcome: Outcome, mesh: Mesh, share: int | None) -> None:
+def print_outcome(terminal: Terminal, outcome: Outcome, model: Model, mesh: Mesh, share: int | None) -> None:
     choices, plan, tree = outcome.choices, outcome.plan, outcome.choices.tree
-    unplanned = tree.peak([False] * len(tree))
+    allowed, unplanned = outcome.on_device(outcome.bound), outcome.on_device(tree.peak([False] * len(tree)))
     terminal.line(f"Model:  {plural(len(tree), 'call')} to {plural(len(set(tree.names)), 'routine')}")
     terminal.line(f"Mesh:   {mesh.describe()}")
     if share is not None:
         terminal.line(f"Batch:  {plural(share * mesh.devices, 'sample')}, {share:,} on each device")
-    terminal.line(f"Memory: {memory_size(outcome.bound)} allowed, {memory_size(unplanned)} needed with no checkpoint")
+    terminal.line(f"Memory: {byte_size(allowed)} allowed, {byte_size(unplanned)} needed with no checkpoint")
+    if model.bytes_per_parameter is not None:
+        each = f"{plural(sum(tree.parameters), 'parameter')}, at {float(model.bytes_per_parameter):g} B each"
+        terminal.line(f"        {byte_size(outcome.parameter_memory)} of that is for {each}")
     if plan:
         routines = checkpointed_routines(choices, plan).items()
         names = [drawing.short_name(name) + (f" ({count:,} calls)" if count > 1 else "") for name, count in routines]
         terminal.line("Plan:   ", (f"checkpoint {_some(names, _MOST_NAMES) or 'nothing'}", "bold"))
     if not outcome.impossible:
         terminal.line()
-        terminal.lines(table_lines(_comparison(outcome, mesh)))
+        terminal.lines(table_lines(_comparison(outcome, mesh, model.cost_unit)))
     if plan is None:
         terminal.line()
         terminal.line(("No plan: ", "bold red"), why_no_plan(outcome))
@@ -44,7 +48,8 @@ def print_outcome(terminal: Terminal, outcome: Outcome, mesh: Mesh, share: int |
     glyphs = drawing.UNICODE if encoding.startswith("utf") else drawing.ASCII
     _print_section(terminal, "Call tree", drawing.tree_lines(tree, plan.marks, glyphs))
     legend = f"{drawing.FORWARD} forward, {drawing.RERUN} rerun, {drawing.BACKWARD} backward"
-    _print_section(terminal, f"Memory over time ({legend})", drawing.memory_lines(tree, plan.marks, glyphs))
+    chart = drawing.memory_lines(tree, plan.marks, outcome.parameter_memory, glyphs)
+    _print_section(terminal, f"Memory over time ({legend})", chart)
     if mesh.devices > 1:
         _print_exchanges(terminal, Step(tree, plan.marks, mesh.devices))
 
@@ -71,16 +76,16 @@ def print_binomial(terminal: Terminal, binomial: Binomial) -> None:
     _print_section(terminal, "Schedule (state i is the input of step i)", lines)
 
 
-def _comparison(outcome: Outcome, mesh: Mesh) -> list[list[str]]:
+def _comparison(outcome: Outcome, mesh: Mesh, unit: str) -> list[list[str]]:
     choices = outcome.choices
     weighted = bool(choices.checkpoint_weight or choices.routine_weight)
 
     def figures(plan: Plan) -> list[object]:
         return [
             sum(plan.marks),
-            plan.peak,
-            number(choices.recompute_cost(plan)),
-            *[len(checkpointed_routines(choices, plan)), number(choices.objective(plan))] * weighted,
+            byte_size(outcome.on_device(plan.peak)),
+            cost_text(choices.recompute_cost(plan), unit),
+            *[len(checkpointed_routines(choices, plan)), cost_text(choices.objective(plan), unit)] * weighted,
             *[Step(choices.tree, plan.marks, mesh.devices).total] * (mesh.devices > 1),
         ]
 

@@ -29,6 +29,17 @@ class CallTree:
     def __len__(self) -> int:
         return len(self.names)
 
+    def copy_last(self, first: int, leads: Sequence[int]) -> None:
+        """While the tree is built: repeats the subtree of `first`, which ends the lists, once for each lead."""
+        inner_parents, inner_leads = self.parent[first + 1 :], self.lead[first + 1 :]
+        for lead in leads:
+            shift = len(self.parent) - first
+            self.parent += [self.parent[first], *(parent + shift for parent in inner_parents)]
+            self.lead += [lead, *inner_leads]
+        self.names += self.names[first:] * len(leads)
+        for column in (self.tail, self.checkpoint, self.parameters, self.channels):
+            column.extend(column[first:] * len(leads))
+
     def times(self, samples: int) -> "CallTree":
         """The tree of a device that holds so many samples."""
         lead, tail, checkpoint = ([size * samples for size in it] for it in (self.lead, self.tail, self.checkpoint))

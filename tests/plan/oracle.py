@@ -100,3 +100,27 @@ def random_tree(rng, count, size, routines=4):
             caller["memory"].append(size(rng))
         calls.append(call)
     return calls[0]
+
+
+def written_out(call):
+    """The call with every `repeat` below it replaced by copies."""
+    callees, memory = [], call["memory"][:1]
+    for callee, size in zip(call.get("calls", []), call["memory"][1:], strict=True):
+        for _ in range(callee.get("repeat", 1)):
+            callees.append(written_out(callee))
+            memory.append(size)
+    return {key: value for key, value in call.items() if key != "repeat"} | {"calls": callees, "memory": memory}
+
+
+def random_layers(rng, size, most_calls):
+    """A tree with repeats at any depth, in which one subtree may stand in two places."""
+    while True:
+        root = random_tree(rng, rng.randint(2, 6), size)
+        below = all_calls(root)[1:]
+        for call in below:
+            call["repeat"] = rng.choice([1, 1, 2, 3])
+        if rng.random() < 0.5:
+            root["calls"].insert(rng.randint(0, len(root["calls"])), rng.choice(below))
+            root["memory"].append(size(rng))
+        if len(all_calls(written_out(root))) <= most_calls:
+            return root

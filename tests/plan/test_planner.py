@@ -20,16 +20,6 @@ call:
 """
 
 
-@pytest.fixture
-def planned(hccl):
-    def run(model, bound, *flags):
-        text = model if isinstance(model, str) else json.dumps({"call": model})
-        outcome = hccl("plan", "-", "--memory", bound, "--format", "json", *flags, stdin=text)
-        return json.loads(outcome.stdout) | {"exit": outcome.exit_code}
-
-    return run
-
-
 def test_the_oracle_gives_the_published_table():
     plans = every_plan(yaml.safe_load(EXAMPLE)["call"])
     table = {(): (1220, 0), (2,): (1110, 1000), (1,): (1210, 1200), (1, 2): (1110, 2200)}
