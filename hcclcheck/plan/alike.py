@@ -17,6 +17,10 @@ def shapes(tree: CallTree, labels: Sequence[Hashable]) -> list[int]:
     return shape
 
 
+def mostly_alike(tree: CallTree) -> bool:
+    return 2 * len(set(shapes(tree, tree.cost))) <= len(tree)
+
+
 def runs(calls: Iterable[int], shape: Sequence[int]) -> list[list[int]]:
     """The calls, cut into runs of neighbours that have one shape."""
     return [list(run) for _, run in groupby(calls, shape.__getitem__)]

@@ -13,7 +13,7 @@ from hcclcheck.plan.choices import Choices, Plan
 from hcclcheck.plan.floors import Floors
 from hcclcheck.plan.fronts import OutOfTimeError, Pass, Problem
 
-_WIDTHS = (16, 128, 1024, 8192, 65_536)
+_WIDTHS = (16, 128, 4096, 65_536)
 _MOST_CALLS = 20_000
 # Each subset of the routines that share a weight is a search of its own.
 _MOST_SHARED = 8

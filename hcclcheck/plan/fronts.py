@@ -95,8 +95,11 @@ class Pass:
                 break
             call, _, following = inside.pop()
             floor = self._problem.floors.before(call, run.top)
-            front = front + (yield from self._checkpointed(call, following, floor, run))
-            front = self._narrowed(self._promising(sorted(_shifted(front, tree.lead[call], 0)), floor, run.spent))
+            checkpointed = yield from self._checkpointed(call, following, floor, run)
+            front = _shifted(front + checkpointed, tree.lead[call], 0)
+            # A front that has not grown can wait to be pruned, until the walk is back in the top call.
+            if checkpointed or len(inside) == 1:
+                front = self._narrowed(self._promising(sorted(front), floor, run.spent))
         self._reruns[shape[run.top]] = _Rerun(run.spent, front)
 
     def _checkpointed(self, call: int, following: Front, floor: Floor, run: _Run) -> Generator[_Run, None, Front]:

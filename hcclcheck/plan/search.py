@@ -6,7 +6,7 @@ from time import monotonic
 
 import numpy as np
 
-from hcclcheck.plan.alike import grouped
+from hcclcheck.plan.alike import grouped, mostly_alike
 from hcclcheck.plan.choices import Choices, Plan, Taken
 from hcclcheck.plan.exact import can_search, exact_search
 from hcclcheck.plan.local_search import LocalSearch
@@ -41,7 +41,8 @@ class Search:
         exact_first = len(choices.tree) > _FEW_CALLS and can_search(choices)
         self._mend([False] * len(choices), self._share_of_time(0.25))
         if exact_first and not self._done():
-            self._search_exactly()
+            # Where few calls are alike, the solver makes better use of the time.
+            self._search_exactly(self._share_of_time(0.7 if mostly_alike(choices.tree) else 0.1))
         if not self._done():
             everything = sum(choices.prices) + choices.shared_price * len(choices.shared)
             self._program = Program(choices, self.best.price if self.best else everything)
@@ -85,7 +86,7 @@ class Search:
             if answer.shares is not None and self._rows.tighten(answer.shares.round()):
                 continue
             if not excluded:
-                self._search_exactly()
+                self._search_exactly(self._share_of_time(0.5))
             if self.proven or plan is None:
                 return
             excluded = True
@@ -97,9 +98,9 @@ class Search:
             self._mend(plan.taken, self._deadline)
         return plan
 
-    def _search_exactly(self) -> None:
+    def _search_exactly(self, deadline: float) -> None:
         if self.best and can_search(self._choices):
-            self.best, floor = exact_search(self._choices, self._bound, self.best, self._share_of_time(0.5))
+            self.best, floor = exact_search(self._choices, self._bound, self.best, deadline)
             self.floor = max(self.floor, floor)
 
     def _to_blame(self, plan: Plan) -> list[int]:
