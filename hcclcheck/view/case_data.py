@@ -1,68 +1,48 @@
 """One case as the page's script takes it. Tasks go by their numbers in the graph."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from hcclcheck.checking import check_calls
 from hcclcheck.cost.estimate import network_for, why_untimed
 from hcclcheck.cost.network import Speeds
+from hcclcheck.cost.path import critical_legs
 from hcclcheck.cost.timing import Timing
-from hcclcheck.diagnose.account import Account
-from hcclcheck.diagnose.diagnostics import Described
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts
-from hcclcheck.model.result import Diagnostic
-from hcclcheck.model.stack import Stack
+from hcclcheck.model.result import Witness
+from hcclcheck.model.stack import Frame, Stack
 from hcclcheck.model.task import READS, REDUCES, WRITES, Op, Task
 from hcclcheck.model.trace import Trace
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.text import outcome_text
 from hcclcheck.rules.options import Options
 from hcclcheck.view.buffer_data import buffer_data
+from hcclcheck.view.diagnostic_data import diagnostic_data, stack_data
 
 
 def case_data(trace: Trace, options: Options, speeds: Speeds) -> dict[str, Any]:
-    result, facts, described = check_calls([trace], options)
-    words = trace.wording
+    checked = check_calls([trace], options)
+    result, facts, words = checked.result, checked.facts, trace.wording
+    tasks = list(map(Names(facts).witness, range(len(facts.graph.tasks))))
     steps = _steps(facts)
     buffers, strips = buffer_data(facts, sorted(facts.timeline, key=lambda move: steps[move.task]))
     return {
         "name": printable(result.name),
         "file": printable(trace.tasks_file or trace.file) if trace.file != "-" else "",
         "status": result.status,
+        "expect": result.expect,
+        "ignored": sorted(options.ignored_in(facts.calls)),
+        "calls": len(facts.calls),
         "about": result.description,
         "outcome": printable(outcome_text(result)),
         "ranks": result.ranks,
         "words": {"rank": words.rank, "stream": words.stream, "step": words.step, "chunk": words.chunk_size},
-        "diagnostics": [
-            _diagnostic(diagnostic, it) | _bytes_at_fault(facts, it.account, strips)
-            for diagnostic, it in zip(result.diagnostics, described, strict=True)
-        ],
-        "tasks": _tasks(facts, steps),
+        "diagnostics": diagnostic_data(checked, tasks, strips),
+        "tasks": _tasks(facts, tasks, steps),
         "timing": _timing(facts, trace, speeds),
         "buffers": buffers,
     }
-
-
-def _diagnostic(diagnostic: Diagnostic, described: Described) -> dict[str, Any]:
-    lines = [("expected", diagnostic.expected), ("actual", diagnostic.actual)]
-    lines += [*(("note", note) for note in diagnostic.notes), *(("help", edit) for edit in diagnostic.edits)]
-    return {
-        "code": diagnostic.code,
-        "severity": diagnostic.severity,
-        "message": printable(diagnostic.message),
-        "witness": [[task, printable(remark)] for task, remark in described.account.witness],
-        "others": sorted({task for finding in described.fault.findings[1:] for task in finding.tasks}),
-        "lines": [[label, printable(text)] for label, text in lines if text],
-    }
-
-
-def _bytes_at_fault(facts: Facts, account: Account, strips: dict[int, int]) -> dict[str, Any]:
-    if account.where is None:
-        return {"strip": None}
-    rank, piece = account.where
-    call = facts.graph.call_of(account.witness[0].task) if account.witness else 0
-    region = facts.layout.region(call, rank, piece.buffer)
-    return {"strip": strips.get(region.space), "where": [region.base + piece.offset, region.base + piece.end]}
 
 
 def _steps(facts: Facts) -> list[int]:
@@ -79,24 +59,29 @@ def _steps(facts: Facts) -> list[int]:
     return steps
 
 
-def _tasks(facts: Facts, steps: list[int]) -> dict[str, Any]:
+def _tasks(facts: Facts, witnesses: Sequence[Witness], steps: list[int]) -> dict[str, Any]:
     graph, schedule = facts.graph, facts.schedule
     texts: dict[str, int] = {}
-    stacks: dict[Stack, int] = {}
-    witnesses = list(map(Names(facts).witness, range(len(graph.tasks))))
+    stacks: dict[tuple[Stack, Frame | None], int] = {}
     return {
-        "runs": [[run.stream.rank, run.stream.id, max(run.call, 0), run.start, run.end] for run in graph.runs],
+        "runs": [
+            {
+                "rank": run.stream.rank, "stream": run.stream.id, "call": max(run.call, 0),
+                "name": printable(facts.calls[0].wording.stream_name(run.stream)), "start": run.start, "end": run.end,
+            }
+            for run in graph.runs
+        ],
         "kind": "".join(map(_kind, graph.tasks)),
         "text": [texts.setdefault(it.action, len(texts)) for it in witnesses],
         "texts": list(map(printable, texts)),
         "index": [it.index for it in witnesses],
         "line": [it.line or 0 for it in witnesses],
-        "stack": [stacks.setdefault(it.stack, len(stacks)) for it in witnesses],
-        "stacks": [[printable(str(frame)) for frame in stack] for stack in stacks],
+        "stack": [stacks.setdefault((it.stack, it.focus), len(stacks)) for it in witnesses],
+        "stacks": [stack_data(stack, focus) for stack, focus in stacks],
         "step": steps,
         "stuck": [task for task in range(len(steps)) if not schedule.ran(task)],
         "arrows": [end for task in range(len(steps)) for cause in schedule.edges.into(task) for end in (cause, task)],
-    }
+    }  # fmt: skip
 
 
 def _kind(task: Task) -> str:
@@ -113,6 +98,15 @@ def _timing(facts: Facts, trace: Trace, speeds: Speeds) -> dict[str, Any] | None
         return None
     network = network_for(trace, speeds)
     timing = Timing(facts, network)
-    start, end = ([round(at * 1e6, 4) for at in times] for times in (timing.start, timing.end))
-    origin = printable(f"topology {network.topology}, speeds from {speeds.origin}")
-    return {"start": start, "end": end, "path": timing.critical_path(), "origin": origin}
+    legs = critical_legs(facts, network, timing)
+    return {
+        "start": list(map(_microseconds, timing.start)),
+        "end": list(map(_microseconds, timing.end)),
+        "total": _microseconds(timing.seconds),
+        "path": [{"task": leg.number, "start": _microseconds(leg.start)} for leg in legs],
+        "origin": printable(f"topology {network.topology}, speeds from {speeds.origin}"),
+    }
+
+
+def _microseconds(seconds: float) -> float:
+    return round(seconds * 1e6, 4)

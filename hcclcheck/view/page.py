@@ -10,7 +10,10 @@ from typing import Any
 
 from hcclcheck.base.errors import InputError
 
-_SCRIPTS = ("canvas.js", "contents.js", "timeline.js", "strips.js", "panels.js", "app.js")
+_SCRIPTS = (
+    "canvas.js", "contents.js", "tasks.js", "rows.js", "marks.js", "timeline.js", "strips.js",
+    "elements.js", "cases.js", "cards.js", "readouts.js", "legends.js", "search.js", "link.js", "app.js", "keys.js",
+)  # fmt: skip
 
 
 def page(cases: Sequence[dict[str, Any]], errors: Sequence[InputError]) -> str:

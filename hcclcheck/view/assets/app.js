@@ -1,116 +1,196 @@
-// Ties the parts together: the open case, what is highlighted, and the keys.
+// Ties the parts together: the open case, what is marked, and what the user can do.
 
 const report = JSON.parse(byId("data").textContent);
-const state = { at: 0, timed: false, showPath: false };
-const events = { hoverTask, selectTask, showDiagnostic, showWriter, hoverBytes };
+const state = {
+  at: 0, // the open case
+  moves: 0, // how many have run
+  timed: false,
+  showPath: false,
+  diagnostic: null,
+  witness: [], // the tasks of `diagnostic`
+  selected: null, // a task
+  selectedMove: null, // its number among the moves, if it is one
+  notice: "", // said in place of a selected task
+  matches: [], // the tasks that the search found
+  match: -1, // the one of them that Enter went to
+};
+const events = { updateReadouts, selectTask, showWriter };
 const timeline = new Timeline(byId("timeline"), state, events);
 const strips = new Strips(byId("strips"), state, events);
-let data;
+let data, tasks, contents;
 
 function openCase(at) {
-  state.at = at;
   data = report.cases[at];
+  contents = new Contents(data);
+  tasks = new Tasks(data, contents.writes);
+  Object.assign(state, { at, moves: contents.writes.length, diagnostic: null, witness: [], selected: null, notice: "" });
   state.timed &&= Boolean(data.timing);
   state.showPath &&= Boolean(data.timing);
-  state.writeOf = new Map(data.buffers.writes.map((write, number) => [write[0], number]));
-  timeline.open(data);
-  strips.open(data);
-  document.title = `${data.name} - hcclcheck`;
-  byId("name").replaceChildren(data.name, " ", element("span", data.status, data.status));
-  const time = data.timing && `about ${timeText(data.timing.end[data.timing.path.at(-1)] || 0)} (${data.timing.origin})`;
-  const facts = [data.about, `${data.tasks.step.length.toLocaleString("en")} tasks`, data.file, data.outcome, time];
-  byId("about").textContent = facts.filter(Boolean).join(" · ");
+  showHeading(data, tasks);
+  showScheduleNote(data);
+  showLegends(data);
+  timeline.open(data, tasks);
+  strips.open(data, contents);
   byId("time").disabled = byId("path").disabled = !data.timing;
-  byId("cursor").max = data.buffers.writes.length;
+  byId("cursor").max = contents.writes.length;
   const names = [...new Set(data.buffers.strips.map(strip => strip.name))];
   byId("buffer").replaceChildren(new Option("all buffers", ""), ...names.map(name => new Option(name, name)));
-  const ranks = [...new Set(Array.from({ length: 8 }, (_, at) => Math.floor(at * data.ranks / 8)))];
-  fillLegend("sources", [...ranks.map((rank, at) => [at ? rank : `${data.words.rank} ${rank}`, rankColor(rank, data.ranks)]), ["wrong", ALARM]]);
   markCurrent(byId("cases"), at);
-  listDiagnostics(data, report.errors, timeline, events);
-  hoverBytes("");
-  clear();
-  if (data.status === "failed" && data.diagnostics.length) showDiagnostic(0);
+  listDiagnostics(data, report.errors, tasks, showDiagnostic);
+  clearSearch();
+  refocus();
+  refresh();
+}
+
+function openAtFault(at) {
+  openCase(at);
+  if (verdictOf(data) !== "passed" && data.diagnostics.length) showDiagnostic(data.diagnostics[0]);
+}
+
+function openLink() {
+  const link = readLink();
+  if (!report.cases[link.case - 1]) {
+    return openAtFault(Math.max(0, report.cases.findIndex(one => one.status === "failed")));
+  }
+  state.timed = Boolean(link.time);
+  state.showPath = false;
+  openCase(link.case - 1);
+  if (data.diagnostics[link.diagnostic - 1]) showDiagnostic(data.diagnostics[link.diagnostic - 1]);
+  if (link.path) togglePath();
+  if (link.task < tasks.count) goTo(link.task);
+  state.moves = Math.min(link.step ?? Infinity, contents.writes.length);
+  refresh();
 }
 
 function refresh() {
-  const { writes } = data.buffers;
-  state.doneUpTo = state.moves === writes.length ? Infinity : state.moves ? data.tasks.step[writes[state.moves - 1][0]] : -1;
-  byId("cursor").value = state.moves;
-  byId("progress").textContent = `after move ${state.moves} of ${writes.length}`;
+  const diagnostic = data.diagnostics.indexOf(state.diagnostic);
+  state.selectedMove = tasks.moveOf.get(state.selected) ?? null;
+  showProgress(tasks, state.moves);
   byId("time").setAttribute("aria-pressed", state.timed);
   byId("path").setAttribute("aria-pressed", state.showPath);
-  markCurrent(byId("diagnostics"), state.diagnostic);
-  hoverTask(-1);
+  byId("path-back").hidden = byId("path-forward").hidden = !state.showPath;
+  byId("buffer").value = strips.chosen;
+  markCurrent(byId("diagnostics"), diagnostic);
+  updateReadouts();
   timeline.redraw();
   strips.redraw();
+  writeLink({
+    case: state.at + 1, diagnostic: diagnostic + 1 || null, step: state.moves, task: state.selected,
+    time: state.timed ? 1 : null, path: state.showPath ? 1 : null,
+  });
 }
 
-function clear() {
-  byId("search").value = byId("matches").textContent = "";
-  Object.assign(state, { diagnostic: -1, selected: -1, witness: [], others: [], matches: [], range: null });
-  state.moves = data.buffers.writes.length;
+function updateReadouts() {
+  const byte = strips.pointed();
+  showTask(timeline.pointed() ?? state.selected, tasks, state, goTo);
+  byId("bytes").textContent = byte ? strips.describe(byte) : BYTES_HINT;
+}
+
+// Folds and fades all but the critical path and the open diagnostic.
+function refocus() {
+  const path = state.showPath ? tasks.path.map(leg => leg.task) : [];
+  const needed = state.diagnostic?.cycle.map(link => link.needed) ?? [];
+  timeline.focusOn([...path, ...state.witness, ...needed]);
+}
+
+// A move takes the buffers to the state after it, unless `moves` says otherwise.
+function selectTask(task, moves = tasks.moveOf.has(task) ? tasks.moveOf.get(task) + 1 : state.moves) {
+  Object.assign(state, { selected: task, moves, notice: "" });
+  if (tasks.moveOf.has(task)) strips.reveal(contents.writes[tasks.moveOf.get(task)].dst);
   refresh();
 }
 
-function hoverTask(task) {
-  if (task < 0) task = state.selected;
-  if (task < 0) return byId("detail").replaceChildren("Point at a task; click a move to see the buffers after it.");
-  const line = data.tasks.line[task] ? `line ${data.tasks.line[task]}: ` : "", { timing } = data;
-  const stack = data.tasks.stacks[data.tasks.stack[task]], source = stack.length ? `, at ${stack.join(" < ")}` : "";
-  const when = timeline.stuck.has(task) ? "never finishes" : timing && `${timeText(timing.start[task])} to ${timeText(timing.end[task])}`;
-  byId("detail").textContent = `${line}${timeline.place(task)}  ${timeline.action(task)}${when ? `  (${when})` : ""}${source}`;
+// The read-out is then of this task, not of one that came to lie under the pointer.
+function goTo(task, moves) {
+  timeline.pointer = null;
+  if (task !== null) timeline.reveal([task], false);
+  selectTask(task, moves);
 }
 
-function hoverBytes(text) {
-  byId("bytes").textContent = text || "Point at a strip to read it; click to find its writer. Bands are a reduction.";
+function goToPartner() {
+  const [partner] = tasks.partners(state.selected);
+  if (partner !== undefined) goTo(partner);
 }
 
-function selectTask(task) {
-  state.selected = task;
-  if (state.writeOf.has(task)) {
-    state.moves = state.writeOf.get(task) + 1;
-    strips.reveal(data.buffers.writes[state.moves - 1][4]);
-  }
+function showWriter({ strip, offset }) {
+  const write = contents.writes[contents.lastWrite(strip, offset, state.moves)];
+  if (write) return goTo(write.task);
+  const isWrittenLater = contents.lastWrite(strip, offset, Infinity) >= 0;
+  state.selected = null;
+  state.notice = isWrittenLater ? "No task has written this yet." : "No task writes this.";
   refresh();
 }
 
-function showWriter(task) {
-  state.selected = task;
-  timeline.reveal([task], false);
+function stepTo(wanted) {
+  const moves = Math.max(0, Math.min(wanted, contents.writes.length));
+  goTo(contents.writes[moves - 1]?.task ?? null, moves);
+}
+
+// The move that is undone stays selected, so that the buffers show what it is about to read and write.
+function stepBack() {
+  if (state.moves) goTo(contents.writes[state.moves - 1].task, state.moves - 1);
+}
+
+function stepAlongPath(way) {
+  if (!state.showPath) togglePath();
+  const now = tasks.legOf.get(state.selected) ?? (way > 0 ? -1 : tasks.path.length);
+  // The buffers stay as they are, since the path follows time and the moves follow order.
+  if (tasks.path[now + way]) goTo(tasks.path[now + way].task, state.moves);
+}
+
+function showDiagnostic(found, task = null) {
+  Object.assign(state, { diagnostic: found, witness: found.witness.map(cited => cited.task), showPath: false });
+  refocus();
+  timeline.reveal(Array.from(timeline.focus), true);
+  state.moves = contents.writes.length;
+  goTo(task);
+  if (found.bytes && task === null) strips.showWhole(found.bytes.strip);
   refresh();
 }
 
-function stepTo(moves) {
-  state.moves = Math.max(0, Math.min(moves, data.buffers.writes.length));
-  const task = state.moves ? data.buffers.writes[state.moves - 1][0] : -1;
-  if (task >= 0) timeline.reveal([task], false);
-  selectTask(task);
+// The buffers stay at their step.
+function clearMarks() {
+  const [place] = state.selected === null ? state.witness : [state.selected], hadFocus = Boolean(state.diagnostic);
+  Object.assign(state, { diagnostic: null, witness: [] });
+  clearSearch();
+  if (hadFocus) refocus();
+  if (hadFocus && place !== undefined) timeline.reveal([place], false);
+  selectTask(null);
 }
 
-function showDiagnostic(at, task = -1) {
-  const found = data.diagnostics[at], witness = found.witness.map(entry => entry[0]);
-  Object.assign(state, { diagnostic: at, witness, others: found.others, range: rangeOf(found), selected: -1 });
-  state.moves = data.buffers.writes.length;
-  timeline.reveal(task < 0 ? witness : [task], true);
-  if (state.range) strips.reveal(state.range.number);
-  selectTask(task);
+function fit() {
+  refocus();
+  timeline.look(0, 1);
+  strips.choose("");
+  if (state.diagnostic?.bytes) strips.reveal(state.diagnostic.bytes.strip);
+  refresh();
 }
 
-function rangeOf({ strip, where }) {
-  return strip === null ? null : { number: strip, start: where[0], end: where[1] };
+function toggleAxis() {
+  if (!data.timing) return;
+  state.timed = !state.timed;
+  timeline.switchAxis(state.selected === null ? state.witness : [state.selected, ...state.witness]);
+  refresh();
+}
+
+function togglePath() {
+  if (!data.timing) return;
+  state.showPath = !state.showPath;
+  refocus();
+  refresh();
 }
 
 function search(query) {
-  const wanted = query.trim().toLowerCase(), { texts, text, line, index } = data.tasks;
-  const place = /^(\d+):(\d+):(\d+)$/.exec(wanted)?.slice(1).map(Number), number = /^(?:line )?(\d+)$/.exec(wanted)?.[1];
-  const holds = texts.map(action => action.toLowerCase().includes(wanted));
-  const isAt = (task, { rank, stream }) => rank === place[0] && stream === place[1] && index[task] === place[2];
-  const all = wanted ? Array.from(text.keys()) : [], byLine = all.filter(task => number && line[task] === Number(number));
-  state.matches = byLine.length ? byLine : all.filter(task => place ? isAt(task, timeline.rows[timeline.rowOf[task]]) : holds[text[task]]);
+  state.matches = findTasks(query, tasks);
   state.match = -1;
-  byId("matches").textContent = wanted ? `${state.matches.length} found${state.matches.length ? "; Enter goes there" : ""}` : "";
+  const outcome = state.matches.length ? `${state.matches.length} found; Enter goes there` : "No task matches";
+  byId("matches").textContent = query.trim() ? outcome : "";
   timeline.redraw();
+}
+
+function clearSearch() {
+  byId("search").value = "";
+  search("");
 }
 
 function nextMatch(way) {
@@ -119,61 +199,16 @@ function nextMatch(way) {
   state.match = state.match < 0 && way < 0 ? count - 1 : (state.match + way + count) % count;
   byId("matches").textContent = `${state.match + 1} of ${count}`;
   timeline.reveal([state.matches[state.match]], true);
-  selectTask(state.matches[state.match]);
+  goTo(state.matches[state.match]);
 }
 
 function nextDiagnostic(way) {
-  const count = data.diagnostics.length;
-  if (count) showDiagnostic((Math.max(state.diagnostic, way < 0 ? 0 : -1) + way + count) % count);
+  const all = data.diagnostics, now = Math.max(all.indexOf(state.diagnostic), way < 0 ? 0 : -1);
+  if (all.length) showDiagnostic(all[(now + way + all.length) % all.length]);
 }
 
 function nextCase(way) {
   let at = state.at + way;
   while (byId("cases").children[at]?.hidden) at += way;
-  if (report.cases[at]) openCase(at);
+  if (report.cases[at]) openAtFault(at);
 }
-
-function toggle(key) {
-  if (!data.timing) return;
-  state[key] = !state[key];
-  if (key === "timed") timeline.setAxis();
-  refresh();
-}
-
-// Zoom and pan go to the strips while they have the focus.
-const inHand = () => document.activeElement === strips.box ? strips : timeline;
-const zoom = factor => {
-  const pane = inHand(), share = pane === timeline && timeline.starts[state.selected] / timeline.total;
-  pane.zoom(factor, share > pane.from && share < pane.to ? share : undefined);
-};
-const KEYS = {
-  arrowright: () => stepTo(state.moves + 1), arrowleft: () => stepTo(state.moves - 1),
-  home: () => stepTo(0), end: () => stepTo(Infinity),
-  "+": () => zoom(1.6), "=": () => zoom(1.6), "-": () => zoom(1 / 1.6), 0: () => inHand().look(0, 1),
-  a: () => inHand().pan(-120), d: () => inHand().pan(120),
-  w: () => inHand().box.scrollBy(0, -80), s: () => inHand().box.scrollBy(0, 80),
-  n: () => nextDiagnostic(1), p: () => nextDiagnostic(-1), j: () => nextCase(1), k: () => nextCase(-1),
-  t: () => toggle("timed"), c: () => toggle("showPath"), "/": () => byId("search").focus(), escape: clear,
-};
-const BUTTONS = {
-  first: "home", back: "arrowleft", forward: "arrowright", last: "end", "zoom-in": "+", "zoom-out": "-", fit: "0", time: "t", path: "c",
-};
-
-document.addEventListener("keydown", event => {
-  const action = KEYS[event.key.toLowerCase()];
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input[type=search], select")) {
-    if (event.key === "Enter" && event.target.id === "search") nextMatch(event.shiftKey ? -1 : 1);
-    if (event.key === "Escape") event.target.blur();
-  } else if (action) {
-    event.preventDefault();
-    action();
-  }
-});
-for (const [id, key] of Object.entries(BUTTONS)) byId(id).addEventListener("click", () => KEYS[key]());
-byId("search").addEventListener("input", event => search(event.target.value));
-byId("cursor").addEventListener("input", event => stepTo(Number(event.target.value)));
-byId("buffer").addEventListener("change", event => strips.choose(event.target.value));
-fillLegend("kinds", Object.values(KINDS).slice(0, 5));
-listCases(report.cases, openCase);
-openCase(Math.max(0, report.cases.findIndex(one => one.status === "failed")));

@@ -2,7 +2,8 @@
 // What the timeline and the strips share: a canvas that scrolls down, and pans and zooms sideways.
 
 const LABELS = 150;
-const INK = "#1c2330", FAINT = "#5d6878", ALARM = "#d01818", ACCENT = "#1f5fd0", GOLD = "#e08a00";
+const INK = "#1c2330", FAINT = "#5d6878", ALARM = "#d01818", ACCENT = "#1f5fd0";
+const CRITICAL = "#5b1a8f", FOUND = "#0b8f8f", BLANK = "#e9ecf1";
 const FONT = "11px system-ui, sans-serif";
 
 // The first index below `count` for which `isPast` holds, or `count`.
@@ -15,6 +16,9 @@ function firstWhere(count, isPast) {
   return low;
 }
 
+const least = values => values.reduce((one, other) => Math.min(one, other), Infinity);
+const most = values => values.reduce((one, other) => Math.max(one, other), -Infinity);
+
 class Pane {
   constructor(box, state, events) {
     this.box = box;
@@ -26,6 +30,8 @@ class Pane {
     this.from = 0;
     this.to = 1;
     this.pending = false;
+    // Where the pointer is on the canvas, or null.
+    this.pointer = null;
     new ResizeObserver(() => this.redraw()).observe(box);
     box.addEventListener("scroll", () => this.redraw());
     this.canvas.addEventListener("wheel", event => this.onWheel(event), { passive: false });
@@ -33,7 +39,7 @@ class Pane {
     this.canvas.addEventListener("pointermove", event => this.onMove(event));
     this.canvas.addEventListener("pointerup", event => this.onRelease(event));
     this.canvas.addEventListener("pointercancel", () => { this.drag = null; });
-    this.canvas.addEventListener("pointerleave", () => this.hover(-1, -1));
+    this.canvas.addEventListener("pointerleave", () => this.pointAt(null));
   }
 
   x(share) { return LABELS + (share - this.from) / (this.to - this.from) * this.width; }
@@ -69,6 +75,14 @@ class Pane {
     event.preventDefault();
   }
 
+  pointAt(pointer) {
+    this.pointer = pointer;
+    this.events.updateReadouts();
+  }
+
+  // The task or byte under the pointer. It is looked up anew, since keys change what is there.
+  pointed() { return this.pointer && this.itemAt(this.pointer.x, this.pointer.y + this.box.scrollTop); }
+
   onPress(event) {
     this.drag = { x: event.clientX, y: event.clientY, moved: 0 };
     this.canvas.setPointerCapture(event.pointerId);
@@ -76,7 +90,7 @@ class Pane {
 
   onMove(event) {
     const drag = this.drag;
-    if (!drag) return this.hover(event.offsetX, event.offsetY + this.box.scrollTop);
+    if (!drag) return this.pointAt({ x: event.offsetX, y: event.offsetY });
     const dx = drag.x - event.clientX, dy = drag.y - event.clientY;
     this.pan(dx);
     this.box.scrollTop += dy;
@@ -113,6 +127,7 @@ class Pane {
     this.pen.font = FONT;
     this.pen.textBaseline = "middle";
     this.draw(this.pen, this.box.scrollTop, width, height);
+    if (this.pointer) this.events.updateReadouts();
   }
 
   clipped(top, paint) {
@@ -130,11 +145,16 @@ class Pane {
     return [left, Math.min(this.x(toShare), LABELS + this.width + 30) - left];
   }
 
+  // As much of a text as fits: all, its start, or the start of its first word.
+  fitted(text, room) {
+    const fits = part => this.pen.measureText(part).width <= room;
+    if (fits(text)) return text;
+    const kept = firstWhere(text.length, count => !fits(`${text.slice(0, count + 1)}…`)), word = text.split(" ")[0];
+    if (kept > word.length + 2) return `${text.slice(0, kept)}…`;
+    return word.slice(0, firstWhere(word.length, count => !fits(word.slice(0, count + 1))));
+  }
+
   writeIn(text, left, width, y) {
-    if (width < 24) return;
-    const room = width - 6, needed = this.pen.measureText(text).width;
-    const word = text.split(" ")[0], kept = Math.floor(text.length * room / needed) - 2;
-    if (needed > room) text = kept > word.length + 4 ? `${text.slice(0, kept)}…` : word;
-    if (needed <= room || this.pen.measureText(text).width <= room) this.pen.fillText(text, left + 3, y);
+    if (width >= 12) this.pen.fillText(this.fitted(text, width - 4), left + 2, y);
   }
 }

@@ -20,11 +20,13 @@ function pieceAt(pieces, offset) {
 class Contents {
   constructor(data) {
     this.data = data;
-    this.writes = data.buffers.writes;
+    this.writes = data.buffers.writes.map(([task, src, srcStart, srcEnd, dst, pieces]) =>
+      ({ task, src, srcStart, srcEnd, dst, pieces, start: pieces[0], end: pieces.at(-2) }));
     this.writesTo = data.buffers.strips.map(() => []);
-    this.writes.forEach((write, number) => this.writesTo[write[4]].push(number));
+    this.writes.forEach((write, number) => this.writesTo[write.dst].push(number));
     this.known = new Map();
     this.bandsOf = new Map();
+    this.wrongIn = new Map();
   }
 
   // Going forward carries on from the last answer; going back starts afresh.
@@ -32,7 +34,9 @@ class Contents {
     const own = this.writesTo[strip], due = firstWhere(own.length, at => own[at] >= moves);
     let state = this.known.get(strip);
     if (!state || state.done > due) state = { done: 0, pieces: this.data.buffers.strips[strip].initial.slice() };
-    for (; state.done < due; state.done++) state.pieces = Contents.overwritten(state.pieces, this.writes[own[state.done]][5]);
+    for (; state.done < due; state.done++) {
+      state.pieces = Contents.overwritten(state.pieces, this.writes[own[state.done]].pieces);
+    }
     this.known.set(strip, state);
     return state.pieces;
   }
@@ -49,11 +53,29 @@ class Contents {
 
   // The last move so far that wrote a byte, or -1.
   lastWrite(strip, offset, moves) {
-    const wrote = number => {
-      const written = this.writes[number][5];
-      return number < moves && written[0] <= offset && offset < written[written.length - 2];
-    };
+    const wrote = number => number < moves && this.writes[number].start <= offset && offset < this.writes[number].end;
     return this.writesTo[strip].findLast(wrote) ?? -1;
+  }
+
+  // The ranges of a strip that are wrong after the last move.
+  wrongRanges(strip) {
+    if (this.wrongIn.has(strip)) return this.wrongIn.get(strip);
+    const { expected } = this.data.buffers.strips[strip], pieces = this.after(strip, Infinity), ranges = [];
+    for (let due = 0; due < expected.length; due += 3) {
+      const [from, to, required] = expected.slice(due, due + 3);
+      for (let at = pieceAt(pieces, from); at < pieces.length && pieces[at] < to; at += 3) {
+        const [start, end, content] = pieces.slice(at, at + 3);
+        if (content !== required) ranges.push({ start: Math.max(start, from), end: Math.min(end, to), content });
+      }
+    }
+    this.wrongIn.set(strip, ranges);
+    return ranges;
+  }
+
+  // Those of them that hold their last, wrong content already.
+  wrongSoFar(strip, moves) {
+    const ranges = this.wrongRanges(strip), pieces = this.after(strip, moves);
+    return ranges.filter(({ start, content }) => pieces[pieceAt(pieces, start) + 2] === content);
   }
 
   // One colour for each rank in a content, or for an even sample of them.
@@ -77,7 +99,9 @@ class Contents {
   text(content, start, end) {
     if (content === UNDEFINED) return "undefined";
     const layers = this.data.buffers.contents[content], chunk = this.data.words.chunk;
-    const told = layers.map(([shift, runs]) => `${spanText("input", start + shift, end + shift, chunk)} of ${this.ranksText(runs)}`);
+    if (!layers.length) return "zeros";
+    const told = layers.map(([shift, runs]) =>
+      `${spanText("input", start + shift, end + shift, chunk)} of ${this.ranksText(runs)}`);
     return told.join(" + ") + (this.bands(content).length > 1 ? ", reduced" : "");
   }
 }

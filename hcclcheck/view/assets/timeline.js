@@ -1,240 +1,240 @@
 // Tasks by rank and stream, on an axis of order or of estimated time.
 
-const KINDS = {
-  c: ["copy", "#8fd0a4"], t: ["transfer", "#86b6f2"], r: ["reduce", "#c9a2ec"],
-  p: ["post", "#f5d36b"], w: ["wait", "#cfd5de"], n: ["nop", "#e9ecf1"],
-};
-const AXIS = 20;
-// More than this would hide the tasks, and take long to draw.
-const MOST_ARROWS = 1500;
-
-function timeText(microseconds, digits = 4) {
-  const [size, unit] = microseconds >= 1e6 ? [1e6, "s"] : microseconds >= 1e3 ? [1e3, "ms"] : [1, "µs"];
-  return `${Number((microseconds / size).toPrecision(digits))} ${unit}`;
-}
+const AXIS = 20, LOWEST_ROW = 14, TALLEST_ROW = 44;
+// In pixels: a task of this width has room for a few words.
+const READABLE = 90;
+const FADED = 0.3;
 
 class Timeline extends Pane {
-  open(data) {
+  open(data, tasks) {
     this.data = data;
-    this.tasks = data.tasks;
-    this.rows = [];
-    this.rowOf = new Int32Array(data.tasks.step.length);
-    this.callOf = new Int32Array(data.tasks.step.length);
-    for (const [rank, stream, call, start, end] of data.tasks.runs) {
-      const last = this.rows.at(-1);
-      if (last && last.rank === rank && last.stream === stream) last.end = end;
-      else this.rows.push({ rank, stream, start, end });
-      this.rowOf.fill(this.rows.length - 1, start, end);
-      this.callOf.fill(call, start, end);
-    }
-    this.calls = data.tasks.runs.some(run => run[2] > 0);
-    this.stuck = new Set(data.tasks.stuck);
-    this.path = new Set(data.timing ? data.timing.path : []);
+    this.tasks = tasks;
+    this.rows = new Rows(tasks);
+    // If any task is in focus, all others fade.
+    this.focus = new Set();
+    this.steps = most(data.tasks.step) + 1;
     this.box.scrollTop = 0;
     this.setAxis();
+    this.look(0, 1);
   }
 
   setAxis() {
-    const timed = this.state.timed, { step } = this.tasks;
+    const { timed } = this.state, { step } = this.data.tasks;
     this.starts = timed ? this.data.timing.start : step;
     this.ends = timed ? this.data.timing.end : step.map(at => at + 1);
-    this.total = this.ends.reduce((most, at) => Math.max(most, at), 0) || 1;
+    this.total = Math.max(0, most(this.ends)) || 1;
     // The tasks of a stream that only edges order can overlap, so `reach` is the latest end up to each.
-    for (const row of this.rows) {
-      row.tasks = Int32Array.from({ length: row.end - row.start }, (_, at) => row.start + at);
-      row.tasks.sort((one, other) => this.starts[one] - this.starts[other] || one - other);
+    for (const stream of this.tasks.streams) {
+      stream.tasks = Int32Array.from({ length: stream.end - stream.start }, (_, at) => stream.start + at);
+      stream.tasks.sort((one, other) => this.starts[one] - this.starts[other] || one - other);
       let reached = 0;
-      row.reach = Float64Array.from(row.tasks, task => reached = Math.max(reached, this.ends[task]));
+      stream.reach = Float64Array.from(stream.tasks, task => reached = Math.max(reached, this.ends[task]));
     }
-    this.look(0, 1);
+  }
+
+  // Goes to the other axis, and keeps in view what was in view: the marked tasks, or else all.
+  switchAxis(marked) {
+    const isWhole = this.to - this.from === 1;
+    const isSeen = task => this.ends[task] >= this.from * this.total && this.ends[task] <= this.to * this.total;
+    const kept = marked.filter(isSeen), seen = Array.from(this.ends.keys()).filter(isSeen);
+    const open = seen.filter(task => this.isRowInView(task) && !this.rows.isFolded(task));
+    this.setAxis();
+    if (!isWhole && seen.length) this.lookAt([kept, open, seen].find(tasks => tasks.length), true);
+  }
+
+  // Folds the streams that have none of these tasks, unless all streams fit.
+  focusOn(tasks) {
+    this.focus = new Set(tasks);
+    const allFit = AXIS + this.tasks.streams.length * LOWEST_ROW <= this.box.clientHeight;
+    if (tasks.length && !allFit) this.rows.keepOnly(tasks);
+    else this.rows.fold([]);
+    this.measure();
   }
 
   // Returns the height of all rows.
   layOut() {
-    this.rowHeight = Math.max(14, Math.min(44, Math.floor((this.box.clientHeight - AXIS) / (this.rows.length || 1))));
-    return AXIS + this.rows.length * this.rowHeight;
+    const count = this.rows.list.length, even = Math.floor((this.box.clientHeight - AXIS) / (count || 1));
+    this.rowHeight = Math.max(LOWEST_ROW, Math.min(TALLEST_ROW, even));
+    return AXIS + count * this.rowHeight;
   }
 
-  top(task) { return AXIS + this.rowOf[task] * this.rowHeight; }
+  top(task) { return AXIS + this.rows.of(task) * this.rowHeight; }
 
-  place(task) {
-    const { rank, stream } = this.rows[this.rowOf[task]], words = this.data.words;
-    const call = this.calls ? `call ${this.callOf[task] + 1} ` : "";
-    return `${call}${words.rank} ${rank} ${words.stream} ${stream} ${words.step}${this.tasks.index[task]}`;
+  isRowInView(task) {
+    const top = this.top(task) - this.box.scrollTop;
+    return top >= AXIS - 1 && top + this.rowHeight <= this.box.clientHeight + 1;
   }
 
-  action(task) { return this.tasks.texts[this.tasks.text[task]]; }
-
-  // Brings tasks into view, wide enough to read if they fit.
+  // Brings tasks into view, or the first of them if their rows do not fit.
   reveal(tasks, zoomIn) {
     if (!tasks.length) return;
+    this.rows.openFor(tasks);
     this.measure();
-    const least = values => values.reduce((one, other) => Math.min(one, other));
-    const from = least(tasks.map(task => this.starts[task])) / this.total;
-    const to = -least(tasks.map(task => -this.ends[task])) / this.total;
-    const readable = this.state.timed ? 0.02 : this.total < 25 ? 1 : this.width / 56 / this.total;
-    const span = Math.max((to - from) * 1.3, zoomIn ? readable : this.to - this.from);
-    if (zoomIn || from < this.from || to > this.to) this.look((from + to - span) / 2, span);
-    const tops = tasks.map(task => this.top(task)), top = least(tops), bottom = -least(tops.map(at => -at)) + this.rowHeight;
-    const fits = bottom - top <= this.box.clientHeight - AXIS;
-    this.scrollTo(fits ? top : tops[0], fits ? bottom : tops[0] + this.rowHeight, AXIS);
+    this.lookAt(tasks, zoomIn);
+    const tops = tasks.map(task => this.top(task)), top = least(tops), bottom = most(tops) + this.rowHeight;
+    if (bottom - top <= this.box.clientHeight - AXIS) this.scrollTo(top, bottom, AXIS);
+    else this.scrollTo(tops[0], tops[0] + this.rowHeight, AXIS);
     this.redraw();
   }
 
-  taskAt(x, y) {
-    const row = this.rows[Math.floor((y - AXIS) / this.rowHeight)];
-    if (!row || x < LABELS || y < this.box.scrollTop + AXIS) return -1;
-    const at = this.shareAt(x) * this.total, slack = 2 * (this.to - this.from) * this.total / this.width;
-    const next = firstWhere(row.tasks.length, index => this.starts[row.tasks[index]] > at + slack);
-    const near = Array.from(row.tasks.subarray(Math.max(0, next - 50), next)).filter(task => this.ends[task] >= at - slack);
-    return near.findLast(task => this.starts[task] <= at && at < this.ends[task]) ?? near.at(-1) ?? -1;
+  lookAt(tasks, zoomIn) {
+    // A wait may be idle for most of the time, so only its end is looked at.
+    const startOf = task => this.state.timed && this.tasks.kind(task) === KINDS.w ? this.ends[task] : this.starts[task];
+    const from = least(tasks.map(startOf)) / this.total, to = most(tasks.map(task => this.ends[task])) / this.total;
+    const span = Math.max((to - from) * 1.15, zoomIn ? this.width / READABLE / this.steps : this.to - this.from);
+    if (zoomIn || from < this.from || to > this.to) this.look((from + to - span) / 2, span);
   }
 
-  hover(x, y) { if (this.data) this.events.hoverTask(this.taskAt(x, y)); }
+  rowAt(y) { return y < this.box.scrollTop + AXIS ? null : this.rows.list[Math.floor((y - AXIS) / this.rowHeight)]; }
 
-  click(x, y) { this.events.selectTask(this.taskAt(x, y)); }
+  itemAt(x, y) {
+    const row = this.rowAt(y);
+    if (!row || row.isFolded || x < LABELS) return null;
+    const { tasks } = row.streams[0], at = this.shareAt(x) * this.total;
+    const slack = 2 * (this.to - this.from) * this.total / this.width;
+    const next = firstWhere(tasks.length, index => this.starts[tasks[index]] > at + slack);
+    const near = Array.from(tasks.subarray(Math.max(0, next - 50), next)).filter(task => this.ends[task] >= at - slack);
+    return near.findLast(task => this.starts[task] <= at && at < this.ends[task]) ?? near.at(-1) ?? null;
+  }
+
+  click(x, y) {
+    const row = this.rowAt(y);
+    if (!row || (!row.isFolded && x >= LABELS)) return this.events.selectTask(this.itemAt(x, y));
+    this.rows.toggle(row);
+    this.measure();
+    this.redraw();
+  }
 
   draw(pen, scrolled, width, height) {
     const size = this.rowHeight, first = Math.floor(scrolled / size);
-    const last = Math.min(this.rows.length, Math.ceil((scrolled + height) / size));
+    const last = Math.min(this.rows.list.length, Math.ceil((scrolled + height) / size));
+    const shown = this.rows.list.slice(first, last);
+    let allArrows;
     pen.translate(0, -scrolled);
-    for (let number = first; number < last; number++) {
-      const { rank, stream } = this.rows[number], y = AXIS + number * size, words = this.data.words;
-      pen.fillStyle = rank % 2 ? "#f3f5f9" : "#fff";
-      pen.fillRect(0, y, width, size);
-      pen.fillStyle = rankColor(rank, this.data.ranks);
-      pen.fillRect(0, y, 5, size);
-      pen.fillStyle = stream ? FAINT : INK;
-      pen.fillText(`${words.rank} ${rank}  ${words.stream} ${stream}`, 12, y + size / 2);
-    }
+    shown.forEach((row, at) => this.drawRow(pen, row, AXIS + (first + at) * size, width));
     this.clipped(scrolled, () => {
-      for (let number = first; number < last; number++) this.drawRow(pen, this.rows[number], AXIS + number * size);
-      this.hiddenArrows = !this.drawArrows(pen, first, last);
-      this.drawMarks(pen, first, last);
+      for (const row of shown) if (!row.isFolded) this.drawStream(pen, row.streams[0]);
+      allArrows = new Marks(this, first, last).draw();
     });
     pen.translate(0, scrolled);
-    this.drawAxis(pen, width);
+    this.drawAxis(pen, width, allArrows);
+    if (this.data.calls > 1) this.drawCallNames(pen);
+    this.drawOutOfView(pen, width, height);
   }
 
-  boxOf(task) {
-    const [left, width] = this.extent(this.starts[task] / this.total, this.ends[task] / this.total);
-    const size = this.rowHeight, margin = Math.round(size * (size > 20 ? 0.24 : 0.12));
-    return [left, this.top(task) + margin, Math.max(width - (width > 40 ? 3 : width > 3 ? 1 : 0), 1), size - 2 * margin];
+  drawRow(pen, row, y, width) {
+    const size = this.rowHeight, count = row.streams.length, word = this.data.words.stream;
+    pen.fillStyle = row.isFolded ? "#eceff4" : row.rank % 2 ? "#f6f8fb" : "#fff";
+    pen.fillRect(0, y, width, size - row.isFolded);
+    pen.fillStyle = rankColor(row.rank, this.data.ranks);
+    pen.fillRect(0, y, 5, size);
+    pen.fillStyle = row.isFolded ? FAINT : INK;
+    this.writeIn(this.rows.label(row), 7, LABELS - 9, y + size / 2);
+    if (row.isFolded) pen.fillText(`${count} ${word}${count > 1 ? "s" : ""} folded`, LABELS + 2, y + size / 2);
   }
 
-  drawRow(pen, row, y) {
-    const from = this.from * this.total, to = this.to * this.total, { kind, step } = this.tasks, { doneUpTo } = this.state;
-    const scale = this.width / (to - from), alpha = task => step[task] > doneUpTo || this.stuck.has(task) ? 0.3 : 1;
+  boxOf(task, start = this.starts[task]) {
+    const [x, whole] = this.extent(start / this.total, this.ends[task] / this.total);
+    const size = this.rowHeight, margin = Math.round(size * (size > 24 ? 0.24 : 0.12));
+    const gap = whole > 40 ? 3 : whole > 3 ? 1 : 0;
+    return { x, y: this.top(task) + margin, width: Math.max(whole - gap, 1), height: size - 2 * margin };
+  }
+
+  // How a task is drawn: faded if others are in focus, and hollow if it has not run.
+  styleOf(task) {
+    const isFaded = this.focus.size > 0 && !this.focus.has(task) && task !== this.state.selected;
+    return { isFaded, isHollow: !this.tasks.hasRun(task, this.state.moves) };
+  }
+
+  drawStream(pen, { tasks, reach }) {
+    const from = this.from * this.total, to = this.to * this.total, scale = this.width / (to - from);
     // Tasks of under two pixels are drawn as one bar, in the colour of the moves among them.
     let bar = null;
     const flush = () => {
       if (!bar) return;
-      const [left, top, , height] = this.boxOf(bar.first);
-      Object.assign(pen, { globalAlpha: alpha(bar.first), fillStyle: KINDS[bar.kind][1] });
-      pen.fillRect(left, top, Math.max(1, this.x(bar.end / this.total) - left), height);
+      const { x, y, height } = this.boxOf(bar.first);
+      Object.assign(pen, { globalAlpha: bar.isPale ? FADED : 1, fillStyle: bar.kind.color });
+      pen.fillRect(x, y, Math.max(1, this.x(bar.end / this.total) - x), height);
       bar = null;
     };
-    for (let at = firstWhere(row.tasks.length, index => row.reach[index] >= from); at < row.tasks.length; at++) {
-      const task = row.tasks[at], start = this.starts[task], end = this.ends[task], isMove = "ctr".includes(kind[task]);
+    for (let at = firstWhere(tasks.length, index => reach[index] >= from); at < tasks.length; at++) {
+      const task = tasks[at], start = this.starts[task], end = this.ends[task], kind = this.tasks.kind(task);
       if (start > to) break;
-      if ((end - start) * scale < 2) {
-        const changes = bar && (isMove ? kind[task] !== bar.kind : (start - bar.moved) * scale > 2 && bar.moved >= 0);
-        const isApart = bar && ((start - bar.end) * scale > 1 || alpha(task) !== alpha(bar.first));
-        if (isApart || (changes && (bar.end - bar.start) * scale > 2)) flush();
-        bar ??= { first: task, start, end, kind: kind[task], moved: -1 };
-        bar.end = Math.max(bar.end, end);
-        if (isMove) Object.assign(bar, { kind: kind[task], moved: end });
+      if ((end - start) * scale >= 2) {
+        flush();
+        this.drawTask(pen, task);
         continue;
       }
-      flush();
-      const box = this.boxOf(task);
-      Object.assign(pen, { globalAlpha: alpha(task), fillStyle: KINDS[kind[task]][1] }).fillRect(...box);
-      if (box[2] < 24) continue;
-      pen.fillStyle = INK;
-      this.writeIn(this.action(task), box[0], box[2], y + this.rowHeight / 2);
+      const { isFaded, isHollow } = this.styleOf(task), isPale = isFaded || isHollow;
+      const changes = bar && (kind.isMove ? kind !== bar.kind : (start - bar.moved) * scale > 2 && bar.moved >= 0);
+      const isApart = bar && ((start - bar.end) * scale > 1 || isPale !== bar.isPale);
+      if (isApart || (changes && (bar.end - bar.start) * scale > 2)) flush();
+      bar ??= { first: task, start, end, kind, isPale, moved: -1 };
+      bar.end = Math.max(bar.end, end);
+      if (kind.isMove) Object.assign(bar, { kind, moved: end });
     }
     flush();
     pen.globalAlpha = 1;
   }
 
-  // Returns whether all in view were drawn.
-  drawArrows(pen, first, last) {
-    const { arrows } = this.tasks, { selected, witness, showPath } = this.state;
-    const from = this.from * this.total, to = this.to * this.total, plain = [], own = [], critical = [];
-    const isShown = task => this.rowOf[task] >= first && this.rowOf[task] < last, blamed = new Set([selected, ...witness]);
-    for (let at = 0; at < arrows.length; at += 2) {
-      const post = arrows[at], wait = arrows[at + 1];
-      if (this.ends[wait] < from || this.ends[post] > to) continue;
-      if (blamed.has(post) || blamed.has(wait)) own.push(at);
-      else if (showPath && this.path.has(post) && this.path.has(wait)) critical.push(at);
-      else if (isShown(post) || isShown(wait)) plain.push(at);
-    }
-    const few = plain.length <= MOST_ARROWS;
-    if (few) this.strokeArrows(pen, plain, `rgb(60 72 92 / ${plain.length > 200 ? 0.22 : 0.55})`, 1);
-    this.strokeArrows(pen, critical.slice(0, MOST_ARROWS), GOLD, 2);
-    this.strokeArrows(pen, own, ACCENT, 2);
-    return few;
+  drawTask(pen, task) {
+    const box = this.boxOf(task), { x, y, width, height } = box, kind = this.tasks.kind(task);
+    const { isFaded, isHollow } = this.styleOf(task);
+    // The idle time of a wait is not a cost of the critical path, whose own part `Marks` draws.
+    const isIdle = this.state.showPath && this.state.timed && kind === KINDS.w;
+    pen.globalAlpha = isFaded || isIdle ? FADED : 1;
+    pen.fillStyle = pen.strokeStyle = kind.color;
+    pen.lineWidth = 1.5;
+    if (isHollow) pen.strokeRect(x + 0.75, y + 0.75, width - 1.5, height - 1.5);
+    else pen.fillRect(x, y, width, height);
+    Object.assign(pen, { globalAlpha: 1, fillStyle: isFaded || isIdle ? "#7c8696" : INK });
+    this.drawLabel(task, box);
   }
 
-  strokeArrows(pen, chosen, color, width) {
-    const { arrows } = this.tasks, half = this.rowHeight / 2, inset = this.state.timed ? 0 : 0.5;
-    pen.beginPath();
-    for (const at of chosen) {
-      const [[x, y], [toX, toY]] = [arrows[at], arrows[at + 1]].map(task =>
-        [this.x((this.ends[task] - inset) / this.total), this.top(task) + half]);
-      const edge = Math.sign(toY - y) * half * 0.55, angle = Math.atan2(toY - y - 2 * edge, toX - x);
-      pen.moveTo(x, y + edge);
-      pen.lineTo(toX, toY - edge);
-      for (const side of [-0.45, 0.45]) {
-        pen.moveTo(toX, toY - edge);
-        pen.lineTo(toX - 6 * Math.cos(angle + side), toY - edge - 6 * Math.sin(angle + side));
-      }
-    }
-    Object.assign(pen, { strokeStyle: color, lineWidth: width }).stroke();
+  drawLabel(task, { x, y, width, height }) {
+    if (width < 12) return;
+    const left = Math.max(x, LABELS) + (this.state.witness.includes(task) ? BADGE : 0);
+    this.writeIn(this.tasks.action(task), left, x + width - left, y + height / 2 + 0.5);
   }
 
-  drawMarks(pen, first, last) {
-    const { showPath, matches, others, witness, selected } = this.state;
-    const outline = (tasks, color, lineWidth, dashes = []) => {
-      let previous = [];
-      pen.beginPath();
-      for (const task of tasks) {
-        if (this.rowOf[task] < first || this.rowOf[task] >= last) continue;
-        const [x, y, width, height] = this.boxOf(task);
-        const isCovered = y === previous[1] && width < 4 && Math.abs(x - previous[0]) < 4;
-        if (isCovered || x + width < LABELS - 2 || x > LABELS + this.width + 12) continue;
-        pen.rect(x - 1, y - 1, width + 2, height + 2);
-        previous = [x, y];
-      }
-      pen.setLineDash(dashes);
-      Object.assign(pen, { strokeStyle: color, lineWidth }).stroke();
-    };
-    outline(showPath ? this.path : [], GOLD, 2);
-    outline(matches, "#0b8f8f", 1.5);
-    outline(others, ALARM, 1, [3, 2]);
-    outline(witness, ALARM, 2.5);
-    outline(selected < 0 ? [] : [selected], ACCENT, 2);
-    pen.font = `bold ${FONT}`;
-    witness.slice(0, 99).forEach((task, at) => {
-      const [x, y] = this.boxOf(task);
-      pen.fillStyle = ALARM;
-      pen.fillRect(x - 2, y - 11, at > 8 ? 19 : 13, 12);
-      pen.fillStyle = "#fff";
-      pen.fillText(at + 1, x + 1, y - 4);
-    });
-  }
-
-  drawAxis(pen, width) {
+  drawAxis(pen, width, allArrows) {
+    const { timed } = this.state;
     pen.fillStyle = "#f5f7fa";
     pen.fillRect(0, 0, width, AXIS - 2);
     pen.fillStyle = FAINT;
-    pen.fillText(this.hiddenArrows ? "zoom in to see arrows" : this.state.timed ? "estimated time" : "order, not time", 12, 10);
+    pen.fillText(!allArrows ? "zoom in to see arrows" : timed ? "estimated time" : "order, not time", 12, 10);
     const rough = (this.to - this.from) * this.total * 110 / this.width, power = 10 ** Math.floor(Math.log10(rough));
-    const tick = Math.max(this.state.timed ? 1e-4 : 1, power * [1, 2, 5, 10].find(times => times * power >= rough));
+    const tick = Math.max(timed ? 1e-4 : 1, power * [1, 2, 5, 10].find(times => times * power >= rough));
     for (let count = Math.ceil(this.from * this.total / tick); count * tick <= this.to * this.total; count++) {
       const x = this.x(count * tick / this.total);
       pen.fillRect(x, 4, 1, AXIS - 6);
-      pen.fillText(this.state.timed ? timeText(count * tick, 9) : count * tick, x + 4, 10);
+      pen.fillText(timed ? timeText(count * tick, 9) : count * tick, x + 4, 10);
     }
+  }
+
+  // On the axis, where the first main stream starts each call. The call at the left edge keeps its name in view.
+  drawCallNames(pen) {
+    const [main] = this.tasks.streams;
+    for (const { call, start, end } of this.data.tasks.runs.filter(run => run.start < main.end)) {
+      if (start === end || this.ends[end - 1] <= this.from * this.total) continue;
+      this.drawTag(pen, `call ${call + 1}`, Math.max(LABELS, this.x(this.starts[start] / this.total) - 2), 1, INK);
+    }
+  }
+
+  drawOutOfView(pen, width, height) {
+    const hidden = this.state.witness.map((task, at) => ({ task, number: at + 1 })).filter(it => !this.isRowInView(it.task));
+    for (const isAbove of [true, false]) {
+      const numbers = hidden.filter(it => this.top(it.task) < this.box.scrollTop + AXIS === isAbove).map(it => it.number);
+      const text = `${isAbove ? "▲" : "▼"} ${numbers.slice(0, 8).join(", ")}${numbers.length > 8 ? ", …" : ""}`;
+      const x = width - pen.measureText(text).width - 12;
+      if (numbers.length) this.drawTag(pen, text, x, isAbove ? AXIS : height - 18, ALARM);
+    }
+  }
+
+  drawTag(pen, text, x, y, color) {
+    pen.fillStyle = color;
+    pen.fillRect(x, y, pen.measureText(text).width + 8, 16);
+    pen.fillStyle = "#fff";
+    pen.fillText(text, x + 4, y + 9);
   }
 }
