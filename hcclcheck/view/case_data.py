@@ -66,7 +66,7 @@ def _tasks(facts: Facts, witnesses: Sequence[Witness], steps: list[int]) -> dict
     return {
         "runs": [
             {
-                "rank": run.stream.rank, "stream": run.stream.id, "call": max(run.call, 0),
+                "rank": run.stream.rank, "stream": run.stream.id, "call": run.call,
                 "name": printable(facts.calls[0].wording.stream_name(run.stream)), "start": run.start, "end": run.end,
             }
             for run in graph.runs
@@ -94,7 +94,7 @@ def _kind(task: Task) -> str:
 
 
 def _timing(facts: Facts, trace: Trace, speeds: Speeds) -> dict[str, Any] | None:
-    if why_untimed(facts):
+    if not facts.graph.tasks or why_untimed(facts):
         return None
     network = network_for(trace, speeds)
     timing = Timing(facts, network)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from hcclcheck.base.phrases import plural
 from hcclcheck.checking import Checked
 from hcclcheck.diagnose.account import Account
 from hcclcheck.engine import Facts
@@ -79,8 +80,14 @@ def _bytes_at_fault(facts: Facts, account: Account, strips: Mapping[int, int]) -
 
 def _lines(found: Diagnostic) -> list[dict[str, str]]:
     lines = [("expected", found.expected), ("actual", found.actual)]
-    lines += [*(("note", note) for note in found.notes), ("help", found.help)]
+    lines += [*(("note", note) for note in found.notes), ("help", _help(found.edits))]
     return [{"label": label, "text": printable(text)} for label, text in lines if text]
+
+
+def _help(edits: Sequence[str]) -> str:
+    """The diff has every edit, so only the first is told in words."""
+    more = f"; and {plural(len(edits) - 1, 'more edit')}, shown below" * (len(edits) > 1)
+    return edits[0] + more if edits else ""
 
 
 def _diff_line(line: DiffLine) -> dict[str, Any]:

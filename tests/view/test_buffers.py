@@ -1,5 +1,5 @@
 from tests.support import rule_example
-from tests.view.actions import RED, byte_point, picture, pixels, press, selected_line
+from tests.view.actions import RED, byte_point, drawn_texts, picture, pixels, press, selected_line
 
 
 def test_the_read_out_follows_the_step(opened):
@@ -69,3 +69,10 @@ def test_escape_leaves_the_step_alone(opened):
 def test_a_race_warns_that_the_buffers_are_of_one_schedule(opened, sixteen_ranks):
     page = opened(sixteen_ranks("early-post", 24))
     assert page.inner_text("#schedule").startswith("This is one schedule of many. With a race")
+
+
+def test_a_few_wrong_bytes_of_a_large_buffer_are_zoomed_to(opened, hccl):
+    page = opened(hccl("gen", "allgather", "--ranks", 2, "--count", 100_000, "--fault", "shorten-copy").stdout)
+    assert page.evaluate("state.diagnostic.bytes.end - state.diagnostic.bytes.start") == 4
+    assert "undefined" in drawn_texts(page, "strips")
+    assert page.evaluate("strips.to - strips.from") < 0.001

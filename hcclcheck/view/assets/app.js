@@ -23,12 +23,14 @@ function openCase(at) {
   data = report.cases[at];
   contents = new Contents(data);
   tasks = new Tasks(data, contents.writes);
-  Object.assign(state, { at, moves: contents.writes.length, diagnostic: null, witness: [], selected: null, notice: "" });
+  Object.assign(state, { at, diagnostic: null, witness: [], selected: null, notice: "" });
+  state.moves = contents.writes.length;
   state.timed &&= Boolean(data.timing);
   state.showPath &&= Boolean(data.timing);
   showHeading(data, tasks);
   showScheduleNote(data);
   showLegends(data);
+  byId("detail").classList.toggle("with-source", data.tasks.stacks.some(stack => stack.length));
   timeline.open(data, tasks);
   strips.open(data, contents);
   byId("time").disabled = byId("path").disabled = !data.timing;
@@ -143,9 +145,8 @@ function showDiagnostic(found, task = null) {
   refocus();
   timeline.reveal(Array.from(timeline.focus), true);
   state.moves = contents.writes.length;
+  if (found.bytes) strips.showBytes(found.bytes);
   goTo(task);
-  if (found.bytes && task === null) strips.showWhole(found.bytes.strip);
-  refresh();
 }
 
 // The buffers stay at their step.

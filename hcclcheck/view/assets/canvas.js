@@ -1,7 +1,7 @@
 "use strict";
 // What the timeline and the strips share: a canvas that scrolls down, and pans and zooms sideways.
 
-const LABELS = 150;
+const LABELS = 180, NARROWEST_LABEL = 10;
 const INK = "#1c2330", FAINT = "#5d6878", ALARM = "#d01818", ACCENT = "#1f5fd0";
 const CRITICAL = "#5b1a8f", FOUND = "#0b8f8f", BLANK = "#e9ecf1";
 const FONT = "11px system-ui, sans-serif";
@@ -155,6 +155,6 @@ class Pane {
   }
 
   writeIn(text, left, width, y) {
-    if (width >= 12) this.pen.fillText(this.fitted(text, width - 4), left + 2, y);
+    if (width >= NARROWEST_LABEL) this.pen.fillText(this.fitted(text, width - 3), left + 2, y);
   }
 }

@@ -1,6 +1,8 @@
 // The list of cases, its filter, and the heading of the open case.
 
-const VERDICTS = { passed: "passed", "as-expected": "fails as expected", failed: "failed", inconclusive: "inconclusive" };
+const VERDICTS = {
+  passed: "passed", "as-expected": "fails as expected", failed: "failed", inconclusive: "inconclusive",
+};
 
 function verdictOf(data) { return data.status === "passed" && data.expect.length ? "as-expected" : data.status; }
 

@@ -10,7 +10,8 @@ function rankColor(rank, ranks) {
 
 function spanText(name, start, end, chunk) {
   if (!chunk || start % chunk || end % chunk) return `${name}[0x${start.toString(16)},0x${end.toString(16)})`;
-  return end - start === chunk ? `${name} chunk ${start / chunk}` : `${name} chunks ${start / chunk}-${end / chunk - 1}`;
+  const first = start / chunk, last = end / chunk - 1;
+  return first === last ? `${name} chunk ${first}` : `${name} chunks ${first}-${last}`;
 }
 
 function pieceAt(pieces, offset) {

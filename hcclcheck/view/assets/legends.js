@@ -28,6 +28,7 @@ function showLegends({ ranks, words, calls }) {
   fillLegend("sources", [
     ...shown.map(rank => filled(rank ? rank : `${words.rank} 0`, rankColor(rank, ranks))),
     filled("reduced", `linear-gradient(${rankColor(0, 2)} 50%, ${rankColor(1, 2)} 50%)`), filled("undefined", BLANK),
-    filled("wrong", ALARM), outlined("at fault", ALARM), outlined("read", ACCENT, "dotted"), outlined("written", ACCENT),
+    filled("wrong", ALARM), outlined("at fault", ALARM),
+    outlined("read", ACCENT, "dotted"), outlined("written", ACCENT),
   ]);
 }

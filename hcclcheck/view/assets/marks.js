@@ -121,8 +121,8 @@ class Marks {
   drawCallBorders() {
     const { pen, timeline } = this;
     pen.beginPath();
-    for (const { call, start, end } of this.tasks.columns.runs) {
-      if (!call || start === end || !this.inView(start) || this.rows.isFolded(start)) continue;
+    for (const { call, start } of this.tasks.columns.runs) {
+      if (call < 1 || !this.inView(start) || this.rows.isFolded(start)) continue;
       const x = timeline.x(timeline.starts[start] / timeline.total) - 1;
       pen.moveTo(x, timeline.top(start));
       pen.lineTo(x, timeline.top(start) + timeline.rowHeight);

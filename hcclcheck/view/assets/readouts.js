@@ -26,10 +26,13 @@ function showTask(task, tasks, state, goTo) {
   box.dataset.key = key;
   box.replaceChildren(text);
   if (task === null) return;
-  const links = (task === state.selected ? tasks.partners(task) : []).slice(0, MOST_LINKS).map((other, at) =>
-    button("", () => goTo(other), `${at ? "" : "G: "}go to its ${tasks.kind(other).name}, ${tasks.fullPlace(other)}`));
+  const links = (task === state.selected ? tasks.partners(task) : []).slice(0, MOST_LINKS).map((other, at) => {
+    const words = `go to the ${tasks.kind(other).name} at ${tasks.fullPlace(other)}`;
+    return button("", () => goTo(other), at ? words : `G: ${words}`);
+  });
   const stack = tasks.stack(task);
-  box.append("\n", ...links, stack.length ? `at ${stack.map(shortPlace).join(" < ")}` : "");
+  if (links.length) box.append("\n", ...links);
+  if (stack.length) box.append(`\nat ${stack.map(shortPlace).join(" < ")}`);
 }
 
 function showProgress(tasks, moves) {

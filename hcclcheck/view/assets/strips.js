@@ -34,10 +34,12 @@ class Strips extends Pane {
     if (row) this.scrollTo(row.top - STRIP_GAP, row.actual + STRIP + STRIP_GAP);
   }
 
-  // Undoes a zoom or a choice of buffers that could hide the strip.
-  showWhole(number) {
-    this.choose(this.rows.some(row => row.number === number) ? this.chosen : "");
-    this.reveal(number);
+  // Undoes a zoom or a choice of buffers that could hide the bytes, and zooms in if they are too few to see.
+  showBytes({ strip, start, end }) {
+    this.choose(this.rows.some(row => row.number === strip) ? this.chosen : "");
+    this.reveal(strip);
+    const { size } = this.data.buffers.strips[strip], share = (end - start) / size;
+    if (share > 0 && share * this.width < 4) this.look(start / size - 2 * share, 5 * share);
   }
 
   label(strip) { return `${this.data.words.rank} ${strip.rank} ${strip.name}`; }
@@ -102,9 +104,9 @@ class Strips extends Pane {
     this.drawPieces(pen, this.contents.after(row.number, this.state.moves), strip.size, row.actual);
     this.underlineWrong(pen, row, strip.size);
     const bytes = this.state.diagnostic?.bytes, write = this.contents.writes[this.state.selectedMove];
-    if (bytes?.strip === row.number) frame(bytes.start, bytes.end, ALARM);
     if (write?.src === row.number) frame(write.srcStart, write.srcEnd, ACCENT, [4, 3]);
     if (write?.dst === row.number) frame(write.start, write.end, ACCENT);
+    if (bytes?.strip === row.number) frame(bytes.start, bytes.end, ALARM);
   }
 
   drawPieces(pen, pieces, size, y) {

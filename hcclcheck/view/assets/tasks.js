@@ -28,7 +28,8 @@ class Tasks {
       if (last?.rank === rank && last.id === id) last.end = end;
       else this.streams.push({ rank, id, name, start, end });
       this.streamNumbers.fill(this.streams.length - 1, start, end);
-      this.calls.fill(call, start, end);
+      // A task between two calls has a negative call.
+      this.calls.fill(Math.max(call, 0), start, end);
     }
     this.stuck = new Set(data.tasks.stuck);
     this.moveOf = new Map(writes.map((write, number) => [write.task, number]));

@@ -1,6 +1,6 @@
 // Tasks by rank and stream, on an axis of order or of estimated time.
 
-const AXIS = 20, LOWEST_ROW = 14, TALLEST_ROW = 44;
+const AXIS = 20, LOWEST_ROW = 14, ROOMY_ROW = 28, TALLEST_ROW = 60;
 // In pixels: a task of this width has room for a few words.
 const READABLE = 90;
 const FADED = 0.3;
@@ -42,10 +42,10 @@ class Timeline extends Pane {
     if (!isWhole && seen.length) this.lookAt([kept, open, seen].find(tasks => tasks.length), true);
   }
 
-  // Folds the streams that have none of these tasks, unless all streams fit.
+  // Folds the streams that have none of these tasks, unless all streams fit with room for arrows.
   focusOn(tasks) {
     this.focus = new Set(tasks);
-    const allFit = AXIS + this.tasks.streams.length * LOWEST_ROW <= this.box.clientHeight;
+    const allFit = AXIS + this.tasks.streams.length * ROOMY_ROW <= this.box.clientHeight;
     if (tasks.length && !allFit) this.rows.keepOnly(tasks);
     else this.rows.fold([]);
     this.measure();
@@ -120,6 +120,7 @@ class Timeline extends Pane {
     this.drawAxis(pen, width, allArrows);
     if (this.data.calls > 1) this.drawCallNames(pen);
     this.drawOutOfView(pen, width, height);
+    if (!this.tasks.count) pen.fillText("This case has no tasks.", LABELS, 2 * AXIS);
   }
 
   drawRow(pen, row, y, width) {
@@ -135,7 +136,7 @@ class Timeline extends Pane {
 
   boxOf(task, start = this.starts[task]) {
     const [x, whole] = this.extent(start / this.total, this.ends[task] / this.total);
-    const size = this.rowHeight, margin = Math.round(size * (size > 24 ? 0.24 : 0.12));
+    const size = this.rowHeight, margin = Math.round(size * (size > 24 ? 0.27 : 0.12));
     const gap = whole > 40 ? 3 : whole > 3 ? 1 : 0;
     return { x, y: this.top(task) + margin, width: Math.max(whole - gap, 1), height: size - 2 * margin };
   }
@@ -192,7 +193,7 @@ class Timeline extends Pane {
   }
 
   drawLabel(task, { x, y, width, height }) {
-    if (width < 12) return;
+    if (width < NARROWEST_LABEL) return;
     const left = Math.max(x, LABELS) + (this.state.witness.includes(task) ? BADGE : 0);
     this.writeIn(this.tasks.action(task), left, x + width - left, y + height / 2 + 0.5);
   }
@@ -214,17 +215,18 @@ class Timeline extends Pane {
 
   // On the axis, where the first main stream starts each call. The call at the left edge keeps its name in view.
   drawCallNames(pen) {
-    const [main] = this.tasks.streams;
+    const main = this.tasks.streams[0];
     for (const { call, start, end } of this.data.tasks.runs.filter(run => run.start < main.end)) {
-      if (start === end || this.ends[end - 1] <= this.from * this.total) continue;
+      if (call < 0 || this.ends[end - 1] <= this.from * this.total) continue;
       this.drawTag(pen, `call ${call + 1}`, Math.max(LABELS, this.x(this.starts[start] / this.total) - 2), 1, INK);
     }
   }
 
   drawOutOfView(pen, width, height) {
-    const hidden = this.state.witness.map((task, at) => ({ task, number: at + 1 })).filter(it => !this.isRowInView(it.task));
+    const cited = this.state.witness.map((task, at) => ({ task, number: at + 1 }));
+    const hidden = cited.filter(it => !this.isRowInView(it.task)), upperEdge = this.box.scrollTop + AXIS;
     for (const isAbove of [true, false]) {
-      const numbers = hidden.filter(it => this.top(it.task) < this.box.scrollTop + AXIS === isAbove).map(it => it.number);
+      const numbers = hidden.filter(it => (this.top(it.task) < upperEdge) === isAbove).map(it => it.number);
       const text = `${isAbove ? "▲" : "▼"} ${numbers.slice(0, 8).join(", ")}${numbers.length > 8 ? ", …" : ""}`;
       const x = width - pen.measureText(text).width - 12;
       if (numbers.length) this.drawTag(pen, text, x, isAbove ? AXIS : height - 18, ALARM);
