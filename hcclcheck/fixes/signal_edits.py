@@ -35,10 +35,11 @@ class SignalProposer:
             yield [edit for finding in findings for edit in recipe(finding) if edit]
 
     def _recipes(self, finding: Finding) -> Sequence[Recipe]:
-        missing = [partial(self._missing_signal, spot) for spot in (self._at_race, self._after_transfers, self._at_end)]
+        spots = (self._in_rhythm, self._at_race, self._after_transfers, self._at_end)
+        missing = [partial(self._missing_signal, spot) for spot in spots]
         recipes: dict[type[Finding], Sequence[Recipe]] = {
             NoPost: [self._misnamed_post, self._misnamed_wait, *missing, self._needless_signal],
-            Cycle: [partial(self._post_first, True), partial(self._post_first, False)],
+            Cycle: [self._post_lost_in_a_loop, partial(self._post_first, True), partial(self._post_first, False)],
             LeftOverPost: [*missing, self._needless_signal],
             BadShape: [partial(self._fork_or_join, True), partial(self._fork_or_join, False)],
             Outside: [partial(self._bracket_the_call, False), partial(self._bracket_the_call, True)],
@@ -68,6 +69,12 @@ class SignalProposer:
         run = self._partner_stream(task)
         gap = run and spot(task, run)
         return [gap and Insertion(gap, self._places.counterpart(task))]
+
+    def _post_lost_in_a_loop(self, finding: Cycle) -> Sequence[Edit | None]:
+        """Each later wait then takes the post of the next turn, until one waits in a cycle."""
+        short = (it for it in finding.tasks if self._pairing.is_wait(it) and self._pairing.surplus(it) < 0)
+        wait = next(short, None)
+        return [] if wait is None else self._missing_signal(self._in_rhythm, replace(finding, tasks=(wait,)))
 
     def _needless_signal(self, finding: Finding) -> Sequence[Edit | None]:
         return [Removal(finding.tasks[0])]
@@ -126,6 +133,19 @@ class SignalProposer:
         return [Change(task, replace(tasks[task], notify=name)) for task in (post, wait)]
 
     # Where the missing partner of a post or wait would stand on its stream.
+
+    def _in_rhythm(self, task: int, run: Run) -> Gap | None:
+        """In a loop, its fellows follow one kind of task. One such task is followed by something else."""
+        tasks, pairing = self._graph.tasks, self._pairing
+        fellows = {*(pairing.posts_like(task) if pairing.is_wait(task) else pairing.waits_like(task))}
+        self._budget.spend((run.end - run.start) / 10)
+
+        def kind(number: int) -> object:
+            return tasks[number].op, tasks[number].peer, tasks[number].notify
+
+        leading = {kind(it - 1) for it in fellows if run.start < it < run.end}
+        breaks = (it for it in range(run.start, run.end) if kind(it) in leading and it + 1 not in fellows)
+        return next((Gap(it, after=True) for it in breaks), None)
 
     def _at_race(self, task: int, run: Run) -> Gap | None:
         if self._pairing.is_wait(task):

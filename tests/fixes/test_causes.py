@@ -104,3 +104,10 @@ def test_a_line_of_a_program_moves_on_all_ranks_or_on_none():
     result = check(build_trace(swap, "allgather", ranks=2, count=1), repeat=2)
     (found,) = causes(result)
     assert all(edit.startswith("on a new notify") for edit in found.edits)
+
+
+@pytest.mark.parametrize("kind", ["drop-post", "drop-wait"])
+def test_a_signal_that_is_lost_in_a_loop_is_put_back(kind):
+    for mutant in islice(mutants(build_trace("ring", "allgather", ranks=8), kind, seed=1), 6):
+        (found,) = causes(check(mutant.trace))
+        assert [edit.split()[0] for edit in found.edits] == ["add"], mutant.change
