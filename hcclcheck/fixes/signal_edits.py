@@ -35,11 +35,12 @@ class SignalProposer:
             yield [edit for finding in findings for edit in recipe(finding) if edit]
 
     def _recipes(self, finding: Finding) -> Sequence[Recipe]:
-        spots = (self._in_rhythm, self._at_race, self._after_transfers, self._at_end)
+        spots = (self._in_handshake, self._in_rhythm, self._at_race, self._after_transfers, self._at_end)
         missing = [partial(self._missing_signal, spot) for spot in spots]
+        lost = [partial(self._post_lost_in_a_loop, spot) for spot in spots[:2]]
         recipes: dict[type[Finding], Sequence[Recipe]] = {
             NoPost: [self._misnamed_post, self._misnamed_wait, *missing, self._needless_signal],
-            Cycle: [self._post_lost_in_a_loop, partial(self._post_first, True), partial(self._post_first, False)],
+            Cycle: [*lost, partial(self._post_first, True), partial(self._post_first, False)],
             LeftOverPost: [*missing, self._needless_signal],
             BadShape: [partial(self._fork_or_join, True), partial(self._fork_or_join, False)],
             Outside: [partial(self._bracket_the_call, False), partial(self._bracket_the_call, True)],
@@ -70,11 +71,11 @@ class SignalProposer:
         gap = run and spot(task, run)
         return [gap and Insertion(gap, self._places.counterpart(task))]
 
-    def _post_lost_in_a_loop(self, finding: Cycle) -> Sequence[Edit | None]:
+    def _post_lost_in_a_loop(self, spot: Callable[[int, Run], Gap | None], finding: Cycle) -> Sequence[Edit | None]:
         """Each later wait then takes the post of the next turn, until one waits in a cycle."""
         short = (it for it in finding.tasks if self._pairing.is_wait(it) and self._pairing.surplus(it) < 0)
         wait = next(short, None)
-        return [] if wait is None else self._missing_signal(self._in_rhythm, replace(finding, tasks=(wait,)))
+        return [] if wait is None else self._missing_signal(spot, replace(finding, tasks=(wait,)))
 
     def _needless_signal(self, finding: Finding) -> Sequence[Edit | None]:
         return [Removal(finding.tasks[0])]
@@ -133,6 +134,20 @@ class SignalProposer:
         return [Change(task, replace(tasks[task], notify=name)) for task in (post, wait)]
 
     # Where the missing partner of a post or wait would stand on its stream.
+
+    def _in_handshake(self, task: int, run: Run) -> Gap | None:
+        """Where streams post and then wait on notifies of one name, the place that has only one of the two."""
+        tasks, own = self._graph.tasks, self._graph.tasks[task]
+        side = -1 if own.op is Op.WAIT else 1
+        self._budget.spend((run.end - run.start) / 10)
+
+        def is_paired(number: int) -> bool:
+            beside = tasks[number + side] if 0 <= number + side < len(tasks) else own
+            return beside.notify == own.notify and beside.op is not own.op
+
+        alike = (it for it in range(run.start, run.end) if (tasks[it].op, tasks[it].notify) == (own.op, own.notify))
+        lone = (Gap(it, after=side > 0) for it in alike if not is_paired(it))
+        return next(lone, None) if is_paired(task) else None
 
     def _in_rhythm(self, task: int, run: Run) -> Gap | None:
         """In a loop, its fellows follow one kind of task. One such task is followed by something else."""
