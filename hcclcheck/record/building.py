@@ -65,6 +65,8 @@ class _Builder:
         self._compiler = find_compiler()
         self._cache = Cache()
         self._version = self._run(["--version"]) + self._run(["-dumpmachine"])
+        # Else g++ gives both libraries one copy of the static variables of inline functions and templates.
+        self._own_globals = [] if b"clang" in self._version else ["-fno-gnu-unique"]
         for include in settings.includes:
             if not os.path.isdir(include):
                 raise InputError("-I names a folder that is not there", include)
@@ -97,6 +99,7 @@ class _Builder:
         folders = [source.parent, *self._project.header_folders, *map(os.path.abspath, self._settings.includes)]
         flags: list[Word] = [
             *_BASE_FLAGS,
+            *self._own_globals,
             *(f"-I{it}" for it in folders),
             *(f"-D{it}" for it in self._settings.defines),
         ]
@@ -132,7 +135,7 @@ class _Builder:
 
     def _toolkit_home(self) -> Path:
         """Operators look for their kernel's .json file there. None reads it."""
-        names = sorted({"aicpu_kernel.json", *(it.name for it in (self._project.root / DEVICE).glob("*.json"))})
+        names = sorted({"aicpu_kernel.json", *self._project.config_names})
 
         def make(draft: Path) -> None:
             (draft / _KERNEL_CONFIGS).mkdir(parents=True)

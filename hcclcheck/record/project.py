@@ -13,8 +13,9 @@ HOST, DEVICE, CCU = "op_host", "op_kernel_aicpu", "op_kernel_ccu"
 MAX_FOLDERS = 20_000
 MAX_SOURCES = 500
 
+_USUAL_FOLDERS = ("include", "inc", HOST, DEVICE, CCU)
 _SOURCE_SUFFIXES = (".cc", ".cpp", ".cxx")
-_HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inc")
+_HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inc", ".inl", ".tpp")
 _NOT_THE_OPERATOR = re.compile(
     r"\..*|__MACOSX|CMakeFiles|_CPack_Packages|cmake-build.*|build([-_]out)?|testcases?|tests?"
 )
@@ -29,20 +30,22 @@ class Project(NamedTuple):
     host_sources: list[Path]
     device_sources: list[Path]
     header_folders: list[Path]
+    config_names: list[str]  # of its .json files
     has_ccu: bool
 
 
 def find_project(folder: str) -> Project:
     root = _root(folder)
     folders = list(_folders(root))
-    headers = [it for it in folders if it == root or _files(it, _HEADER_SUFFIXES)]
+    headers = _header_folders(root, folders)
+    configs = [file.name for it in folders for file in _files(it, (".json",))]
     if (root / HOST).is_dir():
         host, device, ccu = (_sources_under(root / name, folders) for name in (HOST, DEVICE, CCU))
-        project = Project(root, host + ccu, device, headers, bool(ccu))
+        project = Project(root, host + ccu, device, headers, configs, bool(ccu))
     else:
         # With no folders to tell them apart, each library gets every file.
         every = [it for it in _files(root, _SOURCE_SUFFIXES) if not _MAIN.search(_read(it))]
-        project = Project(root, every, every, headers, has_ccu=False)
+        project = Project(root, every, every, headers, configs, has_ccu=False)
     if not project.host_sources:
         raise InputError(
             f"it holds no operator: there are no .cc files in it, nor in an {HOST} folder below it", folder
@@ -77,6 +80,15 @@ def _folders(top: Path) -> Iterator[Path]:
         check_limit("folders in the operator's folder", len(visited), MAX_FOLDERS)
         folders[:] = sorted(name for name in folders if not _NOT_THE_OPERATOR.fullmatch(name))
         yield Path(parent)
+
+
+def _header_folders(root: Path, folders: list[Path]) -> list[Path]:
+    """The usual ones come first, so that a header in `backup` cannot take the place of the one in `include`."""
+    holders = [it for it in folders if _files(it, _HEADER_SUFFIXES)]
+    # Their parents too, for `#include "my_op/common.h"`.
+    wanted = {root, *holders, *(parent for it in holders for parent in it.parents)}
+    usual = {root, *(it for it in folders for name in _USUAL_FOLDERS if it.is_relative_to(root / name))}
+    return sorted((it for it in folders if it in wanted), key=lambda it: (it not in usual, len(it.parts)))
 
 
 def _sources_under(top: Path, folders: list[Path]) -> list[Path]:

@@ -15,6 +15,8 @@ from hcclcheck.base.errors import InputError
 
 MAX_TOOL_SECONDS = 300
 _MACHINES = ("x86_64", "aarch64")
+# In English, since the messages are searched. With a fixed __TIME__, since files are cached by their preprocessed text.
+_SETTINGS = {"LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"}
 
 Word = str | Path
 
@@ -27,11 +29,10 @@ class Tools:
         self._stopped = False
 
     def run(self, command: Sequence[Word], stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        pipe = subprocess.PIPE
+        pipe, environment = subprocess.PIPE, os.environ | _SETTINGS
         try:
-            # In English, since its messages are searched.
             process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, env={**os.environ, "LC_ALL": "C"}, start_new_session=True
+                command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
             )
         except OSError as error:
             raise InputError(f"cannot run {command[0]}: {error.strerror}") from None

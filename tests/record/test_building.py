@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from hcclcheck import InputError, build_trace, check
+from hcclcheck.generate.catalog import prepare
 from hcclcheck.testing import assert_correct
 from tests.support import ROOT, verdict
 
@@ -50,6 +51,27 @@ def test_an_edit_to_a_header_or_the_flags_is_seen(tiny, monkeypatch):
     assert not passes()
     monkeypatch.setenv("CXXFLAGS", "-DSIZE=4 -O2")
     assert passes()
+
+
+def test_headers_are_found_below_include_and_not_in_an_old_copy(tiny):
+    for folder in ("backup", "include/my_op"):
+        (tiny / folder).mkdir(parents=True)
+    (tiny / "backup" / "size.h").write_text("#define SIZE 2\n")
+    (tiny / "inc" / "size.h").write_text('#include "my_op/types.h"\n')
+    (tiny / "include" / "my_op" / "types.h").write_text("#define SIZE 4\n")
+    assert check(build_trace(tiny, "allgather", ranks=1)).passed
+
+
+def test_the_time_of_the_build_is_no_change_to_a_file(tiny):
+    (tiny / "inc" / "size.h").write_text("#define SIZE 4\nstatic_assert(__DATE__[8] == '9');\n")
+    assert check(build_trace(tiny, "allgather", ranks=1)).passed
+
+
+def test_a_flat_folder_finds_its_kernels_configuration(tmp_path):
+    (tmp_path / "entry.cc").write_text(TINY)
+    (tmp_path / "size.h").write_text("#define SIZE 4\n")
+    (tmp_path / "mine.json").touch()
+    assert list(prepare(tmp_path).toolkit_home.rglob("mine.json"))
 
 
 @pytest.mark.parametrize(
