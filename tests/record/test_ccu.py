@@ -3,6 +3,7 @@
 import pytest
 
 from hcclcheck import check
+from hcclcheck.record.ccu import launch
 
 RENAMING = ("copy construction", "move construction", "move assignment")
 
@@ -49,6 +50,7 @@ def test_a_correct_kernel(recorded, scene):
         ("unset_length", "api-misuse", "the length of ccu::LocalCopy"),
         ("argument_gap", "api-misuse", "no gap"),
         ("record_in_body", "api-misuse", "ccu::EventRecord is not allowed"),
+        ("past_its_buffer", "api-misuse", "reaches ccu::CcuBuffer number 1, but kernel probe declares only 1"),
         ("two_dies", "api-misuse", "one kernel for each die"),
         ("loads", "incomplete-trace", "ccu::Load"),
         ("subtracts", "incomplete-trace", "operator -"),
@@ -59,6 +61,11 @@ def test_a_fault_that_only_the_recording_sees(recorded, scene, code, words):
     (found,) = check(recorded(scene, ranks=4, topology="2x2")).diagnostics
     assert (found.code, words in found.message) == (code, True)
     assert found.stack[0].file.endswith("kernels.cc")
+
+
+def test_a_loop_that_starts_past_the_limit_is_not_called_endless(recorded, monkeypatch):
+    monkeypatch.setattr(launch, "MAX_INTERPRETED_TASKS", 1)
+    assert check(recorded("two_loops")).codes == {"incomplete-trace"}
 
 
 def test_a_transfer_runs_on_beside_its_kernel(recorded):

@@ -130,3 +130,14 @@ def test_a_group_that_is_too_long_to_unroll_names_the_condition(traces_of, monke
     steps["buffer"] = 0
     (found,) = check(traces_of(group, 1000)).diagnostics
     assert (found.code, "share a buffer" in found.message) == ("incomplete-trace", True)
+
+
+@pytest.mark.parametrize("fold", [True, False])
+@pytest.mark.parametrize(("step", "size", "words"), [("buffer", 64, "CcuBuffer number 64"), ("event", 16, "Event")])
+def test_a_clone_stays_in_what_its_kernel_declares(traces_of, fold, step, size, words):
+    steps = {"event": 1, "buffer": 1, "address": SLICE, step: size - 2}
+    group = {"before": [], "after": [], "clones": 2, "steps": steps, "loops": [[2, 2 * SLICE, path(0, 0, "b")]]}
+    assert check(traces_of(group, 4, fold)).passed
+    steps[step] = size
+    (found,) = check(traces_of(group, 4, fold)).diagnostics
+    assert (found.code, words in found.message) == ("api-misuse", True)

@@ -29,6 +29,9 @@ def run_group(executor: Executor, record: Record) -> Routine:
     world, at = executor.world, executor.at
     # With one turn there is nothing to fold.
     obstacle = why_not_foldable(executor, loops, record.source) if sum(it.slices for it in loops) > 1 else "it is short"
+    # Clones that overlap get a race, which says more than that the last of them runs past the end.
+    if obstacle != SHARED_BUFFER:
+        _need_declared(executor, loops)
     if obstacle:
         _spend(executor, loops, obstacle, record)
         executor.chip.hints.update(_hints(loops, obstacle, record))
@@ -81,6 +84,14 @@ def _field(word: int, field: tuple[int, int]) -> int:
     return word >> lowest & ((1 << width) - 1)
 
 
+def _need_declared(executor: Executor, loops: Sequence[Loop]) -> None:
+    for loop in loops:
+        last = Turn(*(step * (loop.clones - 1) for step in loop.clone_step))
+        for record in loop.transfers:
+            size = executor.number(record.size, f"the length of {record.text}", record.source)
+            executor.need_declared(record, last, size)
+
+
 def _hints(loops: Sequence[Loop], obstacle: str, record: Record) -> Iterator[Hint]:
     """Some obstacles are likely causes of a fault. The tasks do not show the words that the group was given."""
     step, turn_steps = loops[0].clone_step, " and ".join(f"{it.turn_step:,}" for it in loops)
@@ -110,6 +121,7 @@ def _run_clone(parent: Executor, loop: Loop, clone: int | None, start: Place, en
     tracer, at, step = parent.world.tracer, parent.at, loop.clone_step
     name = f"loop {loop.number}" + ("" if clone is None else f" clone {clone}")
     executor = parent.on_lane(tracer.lane(parent.rank, f"{at.lane.name} {name}", beside=True))
+    executor.in_loop = True
     lane = executor.at.lane
     tracer.order(start, tracer.add(at.call, lane, nop, at.context))
     for turn in range(1 if clone is None else loop.turns):

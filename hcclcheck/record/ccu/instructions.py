@@ -10,7 +10,7 @@ from hcclcheck.record.ccu.chip import Chip, Kernel, Unset, Value, buffers_in
 from hcclcheck.record.ccu.program import BUFFER_BYTES, TRANSFERS, WORD, SlotId, bits_of, is_buffer, number_of
 from hcclcheck.record.records import Record
 from hcclcheck.record.scheduler import Routine
-from hcclcheck.record.stops import cannot_judge, misuse
+from hcclcheck.record.stops import Stop, cannot_judge, misuse
 from hcclcheck.record.tracer import Lane
 from hcclcheck.record.world import Cursor, World
 
@@ -38,6 +38,7 @@ class Executor:
         self.rank = at.lane.rank
         self.chip = chips[self.rank]
         self.turn = Turn()
+        self.in_loop = False
         self._chips = chips
         self._side = world.tracer.lane(self.rank, f"{at.lane.name} transfers", beside=True, ordered=False)
         # Uses of a slot with no post or wait between them race with the same writes, so the first stands for all.
@@ -69,6 +70,23 @@ class Executor:
             return value
         notes = [f"it is first read at {' < '.join(map(str, value.first_read[:3]))}"] * (value.first_read != source)
         raise misuse(self.rank, f"{role} comes from {value.what}", source, f"in {self.at.context}", *notes)
+
+    def need_declared(self, record: Record, last: Turn, size: int) -> None:
+        """Raises Stop if a transfer leaves the kernel's own buffers or events. `last` is what the last clone adds."""
+        counts = self.kernel.program.counts
+        for handle in filter(is_buffer, (record.dst, *record.values) if size else ()):
+            used = buffers_in(number_of(handle) + last.buffer, size)
+            if used.stop > counts.buffers:
+                note = f"it moves {size:,} bytes from buffer {used.start} on, and a buffer holds {BUFFER_BYTES:,}"
+                raise self._undeclared(record, "ccu::CcuBuffer", used[-1], counts.buffers, last.buffer, note)
+        event = number_of(record.event) + last.event
+        if record.mask and event >= counts.events:
+            raise self._undeclared(record, "ccu::Event", event, counts.events, last.event)
+
+    def _undeclared(self, record: Record, kind: str, number: int, declared: int, added: int, *notes: str) -> Stop:
+        message = f"{record.text} reaches {kind} number {number:,}, but {self.kernel.name} declares only {declared}"
+        clone = [f"the last clone of its loop adds {added} to the number; make the ccu::Array longer"] * bool(added)
+        return misuse(self.rank, message, record.source, *notes, *clone)
 
     def _value(self, handle: int, source: Stack) -> Value:
         slot = self.kernel.program.slots.get(handle)
@@ -103,6 +121,9 @@ class Executor:
 
     def _transfer(self, record: Record) -> None:
         size = self.number(record.size, f"the length of {record.text}", record.source)
+        # A loop group checks its bodies itself, for all clones at once.
+        if not self.in_loop:
+            self.need_declared(record, self.turn, size)
         self.kernel.largest_transfer = max(self.kernel.largest_transfer, size)
         size *= max(1, self.turn.folded)
         event, bits = number_of(record.event) + self.turn.event, bits_of(record.mask)

@@ -1,5 +1,6 @@
 """Runs one launch of a kernel: its branches and its loops."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 from math import gcd
@@ -52,8 +53,9 @@ def _repeat(executor: Executor, loop: Step) -> Routine:
         if (turn or test.op == "CCU_WHILE") and not _holds(executor, test):
             break
         if turn == 1 and (ends := _will_end(executor, loop)) is False:
-            raise _endless(executor, test, "its condition never changes")
-        if turn > MAX_WHILE_TURNS or executor.world.tracer.task_count > MAX_INTERPRETED_TASKS:
+            raise _endless(executor, test, "its variable does not reach a value that ends it")
+        # Before its second turn, it is not known whether the loop ends.
+        if turn > MAX_WHILE_TURNS or (turn and executor.world.tracer.task_count > MAX_INTERPRETED_TASKS):
             limit = f"the limit of {MAX_WHILE_TURNS:,} turns or {MAX_INTERPRETED_TASKS:,} tasks"
             if ends:
                 raise cannot_judge(f"has a CCU_WHILE that passes {limit}, so check a smaller size", test.source)
@@ -68,10 +70,17 @@ def _endless(executor: Executor, test: Record, why: str) -> Stop:
 
 
 def _will_end(executor: Executor, loop: Step) -> bool | None:
-    """For a loop that only counts, and whose condition holds now. None for any other."""
+    """For a loop that only counts, and whose condition holds after its first turn. None for any other."""
     test, program = loop.record, executor.kernel.program
     changes = [it for step in loop.body for it in step.and_all_inside() if it.record.op == "add"]
-    changed = {it.record.dst for it in changes} | program.slots.keys()
+    # A step may be set in the body, if every turn sets it to the same constant and nothing else changes it.
+    times = Counter(it.record.dst for it in changes)
+    constant = {
+        it.record.dst
+        for it in changes
+        if it in loop.body and times[it.record.dst] == 1 and all(one in program.constants for one in it.record.values)
+    }
+    changed = (times.keys() - constant) | program.slots.keys()
     if test.src in program.slots:
         return None
     step = 0

@@ -168,6 +168,7 @@ static void Step(Kernel &it, Variable left, uint64_t step) {
 // clang-format off
 KERNEL(counts_down) { CCU_WHILE(it.bytes != 0) { Step(it, it.bytes, 4); } }
 KERNEL(tests_after) { CCU_DO { Step(it, it.bytes, 4); } CCU_WHILE(it.bytes != 0); }
+KERNEL(two_loops) { for (int at : {0, 1}) { Variable left = Kernel::Of(1 + at); CCU_WHILE(left != 0) { Step(it, left, 1); } } }
 KERNEL(counts_past_its_end) { CCU_WHILE(it.bytes != 0) { Step(it, it.bytes, 32); } }
 KERNEL(never_counts) { CCU_WHILE(it.bytes != 0) { it.Copy(it.bytes); } }
 KERNEL(open_do) { CCU_DO { it.Copy(it.bytes); } }
@@ -177,6 +178,7 @@ KERNEL(unset_length) { Variable sum; sum = it.bytes + Variable(); it.Copy(sum); 
 KERNEL(argument_gap) { LoadArg(Variable(), 2); }
 KERNEL(record_in_body) { Loop(it.bytes, Func([&] { EventRecord(it.done); })); }
 KERNEL(missing_wait) { LocalCopy(it.output, it.input, it.bytes, it.done); }
+KERNEL(past_its_buffer) { LocalCopy(CcuBuffer(), it.input, Kernel::Of(4100), it.done); }
 KERNEL(loads) { Load(it.bytes, it.bytes); }
 KERNEL(subtracts) { it.bytes -= it.bytes; }
 // clang-format on
