@@ -1,9 +1,10 @@
 """The channels that the ranks acquired, and the memory that they offered on them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hcclcheck.model.stack import Stack
 from hcclcheck.model.trace import ChannelUse
 from hcclcheck.record.records import RankRun, Record
 from hcclcheck.record.stops import misuse
@@ -18,12 +19,22 @@ class Offer(NamedTuple):
     memories: list[tuple[str, int, int]]  # tag, address, bytes
 
 
+class Region(NamedTuple):
+    """Memory that a rank offers on a channel, from this call on."""
+
+    call: int
+    start: int
+    end: int
+    source: Stack  # of its HcclCommMemReg
+
+
 class Channel(NamedTuple):
     peer: int
     key: str  # the same at both ends
     label: str  # tells it from other channels to that peer, if there are any
     peers_notifies: int
     use: ChannelUse
+    peers_regions: Sequence[Region]  # by their starts
 
 
 def offers_of(run: RankRun) -> list[Offer]:
@@ -47,6 +58,7 @@ def paired_channels(runs: Sequence[RankRun]) -> list[list[Channel]]:
             if record.kind == "channel":
                 ends.setdefault((run.rank, record.peer, record.text), record)
     per_pair = Counter((rank, peer) for rank, peer, _ in ends)
+    regions = [_regions(run) for run in runs]
     channels: list[list[Channel]] = [[] for _ in runs]
     # A rank that stopped to wait for an offer has not got to its later channels, so their peers are not to blame.
     for (rank, peer, key), record in sorted(ends.items(), key=lambda end: runs[end[0][1]].last.kind == "stall"):
@@ -57,5 +69,19 @@ def paired_channels(runs: Sequence[RankRun]) -> list[list[Channel]]:
             message = f"this channel to rank {peer} ({key}) has no twin: rank {peer} acquires {theirs} to rank {rank}"
             raise misuse(rank, f"{message}, so the call would hang here", record.source)
         label, use = f" ({key})" * (per_pair[rank, peer] > 1), ChannelUse(rank, peer, record.count, record.source)
-        channels[rank].append(Channel(peer, key, label, twin.count, use))
+        channels[rank].append(Channel(peer, key, label, twin.count, use, regions[peer][twin.id]))
     return channels
+
+
+def _regions(run: RankRun) -> dict[int | None, list[Region]]:
+    """By the id of the channel."""
+    regions: dict[int | None, list[Region]] = defaultdict(list)
+    call = 0
+    for record in run.records:
+        if record.kind == "call":
+            call = record.id
+        elif record.kind == "offer":
+            regions[record.channel].append(Region(call, record.src, record.src + record.size, record.source))
+    for own in regions.values():
+        own.sort(key=lambda region: region.start)
+    return regions

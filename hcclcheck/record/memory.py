@@ -25,6 +25,7 @@ class Memory:
     """Each buffer starts in the middle of a window of its own, so that an address before it can be told."""
 
     def __init__(self, calls: Sequence[Collective]) -> None:
+        self._calls = calls
         ranks = calls[0].ranks
         largest = max(call.size(rank, buffer) for call in calls for rank in range(ranks) for buffer in _BUFFERS)
         self._window = max(_LEAST_WINDOW, 4 << largest.bit_length())
@@ -43,6 +44,9 @@ class Memory:
         if alias is None or alias.buffer != buffer:
             return self.address(rank, buffer)
         return self.address(rank, OUTPUT if buffer == INPUT else INPUT) + alias.offset
+
+    def size(self, call: int, rank: int, buffer: str) -> int:
+        return self._calls[call].size(rank, buffer)
 
     def locate(self, address: int) -> Location | None:
         if not self.start <= address < self.end:

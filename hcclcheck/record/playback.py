@@ -8,13 +8,15 @@ from hcclcheck.model.stack import Stack
 from hcclcheck.model.task import Op, Task
 from hcclcheck.record.ccu.chip import Chip
 from hcclcheck.record.ccu.launch import run_launch
+from hcclcheck.record.offered import need_offered
 from hcclcheck.record.records import RankRun, Record
 from hcclcheck.record.scheduler import Mark, Routine
 from hcclcheck.record.stops import misuse
 from hcclcheck.record.tracer import Lane
 from hcclcheck.record.world import Cursor, World
 
-_ON_A_THREAD = ("move", "post", "wait", "launch", "record_event", "wait_event", "synchronize")
+# The entry's return counts as one of the user's stream, since the user's next work there follows the host's waits.
+_ON_A_THREAD = ("return", "move", "post", "wait", "launch", "record_event", "wait_event", "synchronize")
 
 
 class _Item(NamedTuple):
@@ -75,14 +77,17 @@ class _Thread:
     def run(self, items: Sequence[_Item]) -> Routine:
         world, rank = self._world, self._lane.rank
         for call, record, after, mark in items:
-            at, add = Cursor(call, self._lane), partial(world.tracer.add, call, self._lane)
+            at = Cursor(call, self._lane, "" if record.entry is None else f"entry {record.entry} of the batch")
+            add = partial(world.tracer.add, call, self._lane)
             for awaited, source in after:
                 earlier = yield from world.scheduler.place_of(awaited)
                 world.tracer.order(earlier, add(Task(Op.NOP, source=source), "waits for another stream"))
             if mark is not None:
                 world.scheduler.reach(mark, add(Task(Op.NOP, source=record.source), "is waited for"))
             elif record.kind == "move" and record.size:
-                add(world.move(rank, record, record.dst, record.src, record.size))
+                task = world.move(rank, record, record.dst, record.src, record.size)
+                need_offered(world, at, record, task)
+                world.add(at, task)
             elif record.kind == "post":
                 world.post(at, *self._notify(record), record.source)
             elif record.kind == "wait":

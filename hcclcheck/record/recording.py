@@ -20,6 +20,7 @@ from hcclcheck.record.playback import play
 from hcclcheck.record.process import run_ranks
 from hcclcheck.record.records import RankRun
 from hcclcheck.record.stops import Stop, cannot_judge
+from hcclcheck.record.stream_hints import stream_hints
 from hcclcheck.record.tracer import Tracer
 from hcclcheck.record.world import World
 
@@ -66,10 +67,11 @@ def _traces(empty: Sequence[Trace], runs: Sequence[RankRun], memory: Memory, fol
             break
         except MustUnroll as found:
             unrolled.add(found.group)
+    hints = {hint for chip in chips for hint in chip.hints} | {hint for run in runs for hint in stream_hints(run)}
     for trace in traces:
         trace.streams.sort(key=lambda stream: (stream.rank, stream.id))
         trace.ccu = tuple(die for chip in chips for die in chip.resources())
         trace.runtime_buffers = frozenset(name for chip in chips for name in chip.buffer_names)
-        trace.hints = tuple(sorted({hint for chip in chips for hint in chip.hints}, key=lambda hint: hint.text))
+        trace.hints = tuple(sorted(hints, key=lambda hint: hint.text))
         trace.channels = tuple(it.use for own in channels for it in own)
     return traces

@@ -21,6 +21,7 @@ class Record:
     thread: int = 0
     channel: int | None = None
     owner: int | None = None
+    entry: int | None = None  # of a batch transfer
     peer: int = 0
     index: int = 0
     count: int = 0

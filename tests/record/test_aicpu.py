@@ -63,12 +63,42 @@ def test_an_option_is_an_environment_variable(swept):
         ("events", 1, set()),
         ("events_without_join", 1, {"outside-call"}),
         ("host_waits", 1, set()),
+        ("host_waits_last", 1, set()),
+        ("sets_a_global", 1, set()),
         ("host_does_not_wait", 1, {"race"}),
         ("acl_notify", 1, set()),
     ],
 )
 def test_order_and_memory_over_three_calls(recorded, scene, ranks, codes):
     assert check(recorded(scene, calls=3, ranks=ranks)).codes == codes
+
+
+@pytest.mark.parametrize(
+    ("scene", "words"),
+    [
+        ("events_without_fork", "stream 1 waits for no other stream"),
+        ("events_without_join", "waits for stream 1 after"),
+    ],
+)
+def test_a_missing_event_is_named(recorded, scene, words):
+    assert words in check(recorded(scene)).diagnostics[0].notes[0]
+
+
+def test_a_transfer_stays_in_what_the_peer_offers(recorded):
+    (found,) = check(recorded("past_the_offer", ranks=2)).diagnostics
+    assert (found.code, "writes output[0x10,0x20) of rank 0" in found.message) == ("api-misuse", True)
+    assert "offers output[0x0,0x10) in call 1, registered at" in found.notes[1]
+    assert "out-of-bounds" in check(recorded("past_the_offered_buffer", ranks=2)).codes
+
+
+def test_the_tasks_of_a_batch_name_their_entries(recorded):
+    contexts = recorded("offered_memory", ranks=2)[0].streams[0].contexts
+    assert list(contexts.values()) == ["entry 0 of the batch", "entry 1 of the batch"]
+
+
+def test_a_handled_error_is_not_blamed_for_a_later_refusal(recorded):
+    with pytest.raises(Unsupported, match="returns HCCL_E_NOT_SUPPORT"):
+        recorded("refuses_after_a_handled_error")
 
 
 @pytest.mark.parametrize(

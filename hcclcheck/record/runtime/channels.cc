@@ -18,6 +18,10 @@ struct OpenChannel : Channel {
     uint32_t acquisitions = 0;
 };
 
+struct Registered : Memory {
+    StackId stack;
+};
+
 // The arrays that one query returns. They have to outlast it.
 struct Answer {
     std::vector<CommMem> memories;
@@ -25,7 +29,7 @@ struct Answer {
 };
 
 std::deque<OpenChannel> channels;
-std::deque<Memory> registered;
+std::deque<Registered> registered;
 std::deque<Answer> answers;
 
 OpenChannel &Find(const char *call, ChannelHandle handle) {
@@ -81,7 +85,7 @@ void Announce(const OpenChannel &channel, const HcclChannelDesc &desc) {
         if (memory == registered.end()) {
             Misuse(BadHandle("HcclChannelAcquire", "memory", reinterpret_cast<uint64_t>(handle)));
         }
-        Record offer("offer");
+        Record offer("offer", memory->stack);
         offer.Add("channel", channel.id).Add("src", memory->address).Add("size", memory->bytes);
         offer.Text("text", memory->tag).Send();
     }
@@ -113,15 +117,14 @@ HcclResult HcclCommMemReg(HcclComm comm, const char *tag, const CommMem *memory,
         NoteRefusal(Format("HcclCommMemReg gets the tag '%s' a second time", tag));
         return HCCL_E_PARA;
     }
-    registered.push_back({tag, reinterpret_cast<uint64_t>(memory->addr), memory->size});
+    registered.push_back({{tag, reinterpret_cast<uint64_t>(memory->addr), memory->size}, Here()});
     *handle = &registered.back();
     return HCCL_SUCCESS;
 }
 
 HcclResult HcclChannelDescInit(HcclChannelDesc *descs, uint32_t n) {
     if (descs == nullptr) {
-        NoteRefusal("HcclChannelDescInit gets a null pointer, as from an empty vector");
-        return HCCL_E_PTR;
+        return RefuseNull(__func__);
     }
     for (HcclChannelDesc *desc = descs; desc < descs + n; desc++) {
         FillWithHeader(*desc, 0xFF);

@@ -26,6 +26,10 @@ namespace hcclcheck {
 HcclComm TheComm() { return &comm; }
 
 void NeedComm(const char *call, HcclComm given) {
+    // An operator that goes on with other calls has handled the error. To destroy a context may be its clean-up.
+    if (strcmp(call, "HcclEngineCtxDestroy") != 0) {
+        ForgetRefusal();
+    }
     if (given != TheComm()) {
         Misuse(Format("%s gets a communicator that is not the one of this call", call));
     }

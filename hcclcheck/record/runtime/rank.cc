@@ -66,6 +66,7 @@ void RunRank() {
             break;
         }
         NeedBatchClosed();
+        Record("return", 0).Send();
     }
     Record("done", 0).Send();
     Finish();

@@ -74,7 +74,7 @@ void OpenRecords() {
     ReturnAddresses();
 }
 
-StackId Here() { return Intern(ReturnAddresses()); }
+StackId Here() { return lastStack = Intern(ReturnAddresses()); }
 
 StackId InterruptedAt(const void *pc) {
     std::vector<void *> addresses = ReturnAddresses();
@@ -99,7 +99,6 @@ std::string Format(const char *format, ...) {
 
 Record::Record(const char *kind, StackId stack) : line_(std::string("{\"kind\":\"") + kind + '"') {
     if (stack != 0) {
-        lastStack = stack;
         Add("stack", stack);
     }
 }

@@ -20,7 +20,7 @@ void OpenRecords();
 StackId Here();
 // In a signal handler. `pc` is the interrupted instruction.
 StackId InterruptedAt(const void *pc);
-// Where the operator last called something that sent a record.
+// The latest result of Here(): the last call of the API that left a trace.
 StackId LastStack();
 
 // As printf, into a string.
@@ -49,7 +49,7 @@ private:
 // A misuse if the pointer is null.
 void NeedPointer(const char *call, const char *parameter, const void *pointer);
 
-// For an error that an operator may expect and handle. It is a misuse only if the entry or a kernel then fails.
+// For an error that an operator may expect and handle. It is a misuse only if the entry or a kernel fails next.
 void NoteRefusal(const std::string &message);
 void ForgetRefusal();
 void BlameRefusal();

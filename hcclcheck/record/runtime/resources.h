@@ -58,6 +58,11 @@ void RecordAclNotify(const char *call, bool posts, const Thread &thread, uint64_
 void NeedBatchClosed();
 
 // What the Init functions of the API do.
+inline HcclResult RefuseNull(const char *call) {
+    NoteRefusal(Format("%s gets a null pointer, as from an empty vector", call));
+    return HCCL_E_PTR;
+}
+
 template <typename Struct>
 void FillWithHeader(Struct &item, int byte) {
     memset(&item, byte, sizeof(item));

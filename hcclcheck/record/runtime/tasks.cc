@@ -10,6 +10,16 @@ constexpr uint64_t ELEMENT_BYTES[] = {1, 2, 4, 2, 4, 8, 8, 1, 2, 4, 8, 2, 16, 0,
 
 uint32_t openBatches = 0;
 StackId batchStart = 0;
+// All entries of a batch transfer have the same line, so their tasks carry this number.
+std::optional<uint32_t> batchEntry;
+
+Record NewTask(const char *kind) {
+    Record record(kind);
+    if (batchEntry) {
+        record.Add("entry", *batchEntry);
+    }
+    return record;
+}
 
 struct Move {
     const char *op;  // as the trace format spells it
@@ -25,7 +35,7 @@ int32_t Issue(const char *call, const Thread &thread, const Channel *channel, co
     if (IsInContext(move.dst) || IsInContext(move.src)) {
         Unsupported(Format("calls %s on the memory of an engine context, which is not followed", call));
     }
-    Record record("move");
+    Record record = NewTask("move");
     uint64_t bytes = move.length;
     if (move.reduces && __builtin_mul_overflow(bytes, AddReduction(call, record, move.type, move.reduceOp), &bytes)) {
         Misuse(Format("%s gets %lu elements; did a subtraction wrap around?", call, move.length));
@@ -53,7 +63,7 @@ int32_t ChannelSignal(const char *call, const char *kind, ThreadHandle handle, C
     const Thread &thread = FindThread(call, handle);
     const Channel &channel = FindChannel(call, on);
     NeedIndex(call, index, channel.notifies, Format("the channel to rank %u", channel.peer));
-    Record(kind).Add("thread", thread.id).Add("channel", channel.id).Add("index", index).Send();
+    NewTask(kind).Add("thread", thread.id).Add("channel", channel.id).Add("index", index).Send();
     return 0;
 }
 
@@ -176,8 +186,10 @@ int32_t HcommWriteReduceWithNotifyOnThread(ThreadHandle thread, ChannelHandle ch
 int32_t HcommBatchTransferOnThread(ThreadHandle thread, ChannelHandle channel, const HcommBatchTransferDesc *descs,
                                    uint32_t n) {
     for (uint32_t at = 0; at < n; at++) {
+        batchEntry = at;
         BatchEntry(__func__, thread, channel, descs[at]);
     }
+    batchEntry.reset();
     return 0;
 }
 

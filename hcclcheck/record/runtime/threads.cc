@@ -103,7 +103,9 @@ Thread &ThreadOfStream(const char *call, aclrtStream stream) {
 }  // namespace hcclcheck
 
 HcommResult ThreadConfigInit(ThreadConfig *configs, uint32_t n) {
-    NeedPointer(__func__, "configs", configs);
+    if (configs == nullptr) {
+        return RefuseNull(__func__);
+    }
     std::for_each(configs, configs + n, [](ThreadConfig &config) { FillWithHeader(config, 0); });
     return 0;
 }

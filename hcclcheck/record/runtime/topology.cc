@@ -123,13 +123,17 @@ std::pair<Port, Port> NearestLink(uint32_t peer) {
 }  // namespace hcclcheck
 
 HcommResult EndpointDescInit(EndpointDesc *endpoints, uint32_t n) {
-    NeedPointer(__func__, "endpoints", endpoints);
+    if (endpoints == nullptr) {
+        return RefuseNull(__func__);
+    }
     memset(endpoints, 0xFF, n * sizeof(*endpoints));
     return 0;
 }
 
 HcclResult CommLinkInit(CommLink *links, uint32_t n) {
-    NeedPointer(__func__, "links", links);
+    if (links == nullptr) {
+        return RefuseNull(__func__);
+    }
     std::for_each(links, links + n, [](CommLink &link) { FillWithHeader(link, 0xFF); });
     return HCCL_SUCCESS;
 }

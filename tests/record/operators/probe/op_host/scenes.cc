@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "global.h"
 #include "probe.h"
 
 static void Launch(Call &call, const char *name) {
@@ -52,13 +53,31 @@ SCENE(offered_memory) {
     call.Copy(call.host);
 }
 
-static void WithEvents(Call &call, bool joins) {
+// Writes its block into the peer's output, of which the peer offers so many bytes.
+static void IntoOffered(Call &call, uint64_t offered, uint64_t offset) {
+    const CommMem memory = {COMM_MEM_TYPE_DEVICE, call.output, offered};
+    HcclMemHandle offer;
+    HcclCommMemReg(call.comm, "output", &memory, &offer);
+    const ChannelHandle channel = call.Channel(COMM_ENGINE_AICPU, 2, offer);
+    uint32_t n;
+    CommMem *theirs;
+    char **tags;
+    HcclChannelGetRemoteMems(call.comm, channel, &n, &theirs, &tags);
+    HcommWriteOnThread(call.host, channel, static_cast<char *>(theirs[1].addr) + offset, call.input, call.bytes);
+}
+
+SCENE(past_the_offer) { IntoOffered(call, call.bytes, call.rank * call.bytes); }
+SCENE(past_the_offered_buffer) { IntoOffered(call, 2 * call.bytes, 2 * call.bytes); }
+
+static void WithEvents(Call &call, bool joins, bool forks = true) {
     static aclrtStream side = nullptr;
     aclrtEvent event;
     aclrtCreateEvent(&event);
     const ThreadHandle thread = OnNewStream(call, side);
     aclrtRecordEvent(event, call.stream);
-    aclrtStreamWaitEvent(side, event);
+    if (forks) {
+        aclrtStreamWaitEvent(side, event);
+    }
     call.Copy(thread);
     aclrtRecordEvent(event, side);
     if (joins) {
@@ -68,6 +87,28 @@ static void WithEvents(Call &call, bool joins) {
 
 SCENE(events) { WithEvents(call, true); }
 SCENE(events_without_join) { WithEvents(call, false); }
+SCENE(events_without_fork) { WithEvents(call, true, false); }
+
+SCENE(host_waits_last) {
+    static aclrtStream side = nullptr;
+    const ThreadHandle thread = OnNewStream(call, side);
+    aclrtSynchronizeStream(call.stream);
+    call.Copy(thread);
+    aclrtSynchronizeStream(side);
+}
+
+SCENE(sets_a_global) {
+    Global() = 1;
+    Launch(call, "ReturnsGlobal");
+    call.Copy(call.host);
+}
+
+SCENE(refuses_after_a_handled_error) {
+    HcclEngineCtxDestroy(call.comm, "old", COMM_ENGINE_AICPU);
+    HcclGetRankSize(call.comm, &call.ranks);
+    result = ThreadConfigInit(nullptr, 0) == HCCL_E_PTR ? HCCL_E_NOT_SUPPORT : HCCL_E_INTERNAL;
+    HcclGetRankSize(call.comm, &call.ranks);
+}
 
 // The side stream's write to ccl has to wait for the last call's read of it.
 static void WithHostWaits(Call &call, bool waitsAtTheEnd) {
