@@ -119,7 +119,7 @@ def _warnings(traces: Sequence[Trace], facts: Facts) -> Iterator[InputWarning]:
         unused = (
             InputWarning(f"{trace.name}: {text}", line=trace.line) for text in case_text.unused_buffers(trace, facts)
         )
-        yield from (warning._replace(file=trace.file or None) for warning in (*trace.warnings, *unused))
+        yield from (warning._replace(file=warning.file or trace.file or None) for warning in (*trace.warnings, *unused))
 
 
 def _calls(traces: Sequence[Trace], options: Options) -> list[Trace]:

@@ -87,7 +87,7 @@ def bad_shape(context: Context, finding: BadShape) -> Account:
     names, words, (task,) = context.names, context.names.words, finding.tasks
     if finding.at_start:
         message, remark = f"does not open with a local {words.wait}", "its first task"
-        note = "nothing holds it back until the main stream starts it"
+        note = "HCCL needs that wait, by which the main stream starts it"
     else:
         message, remark = f"does not close with a local {words.post}", "its last task"
         note = "nothing tells the main stream that it has finished"

@@ -73,5 +73,6 @@ def _traces(empty: Sequence[Trace], runs: Sequence[RankRun], memory: Memory, fol
         trace.ccu = tuple(die for chip in chips for die in chip.resources())
         trace.runtime_buffers = frozenset(name for chip in chips for name in chip.buffer_names)
         trace.hints = tuple(sorted(hints, key=lambda hint: hint.text))
+        trace.warnings = tuple(sorted({warning for chip in chips for warning in chip.warnings}))
         trace.channels = tuple(it.use for own in channels for it in own)
     return traces

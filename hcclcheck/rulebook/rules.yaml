@@ -562,6 +562,7 @@ api-misuse:
     - A notify index is not below the number that was acquired.
     - One rank acquires a channel, and its peer does not.
     - An address lies in no buffer, or on the wrong rank, as when source and destination are swapped.
+    - A transfer reaches a peer's input or output past the range that the peer has offered.
     - A CCU variable that nothing has set reaches an address, a length or a condition.
     - A CCU launch gives a wrong number of arguments, or a kernel uses channels on two dies.
     - The body of a CCU loop holds a branch or an EventRecord, or a CCU_ELSE or CCU_DO stands alone.

@@ -50,7 +50,6 @@ def test_a_correct_kernel(recorded, scene):
         ("unset_length", "api-misuse", "the length of ccu::LocalCopy"),
         ("argument_gap", "api-misuse", "no gap"),
         ("record_in_body", "api-misuse", "ccu::EventRecord is not allowed"),
-        ("past_its_buffer", "api-misuse", "reaches ccu::CcuBuffer number 1, but kernel probe declares only 1"),
         ("two_dies", "api-misuse", "one kernel for each die"),
         ("loads", "incomplete-trace", "ccu::Load"),
         ("subtracts", "incomplete-trace", "operator -"),
@@ -81,3 +80,15 @@ def test_the_next_call_can_overwrite_a_slot(recorded):
     assert "race" not in check(recorded("slot_reused", ranks=2)).codes
     race = next(it for it in check(recorded("slot_reused", calls=2, ranks=2)).diagnostics if it.code == "race")
     assert "slot 0 of rank" in race.tasks[0].action
+
+
+def test_a_transfer_past_the_declared_buffers_is_warned_of(recorded):
+    (warning, *_) = check(recorded("past_its_buffer")).warnings
+    assert "runs past the 1 ccu::CcuBuffer that kernel probe declares" in warning.message
+    assert warning.file.endswith("kernels.cc")
+
+
+def test_a_task_of_a_kernel_has_no_frames_of_its_registration(recorded):
+    found = check(recorded("missing_wait")).diagnostics[0]
+    assert "KERNEL(missing_wait)" in found.tasks[0].focus.text
+    assert "Run" not in [frame.function for frame in found.tasks[0].stack]

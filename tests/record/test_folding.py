@@ -133,11 +133,10 @@ def test_a_group_that_is_too_long_to_unroll_names_the_condition(traces_of, monke
 
 
 @pytest.mark.parametrize("fold", [True, False])
-@pytest.mark.parametrize(("step", "size", "words"), [("buffer", 64, "CcuBuffer number 64"), ("event", 16, "Event")])
-def test_a_clone_stays_in_what_its_kernel_declares(traces_of, fold, step, size, words):
+@pytest.mark.parametrize(("step", "size", "words"), [("buffer", 64, "64 ccu::CcuBuffer"), ("event", 16, "Event")])
+def test_a_clone_past_what_its_kernel_declares_is_warned_of(traces_of, fold, step, size, words):
     steps = {"event": 1, "buffer": 1, "address": SLICE, step: size - 2}
     group = {"before": [], "after": [], "clones": 2, "steps": steps, "loops": [[2, 2 * SLICE, path(0, 0, "b")]]}
-    assert check(traces_of(group, 4, fold)).passed
+    assert not check(traces_of(group, 4, fold)).warnings
     steps[step] = size
-    (found,) = check(traces_of(group, 4, fold)).diagnostics
-    assert (found.code, words in found.message) == ("api-misuse", True)
+    assert words in check(traces_of(group, 4, fold)).warnings[0].message

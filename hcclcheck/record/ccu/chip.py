@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from hcclcheck.base.errors import InputWarning
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.trace import DieUse, Hint
 from hcclcheck.record.ccu.program import BUFFER_BYTES, Program, SlotId, read_programs
@@ -79,6 +80,7 @@ class Chip:
         self.unrolled = unrolled
         self.unrolled_tasks = 0
         self.hints: set[Hint] = set()
+        self.warnings: set[InputWarning] = set()
         self.slots: dict[SlotId, Value] = {}
         # For each tag of an event, the die that uses it.
         self.tag_dies: dict[str, int] = {}

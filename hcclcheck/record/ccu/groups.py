@@ -29,9 +29,7 @@ def run_group(executor: Executor, record: Record) -> Routine:
     world, at = executor.world, executor.at
     # With one turn there is nothing to fold.
     obstacle = why_not_foldable(executor, loops, record.source) if sum(it.slices for it in loops) > 1 else "it is short"
-    # Clones that overlap get a race, which says more than that the last of them runs past the end.
-    if obstacle != SHARED_BUFFER:
-        _need_declared(executor, loops)
+    _warn_of_undeclared(executor, loops)
     if obstacle:
         _spend(executor, loops, obstacle, record)
         executor.chip.hints.update(_hints(loops, obstacle, record))
@@ -84,12 +82,12 @@ def _field(word: int, field: tuple[int, int]) -> int:
     return word >> lowest & ((1 << width) - 1)
 
 
-def _need_declared(executor: Executor, loops: Sequence[Loop]) -> None:
+def _warn_of_undeclared(executor: Executor, loops: Sequence[Loop]) -> None:
     for loop in loops:
         last = Turn(*(step * (loop.clones - 1) for step in loop.clone_step))
         for record in loop.transfers:
             size = executor.number(record.size, f"the length of {record.text}", record.source)
-            executor.need_declared(record, last, size)
+            executor.warn_of_undeclared(record, last, size)
 
 
 def _hints(loops: Sequence[Loop], obstacle: str, record: Record) -> Iterator[Hint]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hcclcheck.base.errors import InputWarning
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.task import Op, Slice, Task
 from hcclcheck.model.trace import NotifyKey
@@ -10,7 +11,7 @@ from hcclcheck.record.ccu.chip import Chip, Kernel, Unset, Value, buffers_in
 from hcclcheck.record.ccu.program import BUFFER_BYTES, TRANSFERS, WORD, SlotId, bits_of, is_buffer, number_of
 from hcclcheck.record.records import Record
 from hcclcheck.record.scheduler import Routine
-from hcclcheck.record.stops import Stop, cannot_judge, misuse
+from hcclcheck.record.stops import cannot_judge, misuse
 from hcclcheck.record.tracer import Lane
 from hcclcheck.record.world import Cursor, World
 
@@ -71,22 +72,27 @@ class Executor:
         notes = [f"it is first read at {' < '.join(map(str, value.first_read[:3]))}"] * (value.first_read != source)
         raise misuse(self.rank, f"{role} comes from {value.what}", source, f"in {self.at.context}", *notes)
 
-    def need_declared(self, record: Record, last: Turn, size: int) -> None:
-        """Raises Stop if a transfer leaves the kernel's own buffers or events. `last` is what the last clone adds."""
-        counts = self.kernel.program.counts
-        for handle in filter(is_buffer, (record.dst, *record.values) if size else ()):
-            used = buffers_in(number_of(handle) + last.buffer, size)
-            if used.stop > counts.buffers:
-                note = f"it moves {size:,} bytes from buffer {used.start} on, and a buffer holds {BUFFER_BYTES:,}"
-                raise self._undeclared(record, "ccu::CcuBuffer", used[-1], counts.buffers, last.buffer, note)
-        event = number_of(record.event) + last.event
-        if record.mask and event >= counts.events:
-            raise self._undeclared(record, "ccu::Event", event, counts.events, last.event)
+    def warn_of_undeclared(self, record: Record, last: Turn, size: int) -> None:
+        """For a transfer that leaves the kernel's own buffers or events. `last` is what the last clone adds.
 
-    def _undeclared(self, record: Record, kind: str, number: int, declared: int, added: int, *notes: str) -> Stop:
-        message = f"{record.text} reaches {kind} number {number:,}, but {self.kernel.name} declares only {declared}"
-        clone = [f"the last clone of its loop adds {added} to the number; make the ccu::Array longer"] * bool(added)
-        return misuse(self.rank, message, record.source, *notes, *clone)
+        It is no fault, as nothing says what lies there.
+        """
+        counts = self.kernel.program.counts
+        buffers = filter(is_buffer, (record.dst, *record.values) if size else ())
+        ends = {
+            "ccu::CcuBuffer": (
+                max((buffers_in(number_of(it) + last.buffer, size).stop for it in buffers), default=0),
+                counts.buffers,
+            ),
+            "ccu::Event": ((number_of(record.event) + last.event + 1) * bool(record.mask), counts.events),
+        }
+        for kind, (end, declared) in ends.items():
+            if end > declared and record.source:
+                message = f"{record.text} runs past the {declared} {kind} that {self.kernel.name} declares"
+                frame = record.source[0]
+                self.chip.warnings.add(
+                    InputWarning(f"{message}, where another kernel's may lie", frame.file, frame.line)
+                )
 
     def _value(self, handle: int, source: Stack) -> Value:
         slot = self.kernel.program.slots.get(handle)
@@ -123,7 +129,7 @@ class Executor:
         size = self.number(record.size, f"the length of {record.text}", record.source)
         # A loop group checks its bodies itself, for all clones at once.
         if not self.in_loop:
-            self.need_declared(record, self.turn, size)
+            self.warn_of_undeclared(record, self.turn, size)
         self.kernel.largest_transfer = max(self.kernel.largest_transfer, size)
         size *= max(1, self.turn.folded)
         event, bits = number_of(record.event) + self.turn.event, bits_of(record.mask)

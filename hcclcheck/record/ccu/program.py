@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
+from hcclcheck.model.stack import Stack
 from hcclcheck.record.records import Record
 
 WORD = 1 << 64
@@ -84,6 +86,7 @@ def read_programs(records: Iterable[Record]) -> Iterator[Program]:
             program.counts = Counts(*record.values)
         elif record.kind == "kernel":
             program.name, program.die = record.text, record.die
+            _drop_callers(program, record.source)
             yield program
 
 
@@ -108,3 +111,12 @@ def _add(program: Program, open_lists: list[list[Step]], record: Record) -> None
                 open_lists.append(steps[-1].body)
             elif record.op == "group":
                 program.loops = max(program.loops, record.count)
+
+
+def _drop_callers(program: Program, registration: Stack) -> None:
+    """The host code that registers a kernel is the same for all its instructions, and is not what runs them."""
+    depth = len(registration)
+    for outer in (*program.steps, *chain(*program.bodies.values())):
+        for record in (step.record for step in outer.and_all_inside()):
+            if len(record.source) > depth > 0 and record.source[-depth:] == registration:
+                record.source = record.source[:-depth]
