@@ -12,7 +12,8 @@ from hcclcheck.model.trace import NotifyKey, Trace
 from hcclcheck.model.wording import Wording
 from hcclcheck.readers.analyzer_950 import name_local_notifies
 from hcclcheck.readers.analyzer_ranks import absent_peer, renumber_ranks
-from hcclcheck.readers.analyzer_tasks import HCOMM_DTYPES, TaskParser
+from hcclcheck.readers.analyzer_tasks import TaskParser
+from hcclcheck.readers.analyzer_text import DumpText
 
 _HCCL_TASK = re.compile(r"rankIdx:([0-9]{1,20}), threadIdx:([0-9]{1,20}), ").search
 _HCCL_STREAM = re.compile(r"threadIdx ?: ?([0-9]{1,20}), taskNum ?: ?([0-9]{1,20})").search
@@ -30,17 +31,16 @@ _RULE = "-" * 55
 class Dump:
     line: int
     in_test: bool
-    # (first line number, text), used up by the parser so that text and tasks are not both held.
-    parts: list[tuple[int, str]] = field(default_factory=list)
+    # The parser uses it up, so that text and tasks are not both held.
+    text: DumpText = field(default_factory=DumpText)
     # Nothing shows that its end is there.
     open_ended: bool = False
 
 
 def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
     parser = _DumpParser()
-    dump.parts.reverse()
-    while dump.parts:
-        parser.feed(*dump.parts.pop())
+    for line, text in dump.text.use_up():
+        parser.feed(line, text)
     streams = list(parser.streams.values())
     # A dump that only lacks its end has all the order of the tasks that are there.
     damage = parser.damage or parser.wrong_count(may_end_early=dump.open_ended or not dump.in_test)
@@ -125,8 +125,10 @@ class _DumpParser:
 
     def wrong_count(self, may_end_early: bool) -> str | None:
         for stream, promised, line in self._promised:
+            if len(stream.tasks) == promised:
+                continue
             ends_early = stream is self._promised[-1][0] and len(stream.tasks) < promised
-            if len(stream.tasks) != promised and not (may_end_early and ends_early):
+            if not (may_end_early and ends_early):
                 cause = "the log is cut off or has lost lines" if len(stream.tasks) < promised else "lines were added"
                 return f"line {line} announces {promised} tasks, but {len(stream.tasks)} follow: {cause}"
         return None
@@ -165,7 +167,8 @@ class _DumpParser:
             self._open(self._rank, 0)
             self._usual_quoting = len(_QUOTING(line))
             if match[1]:
-                self.hcomm, self.tasks.dtypes = True, HCOMM_DTYPES
+                self.hcomm = True
+                self.tasks.use_hcomm_dtypes()
         elif self.hcomm and (match := _TASK_TAIL(line)) and not self._is_quote(line, match.start()):
             # This dialect announces no counts, so nothing else shows that a stream's last task is lost.
             self._lose(f"the task in line {number} has lost its beginning: other output broke into it")
@@ -174,11 +177,11 @@ class _DumpParser:
         return len(_QUOTING(line, 0, start)) > self._usual_quoting
 
     def _open(self, rank: int, stream: int) -> None:
-        if (rank, stream) not in self.streams:
-            self.streams[rank, stream] = Stream(rank, stream, [], array("l"))
-        self._stream, self._prefix = self.streams[rank, stream], _NO_STREAM
-        assert isinstance(self._stream.lines, array)
-        self._lines = self._stream.lines
+        opened = self.streams.get((rank, stream))
+        if opened is None:
+            opened = self.streams[rank, stream] = Stream(rank, stream, [], array("l"))
+        assert isinstance(opened.lines, array)
+        self._stream, self._lines, self._prefix = opened, opened.lines, _NO_STREAM
 
     def _add(self, number: int, rank: int, stream: int, text: str) -> None:
         opened = self.hcomm or (self._promised and self._promised[-1][0] is self._stream)

@@ -119,7 +119,7 @@ class _Splitter:
         dump.open_ended = not closed and (dump.in_test or self._source.cut_off)
         seen = self._seen.setdefault(self._test, set())
         if more or seen:
-            fingerprint = hash(tuple(found.rstrip() for _, text in dump.parts for found in _DUMP_TEXT.findall(text)))
+            fingerprint = hash(tuple(it.rstrip() for text in dump.text.texts() for it in _DUMP_TEXT.findall(text)))
             if fingerprint in seen:
                 return
             seen.add(fingerprint)
@@ -142,13 +142,13 @@ class _Splitter:
     def _keep(self, line: int, text: str) -> None:
         # Long stretches of other output are dropped, so that memory follows the dump.
         if self._dump is not None and ("Id" in text or " id " in text or not text.endswith("\n")):
-            self._dump.parts.append((line, text))
+            self._dump.text.add(line, text)
 
 
 def _marks(block: str) -> list[re.Match[str]]:
     """Googletest's lines and rank headings. `str.find` runs over task lines many times faster than a pattern."""
     marks = []
-    searches = ((" ]", _TEST_MARK, (10,)), ("=] R", _ANNOUNCEMENT, (10,)), ("d is", _RANK_HEADING, (5, 6)))
+    searches = ((" ]", _TEST_MARK, (10,)), ("[==========]", _ANNOUNCEMENT, (0,)), ("d is", _RANK_HEADING, (5, 6)))
     for needle, pattern, backs in searches:
         at = block.find(needle)
         while at >= 0:

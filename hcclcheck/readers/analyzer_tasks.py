@@ -1,6 +1,7 @@
 """The text of one task in the analyzer's log, in either dialect."""
 
 import re
+from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_NUMBER, check_limit
@@ -42,10 +43,24 @@ _MOVES = {
 }
 _POST, _WAIT = Op.POST, Op.WAIT
 
+# It cuts the text of a move into its head and its two slices.
+_CUT = "Slice="
+
+
+class _Head(NamedTuple):
+    """All that the text of a move says ahead of its slices."""
+
+    op: Op
+    peer: int | None
+    link: str
+    reduce: str | None
+    dtype: str | None
+    dst_is_first: bool
+
 
 class TaskParser:
     def __init__(self) -> None:
-        self.dtypes = HCCL_DTYPES
+        self._dtypes = HCCL_DTYPES
         # Tasks by their text. The caller looks here first.
         self.known: dict[str, Task] = {}
         # The (peer, notify) of posts and waits whose tag hides which notify they use.
@@ -56,6 +71,15 @@ class TaskParser:
         self._moves: dict[str, Task] = {}
         self._slices: dict[str, Slice] = {}
         self._ranks: dict[str, int] = {}
+        # The three pieces of moves that were whole. A new move is mostly made of pieces that are known.
+        self._heads: dict[str, _Head] = {}
+        self._firsts: dict[str, Slice] = {}
+        self._seconds: dict[str, Slice] = {}
+
+    def use_hcomm_dtypes(self) -> None:
+        if self._dtypes is not HCOMM_DTYPES:
+            self._dtypes = HCOMM_DTYPES
+            self._heads.clear()
 
     def parse(self, text: str) -> Task | None:
         """None if the text is no whole task."""
@@ -66,21 +90,8 @@ class TaskParser:
             task = Task(_POST if match[1] else _WAIT, None, match[2])
         elif text in self._moves:
             task = self._moves[text]
-        elif match := _MOVE(text):
-            kind, peer, link, dtype, operator, first, second = match.groups()
-            op, remote, reduces, swapped = _MOVES.get(kind, (None, False, False, False))
-            if op is None or remote == (peer is None) or reduces == (dtype is None):
-                return None
-            slices = self._slices
-            src, dst = slices.get(first) or self._slice(first), slices.get(second) or self._slice(second)
-            if src is None or dst is None:
-                return None
-            if swapped:
-                src, dst = dst, src
-            task = Task(op, self._rank(peer) if remote else None, "", "rdma" if link == "RDMA" else "sdma", src, dst)
-            if reduces:
-                task.reduce, task.dtype = self._reduction(int(operator), int(dtype))
-            self._moves[text] = task
+        elif _CUT in text and (move := self._move(text)):
+            task = self._moves[text] = move
         elif match := _SIGNAL(text):
             post, peer, number, link, kind, tag = match.groups()
             parts = (number, link if link != "SDMA" else None, kind if kind != "READY" or not number else None)
@@ -100,8 +111,41 @@ class TaskParser:
             self.known.clear()
         if len(self._moves) > 10_000:
             self._moves.clear()
-        if len(self._slices) > 100_000:
-            self._slices.clear()
+        for table in (self._slices, self._heads, self._firsts, self._seconds):
+            if len(table) > 100_000:
+                table.clear()
+
+    def _move(self, text: str) -> Task | None:
+        pieces = text.split(_CUT)
+        head = first = second = None
+        if len(pieces) == 3:
+            head, first, second = self._heads.get(pieces[0]), self._firsts.get(pieces[1]), self._seconds.get(pieces[2])
+        if not (head and first and second):
+            parts = self._parts_of_move(text)
+            if parts is None:
+                return None
+            head, first, second = parts
+            if len(pieces) == 3:
+                self._heads[pieces[0]], self._firsts[pieces[1]], self._seconds[pieces[2]] = parts
+        if head.dst_is_first:
+            first, second = second, first
+        return Task(head.op, head.peer, "", head.link, first, second, head.reduce, head.dtype)
+
+    def _parts_of_move(self, text: str) -> tuple[_Head, Slice, Slice] | None:
+        match = _MOVE(text)
+        if match is None:
+            return None
+        kind, peer, link, dtype, operator, first_text, second_text = match.groups()
+        op, remote, reduces, dst_is_first = _MOVES.get(kind, (None, False, False, False))
+        if op is None or remote == (peer is None) or reduces == (dtype is None):
+            return None
+        first = self._slices.get(first_text) or self._slice(first_text)
+        second = self._slices.get(second_text) or self._slice(second_text)
+        if first is None or second is None:
+            return None
+        reduce, dtype = self._reduction(int(operator), int(dtype)) if reduces else (None, None)
+        rank = self._rank(peer) if remote else None
+        return _Head(op, rank, "rdma" if link == "RDMA" else "sdma", reduce, dtype, dst_is_first), first, second
 
     def _rank(self, text: str) -> int:
         return self._ranks.get(text) or self._ranks.setdefault(text, int(text))
@@ -123,6 +167,6 @@ class TaskParser:
     def _reduction(self, operator: int, dtype: int) -> tuple[str, str]:
         if operator >= len(OPERATORS):
             raise InputError(f"reduceOp={operator} is none of HCCL's operators (0 sum, 1 prod, 2 max, 3 min)")
-        if dtype not in self.dtypes:
+        if dtype not in self._dtypes:
             raise InputError(f"dataType={dtype} is none of HCCL's data types")
-        return OPERATORS[operator], self.dtypes[dtype]
+        return OPERATORS[operator], self._dtypes[dtype]

@@ -14,6 +14,8 @@ from hcclcheck.readers.native.checked import StreamPart
 from hcclcheck.readers.native.parts import case_keys_from, params_among, stream_from
 
 _DEFAULTS = Params(dtype="fp32", reduce="sum", root=0)
+# Twice as quick as calling the class, which matters once for each task.
+_new = tuple.__new__
 _USED_BY = {
     **dict.fromkeys(("counts", "displs"), WITH_COUNTS),
     **dict.fromkeys(("send_counts", "send_displs", "recv_displs"), WITH_SEND_COUNTS),
@@ -103,21 +105,24 @@ def _check_streams(trace: Trace, items: Seq) -> None:
 
 
 def _edges(parts: list[StreamPart]) -> list[tuple[TaskId, TaskId]]:
-    named: dict[str, tuple[TaskId, int]] = {}
-    for stream, links in parts:
-        for position, linked in links:
-            if linked.id is None:
-                continue
-            line = stream.lines[position]
-            if linked.id in named:
-                raise InputError(f"id: '{linked.id[:80]}' is used on line {named[linked.id][1]} already", line=line)
-            named[linked.id] = TaskId(stream.rank, stream.id, position), line
+    # One object for each task, which all of its edges share.
+    places = [[_new(TaskId, (it.rank, it.id, position)) for position, _ in links] for it, links in parts]
+    named: dict[str, TaskId] = {}
+    for (stream, links), own in zip(parts, places, strict=True):
+        for (position, linked), place in zip(links, own, strict=True):
+            if linked.id is not None and named.setdefault(linked.id, place) is not place:
+                message = f"id: '{linked.id[:80]}' is used on line {_line_of(named[linked.id], parts)} already"
+                raise InputError(message, line=stream.lines[position])
     edges = []
-    for stream, links in parts:
-        for position, linked in links:
+    for (stream, links), own in zip(parts, places, strict=True):
+        for (position, linked), place in zip(links, own, strict=True):
             for earlier in linked.after:
                 if earlier not in named:
                     hint = near_spelling(earlier, named) if len(named) < 10_000 else ""
                     raise InputError(f"after: no task has the id '{earlier[:80]}'{hint}", line=stream.lines[position])
-                edges.append((named[earlier][0], TaskId(stream.rank, stream.id, position)))
+                edges.append((named[earlier], place))
     return edges
+
+
+def _line_of(task: TaskId, parts: list[StreamPart]) -> int:
+    return next(it.lines[task.position] for it, _ in parts if (it.rank, it.id) == (task.rank, task.stream))

@@ -1,12 +1,14 @@
 """Tasks and streams that have been checked, but whose ids are not yet edges."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from hcclcheck.model.task import Stream, Task
 
 
-class Linked(NamedTuple):
+@dataclass(slots=True)
+class Linked:
     """A task with an `id` or an `after`."""
 
     task: Task

@@ -85,7 +85,7 @@ class JsonCaseParser(JsonParser):
             return None
         end = _STREAM_END.match(self.text, found[1])
         if end is None:
-            self._budget.tasks -= len(found[0])
+            self._task_lists.put_back(start.end(), found)
             return None
         self._budget.spend_stream(self.line)
         self.move_to(end.end())

@@ -19,6 +19,8 @@ from hcclcheck.readers.native.plain import plain_task
 
 _STARTS_WITH_TASK = re.compile(r"[ \t\n]*\{")
 _LIST_END = re.compile(r"\}[ \t\n]*\]")
+# The `id` and the `after` at the end of a task, as we write them.
+_LINKS = re.compile(r'(?:, "id": "([\w.-]+)")?(?:, "after": \["([\w.-]+(?:", "[\w.-]+)*)"\])?', re.ASCII).fullmatch
 _MOST_REMEMBERED = 1 << 18
 _LONGEST_PIECE = 1 << 16
 # `int` refuses NaN and Infinity, which are not JSON.
@@ -39,9 +41,13 @@ class TaskLists(dict[str, Task | Linked]):
         self._next_end = -1, -1
         self._only_tasks = True
         self._one_a_line = True
+        self._put_back: dict[int, tuple[Seq, int]] = {}
 
     def read(self, start: int, line: int) -> tuple[Seq, int] | None:
         """The list whose `[` stands just ahead of `start`, and where it ends."""
+        if again := self._put_back.pop(start, None):
+            self._budget.spend_tasks(len(again[0]), line)
+            return again
         if not _STARTS_WITH_TASK.match(self._text, start):
             return None
         if self._next_end[0] < start:
@@ -70,7 +76,27 @@ class TaskLists(dict[str, Task | Linked]):
             self.clear()
         return tasks, end
 
+    def put_back(self, start: int, found: tuple[Seq, int]) -> None:
+        """Keeps what `read` gave for the next time that it is asked for."""
+        self._budget.tasks -= len(found[0])
+        self._put_back[start] = found
+
     def __missing__(self, piece: str) -> Task | Linked:
+        """Ids make the text of each task new, but the rest of it is mostly known."""
+        cut = piece.rfind(', "id": "')
+        if cut < 0:
+            cut = piece.rfind(', "after": ["')
+        links = _LINKS(piece, cut) if cut > 0 and len(piece) <= _LONGEST_PIECE else None
+        if links:
+            rest = piece[:cut]
+            task = self.get(rest) or self._parse(rest)
+            if type(task) is Task:
+                self._only_tasks = False
+                label, after = links.groups()
+                return Linked(task, label, tuple(after.split('", "')) if after else ())
+        return self._parse(piece)
+
+    def _parse(self, piece: str) -> Task | Linked:
         ahead, _, inside = piece.partition("{")
         if ahead.strip(" \t\n") != "," or len(inside) > _LONGEST_PIECE:
             raise _NoShortcut

@@ -24,6 +24,7 @@ INFERABLE = (
 
 # By name: the op, whether it moves bytes, whether it must have a peer, whether it reduces.
 _OPS = {op.value: (op, op in MOVES, op in READS | WRITES, op in REDUCES) for op in Op if op is not Op.ZERO}
+_NOP = Op.NOP
 _LINKS = {link: link for link in LINKS}
 _BUFFERS = {name: name for name in ("input", "output", "ccl")}
 
@@ -39,11 +40,11 @@ def plain_task(node: dict[str, Any]) -> Task | Linked | None:
     try:
         op, moves, remote, reduces = _OPS[node["op"]]
         peer = None
-        if remote or ("peer" in node and not moves and op is not Op.NOP):
+        if remote or ("peer" in node and not moves and op is not _NOP):
             peer = _number(node["peer"])
         if moves:
             task, used = Task(op, peer, "", "sdma", _slice(node["src"]), _slice(node["dst"])), 3
-        elif op is Op.NOP:
+        elif op is _NOP:
             task, used = Task(op), 1
         else:
             task, used = Task(op, peer, _label(node["notify"]), "sdma", NO_SLICE, NO_SLICE), 2
@@ -66,7 +67,8 @@ def _with_options(task: Task, node: dict[str, Any], left: int, reduces: bool) ->
         return task
     if left != ("id" in node) + ("after" in node):
         raise _NotPlain
-    return Linked(task, _label(node["id"]) if "id" in node else None, _labels(node.get("after", [])))
+    after = tuple(map(_label, _list(node["after"]))) if "after" in node else ()
+    return Linked(task, _label(node["id"]) if "id" in node else None, after)
 
 
 @lru_cache(maxsize=4096)
