@@ -34,6 +34,11 @@ class Blocks(Generic[Value]):
         inner = starts[first:last]
         return list(zip([start, *inner], [*inner, end], self._values[first - 1 : last], strict=True))
 
+    def only(self, start: int, end: int) -> Value | None:
+        """A shortcut for `get`: the value of a range that lies in one block. None says nothing."""
+        first = bisect_right(self._starts, start)
+        return self._values[first - 1] if end <= self._starts[first] and not self._pages else None
+
     def set(self, start: int, end: int, value: Value) -> None:
         if self._pages:
             self._set_paged(start, end, value)

@@ -62,6 +62,11 @@ class Graph:
         return max(self.run_of(task).call, 0)
 
     @cached_property
+    def main_runs(self) -> dict[tuple[int, int], Run]:
+        """Those of stream 0, by rank and call."""
+        return {(run.stream.rank, run.call): run for run in self.runs if run.stream.id == 0}
+
+    @cached_property
     def _run_starts(self) -> list[int]:
         return [run.start for run in self.runs]
 
@@ -88,15 +93,18 @@ class Graph:
         self.tasks.append(Task(Op.NOP))
 
     def _number_edges(self) -> None:
+        runs_of_call: dict[int, list[Run]] = {}
+        for run in self.runs if any(trace.edges for trace in self.calls) else ():
+            runs_of_call.setdefault(run.call, []).append(run)
         for call, trace in enumerate(self.calls):
             for calls_back, earlier, later in trace.edges_from_before:
                 self.stated_edges.append((self.number(earlier, call - calls_back), self.number(later, call)))
             if not trace.edges:
                 continue
-            starts = {(run.stream.rank, run.stream.id): run.start for run in self.runs if run.call == call}
+            starts = {(run.stream.rank, run.stream.id): run.start for run in runs_of_call[call]}
             self.stated_edges += [
-                (starts[rank, stream] + position, starts[later_rank, later_stream] + later_position)
-                for (rank, stream, position), (later_rank, later_stream, later_position) in trace.edges
+                (starts[first.rank, first.stream] + first.position, starts[then.rank, then.stream] + then.position)
+                for first, then in trace.edges
             ]
 
     def _find_lanes(self) -> list[int]:

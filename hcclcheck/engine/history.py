@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from hcclcheck.engine.blocks import Blocks
 from hcclcheck.engine.content import Source
 from hcclcheck.engine.layout import Layout
 from hcclcheck.engine.moves import Move
@@ -15,6 +16,8 @@ from hcclcheck.model.task import INPUT
 
 # Scanning a space's writes is quicker than building a tree, until they have been scanned this many times over.
 _SCANS_PER_TREE = 200
+# The same for a map of the last write to each byte, which is far quicker to build but knows only the end.
+_SCANS_PER_MAP = 8
 _MOST_ORIGINS = 200_000
 # A byte that is copied to very many places of one buffer is not followed to all of them.
 _MOST_COPIES = 16
@@ -77,6 +80,7 @@ class History:
         self._layout = layout
         self._schedule = schedule
         self._trees: dict[int, Any] = {}
+        self._maps: dict[int, Blocks[int | None]] = {}
         self._scanned: dict[int, int] = {}
         self._starts: dict[int, list[int]] = {}
 
@@ -94,12 +98,17 @@ class History:
         """The step of the last move that wrote this byte, before step `before` or at all."""
         timeline, steps = self.timeline, self._writes.get(space, [])
         before = len(timeline) if before is None else before
-        if self._scanned.get(space, 0) > _SCANS_PER_TREE * len(steps):
+        scanned = self._scanned.get(space, 0)
+        if scanned > _SCANS_PER_MAP * len(steps):
+            last = self._map(space).get(offset, offset + 1)[0][2] if offset >= 0 else None
+            if last is None or last < before:
+                return last
+        if scanned > _SCANS_PER_TREE * len(steps):
             return max((hit.data for hit in self._tree(space).at(offset) if hit.data < before), default=None)
         end = index = bisect_left(steps, before)
         while index and not (move := timeline[steps[index - 1]]).start <= offset < move.end:
             index -= 1
-        self._scanned[space] = self._scanned.get(space, 0) + end - index
+        self._scanned[space] = scanned + end - index
         return steps[index - 1] if index else None
 
     def last_writer(self, space: int, offset: int, before: int | None = None) -> Move | None:
@@ -166,6 +175,14 @@ class History:
         for step, move in enumerate(self.timeline):
             steps.setdefault(move.dst, []).append(step)
         return steps
+
+    def _map(self, space: int) -> Blocks[int | None]:
+        if space not in self._maps:
+            blocks = self._maps[space] = Blocks(None, merge=False)
+            for step in self._writes.get(space, []):
+                if (move := self.timeline[step]).size:
+                    blocks.set(move.start, move.end, step)
+        return self._maps[space]
 
     def _tree(self, space: int) -> Any:
         if space not in self._trees:

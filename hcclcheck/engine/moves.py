@@ -8,11 +8,16 @@ from hcclcheck.engine.graph import Graph, Run
 from hcclcheck.engine.layout import Layout
 from hcclcheck.model.task import READS, REDUCES, WRITES, Op
 
+_ZERO = Op.ZERO
+
 
 class Touch(Enum):
     READ = 0
     REDUCE = 1
     WRITE = 2
+
+    # Enum's own is written in Python, and accesses are hashed in bulk.
+    __hash__ = object.__hash__
 
 
 class Access(NamedTuple):
@@ -84,10 +89,11 @@ def _add_moves(run: Run, layout: Layout, moves: dict[int, Move], offsets: dict[i
     call, rank, shared = run.call, run.stream.rank, offsets.setdefault
     regions = layout.regions[call]
     for number, task in enumerate(run.stream.tasks, run.start):
-        dst_buffer, dst_offset, size = task.dst
-        if not dst_buffer:
+        target = task.dst
+        if not target.buffer:
             continue
-        src_buffer, src_offset, src_size = task.src
+        source = task.src
+        dst_buffer, size, src_buffer, src_size = target.buffer, target.size, source.buffer, source.size
         op, peer = task.op, task.peer
         src_rank = dst_rank = rank
         if peer is not None:
@@ -95,16 +101,17 @@ def _add_moves(run: Run, layout: Layout, moves: dict[int, Move], offsets: dict[i
                 dst_rank = peer
             elif op in READS:
                 src_rank = peer
-        elif op is Op.ZERO:
+        elif op is _ZERO:
             src_size = size
-        src, src_base, src_limit = regions.get((src_rank, src_buffer)) or layout.region(call, src_rank, src_buffer)
-        dst, base, limit = regions.get((dst_rank, dst_buffer)) or layout.region(call, dst_rank, dst_buffer)
-        src_start, start = src_base + src_offset, base + dst_offset
+        read = regions.get((src_rank, src_buffer)) or layout.region(call, src_rank, src_buffer)
+        written = regions.get((dst_rank, dst_buffer)) or layout.region(call, dst_rank, dst_buffer)
+        src, dst = read.space, written.space
+        src_start, start = read.base + source.offset, written.base + target.offset
         reduces = op in REDUCES
         if src_size == size and (not size or (src == dst and src_start == start and not reduces)):
             continue
         src_end, end = src_start + src_size, start + size
         moves[number] = Move(
-            number, src, shared(src_start, src_start), shared(src_end, src_end), src_limit,
-            dst, shared(start, start), shared(end, end), limit, reduces,
+            number, src, shared(src_start, src_start), shared(src_end, src_end), read.end,
+            dst, shared(start, start), shared(end, end), written.end, reduces,
         )  # fmt: skip

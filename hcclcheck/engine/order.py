@@ -1,7 +1,8 @@
 """Exact answers to "is this task before that one?", for very many questions at once.
 
 A clock over all streams is too big (a 256-rank mesh has 65,536), and most questions are settled a few edges away. So
-each is first tried by a short search. The rest are answered together, by flowing one bit for each along all edges.
+each is first tried by a short walk, and by a search where that pays. The rest are answered together, by flowing one bit
+for each along all edges.
 """
 
 from collections import deque
@@ -18,6 +19,8 @@ _SEARCH_STEPS = range(24)
 _SEARCH_BRANCHES = 3
 # How many later questions skip the search for each one that it fails, once failures have used up its credit.
 _FAILED_SEARCH_COST = 20
+# One search takes about as long as a flow through so many tasks.
+_TASKS_PER_SEARCH = 30
 _FLOW_BITS_IN_ALL_LANES = 1 << 29
 _LEAST_BATCH, _LARGEST_BATCH = 1024, 8192
 
@@ -38,8 +41,8 @@ class Order:
         # How many bits flow at once.
         self.batch = max(_LEAST_BATCH, min(_LARGEST_BATCH, _FLOW_BITS_IN_ALL_LANES // (len(graph.lane_starts) + 1)))
 
-    def surely_before(self, first: int, second: int) -> bool:
-        """True if a short search finds the way. False says nothing: put the question to `unordered`."""
+    def plainly_before(self, first: int, second: int) -> bool:
+        """True if a walk of a few edges finds the way. False says nothing: put the question to `unordered`."""
         lane, latest_source = self.lane, self._latest_source
         goal = lane[first]
         if lane[second] == goal:
@@ -58,6 +61,14 @@ class Order:
                 break
             if lane[task] == goal and task <= second:
                 return True
+        return False
+
+    def surely_before(self, first: int, second: int) -> bool:
+        """As `plainly_before`, but a short search follows the walk."""
+        if self.plainly_before(first, second):
+            return True
+        if self.lane[first] == self.lane[second]:
+            return False
         if self._search_credit <= 0:
             # Where most searches fail, leave them to the flow, and try again only now and then.
             self._search_credit += 1
@@ -68,10 +79,17 @@ class Order:
 
     def before(self, first: int, second: int) -> bool:
         """For a few questions. Each can take a pass over all tasks."""
-        return self.surely_before(first, second) or not self.unordered([(first, second)])
+        return self.surely_before(first, second) or not self._unordered_by_flow([(first, second)])
 
     def unordered(self, questions: Iterable[Question]) -> set[Question]:
         """The questions whose answer is no."""
+        left = list(questions)
+        flows = -(-len({first for first, _ in left}) // self.batch)
+        if len(left) * _TASKS_PER_SEARCH < flows * len(self.lane):
+            left = [question for question in left if not self.surely_before(*question)]
+        return self._unordered_by_flow(left)
+
+    def _unordered_by_flow(self, questions: list[Question]) -> set[Question]:
         seconds: dict[int, list[int]] = {}
         for first, second in questions:
             seconds.setdefault(first, []).append(second)

@@ -1,5 +1,6 @@
 """Which post each wait takes."""
 
+from array import array
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -59,11 +60,12 @@ class Pairing:
         return users
 
 
-def _number_notifies(graph: Graph) -> tuple[list[int], int]:
+def _number_notifies(graph: Graph) -> tuple[Sequence[int], int]:
     """`Pairing.signal`, and the number of notifies."""
     # One table for each waiting rank keeps the tables small enough for the processor's cache.
     tables: dict[int, dict[tuple[int, str], int]] = {}
-    signals: list[int] = []
+    # A list would hold an object for each number.
+    signals = array("i")
     add, post, wait, fresh = signals.append, Op.POST, Op.WAIT, 1
     for run in graph.runs:
         rank = run.stream.rank

@@ -55,7 +55,7 @@ def _queues(graph: Graph, schedule: Schedule, order: Order) -> list[list[int]]:
         if task.link == "rdma" and task.peer is not None and (task.op in WRITES or task.op is Op.POST):
             by_pair.setdefault((graph.rank_of(number), task.peer), []).append(number)
     neighbours = (pair for tasks in by_pair.values() for pair in pairwise(tasks))
-    unordered = order.unordered(pair for pair in neighbours if not order.surely_before(*pair))
+    unordered = order.unordered(pair for pair in neighbours if not order.plainly_before(*pair))
     queues: dict[tuple[int, int, int | None], list[int]] = {}
     for (rank, peer), tasks in by_pair.items():
         # Streams that feed one queue in no fixed order can count on nothing but their own order in it.

@@ -117,17 +117,32 @@ class Replay:
             start = max(start, last)
 
     def _copy(self, move: Move, start: int, end: int, delta: int, call: int) -> None:
-        pieces = self.read(move.src, start - delta, end - delta, call)
-        put = self.memory[move.dst].set
-        if len(pieces) == 1:
+        held = self.memory[move.src].only(start - delta, end - delta)
+        if held and held.call == call:
             # With the move's own numbers, since those objects are shared.
-            ((_, _, held),) = pieces
-            put(start, end, held.moved(delta) if held and delta else held)
+            self.memory[move.dst].set(start, end, held.moved(delta) if delta else held)
             return
-        for first, last, held in pieces:
+        put = self.memory[move.dst].set
+        for first, last, held in self.read(move.src, start - delta, end - delta, call):
             put(first + delta, last + delta, held.moved(delta) if held and delta else held)
 
     def _reduce(self, move: Move, start: int, end: int, delta: int, call: int) -> None:
+        """Nearly always, each side is one block of whole elements, from the same offset of the inputs."""
+        blocks = self.memory[move.dst]
+        old, added = blocks.only(start, end), self.memory[move.src].only(start - delta, end - delta)
+        if (
+            old and added
+            and old.ranks and added.ranks
+            and not (old.mixture or added.mixture)
+            and old.call == added.call == call
+            and old.shift == added.shift - delta
+            and not (start + old.shift) % self._units[call]
+        ):  # fmt: skip
+            blocks.set(start, end, self._sum(old, added.moved(delta) if delta else added))
+        else:
+            self._reduce_pieces(move, start, end, delta, call)
+
+    def _reduce_pieces(self, move: Move, start: int, end: int, delta: int, call: int) -> None:
         put, src_start = self.memory[move.dst].set, start - delta
         pieces = self.read(move.src, src_start, end - delta, call)
         for first, last, held in pieces:

@@ -1,6 +1,6 @@
 """Runs the streams once, to pair each wait with its post and to find one legal order."""
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -64,11 +64,12 @@ class Schedule:
             task, end = cursors[lane], ends[lane]
             latest = latest_source[task - 1] if task > starts[lane] else NONE
             while task < end:
-                if gates and task in gates.unmet:
+                if gates:
                     if gates.unmet[task]:
                         gates.held.add(task)
                         break
-                    latest = gates.opener[task]
+                    if gates.opener[task] != NONE:
+                        latest = gates.opener[task]
                 signal = signals[task]
                 if signal > 0:
                     if posted[signal] < 0:
@@ -96,7 +97,7 @@ class Schedule:
                     last_wait[signal] = task
                 latest_source[task] = latest
                 ran(task)
-                if gates and task in gates.targets:
+                if gates and gates.edges.target[task] != NONE:
                     gates.pass_on(task)
                 task += 1
             cursors[lane] = task
@@ -122,16 +123,17 @@ class _Gates:
 
     def __init__(self, graph: Graph, ready: deque[int]) -> None:
         self._lane, self._ready = graph.lane, ready
-        self.unmet = dict(Counter(later for _, later in graph.stated_edges))
-        self.targets: dict[int, list[int]] = {}
-        for earlier, later in graph.stated_edges:
-            self.targets.setdefault(earlier, []).append(later)
+        none = [NONE] * len(graph.tasks)
+        self.edges = Edges(none, none, none).with_more(graph.stated_edges)
+        self.unmet = [0] * len(graph.tasks)
+        for _, later in graph.stated_edges:
+            self.unmet[later] += 1
         self.held: set[int] = set()
         # For a task whose gate is open, the last that it had to wait for.
-        self.opener: dict[int, int] = {}
+        self.opener = none.copy()
 
     def pass_on(self, task: int) -> None:
-        for later in self.targets[task]:
+        for later in self.edges.out_of(task):
             self.unmet[later] -= 1
             if not self.unmet[later]:
                 self.opener[later] = task

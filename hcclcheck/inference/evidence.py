@@ -7,7 +7,7 @@ from functools import cached_property
 from hcclcheck.engine import Blocks, Facts, Piece, analyse
 from hcclcheck.model.collectives import UNBOUNDED, Collective
 from hcclcheck.model.params import Params
-from hcclcheck.model.task import INPUT, OUTPUT
+from hcclcheck.model.task import INPUT, OUTPUT, Slice
 from hcclcheck.model.trace import Trace
 
 
@@ -20,14 +20,21 @@ class Evidence:
     def reach(self) -> dict[str, list[int]]:
         """For the input and the output, how far each rank's is touched."""
         reach = {INPUT: [0] * self.ranks, OUTPUT: [0] * self.ranks}
+
+        def extend(rank: int, piece: Slice) -> None:
+            end, ends = piece.offset + piece.size, reach[piece.buffer]
+            # An offset that has wrapped around says nothing about the size.
+            if rank < self.ranks and piece.size and ends[rank] < end < UNBOUNDED // 2:
+                ends[rank] = end
+
         for stream in self.trace.streams:
             for task in stream.tasks:
-                if task.notify or not (task.src.size or task.dst.size):
+                if task.notify:
                     continue
-                for rank, piece in ((task.src_rank(stream.rank), task.src), (task.dst_rank(stream.rank), task.dst)):
-                    # An offset that has wrapped around says nothing about the size.
-                    if piece.buffer in reach and rank < self.ranks and piece.size and piece.end < UNBOUNDED // 2:
-                        reach[piece.buffer][rank] = max(reach[piece.buffer][rank], piece.end)
+                if task.src.buffer in reach:
+                    extend(task.src_rank(stream.rank), task.src)
+                if task.dst.buffer in reach:
+                    extend(task.dst_rank(stream.rank), task.dst)
         return reach
 
     @cached_property

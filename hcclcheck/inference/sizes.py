@@ -1,6 +1,6 @@
 """Block size, root and pairs of the collectives whose ranks all have one count."""
 
-from collections import Counter
+from collections import Counter, deque
 
 from hcclcheck.inference.evidence import Evidence
 from hcclcheck.model.collectives import ROOTED, WIDE_INPUT, WIDE_OUTPUT
@@ -50,6 +50,8 @@ def pairs(evidence: Evidence) -> tuple[tuple[int, int], ...]:
     """Each rank whose output is touched has a sender, and each whose input is touched a receiver."""
     senders: dict[int, int] = {}
     crossings = [pair for pair, _ in evidence.crossings.most_common()]
+    # For each receiver, the rank from which most bytes come directly.
+    direct = {receiver: sender for sender, receiver in reversed(crossings)}
     sending = [rank for rank in range(evidence.ranks) if evidence.reach[INPUT][rank]]
     for receiver in range(evidence.ranks):
         received: Counter[int] = Counter()
@@ -59,12 +61,16 @@ def pairs(evidence: Evidence) -> tuple[tuple[int, int], ...]:
         if received:
             senders[receiver] = received.most_common(1)[0][0]
         elif evidence.reach[OUTPUT][receiver]:
-            direct = (sender for sender, to in crossings if to == receiver)
-            senders[receiver] = next(direct, next((it for it in sending if it != receiver), receiver))
+            senders[receiver] = direct.get(receiver, next((it for it in sending if it != receiver), receiver))
+    unpaired = set(sending) - set(senders.values())
     for sender, receiver in crossings:
-        if sender in sending and sender not in senders.values():
-            senders.setdefault(receiver, sender)
+        if sender in unpaired and receiver not in senders:
+            senders[receiver] = sender
+            unpaired.remove(sender)
+    idle = deque(rank for rank in range(evidence.ranks) if rank not in senders)
     for sender in set(sending) - set(senders.values()):
-        idle = (rank for rank in range(evidence.ranks) if rank != sender and rank not in senders)
-        senders.setdefault(next(idle, sender), sender)
+        receiver = next((rank for rank in idle if rank != sender), sender)
+        if receiver not in senders:
+            senders[receiver] = sender
+            idle.remove(receiver)
     return tuple(sorted((sender, receiver) for receiver, sender in senders.items()))

@@ -1,6 +1,8 @@
 """Where one fault hides another: data that a reported fault has corrupted or lost is not reported again."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple
 
 from hcclcheck.engine import Blocks, Facts, ReplaySettings, Touch, WrongRange
 from hcclcheck.model.collectives import ranks_in
@@ -12,6 +14,14 @@ from hcclcheck.rules.slices import BadMove
 
 # (task, start, end): bytes that the task writes.
 _Written = tuple[int, int, int]
+
+
+class _Inputs(NamedTuple):
+    """The same bytes of the input of each rank in a bit mask."""
+
+    ranks: int
+    start: int
+    end: int
 
 
 def without_corrupted_data(facts: Facts, reported: Iterable[Finding], ignored: frozenset[str], trees: bool) -> Facts:
@@ -36,12 +46,13 @@ def without_lost_data(facts: Facts, reported: Iterable[Finding], about_data: Seq
     stray = {task for finding in reported if _loses_data(finding) for task in finding.tasks}
     if not stray or not about_data:
         return about_data
-    carried = _inputs_carried_by(facts, stray)
+    # Many ranks lack the same bytes, and each answer takes a look at every absent rank.
+    were_carried = cache(partial(_are_among, _inputs_carried_by(facts, stray)))
     return [
         finding
         for finding in about_data
         if finding.code not in ("missing-data", "reduce-missing-rank")
-        or not (isinstance(finding, WrongResult) and _all_absent_are_among(finding.wrong, carried))
+        or not (isinstance(finding, WrongResult) and all(map(were_carried, _absent(finding.wrong))))
     ]
 
 
@@ -75,27 +86,34 @@ def _loses_data(finding: Finding) -> bool:
 def _inputs_carried_by(facts: Facts, tasks: set[int]) -> dict[int, Blocks[bool]]:
     """For each rank, the bytes of its input that those moves read."""
     replay, done = facts.new_replay(), 0
-    carried: dict[int, Blocks[bool]] = {}
+    # For each range of input offsets, the mask of the ranks.
+    ranks_by_range: dict[tuple[int, int], int] = {}
     for step, move in enumerate(facts.timeline):
         if move.task in tasks and move.src_size:
             replay.run(facts.timeline[done:step])
             done = step
             for start, end, held in replay.memory[move.src].get(move.src_start, move.src_end):
-                for rank, offset in held.sources(start) if held else ():
-                    if rank not in carried:
-                        carried[rank] = Blocks(False, merge=True)
-                    carried[rank].set(max(offset, 0), offset + end - start, True)
+                for layer in held.layers if held else ():
+                    offsets = start + layer.shift, end + layer.shift
+                    ranks_by_range[offsets] = ranks_by_range.get(offsets, 0) | layer.ranks
+    carried: dict[int, Blocks[bool]] = {}
+    for (start, end), ranks in ranks_by_range.items():
+        for rank in ranks_in(ranks):
+            if rank not in carried:
+                carried[rank] = Blocks(False, merge=True)
+            carried[rank].set(max(start, 0), end, True)
     return carried
 
 
-def _all_absent_are_among(wrong: WrongRange, carried: dict[int, Blocks[bool]]) -> bool:
-    for layer in wrong.wanted_layers:
-        absent, start = layer.ranks & ~(wrong.held.ranks if wrong.held else 0), wrong.start + layer.shift
-        if absent.bit_count() > len(carried):
-            return False
-        for rank in ranks_in(absent):
-            if rank not in carried or carried[rank].get(start, start + wrong.size) != [
-                (start, start + wrong.size, True)
-            ]:
-                return False
-    return True
+def _absent(wrong: WrongRange) -> Iterator[_Inputs]:
+    present = wrong.held.ranks if wrong.held else 0
+    return (_Inputs(it.ranks & ~present, wrong.start + it.shift, wrong.end + it.shift) for it in wrong.wanted_layers)
+
+
+def _are_among(carried: dict[int, Blocks[bool]], inputs: _Inputs) -> bool:
+    if inputs.ranks.bit_count() > len(carried):
+        return False
+    whole = [(inputs.start, inputs.end, True)]
+    return all(
+        rank in carried and carried[rank].get(inputs.start, inputs.end) == whole for rank in ranks_in(inputs.ranks)
+    )

@@ -73,19 +73,19 @@ def reused_notifies(facts: Facts) -> Iterator[Finding]:
 
 
 def _doubts(facts: Facts) -> Iterator[_Doubt]:
-    """What a short search does not settle."""
+    """What a short walk does not settle."""
     schedule, pairing = facts.schedule, facts.schedule.pairing
     lane, latest_source, post_of = facts.graph.lane, schedule.edges.latest_source, pairing.post_of
-    surely_before = facts.order.surely_before
+    plainly_before = facts.order.plainly_before
 
     def second_waiter(wait: int, later: int, ahead: Sequence[int]) -> Iterator[_Doubt]:
-        if not any(task == wait or surely_before(wait, task) for task in ahead):
+        if not any(task == wait or plainly_before(wait, task) for task in ahead):
             yield _Doubt(wait, later, ahead)
 
     for wait, later in zip(pairing.earlier_waits, pairing.later_waits, strict=True):
         post, own = post_of[later], lane[wait]
         answer = latest_source[post]
-        if not (answer >= wait and lane[answer] == own) and not surely_before(wait, post):
+        if not (answer >= wait and lane[answer] == own) and not plainly_before(wait, post):
             yield _Doubt(wait, post, (post,))
         if lane[later] != own:
             # The post ends the wait. It is ahead of its start only if it is also before it in another way.
@@ -94,7 +94,7 @@ def _doubts(facts: Facts) -> Iterator[_Doubt]:
             yield from second_waiter(wait, later, ahead)
     for post in pairing.left_over:
         wait = pairing.last_wait[pairing.signal[post]]
-        if wait >= 0 and not surely_before(wait, post):
+        if wait >= 0 and not plainly_before(wait, post):
             yield _Doubt(wait, post, (post,))
     # A wait that has begun and gets no post. Another stream may have taken it.
     for stuck in filter(pairing.is_wait, schedule.stuck):

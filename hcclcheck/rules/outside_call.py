@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from hcclcheck.engine import Access, Facts, Run
 from hcclcheck.rules.findings import Finding
 
+# By task, the spaces that it may touch outside their calls.
+_Doubts = dict[int, tuple[int, ...]]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Outside(Finding):
@@ -15,47 +18,54 @@ class Outside(Finding):
 
 
 def accesses_outside_calls(facts: Facts) -> Iterator[Outside]:
-    accesses = list(_doubtful_accesses(facts))
-    if not accesses:
-        return
-    early, late = _unbounded(facts, accesses, at_start=True), _unbounded(facts, accesses, at_start=False)
-    for access in accesses:
-        if access in early or access in late:
-            yield Outside(
-                code="outside-call",
-                ranks=(facts.layout.spaces[access.space].rank,),
-                tasks=(access.task,),
-                level=None if access in late else "warning",
-                access=access,
-                early=access in early,
-                late=access in late,
-            )
-
-
-def _doubtful_accesses(facts: Facts) -> Iterator[Access]:
-    """Accesses to inputs and outputs, apart from those that are plainly inside the call."""
-    graph, schedule, moves = facts.graph, facts.schedule, facts.moves.values()
+    graph = facts.graph
     # For each space, the rank whose caller owns it, if there is one.
     owners = [
         None if it.call is None or it.rank >= graph.call_ranks[it.call] else it.rank for it in facts.layout.spaces
     ]
-    end, harmless = 0, set[int | None]()
-    for move in moves:
-        if owners[move.src] is None and owners[move.dst] is None:
+    doubts = _doubtful_spaces(facts, owners)
+    if not doubts:
+        return
+    early, late = _unbounded(facts, doubts, at_start=True), _unbounded(facts, doubts, at_start=False)
+    for task in sorted({task for task, _ in early | late}):
+        for access in (facts.moves[task].writing, facts.moves[task].reading):
+            place = task, access.space
+            if (place in early or place in late) and access.start < access.end:
+                yield Outside(
+                    code="outside-call",
+                    ranks=(facts.layout.spaces[access.space].rank,),
+                    tasks=(task,),
+                    level=None if place in late else "warning",
+                    access=access,
+                    early=place in early,
+                    late=place in late,
+                )
+
+
+def _doubtful_spaces(facts: Facts, owners: list[int | None]) -> _Doubts:
+    """Accesses to inputs and outputs, apart from those that are plainly inside the call."""
+    graph, schedule = facts.graph, facts.schedule
+    doubts: _Doubts = {}
+    end, harmless = 0, tuple[int | None, ...]()
+    for move in facts.moves.values():
+        src, dst = move.src, move.dst
+        if owners[src] is None and owners[dst] is None:
             continue
         if move.task >= end:
             run = graph.run_of(move.task)
-            end, harmless = run.end, {None, run.stream.rank if _is_inside_its_call(facts, run) else None}
-        if (owners[move.src] not in harmless or owners[move.dst] not in harmless) and schedule.ran(move.task):
-            sides = move.writing, move.reading
-            yield from (side for side in sides if owners[side.space] not in harmless and side.start < side.end)
+            end, harmless = run.end, (None, run.stream.rank if _is_inside_its_call(facts, run) else None)
+        if owners[src] not in harmless:
+            doubts[move.task] = (src,) if owners[dst] in harmless else (src, dst)
+        elif owners[dst] not in harmless:
+            doubts[move.task] = (dst,)
+    return doubts if schedule.finished else {task: spaces for task, spaces in doubts.items() if schedule.ran(task)}
 
 
 def _is_inside_its_call(facts: Facts, run: Run) -> bool:
     """Whether it is the main stream, or one that the main stream plainly starts and joins."""
     if run.stream.id == 0:
         return True
-    main, edges = facts.graph.find_run(run.stream.rank, 0, run.call), facts.schedule.edges
+    main, edges = facts.graph.main_runs.get((run.stream.rank, run.call)), facts.schedule.edges
     return (
         main is not None
         and run.stream.ordered
@@ -65,23 +75,26 @@ def _is_inside_its_call(facts: Facts, run: Run) -> bool:
     )
 
 
-def _unbounded(facts: Facts, accesses: list[Access], at_start: bool) -> set[Access]:
-    """The accesses that are after no task of their owner's main stream, or else before none."""
+def _unbounded(facts: Facts, doubts: _Doubts, at_start: bool) -> set[tuple[int, int]]:
+    """(task, space) for the accesses that are after no task of their owner's main stream, or else before none."""
     bits: dict[tuple[int, int], int] = {}
-    probes: dict[int, list[tuple[Access, int]]] = {}
-    for access in accesses:
-        owner = facts.layout.spaces[access.space]
-        probes.setdefault(access.task, []).append((access, bits.setdefault((owner.rank, owner.call or 0), len(bits))))
+    bit_of: dict[int, int] = {}
+    for space in {space for spaces in doubts.values() for space in spaces}:
+        owner = facts.layout.spaces[space]
+        bit_of[space] = bits.setdefault((owner.rank, owner.call or 0), len(bits))
     seeds, endless = {}, set()
     for (rank, call), bit in bits.items():
-        if main := facts.graph.find_run(rank, 0, call):
+        if main := facts.graph.main_runs.get((rank, call)):
             tasks = range(main.start, main.end)
             ends = [tasks[0 if at_start else -1]] if main.stream.ordered else tasks
             seeds.update(dict.fromkeys(ends, 1 << bit))
             # A call that never ends has nothing after its end.
             if not at_start and not all(map(facts.schedule.ran, ends)):
                 endless.add(bit)
-    reached = (facts.order.seeds_before if at_start else facts.order.seeds_after)(seeds, probes)
+    reached = (facts.order.seeds_before if at_start else facts.order.seeds_after)(seeds, doubts)
     return {
-        access for task, known in reached for access, bit in probes[task] if not known >> bit & 1 and bit not in endless
+        (task, space)
+        for task, known in reached
+        for space in doubts[task]
+        if not known >> bit_of[space] & 1 and bit_of[space] not in endless
     }

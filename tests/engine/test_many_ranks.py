@@ -13,7 +13,7 @@ def own_block_only(rank):
 def test_a_hole_is_one_place_however_many_blocks_it_spans():
     (found,) = check(build_trace(own_block_only, "allgather", ranks=4096, count=1)).diagnostics
     assert (found.code, found.offset, found.size) == ("missing-data", 4, 4)
-    assert found.notes[-1] == "the same in 8,190 places, on ranks 0-4095"
+    assert "the same in 8,190 places, on ranks 0-4095" in found.notes
 
 
 def test_a_fault_right_after_a_hole_is_still_found():

@@ -35,13 +35,22 @@ def test_the_checker_agrees_with_the_model(family):
 
 
 @pytest.mark.parametrize("family", ["large", "crowd"])
+def test_it_agrees_when_every_question_is_left_to_the_search(family, monkeypatch):
+    monkeypatch.setattr(order.Order, "plainly_before", lambda self, a, b: a < b and self.lane[a] == self.lane[b])
+    monkeypatch.setattr(order, "_TASKS_PER_SEARCH", 0)
+    assert disagreements(family) == {}
+
+
+@pytest.mark.parametrize("family", ["large", "crowd"])
 def test_it_agrees_when_every_question_is_left_to_the_batch_pass(family, monkeypatch):
+    monkeypatch.setattr(order.Order, "plainly_before", lambda *_: False)
     monkeypatch.setattr(order.Order, "surely_before", lambda *_: False)
     assert disagreements(family) == {}
 
 
 @pytest.mark.parametrize("family", ["small", "large", "crowd"])
 def test_it_agrees_when_a_batch_of_the_exact_pass_holds_three_bits(family, monkeypatch):
+    monkeypatch.setattr(order.Order, "plainly_before", lambda *_: False)
     monkeypatch.setattr(order.Order, "surely_before", lambda *_: False)
     monkeypatch.setattr(order, "_LEAST_BATCH", 3)
     monkeypatch.setattr(order, "_LARGEST_BATCH", 3)
@@ -57,12 +66,22 @@ def test_it_agrees_when_every_space_counts_as_crowded(family, batch, monkeypatch
     assert disagreements(family) == {}
 
 
-def test_the_interval_tree_of_the_history_gives_the_same_reports(monkeypatch):
+@pytest.mark.parametrize("limits", [["_SCANS_PER_MAP"], ["_SCANS_PER_TREE"], ["_SCANS_PER_MAP", "_SCANS_PER_TREE"]])
+def test_the_map_and_the_interval_tree_of_the_history_give_the_same_reports(limits, monkeypatch):
     samples = [one for one, _ in judged("data")[:150]]
     scanned = list(map(checked, samples))
-    monkeypatch.setattr(history, "_SCANS_PER_TREE", -1)
+    for limit in limits:
+        monkeypatch.setattr(history, limit, -1)
     assert list(map(checked, samples)) == scanned
     assert disagreements("data") == {}
+
+
+@pytest.mark.parametrize("family", ["data", "noise"])
+def test_the_replay_gives_the_same_reports_without_its_shortcuts(family, monkeypatch):
+    samples = [one for one, _ in judged(family)[:300]]
+    with_shortcuts = list(map(checked, samples))
+    monkeypatch.setattr(blocks.Blocks, "only", lambda *_: None)
+    assert list(map(checked, samples)) == with_shortcuts
 
 
 @pytest.mark.parametrize("family", ["small", "data", "noise"])
