@@ -1,13 +1,16 @@
-"""Times `hcclcheck run` as a whole process: python -m benchmarks.bench [SECTION...]
+"""Times `hcclcheck` as a whole process: python -m benchmarks.bench [SECTION...]
 
 Each figure is the best of three runs, in CPU seconds. `large` is left out unless it is named: it takes 20 minutes.
 """
 
+import json
 import multiprocessing
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
@@ -21,6 +24,7 @@ from hcclcheck.writers.analyzer_log import write_analyzer_log
 from hcclcheck.writers.native import write_json, write_yaml
 
 WRITERS = {"log": write_analyzer_log, "json": write_json, "yaml": write_yaml}
+EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
 class Figure(NamedTuple):
@@ -64,10 +68,10 @@ def run(make: Callable[[], Trace], *flags: str, form: str = "log", copies: int =
     return figure._replace(tasks=tasks)
 
 
-def growth(name: str, make: Callable[[int], Trace], sizes: tuple[int, int], form: str = "log") -> str:
+def growth(name: str, make: Callable[[int], Trace], sizes: tuple[int, int], form: str = "log", due: int = 0) -> str:
     small, large = (run(partial(make, size), form=form) for size in sizes)
-    if small.exit_code or large.exit_code:
-        sys.exit(f"{name} did not pass")
+    if not small.exit_code == large.exit_code == due:
+        sys.exit(f"{name} did not end with exit code {due}")
     ratio = large.seconds / large.tasks / (small.seconds / small.tasks)
     return f"{name} {sizes[0]}: {small}\n{name} {sizes[1]}: {large}; {ratio:.2f} times as long a task"
 
@@ -83,6 +87,50 @@ def shapes() -> Iterator[str]:
     yield growth("loops", workloads.loops, (40, 400))
     yield growth("fragments", workloads.fragments, (50_000, 500_000))
     yield growth("readers", workloads.readers, (10_000, 100_000), form="json")
+
+
+def crowds() -> Iterator[str]:
+    yield growth("staged broadcast", workloads.staged_broadcast, (1500, 15_000), form="json")
+    yield growth("staged reduce", workloads.staged_reduce, (1500, 15_000), form="json")
+    yield growth("no barrier", workloads.no_barrier, (300, 3000), form="json", due=1)
+    yield growth("out of bounds", workloads.out_of_bounds, (2000, 20_000), form="json", due=1)
+    yield growth("notifies", workloads.notifies, (4000, 40_000), form="json")
+    yield growth("edges", workloads.edges, (4000, 40_000), form="json")
+
+
+def algorithms() -> Iterator[str]:
+    idle, ring = (run(partial(workloads.family, "ring", ranks)) for ranks in (2, 256))
+    yield f"ring 256: {ring}"
+    for name, make, size in (("nhr", workloads.nhr, 384), ("hierarchical, servers:", workloads.hierarchical, 64)):
+        figure = run(partial(make, size))
+        ratio = (figure.seconds - idle.seconds) / figure.tasks / ((ring.seconds - idle.seconds) / ring.tasks)
+        yield f"{name} {size}: {figure}; {ratio:.1f} times the ring's, start-up aside"
+
+
+def sweep(cache: Path, operator: Path, *flags: str) -> str:
+    """One run, since it fills the cache. The CPU time includes the compiler's."""
+    command = sys.executable, "-m", "hcclcheck", "sweep", str(operator), *flags
+    start = time.perf_counter()
+    figure = measure("env", f"XDG_CACHE_HOME={cache}", *command, runs=1)
+    if figure.exit_code:
+        sys.exit(f"{operator.name} did not pass")
+    return f"{figure.seconds:.1f} s, {time.perf_counter() - start:.1f} s on the clock, {figure.megabytes} MB"
+
+
+def operators() -> Iterator[str]:
+    if not shutil.which("g++"):
+        yield "skipped: there is no g++"
+        return
+    for name in ("my_allreduce", "my_ccu_broadcast"):
+        with tempfile.TemporaryDirectory() as folder:
+            cache, operator = Path(folder, "cache"), Path(folder, name)
+            shutil.copytree(EXAMPLES / name, operator)
+            yield f"{name}, default sweep, cold cache: {sweep(cache, operator)}"
+            with min(operator.glob("op_kernel_*/*.cc")).open("a") as file:
+                file.write("int benchEdit;\n")
+            yield f"{name}, one combination after an edit: {sweep(cache, operator, '--ranks=4', '--size=512KiB')}"
+            if name == "my_ccu_broadcast":
+                yield f"{name}, 2x8, 400MiB+4: {sweep(cache, operator, '--topology=2x8', '--size=400MiB+4')}"
 
 
 def faulty(name: str, ranks: int, fault: str) -> Trace:
@@ -109,6 +157,12 @@ def many_cases() -> Iterator[str]:
     yield f"1 case: {run(one)}"
     yield f"200 cases: {run(one, copies=200)}"
     yield f"1 of 200 by --filter: {run(one, '--filter=*.case7', copies=200)}"
+    for cases in (500, 5000):
+        with tempfile.TemporaryDirectory() as folder:
+            params = Path(folder, "params.json")
+            params.write_text(json.dumps({f"Bench.case{number}": {"ranks": 2} for number in range(cases)}))
+            figure = run(partial(workloads.family, "ring", 2), f"--params={params}", copies=cases)
+        yield f"{cases} small cases, each with an entry in --params: {figure}"
 
 
 def large() -> Iterator[str]:
@@ -117,7 +171,8 @@ def large() -> Iterator[str]:
 
 
 SECTIONS = {
-    section.__name__.replace("_", "-"): section for section in (start_up, formats, shapes, faults, many_cases, large)
+    section.__name__.replace("_", "-"): section
+    for section in (start_up, algorithms, formats, shapes, crowds, faults, many_cases, operators, large)
 }
 
 if __name__ == "__main__":

@@ -1,16 +1,26 @@
-"""The traces that `bench.py` times: built-in algorithms, three shapes that stress the data structures, and faults."""
+"""The traces that `bench.py` times: built-in algorithms, shapes that stress the data structures, and faults."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 from hcclcheck import Rank, Trace, build_trace
-from hcclcheck.model.task import INPUT, OUTPUT, Op, Task
+from hcclcheck.model.params import Params
+from hcclcheck.model.task import CCL, INPUT, OUTPUT, Op, Slice, Stream, Task, TaskId
 
 FAMILIES = {"ring": "allreduce", "mesh": "allgather", "pairwise": "alltoall"}
 
 
 def family(name: str, ranks: int) -> Trace:
     return build_trace(name, FAMILIES[name], ranks=ranks, count=256 * (ranks if name == "ring" else 1))
+
+
+def nhr(ranks: int) -> Trace:
+    return build_trace("nhr", "allreduce", ranks=ranks, count=256 * ranks)
+
+
+def hierarchical(servers: int) -> Trace:
+    return build_trace("hierarchical", "allreduce", topology=f"{servers}x8", count=256 * 8 * servers)
 
 
 def loops(turns: int) -> Trace:
@@ -45,6 +55,72 @@ def readers(streams: int) -> Trace:
         rank.main.copy(shared, rank.output)
 
     return build_trace(algorithm, "allgather", ranks=1, count=1)
+
+
+def _trace(collective: str, count: int, ranks: list[list[Task]]) -> Trace:
+    """With one stream for each rank, and elements of 4 bytes."""
+    params = Params(collective, len(ranks), count=count, dtype="fp32", reduce="sum", root=0)
+    return Trace("Bench.shape", params, [Stream(rank, 0, tasks) for rank, tasks in enumerate(ranks)])
+
+
+def _move(op: Op, src: str, dst: str, first: int = 0, count: int = 1, peer: int | None = None) -> Task:
+    return Task(op, peer, src=Slice(src, 4 * first, 4 * count), dst=Slice(dst, 4 * first, 4 * count))
+
+
+def _each(op: Op, notify: str, peers: range) -> list[Task]:
+    return [Task(op, peer, notify) for peer in peers]
+
+
+def staged_broadcast(ranks: int) -> Trace:
+    """The root stages one small block for each rank, and each rank reads them all at once."""
+    root = [_move(Op.COPY, INPUT, CCL, block) for block in range(ranks)]
+    root += _each(Op.POST, "go", range(1, ranks)) + _each(Op.WAIT, "fin", range(1, ranks))
+    other = [Task(Op.WAIT, 0, "go"), _move(Op.READ, CCL, INPUT, count=ranks, peer=0), Task(Op.POST, 0, "fin")]
+    return _trace("broadcast", ranks, [root, *[other] * (ranks - 1)])
+
+
+def staged_reduce(ranks: int) -> Trace:
+    """The root's own part arrives in small blocks, and the others whole."""
+    root = [_move(Op.COPY, INPUT, OUTPUT, block) for block in range(ranks)]
+    for peer in range(1, ranks):
+        add = _move(Op.READ_REDUCE, INPUT, OUTPUT, count=ranks, peer=peer)
+        root += [Task(Op.WAIT, peer, "go"), add, Task(Op.POST, peer, "fin")]
+    return _trace("reduce", ranks, [root, *[[Task(Op.POST, 0, "go"), Task(Op.WAIT, 0, "fin")]] * (ranks - 1)])
+
+
+def no_barrier(ranks: int) -> Trace:
+    """All ranks read some bytes and then reduce into them, with no barrier between. It fails."""
+    root = [_move(Op.COPY, INPUT, CCL), *_each(Op.POST, "go", range(1, ranks))]
+    root += [*_each(Op.WAIT, "fin", range(1, ranks)), _move(Op.COPY, CCL, OUTPUT)]
+    moves = [_move(Op.READ, CCL, CCL, peer=0), _move(Op.WRITE_REDUCE, INPUT, CCL, peer=0)]
+    return _trace("reduce", 1, [root, *[[Task(Op.WAIT, 0, "go"), *moves, Task(Op.POST, 0, "fin")]] * (ranks - 1)])
+
+
+def out_of_bounds(blocks: int) -> Trace:
+    """Every second block lands past the end of the scratch buffer. It fails."""
+    tasks = [_move(Op.COPY, INPUT, OUTPUT if block % 2 else CCL, block) for block in range(blocks)]
+    trace = _trace("allgather", blocks, [tasks])
+    return replace(trace, params=replace(trace.params, buffers={CCL: 4}))
+
+
+def notifies(copies: int) -> Trace:
+    """Copies beside the main stream, each started and awaited by a notify."""
+    trace = _trace("allgather", copies, [[Task(Op.POST, None, "go"), Task(Op.WAIT, None, "done")] * copies])
+    side = Stream(0, 1)
+    for block in range(copies):
+        side.tasks += [Task(Op.WAIT, None, "go"), _move(Op.COPY, INPUT, OUTPUT, block), Task(Op.POST, None, "done")]
+    return replace(trace, streams=[*trace.streams, side])
+
+
+def edges(copies: int) -> Trace:
+    """As many tasks as `notifies` has, ordered by `after`."""
+    trace = _trace("allgather", copies, [[Task(Op.NOP)] * 2 * copies])
+    side = Stream(0, 1, ordered=False, beside=True)
+    for block in range(copies):
+        side.tasks += [Task(Op.NOP), _move(Op.COPY, INPUT, OUTPUT, block), Task(Op.NOP)]
+        beside = (TaskId(0, 1, 3 * block + step) for step in range(3))
+        trace.edges += pairwise([TaskId(0, 0, 2 * block), *beside, TaskId(0, 0, 2 * block + 1)])
+    return replace(trace, streams=[*trace.streams, side])
 
 
 def _ready(task: Task) -> bool:
