@@ -54,7 +54,7 @@ def _by_written_space(timeline: Sequence[Move]) -> dict[int, list[Move]]:
 
 
 def _doubtful_pairs(space: int, moves: list[Move], order: Order) -> list[Question] | None:
-    """The pairs that need an order and that a short walk does not settle. None if the space is crowded."""
+    """The pairs that need an order and that a short search does not settle. None if the space is crowded."""
     accesses: list[tuple[int, Touch, int, int]] = []
     for move in moves:
         if move.src == space:
@@ -69,7 +69,7 @@ def _doubtful_pairs(space: int, moves: list[Move], order: Order) -> list[Questio
     current: list[list[int]] = [[]] * len(cuts)
     previous = current.copy()
     steps_left = _FREE_STEPS + _STEPS_PER_MOVE * len(moves)
-    lane, plainly_before = order.lane, order.plainly_before
+    lane, plainly_before, found_before = order.lane, order.plainly_before, order.found_before
     doubts: list[Question] = []
     for task, touch, start, end in accesses:
         own_lane, settled = lane[task], task
@@ -88,7 +88,8 @@ def _doubtful_pairs(space: int, moves: list[Move], order: Order) -> list[Questio
                 current[cell].append(task)
             for other in previous[cell]:
                 steps_left -= 1
-                if other != settled and lane[other] != own_lane and not plainly_before(other, task):
+                is_open = other != settled and lane[other] != own_lane
+                if is_open and not plainly_before(other, task) and not found_before(other, task):
                     doubts.append((other, task))
                 settled = other
         if steps_left < 0:

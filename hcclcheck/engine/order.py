@@ -65,8 +65,10 @@ class Order:
 
     def surely_before(self, first: int, second: int) -> bool:
         """As `plainly_before`, but a short search follows the walk."""
-        if self.plainly_before(first, second):
-            return True
+        return self.plainly_before(first, second) or self.found_before(first, second)
+
+    def found_before(self, first: int, second: int) -> bool:
+        """The search alone, for a question that the walk has left open."""
         if self.lane[first] == self.lane[second]:
             return False
         if self._search_credit <= 0:
