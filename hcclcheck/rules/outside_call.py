@@ -18,12 +18,7 @@ class Outside(Finding):
 
 
 def accesses_outside_calls(facts: Facts) -> Iterator[Outside]:
-    graph = facts.graph
-    # For each space, the rank whose caller owns it, if there is one.
-    owners = [
-        None if it.call is None or it.rank >= graph.call_ranks[it.call] else it.rank for it in facts.layout.spaces
-    ]
-    doubts = _doubtful_spaces(facts, owners)
+    doubts = _doubtful_spaces(facts)
     if not doubts:
         return
     early, late = _unbounded(facts, doubts, at_start=True), _unbounded(facts, doubts, at_start=False)
@@ -42,12 +37,16 @@ def accesses_outside_calls(facts: Facts) -> Iterator[Outside]:
                 )
 
 
-def _doubtful_spaces(facts: Facts, owners: list[int | None]) -> _Doubts:
+def _doubtful_spaces(facts: Facts) -> _Doubts:
     """Accesses to inputs and outputs, apart from those that are plainly inside the call."""
-    graph, schedule = facts.graph, facts.schedule
+    graph, schedule, moves = facts.graph, facts.schedule, facts.moves.values()
+    # For each space that the moves have laid out, the rank whose caller owns it, if there is one.
+    owners = [
+        None if it.call is None or it.rank >= graph.call_ranks[it.call] else it.rank for it in facts.layout.spaces
+    ]
     doubts: _Doubts = {}
     end, harmless = 0, tuple[int | None, ...]()
-    for move in facts.moves.values():
+    for move in moves:
         src, dst = move.src, move.dst
         if owners[src] is None and owners[dst] is None:
             continue

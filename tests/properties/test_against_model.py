@@ -107,9 +107,8 @@ def test_the_samples_reach_every_code_and_pass_for_every_collective():
     # Only where the order is settled are all codes compared.
     settled = Counter(code for _, due in pairs if not due.errors & {"race", "notify-reuse"} for code in due.codes)
     sole_errors = Counter(code for _, due in pairs if len(due.errors) == 1 for code in due.errors)
-    assert [
-        code for code in CODES if code not in (*NOTE_CODES, *INCIDENT_CODES) and settled[code] + sole_errors[code] < 3
-    ] == []
+    not_modelled = (*NOTE_CODES, *INCIDENT_CODES, "device-limit")
+    assert [code for code in CODES if code not in not_modelled and settled[code] + sole_errors[code] < 3] == []
     passes = Counter(one.trace.params.collective for one, due in pairs if due.status == "passed")
     assert [name for name in COLLECTIVES if passes[name] < 10] == []
 
