@@ -37,7 +37,9 @@ class Blocks(Generic[Value]):
     def only(self, start: int, end: int) -> Value | None:
         """A shortcut for `get`: the value of a range that lies in one block. None says nothing."""
         first = bisect_right(self._starts, start)
-        return self._values[first - 1] if end <= self._starts[first] and not self._pages else None
+        if end > self._starts[first]:
+            return None
+        return self._pages[first - 1].only(start, end) if self._pages else self._values[first - 1]
 
     def set(self, start: int, end: int, value: Value) -> None:
         if self._pages:

@@ -109,11 +109,11 @@ class TaskParser:
         """A small table stays in the processor's cache, and most repeats are within one rank."""
         if len(self.known) > 10_000:
             self.known.clear()
-        if len(self._moves) > 10_000:
-            self._moves.clear()
-        for table in (self._slices, self._heads, self._firsts, self._seconds):
-            if len(table) > 100_000:
+        for table in (self._moves, self._heads, self._firsts, self._seconds):
+            if len(table) > 10_000:
                 table.clear()
+        if len(self._slices) > 100_000:
+            self._slices.clear()
 
     def _move(self, text: str) -> Task | None:
         pieces = text.split(_CUT)
