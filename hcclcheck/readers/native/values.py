@@ -23,6 +23,7 @@ from hcclcheck.rules.codes import CODES, INCIDENT_CODES, parse_code
 Item = TypeVar("Item")
 
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_POST_WORDS = ("record", "notify", "signal")  # what HCCL and other libraries call a post
 _NUMBER_TEXT = r"^\s*\+?(0[xX][0-9a-fA-F_]+|[0-9][0-9_]*(\.[0-9]+)?([eE]\+?[0-9]+)?\s*([kKmMgGtT][iI])?[bB]?)\s*$"
 
 
@@ -59,6 +60,15 @@ def parse_version(value: object) -> int:
         advice = "; a later hcclcheck may read it" if version else ""
         raise InputError(f"this hcclcheck reads version 1 of the format, not {version}{advice}")
     return 1
+
+
+def _op(text: str) -> Op:
+    word = text.strip().lower()
+    if word in _POST_WORDS:
+        raise InputError(f"unknown op '{text}'; did you mean 'post'?")
+    if word in vocabulary.OPERATORS:
+        raise InputError(f"unknown op '{text}'; write `op: reduce` with `reduce: {word}`")
+    return Op(parse_choice("op", text, map(str, Op)))
 
 
 def _text(value: object) -> str:
@@ -214,9 +224,7 @@ Operator = Annotated[
     _named(vocabulary.parse_operator),
     _choice_schema(vocabulary.OPERATORS, vocabulary.OPERATOR_ALIASES, "hccl_reduce"),
 ]
-OpName = Annotated[
-    Op, _named(lambda text: Op(spelling.parse_choice("op", text, map(str, Op)))), _choice_schema(map(str, Op))
-]
+OpName = Annotated[Op, _named(_op), _choice_schema(map(str, Op))]
 Link = Annotated[str, _named(lambda text: spelling.parse_choice("link", text, LINKS)), _choice_schema(LINKS)]
 Code = Annotated[str, _named(parse_code), _choice_schema(CODES)]
 IncidentCode = Annotated[

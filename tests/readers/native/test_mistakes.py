@@ -47,6 +47,8 @@ JSON = written(write_json, trace(YAML))
         ("    stream: 0", "\tstream: 0", 9, "indented with a tab"),
         ("    stream: 0", "   stream: 0", 9, "check the indentation"),
         ("op: copy", "op: cpy", 11, "op: unknown op 'cpy'; did you mean 'copy'?"),
+        ("op: copy", "op: record", 11, "op: unknown op 'record'; did you mean 'post'?"),
+        ("op: copy", "op: max", 11, "op: unknown op 'max'; write `op: reduce` with `reduce: max`"),
         ("op: copy", "op:copy", 11, "needs a space after a colon"),
         ("op: copy", "op: copy, op: copy", 11, "duplicate key 'op'"),
         ("op: copy", "op: copy, peer: 1", 11, "op copy takes no 'peer'; it stays on its rank, so use read or write"),
