@@ -9,15 +9,13 @@ from hcclcheck.base.errors import InputError, InputWarning
 from hcclcheck.base.limits import MAX_REPEAT, check_limit
 from hcclcheck.diagnose import case_text
 from hcclcheck.diagnose.diagnostics import Described, describe, diagnostic
-from hcclcheck.diagnose.folding import Fault, fold
+from hcclcheck.diagnose.folding import fold
 from hcclcheck.diagnose.known import Known, fingerprints
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts, analyse
 from hcclcheck.inference.complete import complete, exact_collective, without_inferred
 from hcclcheck.model.result import Diagnostic, Result, Status
 from hcclcheck.model.trace import Trace
-from hcclcheck.rules.codes import PLACE_IN_REPORT
-from hcclcheck.rules.device_limits import PastLimit
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.options import Options
 from hcclcheck.rules.verdict import Verdict, judge
@@ -52,7 +50,7 @@ def check_and_fix(traces: Sequence[Trace], options: Options) -> tuple[Checked, S
     for finding in verdict.findings:
         (old if known.takes(facts, finding) else new).append(finding)
     # Folded apart, so that a new fault is not described by a known place.
-    described = list(describe(facts, verdict.findings, [*_faults(facts, new), *_faults(facts, old)]))
+    described = list(describe(facts, verdict.findings, [*fold(facts, new), *fold(facts, old)]))
     first = traces[0]
     if verdict.status == "failed" and len(traces) == 1:
         _note_other_readings(first, options, described)
@@ -77,13 +75,6 @@ def check_and_fix(traces: Sequence[Trace], options: Options) -> tuple[Checked, S
         warnings=tuple(_warnings(traces, facts)),
     )
     return Checked(result, facts, described), fixed
-
-
-def _faults(facts: Facts, findings: Sequence[Finding]) -> list[Fault]:
-    """Each limit has one finding, which stands for all its places."""
-    limits = [Fault([it]) for it in findings if isinstance(it, PastLimit)]
-    folded = fold(facts, [it for it in findings if not isinstance(it, PastLimit)])
-    return sorted([*folded, *limits], key=lambda fault: PLACE_IN_REPORT[fault.code])
 
 
 def _status(verdict: Verdict, diagnostics: Sequence[Diagnostic]) -> Status:

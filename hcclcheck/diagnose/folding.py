@@ -9,6 +9,7 @@ from hcclcheck.model.result import Severity
 from hcclcheck.rules.bounds import CallersBytes, NoSuchPeer, PastTheEnd
 from hcclcheck.rules.data import BadReduce, WrongResult
 from hcclcheck.rules.deadlock import Cycle, NoPost
+from hcclcheck.rules.device_limits import PastLimit
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.in_flight import InFlight
 from hcclcheck.rules.incidents import Recorded
@@ -71,6 +72,8 @@ class _Kinds:
         match finding:
             case Race():
                 return self._race_kinds[id(finding)] if finding.code == "race" else sources
+            case PastLimit():
+                return id(finding)  # a limit's one finding stands for all its places
             case InFlight():
                 return frozenset(map(self._role, finding.tasks))
             case WrongResult():
