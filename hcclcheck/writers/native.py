@@ -123,7 +123,7 @@ def case_keys(trace: Trace) -> dict[str, Any]:
         "runtime_buffers": sorted(trace.runtime_buffers) or None,
         "runtime_notifies": trace.runtime_notifies or None,
         "incidents": list(map(_incident_keys, trace.incidents)) or None,
-        "ccu": [{"rank": it.rank, "die": it.die, **it.counts} for it in trace.ccu] or None,
+        "ccu": [it._asdict() for it in trace.ccu] or None,
     }
     return {key: value for key, value in keys.items() if value is not None}
 

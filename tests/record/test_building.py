@@ -128,6 +128,14 @@ def test_a_written_trace_passes_and_keeps_its_sources(hccl, one_case, folder):
     assert [(it["die"], it["buffers"], it["loops"], it["kernels"]) for it in dies] == [(1, 4, 4, 1)] * ("ccu" in folder)
 
 
+def test_a_written_trace_keeps_its_largest_ccu_transfer(hccl, one_case, tmp_path):
+    text = hccl("gen", "--algorithm", ROOT / "examples" / "my_ccu_broadcast", "--ranks", 3, "--size", "64KiB").stdout
+    limits = tmp_path / "limits.yaml"
+    for size, expected in (("64KiB", ("passed", set())), ("1KiB", ("failed", {"device-limit"}))):
+        limits.write_text(f"ccu_transfer_size: {size}")
+        assert verdict(one_case(text, "--limits", limits)) == expected
+
+
 def test_a_written_trace_keeps_a_misuse(hccl, one_case, probe, monkeypatch):
     monkeypatch.setenv("SCENE", "unknown_thread")
     outcome = hccl("gen", "--algorithm", probe.folder, "--ranks", 1, "--count", 0)

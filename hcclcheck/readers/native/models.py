@@ -243,6 +243,7 @@ class DieModel(_Keys):
     buffers: v.Number
     loops: v.Number
     kernels: v.Number
+    largest_transfer: v.Number = 0
 
 
 class ParamsModel(_Keys):
