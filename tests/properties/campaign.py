@@ -14,7 +14,7 @@ def main(family, first, count):
         drawn = sample(family, seed)
         due = judge(*drawn)
         tally[due.status] += 1
-        if difference := disagreement(drawn, due):
+        if difference := disagreement(drawn, due, fixes=True):
             tally["disagreed"] += 1
             print(f"{family} {seed}: {difference}")
     print(family, dict(tally))

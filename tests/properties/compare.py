@@ -1,6 +1,8 @@
 """Where the checker and the naive model have to agree."""
 
-from hcclcheck.api import check
+from hcclcheck.checking import check_calls
+from hcclcheck.inference.complete import complete
+from hcclcheck.rules.options import Options
 from tests.naive.model import DATA_CODES, judge
 
 # What a race makes depend on the schedule. The two need not try the same one.
@@ -8,13 +10,15 @@ _OPEN_AFTER_RACE = {*DATA_CODES, "reduce-undefined", "misaligned", "reduce-order
 _SPOILING = {"out-of-bounds", "size-mismatch", "self-overlap", "misaligned", "reduce-undefined"}
 
 
-def checked(sample):
-    return check(sample.trace, repeat=sample.repeat, deterministic=sample.deterministic, infer=False)
+def checked(sample, fixes=False):
+    """The search for fixes takes most of the time, so it runs only on request."""
+    options = Options(sample.repeat, deterministic=sample.deterministic, infer=False, fixes=fixes)
+    return check_calls([complete(sample.trace)], options).result
 
 
-def disagreement(sample, due=None):
+def disagreement(sample, due=None, fixes=False):
     """In words, or nothing."""
-    due, result = due or judge(*sample), checked(sample)
+    due, result = due or judge(*sample), checked(sample, fixes)
     errors = {found.code for found in result.diagnostics if found.severity == "error"}
     if "notify-reuse" in errors | due.errors:
         # Even the pairing is open, and one of the two may hang before it gets to the reuse.

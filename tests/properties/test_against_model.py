@@ -34,6 +34,12 @@ def test_the_checker_agrees_with_the_model(family):
     assert disagreements(family) == {}
 
 
+@pytest.mark.parametrize("family", COUNTS)
+def test_it_agrees_when_fixes_are_searched_for(family):
+    for seed, pair in enumerate(judged(family)[: COUNTS[family] // 5]):
+        assert disagreement(*pair, fixes=True) == "", seed
+
+
 @pytest.mark.parametrize("family", ["large", "crowd"])
 def test_it_agrees_when_every_question_is_left_to_the_search(family, monkeypatch):
     monkeypatch.setattr(order.Order, "plainly_before", lambda self, a, b: a < b and self.lane[a] == self.lane[b])
@@ -147,7 +153,7 @@ def test_sizes_of_gibibytes_give_the_same_codes(family):
     compared = 0
     for seed, (one, _) in enumerate(judged(family)[:300]):
         codes = checked(one).codes
-        if "misaligned" not in codes:  # which the scaling would mend
+        if "misaligned" not in codes:  # which the scaling would remove
             assert checked(one._replace(trace=scaled(one.trace, 2**30))).codes == codes, seed
             compared += 1
     assert compared > 250
