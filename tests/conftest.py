@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from click.testing import CliRunner
@@ -11,6 +12,11 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C. Our commands would inherit that, and the tests that send it would hang.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
