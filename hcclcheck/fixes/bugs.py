@@ -167,23 +167,23 @@ class _Outcome:
     """The full verdict on the calls with some edits made."""
 
     def __init__(self, editor: Editor, options: Options, edits: Sequence[Edit]) -> None:
-        edited, distinct = editor.apply(edits), len(editor.traces)
+        edited, calls = editor.apply(edits), editor.calls
         self.traces = edited.traces
-        facts = analyse(*(edited.traces[call % distinct] for call in range(len(editor.facts.calls))))
+        facts = analyse(*(edited.traces[index] for index in calls))
         findings, graph = judge(facts, options).findings, facts.graph
         self.codes = list(dict.fromkeys(it.code for it in findings if options.severity(it) == "error"))
         self.marks: set[Hashable] = set()
         for finding in findings:
-            origins = [edited.entry(graph.call_of(it) % distinct, graph.task_id(it)).origin for it in finding.tasks]
+            origins = [edited.entry(calls[graph.call_of(it)], graph.task_id(it)).origin for it in finding.tasks]
             self.marks.update(_marks(facts, finding, origins))
 
     @staticmethod
     def marks_of(editor: Editor, findings: Sequence[Finding]) -> set[Hashable]:
         """Of findings in the calls as they are."""
-        facts, distinct = editor.facts, len(editor.traces)
+        facts, calls = editor.facts, editor.calls
         graph, marks = facts.graph, set[Hashable]()
         for finding in findings:
-            origins = [graph.number(graph.task_id(it), graph.call_of(it) % distinct) for it in finding.tasks]
+            origins = [graph.number(graph.task_id(it), calls[graph.call_of(it)]) for it in finding.tasks]
             marks.update(_marks(facts, finding, origins))
         return marks
 

@@ -90,6 +90,8 @@ class Editor:
     def __init__(self, facts: Facts, distinct: int | None = None) -> None:
         self.facts, self._graph = facts, facts.graph
         self.traces = facts.calls[:distinct]
+        # For each call, the index of its trace.
+        self.calls = [call % len(self.traces) for call in range(len(facts.calls))]
 
     def apply(self, edits: Sequence[Edit]) -> Edited:
         added: dict[Gap, list[Entry]] = defaultdict(list)

@@ -45,9 +45,8 @@ class Search:
         self.ran_out = False
 
     def run(self) -> "Search":
-        calls = [call % len(self._editor.traces) for call in range(len(self._editor.facts.calls))]
         try:
-            trial = Trial(self._editor, [], calls, self._options, self._budget)
+            trial = Trial(self._editor, [], self._editor.calls, self._options, self._budget)
             while trial.score != _CLEAN and len(self.steps) < _MOST_STEPS and (step := self._best_step(trial)):
                 self.steps.append(step)
                 trial = step.after
