@@ -62,7 +62,7 @@ def check_and_fix(traces: Sequence[Trace], options: Options) -> tuple[Checked, S
         line=first.line,
         status=_status(verdict, diagnostics),
         collective=first.params.collective if len({it.params.collective for it in traces}) == 1 else None,
-        ranks=max(trace.ranks for trace in traces),
+        ranks=max(facts.graph.call_ranks),
         tasks=sum(trace.task_count for trace in traces),
         diagnostics=diagnostics,
         inferred=inferred if options.infer else (),

@@ -141,15 +141,16 @@ class _Kinds:
 
     def _result_kind(self, finding: WrongResult) -> Hashable:
         wrong, kind = finding.wrong, None
+        holds_a_sum = finding.code == "wrong-source" and wrong.held and wrong.held.ranks.bit_count() > 1
         if finding.tasks and wrong.required.reduced:
             # A reduction passes through many hands, so its last writer says little about the cause.
-            return finding.code == "wrong-source" and wrong.held and wrong.held.ranks.bit_count() > 1, True
+            return holds_a_sum, True
         if finding.tasks:
             last = finding.code, self._write_kind(finding.tasks[0])
             if last not in self._first_causes:
                 self._first_causes[last] = self._write_kind(self._first_wrong_write(wrong, finding.tasks[0]))
             kind = self._first_causes[last]
-        return finding.code == "wrong-source" and wrong.held and wrong.held.ranks.bit_count() > 1, kind
+        return holds_a_sum, kind
 
     def _write_kind(self, task: int | None) -> Hashable:
         return None if task is None else (self._tasks[task].src.buffer, self._tasks[task].source)

@@ -119,15 +119,16 @@ def _streams_and_notifies(facts: Facts) -> Iterator[_Use]:
             elif peer is not None and task.src.size:
                 movers[rank, peer].setdefault(run.stream.id, number)
     yield from (_Use("streams", rank, len(own), max(own.values())) for rank, own in streams.items())
+    # A trace shows no channels. Each stream that moves data with a peer is taken to have its own.
+    guess_channels = not trace.channels and not trace.ccu
     totals: Counter[int] = Counter()
     for (rank, peer), own in waits.items():
         totals[rank] += len(own)
         yield _Use("notifies", rank, totals[rank], max(own.values()))
-        # A trace shows no channels. Each stream that moves data with a peer is taken to have its own.
-        if peer is not None and not trace.channels and not trace.ccu:
+        if peer is not None and guess_channels:
             channels = max(1, len(movers.get((rank, peer), ())), len(movers.get((peer, rank), ())))
             yield _Use("channel_notifies", rank, -(-len(own) // channels), max(own.values()), peer)
-    for (rank, peer), first in movers.items() if not trace.channels and not trace.ccu else ():
+    for (rank, peer), first in movers.items() if guess_channels else ():
         yield _Use("channels_per_peer", rank, len(first), max(first.values()), peer)
 
 

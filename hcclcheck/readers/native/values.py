@@ -7,10 +7,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, PlainValidator, WithJsonSchema
 
-from hcclcheck.base import spelling
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_NUMBER, MAX_RANKS, check_limit
-from hcclcheck.base.spelling import parse_choice
+from hcclcheck.base.spelling import parse_choice, parse_number
 from hcclcheck.documents.lookalikes import lookalike_hint
 from hcclcheck.documents.nodes import Null, describe
 from hcclcheck.model import vocabulary
@@ -29,7 +28,7 @@ _NUMBER_TEXT = r"^\s*\+?(0[xX][0-9a-fA-F_]+|[0-9][0-9_]*(\.[0-9]+)?([eE]\+?[0-9]
 
 def _number(value: Any) -> int:
     if isinstance(value, str | float) and not isinstance(value, Null):
-        return spelling.parse_number(str(value))
+        return parse_number(str(value))
     if isinstance(value, bool) or not hasattr(value, "__index__") or isinstance(value, Iterable):
         raise InputError(f"expected a whole number, found {describe(value)}")
     number = operator.index(value)
@@ -225,13 +224,13 @@ Operator = Annotated[
     _choice_schema(vocabulary.OPERATORS, vocabulary.OPERATOR_ALIASES, "hccl_reduce"),
 ]
 OpName = Annotated[Op, _named(_op), _choice_schema(map(str, Op))]
-Link = Annotated[str, _named(lambda text: spelling.parse_choice("link", text, LINKS)), _choice_schema(LINKS)]
+Link = Annotated[str, _named(lambda text: parse_choice("link", text, LINKS)), _choice_schema(LINKS)]
 Code = Annotated[str, _named(parse_code), _choice_schema(CODES)]
 IncidentCode = Annotated[
     str, _named(lambda text: parse_choice("code", text, INCIDENT_CODES)), _choice_schema(INCIDENT_CODES)
 ]
 ParameterName = Annotated[
-    str, _named(lambda text: spelling.parse_choice("parameter", text, INFERABLE)), _choice_schema(INFERABLE)
+    str, _named(lambda text: parse_choice("parameter", text, INFERABLE)), _choice_schema(INFERABLE)
 ]
 
 ListOf = Annotated[tuple[Item, ...], BeforeValidator(as_tuple)]
