@@ -97,11 +97,12 @@ def reason(verdict: Verdict, diagnostics: Sequence[Diagnostic]) -> str:
 
 
 def _unbounded_peaks(facts: Facts) -> list[tuple[str, int]]:
-    trace, moves = facts.calls[0], facts.moves.values()
+    trace, batches = facts.calls[0], facts.batches
     ends = [0] * len(facts.layout.spaces)
-    for move in moves:
-        if move.end > ends[move.dst]:
-            ends[move.dst] = move.end
+    for first in batches.firsts.values():
+        end = first.end + max(batches.shifts[first.task]) if first.task in batches.shifts else first.end
+        if end > ends[first.dst]:
+            ends[first.dst] = end
     peaks: dict[str, int] = {}
     for space, end in zip(facts.layout.spaces, ends, strict=True):
         if space.is_scratch and end and not trace.chunk_size and space.buffer not in trace.params.buffers:

@@ -5,9 +5,11 @@ access is after all of the round before, then by transitivity no two conflict. S
 A space in which even they are too many is left to `crowds`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from hcclcheck.engine.batches import Batches
+from hcclcheck.engine.cells import Cells, Side, cells_of_batches, cells_of_moves
 from hcclcheck.engine.crowds import crowded_conflicts
 from hcclcheck.engine.moves import Move, Touch
 from hcclcheck.engine.order import Order, Question
@@ -27,21 +29,39 @@ class Conflict(NamedTuple):
     crowd: bool
 
 
-def find_conflicts(timeline: Sequence[Move], order: Order) -> list[Conflict]:
-    """Pairs of unordered accesses, one of them a write. The list is empty only if there is no such pair."""
+class _Scan(NamedTuple):
+    conflicts: set[Conflict]
+    crowded: dict[int, list[Move]]
+
+
+def find_conflicts(firsts: Sequence[Move], batches: Batches, order: Order) -> list[Conflict]:
+    """Pairs of unordered accesses, one of them a write. The list is empty only if there is no such pair.
+
+    `firsts` are those of the batches that run, in the schedule's order.
+    """
+    spaces = _by_written_space(firsts)
+    conflicts, crowded = _scan(spaces, batches.shifts, order)
+    if batches.shifts:
+        # That tells only which batches conflict. Their spaces are scanned again, move by move.
+        suspects = sorted({conflict.space for conflict in conflicts} | crowded.keys())
+        conflicts, crowded = _scan({space: batches.members(spaces[space]) for space in suspects}, {}, order)
+    conflicts.update(Conflict(*found, True) for found in crowded_conflicts(crowded, order))
+    return sorted(conflict for conflict in conflicts if conflict.first != conflict.second)
+
+
+def _scan(spaces: Mapping[int, list[Move]], shifts: Mapping[int, Sequence[int]], order: Order) -> _Scan:
     doubts: dict[int, list[Question]] = {}
     crowded: dict[int, list[Move]] = {}
     # Spaces are independent, and one at a time fits in the processor's cache.
-    for space, moves in _by_written_space(timeline).items():
-        found = _doubtful_pairs(space, moves, order)
+    for space, moves in spaces.items():
+        found = _doubts_in(space, moves, shifts, order)
         if found is None:
             crowded[space] = moves
         elif found:
             doubts[space] = found
     failed = order.unordered(pair for pairs in doubts.values() for pair in pairs)
     conflicts = {Conflict(*pair, space, False) for space, pairs in doubts.items() for pair in pairs if pair in failed}
-    conflicts.update(Conflict(*found, True) for found in crowded_conflicts(crowded, order))
-    return sorted(conflict for conflict in conflicts if conflict.first != conflict.second)
+    return _Scan(conflicts, crowded)
 
 
 def _by_written_space(timeline: Sequence[Move]) -> dict[int, list[Move]]:
@@ -53,27 +73,32 @@ def _by_written_space(timeline: Sequence[Move]) -> dict[int, list[Move]]:
     return touching
 
 
-def _doubtful_pairs(space: int, moves: list[Move], order: Order) -> list[Question] | None:
+def _doubts_in(
+    space: int, moves: list[Move], shifts: Mapping[int, Sequence[int]], order: Order
+) -> list[Question] | None:
     """The pairs that need an order and that a short search does not settle. None if the space is crowded."""
-    accesses: list[tuple[int, Touch, int, int]] = []
+    sides: list[Side] = []
     for move in moves:
         if move.src == space:
-            accesses.append((move.task, _READ, move.src_start, move.src_end))
+            sides.append((move.task, _READ, move.src_start, move.src_end))
         if move.dst == space:
-            accesses.append((move.task, _REDUCE if move.reduces else _WRITE, move.start, move.end))
-    # A cell is the bytes between two neighbouring ends of accesses.
-    cuts = {start for _, _, start, _ in accesses} | {end for _, _, _, end in accesses}
-    cell_at = {cut: cell for cell, cut in enumerate(sorted(cuts))}
+            sides.append((move.task, _REDUCE if move.reduces else _WRITE, move.start, move.end))
+    followers = sum(len(shifts[move.task]) - 1 for move in moves if move.task in shifts) if shifts else 0
+    steps = _FREE_STEPS + _STEPS_PER_MOVE * (len(moves) + followers)
+    cells = cells_of_batches(sides, shifts, steps) if followers else cells_of_moves(sides)
+    return cells and _doubtful_pairs(sides, cells, order, steps)
+
+
+def _doubtful_pairs(sides: list[Side], cells: Cells, order: Order, steps_left: int) -> list[Question] | None:
     # For each cell: what its current round does, the tasks of that round, and those of the round before.
-    touches = [_WRITE] * len(cuts)
-    current: list[list[int]] = [[]] * len(cuts)
+    touches = [_WRITE] * cells.total
+    current: list[list[int]] = [[]] * cells.total
     previous = current.copy()
-    steps_left = _FREE_STEPS + _STEPS_PER_MOVE * len(moves)
     lane, plainly_before, found_before = order.lane, order.plainly_before, order.found_before
     doubts: list[Question] = []
-    for task, touch, start, end in accesses:
+    for (task, touch, _, _), touched in zip(sides, cells.touched, strict=True):
         own_lane, settled = lane[task], task
-        for cell in range(cell_at[start], cell_at[end]):
+        for cell in touched:
             steps_left -= 1
             if touch is not touches[cell] or touch is _WRITE:
                 touches[cell], previous[cell], current[cell] = touch, current[cell], [task]

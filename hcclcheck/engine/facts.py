@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from hcclcheck.engine.batches import Batches
 from hcclcheck.engine.conflicts import Conflict, find_conflicts
 from hcclcheck.engine.frontier import Frontier
 from hcclcheck.engine.graph import Graph
 from hcclcheck.engine.history import History
 from hcclcheck.engine.layout import Layout
-from hcclcheck.engine.moves import Move, find_moves
+from hcclcheck.engine.moves import Move
 from hcclcheck.engine.order import Order
 from hcclcheck.engine.queues import with_rdma_queues
 from hcclcheck.engine.replay import Replay, ReplaySettings
@@ -17,8 +18,8 @@ from hcclcheck.engine.schedule import Schedule
 from hcclcheck.model.trace import Trace
 
 _PLAIN = ReplaySettings()
-# What does not depend on the settings of the replay.
-_SHARED = ("schedule", "order", "moves", "timeline", "history", "conflicts")
+# What does not depend on the settings of the replay, and every check needs.
+_SHARED = ("schedule", "order", "batches", "batch_timeline", "conflicts")
 
 
 def analyse(*calls: Trace) -> "Facts":
@@ -29,11 +30,13 @@ def analyse(*calls: Trace) -> "Facts":
 class Facts:
     """Tasks go by their numbers in `graph`, and bytes by their spaces in `layout`."""
 
-    def __init__(self, graph: Graph, layout: Layout, settings: ReplaySettings) -> None:
+    def __init__(self, graph: Graph, layout: Layout, settings: ReplaySettings, original: "Facts | None" = None) -> None:
         self.calls: Sequence[Trace] = graph.calls
         self.graph = graph
         self.layout = layout
         self.settings = settings
+        # The same calls under other settings. What only some checks need is worked out there, once for both.
+        self._original = original
 
     @cached_property
     def schedule(self) -> Schedule:
@@ -44,32 +47,48 @@ class Facts:
         return Order(self.graph, self.schedule)
 
     @cached_property
+    def batches(self) -> Batches:
+        return Batches(self.graph, self.layout)
+
+    @cached_property
+    def batch_timeline(self) -> list[Move]:
+        """The first move of each batch that runs, in the schedule's order."""
+        return list(filter(None, map(self.batches.firsts.get, self.schedule.order)))
+
+    @cached_property
     def moves(self) -> dict[int, Move]:
-        """By task, in the order of their numbers. A move with no effect is left out."""
-        return find_moves(self.graph, self.layout)
+        """By task, in the order of their numbers. A move with no effect is left out.
+
+        This and `timeline` build each move of each batch, so a check that finds no fault should use neither.
+        """
+        return self.batches.moves
 
     @cached_property
     def timeline(self) -> list[Move]:
         """The moves that run, in the schedule's order."""
-        return list(filter(None, map(self.moves.get, self.schedule.order)))
+        if self._original:
+            return self._original.timeline
+        return (
+            list(filter(None, map(self.moves.get, self.schedule.order))) if self.batches.shifts else self.batch_timeline
+        )
 
     @cached_property
     def history(self) -> History:
-        return self.history_of(self.timeline)
+        return self._original.history if self._original else self.history_of(self.timeline)
 
     @cached_property
     def conflicts(self) -> list[Conflict]:
-        return find_conflicts(self.timeline, Order(self.graph, self.schedule))
+        return find_conflicts(self.batch_timeline, self.batches, Order(self.graph, self.schedule))
 
     @cached_property
     def replay(self) -> Replay:
         """The buffers at the end."""
-        return self.new_replay(self.settings).run(self.timeline)
+        return self.new_replay(self.settings).run(self.batch_timeline, self.batches.shifts)
 
     @cached_property
     def wrong_ranges(self) -> list[WrongRange]:
         """Where the buffers at the end do not hold what the collective requires."""
-        return list(find_wrong_ranges(self.layout, self.replay, self.history))
+        return list(find_wrong_ranges(self.layout, self.replay, lambda: self.history))
 
     def frontier(self, task: int, forward: bool = True, budget: int | None = None) -> Frontier:
         return Frontier(self.graph, self.schedule.edges, task, forward, budget)
@@ -86,7 +105,7 @@ class Facts:
         """The same calls, with the data followed under other settings."""
         if settings == self.settings:
             return self
-        other = Facts(self.graph, self.layout, settings)
+        other = Facts(self.graph, self.layout, settings, original=self)
         vars(other).update({name: getattr(self, name) for name in _SHARED})
         return other
 

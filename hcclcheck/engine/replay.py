@@ -77,20 +77,23 @@ class Replay:
         custom = (len(output.sources) for trace in graph.calls for output in trace.params.outputs or ())
         self._most_layers = max([settings.most_layers, *custom])
 
-    def run(self, moves: Iterable[Move]) -> "Replay":
-        unknown, call = self._settings.unknown, 0
+    def run(self, moves: Iterable[Move], shifts: Mapping[int, Sequence[int]] | None = None) -> "Replay":
+        """With `shifts`, each move stands for its batch."""
+        memory, unknown, call = self.memory, self._settings.unknown, 0
         for move in moves:
             if self._several_calls:
                 call = self._graph.run_of(move.task).call
-            step = self._reduce if move.reduces else self._copy
-            delta = move.start - move.src_start
-            if move.task not in unknown and move.src_end + delta == move.end:
-                step(move, move.start, move.end, delta, call)
+            if shifts and move.task in shifts:
+                self._run_batch(move, shifts[move.task], call)
                 continue
-            for start, end in self._meaningful_parts(move):
-                step(move, start, end, delta, call)
-            for start, end in unknown.get(move.task, ()):
-                self.memory[move.dst].set(start, end, Content.unknown(call))
+            start, end, target, result = move.start, move.end, memory[move.dst], None
+            if move.task not in unknown and move.src_end - move.src_start == end - start:
+                added = memory[move.src].only(move.src_start, move.src_end)
+                result = self._plain_result(move, added, target.only(start, end) if move.reduces else None, call)
+            if result:
+                target.set(start, end, result)
+            else:
+                self._run_pieces(move, call)
         return self
 
     def afresh(self) -> "Replay":
@@ -116,31 +119,55 @@ class Replay:
                 yield start, min(first, end)
             start = max(start, last)
 
-    def _copy(self, move: Move, start: int, end: int, delta: int, call: int) -> None:
-        held = self.memory[move.src].only(start - delta, end - delta)
-        if held and held.call == call:
-            # With the move's own numbers, since those objects are shared.
-            self.memory[move.dst].set(start, end, held.moved(delta) if delta else held)
+    def _run_batch(self, first: Move, shifts: Sequence[int], call: int) -> None:
+        """Its moves mostly meet the same contents, and then have the same result."""
+        source, target, unknown = self.memory[first.src], self.memory[first.dst], self._settings.unknown
+        last_added = last_old = result = None
+        for task, shift in enumerate(shifts, first.task):
+            start, end = first.start + shift, first.end + shift
+            added = source.only(first.src_start + shift, first.src_end + shift)
+            old = target.only(start, end) if first.reduces else None
+            if added != last_added or old != last_old:
+                last_added, last_old, result = added, old, self._plain_result(first, added, old, call)
+            if result and task not in unknown:
+                target.set(start, end, result)
+            else:
+                self._run_pieces(first.shifted(task, shift), call)
+
+    def _plain_result(self, move: Move, added: Content | None, old: Content | None, call: int) -> Content | None:
+        """Nearly always, each side is one block, and a reduce adds whole elements from one offset of the inputs.
+
+        None if that is not so.
+        """
+        if not added or added.call != call:
+            return None
+        if delta := move.start - move.src_start:
+            added = added.moved(delta)
+        if not move.reduces:
+            return added
+        is_plain = (
+            old and old.call == call
+            and old.ranks and added.ranks
+            and not (old.mixture or added.mixture)
+            and old.shift == added.shift
+            and not (move.start + old.shift) % self._units[call]
+        )  # fmt: skip
+        return self._sum(old, added) if old and is_plain else None
+
+    def _run_pieces(self, move: Move, call: int) -> None:
+        step, unknown = self._reduce_pieces if move.reduces else self._copy_pieces, self._settings.unknown
+        if move.task not in unknown and move.size == move.src_size:
+            step(move, move.start, move.end, move.delta, call)
             return
+        for start, end in self._meaningful_parts(move):
+            step(move, start, end, move.delta, call)
+        for start, end in unknown.get(move.task, ()):
+            self.memory[move.dst].set(start, end, Content.unknown(call))
+
+    def _copy_pieces(self, move: Move, start: int, end: int, delta: int, call: int) -> None:
         put = self.memory[move.dst].set
         for first, last, held in self.read(move.src, start - delta, end - delta, call):
             put(first + delta, last + delta, held.moved(delta) if held and delta else held)
-
-    def _reduce(self, move: Move, start: int, end: int, delta: int, call: int) -> None:
-        """Nearly always, each side is one block of whole elements, from the same offset of the inputs."""
-        blocks = self.memory[move.dst]
-        old, added = blocks.only(start, end), self.memory[move.src].only(start - delta, end - delta)
-        if (
-            old and added
-            and old.ranks and added.ranks
-            and not (old.mixture or added.mixture)
-            and old.call == added.call == call
-            and old.shift == added.shift - delta
-            and not (start + old.shift) % self._units[call]
-        ):  # fmt: skip
-            blocks.set(start, end, self._sum(old, added.moved(delta) if delta else added))
-        else:
-            self._reduce_pieces(move, start, end, delta, call)
 
     def _reduce_pieces(self, move: Move, start: int, end: int, delta: int, call: int) -> None:
         put, src_start = self.memory[move.dst].set, start - delta

@@ -1,6 +1,6 @@
 """Compares what the replay leaves in the buffers with what the collective requires."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hcclcheck.engine.content import Content, Layer, Source, stacked
@@ -40,7 +40,7 @@ class WrongRange(NamedTuple):
         ]
 
 
-def find_wrong_ranges(layout: Layout, replay: Replay, history: History) -> Iterator[WrongRange]:
+def find_wrong_ranges(layout: Layout, replay: Replay, history: Callable[[], History]) -> Iterator[WrongRange]:
     """Unknown bytes are not wrong. Bytes that no task writes are one range, however many ranks' blocks they span."""
     moves_by_call: dict[int, list[Move]] = {}
     for call, collective in enumerate(layout.collectives):
@@ -48,14 +48,16 @@ def find_wrong_ranges(layout: Layout, replay: Replay, history: History) -> Itera
         # A result in scratch is judged as its own call leaves it, since the next call may write there.
         in_scratch = any(output.dst.buffer not in (INPUT, OUTPUT) for output in collective.params.outputs or ())
         if in_scratch and call + 1 < len(layout.collectives):
-            for move in () if moves_by_call else history.timeline:
+            for move in () if moves_by_call else history().timeline:
                 moves_by_call.setdefault(replay.call_of(move), []).append(move)
             left = replay.afresh().run(moves_by_call.get(call, ()))
         for rank in range(collective.ranks):
             yield from _of_rank(layout, left, history, call, rank)
 
 
-def _of_rank(layout: Layout, replay: Replay, history: History, call: int, rank: int) -> Iterator[WrongRange]:
+def _of_rank(
+    layout: Layout, replay: Replay, history: Callable[[], History], call: int, rank: int
+) -> Iterator[WrongRange]:
     collective, regions = layout.collectives[call], layout.regions[call]
     parts = collective.required(rank)
     while required := next(parts, None):
@@ -68,7 +70,7 @@ def _of_rank(layout: Layout, replay: Replay, history: History, call: int, rank: 
             if held and (held.is_unknown or (held.is_whole and held.layers == stacked(wrong.wanted_layers))):
                 continue
             yield wrong
-            if held is None and collective.name in WIDE_OUTPUT and history.last_write(space, start) is None:
-                hole_end = history.next_written(space, start)
+            if held is None and collective.name in WIDE_OUTPUT and history().last_write(space, start) is None:
+                hole_end = history().next_written(space, start)
                 if hole_end > first + required.size:
                     parts = collective.required(rank, first_peer=(hole_end - base) // required.size)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hcclcheck.engine import Access, Facts, Run
 from hcclcheck.rules.findings import Finding
 
-# By task, the spaces that it may touch outside their calls.
+# By its first task, the spaces that a batch may touch outside their calls.
 _Doubts = dict[int, tuple[int, ...]]
 
 
@@ -22,14 +22,15 @@ def accesses_outside_calls(facts: Facts) -> Iterator[Outside]:
     if not doubts:
         return
     early, late = _unbounded(facts, doubts, at_start=True), _unbounded(facts, doubts, at_start=False)
-    for task in sorted({task for task, _ in early | late}):
-        for access in (facts.moves[task].writing, facts.moves[task].reading):
-            place = task, access.space
+    for first in sorted({task for task, _ in early | late}):
+        moves = facts.batches.members([facts.batches.firsts[first]])
+        for access in (side for move in moves for side in (move.writing, move.reading)):
+            place = first, access.space
             if (place in early or place in late) and access.start < access.end:
                 yield Outside(
                     code="outside-call",
                     ranks=(facts.layout.spaces[access.space].rank,),
-                    tasks=(task,),
+                    tasks=(access.task,),
                     level=None if place in late else "warning",
                     access=access,
                     early=place in early,
@@ -39,7 +40,7 @@ def accesses_outside_calls(facts: Facts) -> Iterator[Outside]:
 
 def _doubtful_spaces(facts: Facts) -> _Doubts:
     """Accesses to inputs and outputs, apart from those that are plainly inside the call."""
-    graph, schedule, moves = facts.graph, facts.schedule, facts.moves.values()
+    graph, schedule, moves = facts.graph, facts.schedule, facts.batches.firsts.values()
     # For each space that the moves have laid out, the rank whose caller owns it, if there is one.
     owners = [
         None if it.call is None or it.rank >= graph.call_ranks[it.call] else it.rank for it in facts.layout.spaces

@@ -7,6 +7,8 @@ from typing import Any, Literal
 from hcclcheck.engine import Facts, Move
 from hcclcheck.rules.findings import Finding
 
+_Key = Literal["reduce", "dtype"]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BadMove(Finding):
@@ -17,50 +19,57 @@ class BadMove(Finding):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class OtherReduction(Finding):
-    key: Literal["reduce", "dtype"]
+    key: _Key
     used: str
     wanted: str
 
 
 def size_mismatches(facts: Facts) -> Iterator[Finding]:
-    for move in facts.moves.values():
-        if move.src_end - move.src_start != move.end - move.start:
-            yield BadMove(code="size-mismatch", move=move, **_about(facts, move))
+    for first in facts.batches.firsts.values():
+        if first.src_end - first.src_start != first.end - first.start:
+            yield from _bad_batch(facts, first, "size-mismatch")
 
 
 def self_overlaps(facts: Facts) -> Iterator[Finding]:
-    for move in facts.moves.values():
-        if move.src == move.dst and max(move.src_start, move.start) < min(move.src_end, move.end):
-            yield BadMove(code="self-overlap", move=move, **_about(facts, move))
+    for first in facts.batches.firsts.values():
+        if first.src == first.dst and max(first.src_start, first.start) < min(first.src_end, first.end):
+            yield from _bad_batch(facts, first, "self-overlap")
 
 
 def reduce_mismatches(facts: Facts) -> Iterator[Finding]:
-    for move, call in _reduces(facts):
-        task, params = facts.graph.tasks[move.task], facts.calls[call].params
+    for first, call in _reduces(facts):
+        task, params = facts.graph.tasks[first.task], facts.calls[call].params
         if task.reduce and params.reduce and task.reduce != params.reduce:
-            about = _about(facts, move)
-            yield OtherReduction(code="reduce-mismatch", key="reduce", used=task.reduce, wanted=params.reduce, **about)
+            yield from _other_reduction(facts, first, "reduce", task.reduce, params.reduce)
         if task.dtype and params.dtype and task.dtype != params.dtype:
-            about = _about(facts, move)
-            yield OtherReduction(code="reduce-mismatch", key="dtype", used=task.dtype, wanted=params.dtype, **about)
+            yield from _other_reduction(facts, first, "dtype", task.dtype, params.dtype)
 
 
 def misaligned_slices(facts: Facts) -> Iterator[Finding]:
     units = [trace.params.element_size for trace in facts.calls]
-    for move, call in _reduces(facts):
-        task, unit = facts.graph.tasks[move.task], units[call]
+    for first, call in _reduces(facts):
+        task, unit = facts.graph.tasks[first.task], units[call]
         if task.src.offset % unit or task.dst.offset % unit or task.dst.size % unit:
-            yield BadMove(code="misaligned", move=move, **_about(facts, move))
+            yield from _bad_batch(facts, first, "misaligned")
 
 
 def _reduces(facts: Facts) -> Iterator[tuple[Move, int]]:
-    """Each with its call."""
+    """The first of each batch, with its call."""
     end = call = 0
-    for move in facts.moves.values():
+    for move in facts.batches.firsts.values():
         if move.reduces:
             if move.task >= end:
                 _, end, call, _ = facts.graph.run_of(move.task)
             yield move, call
+
+
+def _bad_batch(facts: Facts, first: Move, code: str) -> Iterator[Finding]:
+    return (BadMove(code=code, move=move, **_about(facts, move)) for move in facts.batches.members([first]))
+
+
+def _other_reduction(facts: Facts, first: Move, key: _Key, used: str, wanted: str) -> Iterator[Finding]:
+    for move in facts.batches.members([first]):
+        yield OtherReduction(code="reduce-mismatch", key=key, used=used, wanted=wanted, **_about(facts, move))
 
 
 def _about(facts: Facts, move: Move) -> dict[str, Any]:

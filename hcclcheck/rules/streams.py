@@ -15,17 +15,17 @@ class BadShape(Finding):
 
 
 def stream_shapes(facts: Facts) -> Iterator[Finding]:
-    tasks, signals, moves = facts.graph.tasks, facts.schedule.pairing.signal, facts.moves
+    tasks, signals = facts.graph.tasks, facts.schedule.pairing.signal
     for first, end, _, stream in facts.graph.runs:
         if not stream.id or not stream.ordered or stream.beside:
             continue
         # Tasks with no effect do not count.
-        while first < end and not signals[first] and first not in moves:
+        while first < end and not signals[first] and first not in facts.moves:
             first += 1
         if first == end:
             continue
         last = end - 1
-        while not signals[last] and last not in moves:
+        while not signals[last] and last not in facts.moves:
             last -= 1
         local, ranks = (None, stream.rank), (stream.rank,)
         if not (signals[first] < 0 and tasks[first].peer in local):

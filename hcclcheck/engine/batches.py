@@ -1,0 +1,109 @@
+"""Finds the moves, and keeps those that differ only in their offset as one batch.
+
+An algorithm such as NHR moves hundreds of slices between two signals. What holds for the first move of such a batch
+holds for all: its spaces and sizes, its operator and type, whether it is in bounds, whole elements or overlaps itself,
+and its order with each task of another lane. So most rules look at the first alone.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from hcclcheck.engine.graph import Graph, Run
+from hcclcheck.engine.layout import Layout
+from hcclcheck.engine.moves import Move
+from hcclcheck.model.task import READS, REDUCES, WRITES, Op
+
+_ZERO = Op.ZERO
+
+
+class Batches:
+    """Each move is in one batch, most often alone. A move with no effect is left out."""
+
+    def __init__(self, graph: Graph, layout: Layout) -> None:
+        self._graph, self._layout = graph, layout
+        # The first move of each batch, by task, in the order of their numbers.
+        self.firsts: dict[int, Move] = {}
+        # By first task, for each batch of two or more: how far each of its moves lies from the first, starting with 0.
+        self.shifts: dict[int, list[int]] = {}
+        # One object for each offset saves memory, and a search among blocks then stays in the processor's cache.
+        self._shared = dict[int, int]().setdefault
+        for run in graph.runs:
+            self._add(run)
+
+    @cached_property
+    def moves(self) -> dict[int, Move]:
+        """All of them, by task, in the order of their numbers."""
+        return {move.task: move for move in self.members(self.firsts.values())} if self.shifts else self.firsts
+
+    def members(self, firsts: Iterable[Move]) -> list[Move]:
+        """All moves of the batches that begin with these."""
+        found = []
+        for first in firsts:
+            if shifts := self.shifts.get(first.task):
+                found += [first.shifted(task, shift) for task, shift in enumerate(shifts, first.task)]
+            else:
+                found.append(first)
+        return found
+
+    def _add(self, run: Run) -> None:
+        call, rank, layout, shared = run.call, run.stream.rank, self._layout, self._shared
+        regions, tasks, batch_end = layout.regions[call], self._graph.tasks, 0
+        for number, task in enumerate(run.stream.tasks, run.start):
+            if number < batch_end or not (target := task.dst).buffer:
+                continue
+            source = task.src
+            dst_buffer, size, src_buffer, src_size = target.buffer, target.size, source.buffer, source.size
+            op, peer = task.op, task.peer
+            src_rank = dst_rank = rank
+            if peer is not None:
+                if op in WRITES:
+                    dst_rank = peer
+                elif op in READS:
+                    src_rank = peer
+            elif op is _ZERO:
+                src_size = size
+            read = regions.get((src_rank, src_buffer)) or layout.region(call, src_rank, src_buffer)
+            written = regions.get((dst_rank, dst_buffer)) or layout.region(call, dst_rank, dst_buffer)
+            src, dst = read.space, written.space
+            src_start, start = read.base + source.offset, written.base + target.offset
+            reduces = op in REDUCES
+            if src_size == size and (not size or (src == dst and src_start == start and not reduces)):
+                continue
+            src_end, end = src_start + src_size, start + size
+            move = self.firsts[number] = Move(
+                number, src, shared(src_start, src_start), shared(src_end, src_end), read.end,
+                dst, shared(start, start), shared(end, end), written.end, reduces,
+            )  # fmt: skip
+            if number + 1 < run.end and tasks[number + 1].op is op and tasks[number + 1].peer == peer:
+                shifts = self._shifts_from(move, run)
+                if len(shifts) > 1:
+                    self.shifts[number] = shifts
+                    batch_end = number + len(shifts)
+
+    def _shifts_from(self, move: Move, run: Run) -> list[int]:
+        """For the batch that begins with this move."""
+        graph, shifts = self._graph, [0]
+        first, unit = graph.tasks[move.task], graph.calls[run.call].params.element_size
+        (src_buffer, src_offset, src_size), (buffer, offset, size) = first.src, first.dst
+        room = min(move.limit - move.end, move.src_limit - move.src_end)
+        if room < 0 or src_size != size:
+            return shifts
+        tasks, after_edges = graph.tasks, self._after_edges
+        for number in range(move.task + 1, min(run.end, graph.lane_ends[graph.lane[move.task]])):
+            task = tasks[number]
+            shift = task.dst.offset - offset
+            if not (
+                task.op is first.op and task.peer == first.peer
+                and task.reduce == first.reduce and task.dtype == first.dtype
+                and task.src == (src_buffer, src_offset + shift, size) and task.dst == (buffer, offset + shift, size)
+                and shift <= room and not shift % unit
+                and number not in after_edges
+            ):  # fmt: skip
+                break
+            shifts.append(shift)
+        return shifts
+
+    @cached_property
+    def _after_edges(self) -> set[int]:
+        """The tasks that an edge enters, and those that follow a task that an edge leaves."""
+        return {task for earlier, later in self._graph.stated_edges for task in (earlier + 1, later)}
