@@ -134,7 +134,7 @@ class Trace:
 
     @property
     def ranks(self) -> int:
-        return self.params.stated_ranks or 1 + max((stream.rank for stream in self.streams), default=0)
+        return self.params.stated_ranks or 1 + max([stream.rank for stream in self.streams], default=0)
 
     @property
     def task_count(self) -> int:

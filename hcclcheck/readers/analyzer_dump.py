@@ -101,11 +101,10 @@ class _DumpParser:
         last = lines.pop()
         known, parse = self.tasks.known.get, self.tasks.parse
         prefix, tasks, numbers = self._prefix, self._stream.tasks, self._lines
-        skip, number = len(prefix), first
+        number = first
         try:
             for number, line in enumerate(lines, first):
-                if line.startswith(prefix):
-                    body = line[skip:]
+                if (body := line.removeprefix(prefix)) != line:
                     task = known(body) or parse(body)
                     if task is not None:
                         tasks.append(task)
@@ -114,7 +113,6 @@ class _DumpParser:
                 if line != _RULE:
                     self._other_line(number, line)
                     prefix, tasks, numbers = self._prefix, self._stream.tasks, self._lines
-                    skip = len(prefix)
             number = first + len(lines)
             self._last_line(number, last)
             self._count += len(lines)

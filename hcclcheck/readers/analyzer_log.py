@@ -7,6 +7,7 @@ from functools import partial
 
 from hcclcheck.base.phrases import plural
 from hcclcheck.documents.noise import without_terminal_codes
+from hcclcheck.documents.searching import places
 from hcclcheck.documents.source import Source
 from hcclcheck.model.trace import Case
 from hcclcheck.readers.analyzer_dump import Dump, parse_dump
@@ -15,6 +16,12 @@ from hcclcheck.readers.lost import lost_case, lost_rest
 _ANNOUNCEMENT = re.compile(r"\[==========\] Running ([0-9]{1,9}) tests? from")
 _TEST_MARK = re.compile(r"\[ (?:(?P<start>RUN     )|(?P<failed> FAILED )|      OK| SKIPPED) \][ \t]*(?P<name>\S*)")
 _RANK_HEADING = re.compile(r"rank(?:Id is ?:| id is) ?(\d{1,20})[ \t]*\n")
+# A needle, the pattern to try where it stands, and how far before the needle that can start.
+_SEARCHES = (
+    *((f"[{word}]", _TEST_MARK, (0,)) for word in (" RUN      ", "       OK ", "  FAILED  ", "  SKIPPED ")),
+    ("[==========]", _ANNOUNCEMENT, (0,)),
+    ("d is", _RANK_HEADING, (5, 6)),
+)
 _HCOMM_HEADING = "rank id is"
 _RULE_OR_HEADING = re.compile(rf"={{40,}}|\[ RUN      \]|{_HCOMM_HEADING}")
 _DUMP_TEXT = re.compile(r"(?:rankIdx:\d|\[rankId:\d+, queueId:\d+, index:\d+\] \w|threadIdx :|rankId is|id is \d).*")
@@ -146,12 +153,12 @@ class _Splitter:
 
 
 def _marks(block: str) -> list[re.Match[str]]:
-    """Googletest's lines and rank headings. `str.find` runs over task lines many times faster than a pattern."""
-    marks = []
-    searches = ((" ]", _TEST_MARK, (10,)), ("[==========]", _ANNOUNCEMENT, (0,)), ("d is", _RANK_HEADING, (5, 6)))
-    for needle, pattern, backs in searches:
-        at = block.find(needle)
-        while at >= 0:
-            marks += [mark for back in backs if at >= back and (mark := pattern.match(block, at - back))]
-            at = block.find(needle, at + 1)
+    """Googletest's lines and rank headings."""
+    marks = [
+        mark
+        for needle, pattern, backs in _SEARCHES
+        for at in places(needle, block)
+        for back in backs
+        if at >= back and (mark := pattern.match(block, at - back))
+    ]
     return sorted(marks, key=lambda mark: mark.start())

@@ -1,7 +1,7 @@
 """The text of one task in the analyzer's log, in either dialect."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_NUMBER, check_limit
@@ -16,11 +16,6 @@ HCOMM_DTYPES = {number: name for number, name in HCCL_DTYPES.items() if number <
 
 _LINK = r"link=link prototyp=LinkProtoStub::(\w+)"
 _SLICE = r"DataSlice\[BufferType::([^\]]{1,200})\]"
-# The commonest line of all has a pattern of its own, with the fewest groups.
-_PLAIN_SIGNAL = re.compile(
-    r"\[(?:(P)ost|Wait)\] ?: ?\[remoteRank=([0-9]{1,20}), (notifyId=[0-9]+), "
-    r"link=link prototyp=LinkProtoStub::SDMA, notifyType=NotifyTypeStub::READY, originated tag=\w*\]"
-).match
 _LOCAL_SIGNAL = re.compile(r"\[?Local(?:(P)ostTo|WaitFrom)(?:\] ?: ?)?\[(topicId=-?[0-9]+)\]").match
 _SIGNAL = re.compile(
     rf"\[?(?:(P)ost|Wait)(?:\] ?: ?)?\[remoteRank=([0-9]{{1,20}}), (?:(notifyId=-?[0-9]+), )?{_LINK}, "
@@ -45,9 +40,23 @@ _POST, _WAIT = Op.POST, Op.WAIT
 
 # It cuts the text of a move into its head and its two slices.
 _CUT = "Slice="
+# It stands before the number of a signal's notify.
+_BEFORE_ID = "Id="
+_DIGITS = "0123456789"
 
 
-class _Head(NamedTuple):
+@dataclass(slots=True)
+class _SignalForm:
+    """All that the text of a plain post or wait says, but for the number of its notify."""
+
+    op: Op
+    peer: int | None
+    name: str  # of the notify, up to its number
+    tail: str  # the text after the number
+
+
+@dataclass(slots=True)
+class _Head:
     """All that the text of a move says ahead of its slices."""
 
     op: Op
@@ -59,6 +68,8 @@ class _Head(NamedTuple):
 
 
 class TaskParser:
+    """A pattern takes long. So a new text is first cut into pieces, to see if earlier texts had the same."""
+
     def __init__(self) -> None:
         self._dtypes = HCCL_DTYPES
         # Tasks by their text. The caller looks here first.
@@ -71,7 +82,9 @@ class TaskParser:
         self._moves: dict[str, Task] = {}
         self._slices: dict[str, Slice] = {}
         self._ranks: dict[str, int] = {}
-        # The three pieces of moves that were whole. A new move is mostly made of pieces that are known.
+        # By their text up to the number.
+        self._signals: dict[str, _SignalForm] = {}
+        # The three pieces of moves that were whole.
         self._heads: dict[str, _Head] = {}
         self._firsts: dict[str, Slice] = {}
         self._seconds: dict[str, Slice] = {}
@@ -83,39 +96,55 @@ class TaskParser:
 
     def parse(self, text: str) -> Task | None:
         """None if the text is no whole task."""
-        if match := _PLAIN_SIGNAL(text):
-            post, peer, notify = match.groups()
-            task = Task(_POST if post else _WAIT, self._ranks.get(peer) or self._rank(peer), notify)
-        elif match := _LOCAL_SIGNAL(text):
-            task = Task(_POST if match[1] else _WAIT, None, match[2])
-        elif text in self._moves:
-            task = self._moves[text]
-        elif _CUT in text and (move := self._move(text)):
-            task = self._moves[text] = move
-        elif match := _SIGNAL(text):
-            post, peer, number, link, kind, tag = match.groups()
-            parts = (number, link if link != "SDMA" else None, kind if kind != "READY" or not number else None)
-            notify = " ".join(filter(None, parts))
-            task = Task(_POST if post else _WAIT, self._rank(peer), notify, "rdma" if link == "RDMA" else "sdma")
-            self.is_950 |= tag.startswith("Ins")
-            if number is None and tag in ("POST", "WAIT"):
-                self.vague.add((task.op, int(peer), notify))
-        else:
-            return None
-        self.known[text] = task
-        return task
+        if text[-2:] == "]]":
+            return self._move(text) or self._by_pattern(text)
+        head, _, rest = text.partition(_BEFORE_ID)
+        if form := self._signals.get(head):
+            digits = rest.removesuffix(form.tail)
+            if digits != rest and digits.isdigit() and digits.isascii():
+                task = self.known[text] = Task(form.op, form.peer, form.name + digits)
+                return task
+        return self._by_pattern(text)
 
     def forget_if_full(self) -> None:
         """A small table stays in the processor's cache, and most repeats are within one rank."""
         if len(self.known) > 10_000:
             self.known.clear()
-        for table in (self._moves, self._heads, self._firsts, self._seconds):
+        for table in (self._moves, self._signals, self._heads, self._firsts, self._seconds):
             if len(table) > 10_000:
                 table.clear()
         if len(self._slices) > 100_000:
             self._slices.clear()
 
+    def _by_pattern(self, text: str) -> Task | None:
+        if match := _LOCAL_SIGNAL(text):
+            task = Task(_POST if match[1] else _WAIT, None, match[2])
+            self._learn_signal(text, task)
+        elif match := _SIGNAL(text):
+            post, peer, number, link, kind, tag = match.groups()
+            parts = (number, link if link != "SDMA" else None, kind if kind != "READY" or not number else None)
+            notify = " ".join(filter(None, parts))
+            task = Task(_POST if post else _WAIT, self._rank(peer), notify, "rdma" if link == "RDMA" else "sdma")
+            if notify == number:
+                self._learn_signal(text, task)
+            else:
+                self.is_950 |= tag.startswith("Ins")
+            if number is None and tag in ("POST", "WAIT"):
+                self.vague.add((task.op, int(peer), notify))
+        else:
+            return self._move(text)
+        self.known[text] = task
+        return task
+
+    def _learn_signal(self, text: str, task: Task) -> None:
+        head, _, rest = text.partition(_BEFORE_ID)
+        if not rest.startswith("-"):
+            self._signals[head] = _SignalForm(task.op, task.peer, task.notify.rstrip(_DIGITS), rest.lstrip(_DIGITS))
+
     def _move(self, text: str) -> Task | None:
+        if task := self._moves.get(text):
+            self.known[text] = task
+            return task
         pieces = text.split(_CUT)
         head = first = second = None
         if len(pieces) == 3:
@@ -129,7 +158,8 @@ class TaskParser:
                 self._heads[pieces[0]], self._firsts[pieces[1]], self._seconds[pieces[2]] = parts
         if head.dst_is_first:
             first, second = second, first
-        return Task(head.op, head.peer, "", head.link, first, second, head.reduce, head.dtype)
+        task = self._moves[text] = Task(head.op, head.peer, "", head.link, first, second, head.reduce, head.dtype)
+        return task
 
     def _parts_of_move(self, text: str) -> tuple[_Head, Slice, Slice] | None:
         match = _MOVE(text)

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from hcclcheck.documents.searching import contains
+
 ANALYZER, VM_LOG, VM_GRAPH, MSCCL, NATIVE = "analyzer_log", "vm_log", "vm_graph", "msccl", "native"
 _WORDS = {
     "[HCCL-VM-CHECKER]": VM_LOG,
@@ -25,12 +27,12 @@ class _Sign(NamedTuple):
 
     reader: str
     name: str
-    needle: str  # is looked for first, since `in` is many times faster than a pattern
+    needle: str  # is looked for first, since that is many times faster than a pattern
     pattern: re.Pattern[str]
 
 
 _SIGNS = (
-    _Sign(VM_LOG, "an HCCL-VM log", "Op summary", re.compile(r"Op summary, opIndex=[0-9]")),
+    _Sign(VM_LOG, "an HCCL-VM log", "Op summary, opIndex=", re.compile(r"Op summary, opIndex=[0-9]")),
     _Sign(VM_GRAPH, "an HCCL-VM graph", "v3_task_graph", re.compile(r"digraph v3_task_graph \{")),
     _Sign(ANALYZER, "an analyzer log", ", threadIdx:", re.compile(r"rankIdx:[0-9]+, threadIdx:[0-9]+, \[")),
     _Sign(ANALYZER, "an analyzer log", "stream/queue", re.compile(r"stream/queue id is [0-9]")),
@@ -46,7 +48,7 @@ def first_mark(text: str) -> str | None:
 
 
 def has_native_keys(text: str) -> bool:
-    return bool(_STREAMS_KEY.search(text) and _TASKS_KEY.search(text))
+    return "streams" in text.casefold() and bool(_STREAMS_KEY.search(text) and _TASKS_KEY.search(text))
 
 
 class OtherFormat:
@@ -59,7 +61,7 @@ class OtherFormat:
 
     def watch(self, line: int, text: str) -> None:
         for sign in () if self.name else self._signs:
-            found = sign.pattern.search(text) if sign.needle in text else None
+            found = sign.pattern.search(text) if contains(text, sign.needle) else None
             if found and (sign.reader != NATIVE or has_native_keys(text)):
                 self.name, self.line = sign.name, line + text.count("\n", 0, found.start())
                 return
