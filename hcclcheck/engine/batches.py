@@ -5,6 +5,7 @@ holds for all: its spaces and sizes, its operator and type, whether it is in bou
 and its order with each task of another lane. So most rules look at the first alone.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -21,6 +22,7 @@ class Batches:
 
     def __init__(self, graph: Graph, layout: Layout) -> None:
         self._graph, self._layout = graph, layout
+        self._units = [trace.params.element_size for trace in graph.calls]
         # The first move of each batch, by task, in the order of their numbers.
         self.firsts: dict[int, Move] = {}
         # By first task, for each batch of two or more: how far each of its moves lies from the first, starting with 0.
@@ -74,7 +76,7 @@ class Batches:
                 number, src, shared(src_start, src_start), shared(src_end, src_end), read.end,
                 dst, shared(start, start), shared(end, end), written.end, reduces,
             )  # fmt: skip
-            if number + 1 < run.end and tasks[number + 1].op is op and tasks[number + 1].peer == peer:
+            if number + 1 < run.end and tasks[number + 1].op is op and tasks[number + 1].dst.size == size:
                 shifts = self._shifts_from(move, run)
                 if len(shifts) > 1:
                     self.shifts[number] = shifts
@@ -82,28 +84,27 @@ class Batches:
 
     def _shifts_from(self, move: Move, run: Run) -> list[int]:
         """For the batch that begins with this move."""
-        graph, shifts = self._graph, [0]
-        first, unit = graph.tasks[move.task], graph.calls[run.call].params.element_size
+        tasks, first, shifts = self._graph.tasks, self._graph.tasks[move.task], [0]
         (src_buffer, src_offset, src_size), (buffer, offset, size) = first.src, first.dst
         room = min(move.limit - move.end, move.src_limit - move.src_end)
         if room < 0 or src_size != size:
             return shifts
-        tasks, after_edges = graph.tasks, self._after_edges
-        for number in range(move.task + 1, min(run.end, graph.lane_ends[graph.lane[move.task]])):
+        op, peer, reduce, dtype, unit = first.op, first.peer, first.reduce, first.dtype, self._units[run.call]
+        for number in range(move.task + 1, min(run.end, self._breaks[bisect_right(self._breaks, move.task)])):
             task = tasks[number]
-            shift = task.dst.offset - offset
+            source, target = task.src, task.dst
+            shift = target.offset - offset
             if not (
-                task.op is first.op and task.peer == first.peer
-                and task.reduce == first.reduce and task.dtype == first.dtype
-                and task.src == (src_buffer, src_offset + shift, size) and task.dst == (buffer, offset + shift, size)
+                source == (src_buffer, src_offset + shift, size) and target.buffer == buffer and target.size == size
+                and task.op is op and task.peer == peer and task.reduce == reduce and task.dtype == dtype
                 and shift <= room and not shift % unit
-                and number not in after_edges
             ):  # fmt: skip
                 break
             shifts.append(shift)
         return shifts
 
     @cached_property
-    def _after_edges(self) -> set[int]:
-        """The tasks that an edge enters, and those that follow a task that an edge leaves."""
-        return {task for earlier, later in self._graph.stated_edges for task in (earlier + 1, later)}
+    def _breaks(self) -> list[int]:
+        """The tasks whose order with other lanes may differ from that of the task before them, sorted."""
+        beside_edges = {task for earlier, later in self._graph.stated_edges for task in (earlier + 1, later)}
+        return sorted(beside_edges.union(self._graph.lane_ends))

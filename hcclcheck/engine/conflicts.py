@@ -76,7 +76,7 @@ def _by_written_space(timeline: Sequence[Move]) -> dict[int, list[Move]]:
 def _doubts_in(
     space: int, moves: list[Move], shifts: Mapping[int, Sequence[int]], order: Order
 ) -> list[Question] | None:
-    """The pairs that need an order and that a short search does not settle. None if the space is crowded."""
+    """The pairs that need an order and that a short walk does not settle. None if the space is crowded."""
     sides: list[Side] = []
     for move in moves:
         if move.src == space:
@@ -94,7 +94,7 @@ def _doubtful_pairs(sides: list[Side], cells: Cells, order: Order, steps_left: i
     touches = [_WRITE] * cells.total
     current: list[list[int]] = [[]] * cells.total
     previous = current.copy()
-    lane, plainly_before, found_before = order.lane, order.plainly_before, order.found_before
+    lane, plainly_before = order.lane, order.plainly_before
     doubts: list[Question] = []
     for (task, touch, _, _), touched in zip(sides, cells.touched, strict=True):
         own_lane, settled = lane[task], task
@@ -113,8 +113,7 @@ def _doubtful_pairs(sides: list[Side], cells: Cells, order: Order, steps_left: i
                 current[cell].append(task)
             for other in previous[cell]:
                 steps_left -= 1
-                is_open = other != settled and lane[other] != own_lane
-                if is_open and not plainly_before(other, task) and not found_before(other, task):
+                if other != settled and lane[other] != own_lane and not plainly_before(other, task):
                     doubts.append((other, task))
                 settled = other
         if steps_left < 0:

@@ -6,7 +6,7 @@ for each along all edges.
 """
 
 from collections import deque
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -114,9 +114,10 @@ class Order:
         yield from ((task, 0) for task in probes if place(task) < start)
         yield from self._flow(self._schedule.order[start : end + 1], seeds, probes, forward=True)
 
-    def seeds_after(self, seeds: Mapping[int, int], probes: Container[int]) -> Iterator[tuple[int, int]]:
+    def seeds_after(self, seeds: Mapping[int, int], probes: Collection[int]) -> Iterator[tuple[int, int]]:
         """For each probed task that ran, the bits of all seeds after it."""
-        return self._flow(self._schedule.order[::-1], seeds, probes, forward=False)
+        start = min(map(self._schedule.position.__getitem__, probes), default=len(self.lane))
+        return self._flow(self._schedule.order[start:][::-1], seeds, probes, forward=False)
 
     def _flow(
         self, tasks: Sequence[int], seeds: Mapping[int, int], probes: Container[int], forward: bool

@@ -122,11 +122,13 @@ class Replay:
     def _run_batch(self, first: Move, shifts: Sequence[int], call: int) -> None:
         """Its moves mostly meet the same contents, and then have the same result."""
         source, target, unknown = self.memory[first.src], self.memory[first.dst], self._settings.unknown
+        size, delta, reduces = first.size, first.delta, first.reduces
         last_added = last_old = result = None
         for task, shift in enumerate(shifts, first.task):
-            start, end = first.start + shift, first.end + shift
-            added = source.only(first.src_start + shift, first.src_end + shift)
-            old = target.only(start, end) if first.reduces else None
+            start = first.start + shift
+            end = start + size
+            added = source.only(start - delta, end - delta) if delta else source.only(start, end)
+            old = target.only(start, end) if reduces else None
             if added != last_added or old != last_old:
                 last_added, last_old, result = added, old, self._plain_result(first, added, old, call)
             if result and task not in unknown:

@@ -36,6 +36,9 @@ def root(evidence: Evidence, name: str) -> int:
                     spread[held.ranks.bit_length() - 1] += end - start
         receivers = {receiver for _, receiver in evidence.crossings}
         return max(ranks, key=lambda rank: (spread[rank], evidence.reach[INPUT][rank], rank not in receivers))
+    writing = [rank for rank in ranks if evidence.reach[OUTPUT][rank]]
+    if len(writing) == 1 and not in_place:
+        return writing[0]
 
     def gathered(rank: int) -> tuple[int, int]:
         end = max(evidence.reach[it][rank] for it in (OUTPUT, INPUT)[: 1 + bool(in_place)])

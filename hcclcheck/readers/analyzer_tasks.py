@@ -21,11 +21,11 @@ _SIGNAL = re.compile(
     rf"\[?(?:(P)ost|Wait)(?:\] ?: ?)?\[remoteRank=([0-9]{{1,20}}), (?:(notifyId=-?[0-9]+), )?{_LINK}, "
     r"notifyType=NotifyTypeStub::(\w+), originated tag=([^\]]*)\]"
 ).match
-_MOVE = re.compile(
+_MOVE_HEAD = re.compile(
     rf"\[?(\w+)(?:\] ?: ?)?\[(?:remoteRank=([0-9]{{1,20}}), {_LINK}, )?"
-    r"(?:dataType=([0-9]{1,9}), reduceOp=([0-9]{1,9}), )?"
-    rf"(?:src|local)Slice={_SLICE}, (?:dst|remote)Slice={_SLICE}\]"
-).match
+    r"(?:dataType=([0-9]{1,9}), reduceOp=([0-9]{1,9}), )?(?:src|local)Slice="
+).fullmatch
+_MOVE_TAIL = re.compile(rf"{_SLICE}, (?:dst|remote)Slice={_SLICE}\]").match
 _SLICE_FIELDS = re.compile(r"(\w+), offset=(?:0[xX]([0-9a-fA-F]+)|([0-9]+)), size=(?:0[xX]([0-9a-fA-F]+)|([0-9]+))")
 # For each kind of move: its op, whether it has a peer, whether it reduces, and whether dst is printed first.
 _MOVES = {
@@ -38,8 +38,8 @@ _MOVES = {
 }
 _POST, _WAIT = Op.POST, Op.WAIT
 
-# It cuts the text of a move into its head and its two slices.
-_CUT = "Slice="
+# It ends the head of a move. The tail holds the two slices.
+_HEAD_END = "Slice="
 # It stands before the number of a signal's notify.
 _BEFORE_ID = "Id="
 _DIGITS = "0123456789"
@@ -84,10 +84,10 @@ class TaskParser:
         self._ranks: dict[str, int] = {}
         # By their text up to the number.
         self._signals: dict[str, _SignalForm] = {}
-        # The three pieces of moves that were whole.
         self._heads: dict[str, _Head] = {}
-        self._firsts: dict[str, Slice] = {}
-        self._seconds: dict[str, Slice] = {}
+        self._tails: dict[str, tuple[Slice, Slice]] = {}
+        # The head of the last move, as text. The next one is likely to have the same.
+        self._last_head = ""
 
     def use_hcomm_dtypes(self) -> None:
         if self._dtypes is not HCOMM_DTYPES:
@@ -96,8 +96,8 @@ class TaskParser:
 
     def parse(self, text: str) -> Task | None:
         """None if the text is no whole task."""
-        if text[-2:] == "]]":
-            return self._move(text) or self._by_pattern(text)
+        if text[-2:] == "]]" and (task := self._move(text)):
+            return task
         head, _, rest = text.partition(_BEFORE_ID)
         if form := self._signals.get(head):
             digits = rest.removesuffix(form.tail)
@@ -110,7 +110,7 @@ class TaskParser:
         """A small table stays in the processor's cache, and most repeats are within one rank."""
         if len(self.known) > 10_000:
             self.known.clear()
-        for table in (self._moves, self._signals, self._heads, self._firsts, self._seconds):
+        for table in (self._moves, self._signals, self._heads, self._tails):
             if len(table) > 10_000:
                 table.clear()
         if len(self._slices) > 100_000:
@@ -145,37 +145,45 @@ class TaskParser:
         if task := self._moves.get(text):
             self.known[text] = task
             return task
-        pieces = text.split(_CUT)
-        head = first = second = None
-        if len(pieces) == 3:
-            head, first, second = self._heads.get(pieces[0]), self._firsts.get(pieces[1]), self._seconds.get(pieces[2])
-        if not (head and first and second):
-            parts = self._parts_of_move(text)
-            if parts is None:
+        tail = text.removeprefix(self._last_head)
+        if tail == text:
+            start, end, tail = text.partition(_HEAD_END)
+            if not end:
                 return None
-            head, first, second = parts
-            if len(pieces) == 3:
-                self._heads[pieces[0]], self._firsts[pieces[1]], self._seconds[pieces[2]] = parts
+            self._last_head = start + end
+        slices = self._tails.get(tail) or self._parse_tail(tail)
+        head = slices and (self._heads.get(self._last_head) or self._parse_head(self._last_head))
+        if not (slices and head):
+            return None
+        src, dst = slices
         if head.dst_is_first:
-            first, second = second, first
-        task = self._moves[text] = Task(head.op, head.peer, "", head.link, first, second, head.reduce, head.dtype)
+            src, dst = dst, src
+        task = self._moves[text] = Task(head.op, head.peer, "", head.link, src, dst, head.reduce, head.dtype)
         return task
 
-    def _parts_of_move(self, text: str) -> tuple[_Head, Slice, Slice] | None:
-        match = _MOVE(text)
+    def _parse_head(self, text: str) -> _Head | None:
+        match = _MOVE_HEAD(text)
         if match is None:
             return None
-        kind, peer, link, dtype, operator, first_text, second_text = match.groups()
+        kind, peer, link, dtype, operator = match.groups()
         op, remote, reduces, dst_is_first = _MOVES.get(kind, (None, False, False, False))
         if op is None or remote == (peer is None) or reduces == (dtype is None):
             return None
-        first = self._slices.get(first_text) or self._slice(first_text)
-        second = self._slices.get(second_text) or self._slice(second_text)
-        if first is None or second is None:
-            return None
         reduce, dtype = self._reduction(int(operator), int(dtype)) if reduces else (None, None)
         rank = self._rank(peer) if remote else None
-        return _Head(op, rank, "rdma" if link == "RDMA" else "sdma", reduce, dtype, dst_is_first), first, second
+        head = self._heads[text] = _Head(op, rank, "rdma" if link == "RDMA" else "sdma", reduce, dtype, dst_is_first)
+        return head
+
+    def _parse_tail(self, text: str) -> tuple[Slice, Slice] | None:
+        match = _MOVE_TAIL(text)
+        if match is None:
+            return None
+        first = self._slices.get(match[1]) or self._slice(match[1])
+        second = self._slices.get(match[2]) or self._slice(match[2])
+        if first is None or second is None:
+            return None
+        self._tails[text] = first, second
+        return first, second
 
     def _rank(self, text: str) -> int:
         return self._ranks.get(text) or self._ranks.setdefault(text, int(text))

@@ -21,7 +21,10 @@ def accesses_outside_calls(facts: Facts) -> Iterator[Outside]:
     doubts = _doubtful_spaces(facts)
     if not doubts:
         return
-    early, late = _unbounded(facts, doubts, at_start=True), _unbounded(facts, doubts, at_start=False)
+    early, late = (
+        _unbounded(facts, _outermost(facts, doubts, at_start), at_start) and _unbounded(facts, doubts, at_start)
+        for at_start in (True, False)
+    )
     for first in sorted({task for task, _ in early | late}):
         moves = facts.batches.members([facts.batches.firsts[first]])
         for access in (side for move in moves for side in (move.writing, move.reading)):
@@ -73,6 +76,14 @@ def _is_inside_its_call(facts: Facts, run: Run) -> bool:
         and main.start <= edges.target[run.end - 1] < main.end
         and facts.schedule.finished
     )
+
+
+def _outermost(facts: Facts, doubts: _Doubts, at_start: bool) -> _Doubts:
+    """For each lane and space, the first or else the last. If that is inside the call at this end, so are the rest."""
+    lane = facts.graph.lane
+    outward = reversed(doubts) if at_start else doubts
+    tasks = {(lane[task], space): task for task in outward for space in doubts[task]}
+    return {task: doubts[task] for task in tasks.values()}
 
 
 def _unbounded(facts: Facts, doubts: _Doubts, at_start: bool) -> set[tuple[int, int]]:
