@@ -166,6 +166,25 @@ def drop_move(rng, draft):
     _pick(rng, draft, MOVES).task = Task(Op.NOP)
 
 
+def move_edge(rng, draft):
+    """One end goes to a neighbour, which may be in the middle of a batch."""
+    edge, end = rng.choice(draft.edges), rng.randrange(2)
+    steps = draft.lanes[edge[end].lane]
+    ends = list(edge)
+    ends[end] = rng.choice(
+        [it for at, it in enumerate(steps) if edge[end] in steps[max(0, at - 2) : at + 3] and it not in edge]
+    )
+    draft.edges[draft.edges.index(edge)] = tuple(ends)
+
+
+def shift_move(rng, draft):
+    """Both sides alike, so that it may stay in its batch."""
+    step = _pick(rng, draft, MOVES)
+    task, shift = step.task, rng.choice([1, step.task.dst.size, 8 * draft.params.element_size])
+    src, dst = (piece._replace(offset=piece.offset + shift) for piece in (task.src, task.dst))
+    step.task = replace(task, src=src, dst=dst)
+
+
 OF_ORDER = (
     drop_handshake,
     drop_handshake,
@@ -190,6 +209,7 @@ OF_ANY_KIND = (
     *OF_ORDER, *OF_DATA, drop_task, add_edge, add_task, add_handshake, move_task, change_slice, change_peer,
     change_arithmetic, unorder_stream, run_beside,
 )  # fmt: skip
+OF_BATCHES = (*OF_ANY_KIND, *[move_edge, shift_move, change_arithmetic] * 4)
 
 
 def mutate(rng, draft, mutations):

@@ -1,6 +1,7 @@
 """Families of random traces. A family and a seed always give the same sample."""
 
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from hcclcheck.model.params import Output, Params
 from hcclcheck.model.task import Op, Slice, Task
 from hcclcheck.model.trace import Trace
 from tests.properties.drafts import Draft, Scheduler, Step, correct_draft, random_params
-from tests.properties.mutations import OF_ANY_KIND, OF_DATA, OF_ORDER, mutate, random_task
+from tests.properties.mutations import OF_ANY_KIND, OF_BATCHES, OF_DATA, OF_ORDER, mutate, random_task
 
 
 class Sample(NamedTuple):
@@ -48,6 +49,35 @@ def _crowd(rng):
     return scheduler.draft
 
 
+def _batches(rng):
+    """Each move is cut into slices in any order, some after a fault is put in, so that all slices have it."""
+    draft = correct_draft(rng, ranks=rng.randint(2, 3), streams=rng.randint(1, 2), most_elements=6, detours=1)
+    if rng.random() < 0.5:
+        mutate(rng, draft, OF_ANY_KIND)
+    for step in draft.steps:
+        _cut_into_slices(rng, draft, step, draft.params.element_size * rng.choice([1, 1, 1, 2]))
+    return draft
+
+
+def _cut_into_slices(rng, draft, step, width):
+    task, steps = step.task, draft.lanes[step.lane]
+    cuts = range(0, min(task.src.size, task.dst.size), width)
+    if len(cuts) < 2:
+        return
+
+    def part(piece, at):
+        return Slice(piece.buffer, piece.offset + at, piece.size - at if at == cuts[-1] else width)
+
+    *ahead, step.task = (
+        replace(task, src=part(task.src, at), dst=part(task.dst, at)) for at in rng.sample(cuts, len(cuts))
+    )
+    ahead = [Step(it, step.lane) for it in ahead]
+    steps[steps.index(step) : steps.index(step)] = ahead
+    draft.edges = [(first, ahead[0] if then is step else then) for first, then in draft.edges]
+    if step.lane in draft.unordered:
+        draft.edges += pairwise([*ahead, step])
+
+
 def _noise(rng):
     """A few tasks with no plan, often with no required result either, so that some pass."""
     draft = Draft(random_params(rng, rng.randint(1, 3), 2))
@@ -74,6 +104,7 @@ FAMILIES = {
     "data": (_small, OF_DATA),
     "large": (_large, OF_ORDER),
     "crowd": (_crowd, OF_ORDER),
+    "batches": (_batches, OF_BATCHES),
     "noise": (_noise, OF_ANY_KIND),
 }
 

@@ -7,7 +7,7 @@ import pytest
 
 from hcclcheck.diagnose.diagnostics import describe
 from hcclcheck.diagnose.folding import fold
-from hcclcheck.engine import analyse, blocks, conflicts, history, order
+from hcclcheck.engine import analyse, batches, blocks, conflicts, history, order
 from hcclcheck.model.vocabulary import COLLECTIVES
 from hcclcheck.rules.codes import CODES, INCIDENT_CODES, NOTE_CODES
 from hcclcheck.rules.options import Options
@@ -16,7 +16,7 @@ from tests.naive.model import judge
 from tests.properties.compare import checked, disagreement
 from tests.properties.samples import sample, scaled
 
-COUNTS = {"tiny": 500, "small": 300, "data": 400, "large": 35, "crowd": 25, "noise": 800}
+COUNTS = {"tiny": 500, "small": 300, "data": 400, "large": 35, "crowd": 25, "batches": 400, "noise": 800}
 
 
 @cache
@@ -64,7 +64,7 @@ def test_it_agrees_when_a_batch_of_the_exact_pass_holds_three_bits(family, monke
 
 
 @pytest.mark.parametrize("batch", [5, 1024])
-@pytest.mark.parametrize("family", ["small", "data", "crowd", "noise"])
+@pytest.mark.parametrize("family", ["small", "data", "crowd", "batches", "noise"])
 def test_it_agrees_when_every_space_counts_as_crowded(family, batch, monkeypatch):
     monkeypatch.setattr(conflicts, "_FREE_STEPS", -(10**9))
     monkeypatch.setattr(order, "_LEAST_BATCH", batch)
@@ -82,12 +82,20 @@ def test_the_map_and_the_interval_tree_of_the_history_give_the_same_reports(limi
     assert disagreements("data") == {}
 
 
-@pytest.mark.parametrize("family", ["data", "noise"])
+@pytest.mark.parametrize("family", ["data", "batches", "noise"])
 def test_the_replay_gives_the_same_reports_without_its_shortcuts(family, monkeypatch):
     samples = [one for one, _ in judged(family)[:300]]
     with_shortcuts = list(map(checked, samples))
     monkeypatch.setattr(blocks.Blocks, "only", lambda *_: None)
     assert list(map(checked, samples)) == with_shortcuts
+
+
+def test_batches_give_the_same_reports_as_their_moves_one_by_one(monkeypatch):
+    samples = [one for one, _ in judged("batches")]
+    assert sum(bool(analyse(one.trace).batches.shifts) for one in samples) > len(samples) / 2
+    with_batches = list(map(checked, samples))
+    monkeypatch.setattr(batches.Batches, "_shifts_from", lambda *_: [0])
+    assert list(map(checked, samples)) == with_batches
 
 
 @pytest.mark.parametrize("family", ["small", "data", "noise"])
