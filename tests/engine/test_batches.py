@@ -1,0 +1,64 @@
+"""A move that could have a fault of its own must not hide behind the first of a batch."""
+
+import pytest
+
+from hcclcheck import build_trace, load
+from hcclcheck.checking import check_calls
+from hcclcheck.engine import analyse
+from hcclcheck.rules.options import Options
+from tests.traces import trace_text
+
+
+@pytest.fixture
+def batches_of(tmp_path):
+    def find(tasks, calls=1):
+        path = tmp_path / "trace.yaml"
+        path.write_text(trace_text(f"0 {tasks}", collective="allreduce", ranks=1, count=4, dtype="fp32"))
+        return analyse(*list(load(path)) * calls).batches
+
+    return find
+
+
+def test_a_batch_holds_its_moves_in_the_order_of_their_tasks(batches_of):
+    batches = batches_of("copy input[8,4] ccl[40,4]; copy input[0,4] ccl[32,4]; copy input[12,4] ccl[44,4]")
+    assert batches.shifts == {0: [0, -8, 4]}
+    assert [(it.task, it.src_start, it.end) for it in batches.moves.values()] == [(0, 8, 44), (1, 0, 36), (2, 12, 48)]
+
+
+@pytest.mark.parametrize(
+    "tasks",
+    [
+        "copy input[16,4] output[16,4]; copy input[0,4] output[0,4]",
+        "copy input[0,4] output[0,4]; copy input[16,4] output[16,4]",
+        "reduce input[0,4] output[0,4]; reduce input[5,4] output[5,4]",
+        "copy input[0,4] output[0,4]; copy input[4,4] output[8,4]",
+    ],
+)
+def test_moves_that_differ_in_more_than_their_place_stay_apart(batches_of, tasks):
+    assert list(batches_of(tasks).firsts) == [0, 1]
+
+
+def test_a_move_of_another_size_ends_the_batch(batches_of):
+    batches = batches_of("copy input[0,4] ccl[0,4]; copy input[4,4] ccl[4,4]; copy input[8,4] ccl[8,8]")
+    assert batches.shifts == {0: [0, 4]}
+
+
+def test_a_batch_ends_with_its_call(batches_of):
+    batches = batches_of("copy input[0,8] output[0,8]; copy input[8,8] output[8,8]", calls=2)
+    assert batches.shifts == {0: [0, 8], 2: [0, 8]}
+
+
+@pytest.mark.parametrize("algorithm", ["nhr", "hierarchical"])
+def test_a_check_that_passes_builds_no_move_for_each_slice(algorithm):
+    trace = build_trace(algorithm, "allreduce", topology="8x2", count=256)
+    result, facts, _ = check_calls([trace], Options())
+    assert (result.status, bool(facts.batches.shifts)) == ("passed", True)
+    assert "moves" not in vars(facts.batches)
+
+
+def test_the_peak_of_a_scratch_buffer_counts_every_move_of_a_batch(hccl):
+    text = trace_text(
+        "0 copy input[0,4] ccl[0,4]; copy input[4,4] ccl[4,4]; copy ccl[0,8] output[0,8]",
+        collective="allreduce", ranks=1, count=2, dtype="fp32",
+    )  # fmt: skip
+    assert "ccl of at least 8 B" in hccl("run", "-", "--no-infer", "-v", stdin=text).stdout
