@@ -24,7 +24,8 @@ _SHARED = ("schedule", "order", "batches", "batch_timeline", "conflicts")
 
 def analyse(*calls: Trace) -> "Facts":
     """The traces are consecutive calls."""
-    return Facts(Graph(calls), Layout(calls), _PLAIN)
+    graph = Graph(calls)
+    return Facts(graph, Layout(calls, graph.call_ranks), _PLAIN)
 
 
 class Facts:

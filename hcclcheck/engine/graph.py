@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from hcclcheck.base.limits import MAX_TASKS, check_limit
@@ -75,10 +76,11 @@ class Graph:
         return {(run.stream.rank, run.stream.id, run.call): run for run in self.runs}
 
     def _number_tasks(self) -> None:
-        streams = [(call, stream) for call, trace in enumerate(self.calls) for stream in trace.streams if stream.tasks]
-        streams.sort(key=lambda entry: (entry[1].rank, entry[1].id))
+        streams = [
+            (it.rank, it.id, call, it) for call, trace in enumerate(self.calls) for it in trace.streams if it.tasks
+        ]
         tasks, runs = self.tasks, self.runs
-        for call, stream in streams:
+        for _, _, call, stream in sorted(streams, key=itemgetter(0, 1)):
             if call and runs and _needs_barrier(runs[-1].stream, stream):
                 self._add_barrier(runs[-1], stream)
             start = len(tasks)
@@ -111,8 +113,8 @@ class Graph:
         chained = {later for earlier, later in self.stated_edges if earlier + 1 == later}
         starts: list[int] = []
         previous: Stream | None = None
-        for start, end, _, stream in self.runs:
-            if previous is None or not _same_stream(previous, stream) or _runs_free(previous, stream):
+        for start, end, call, stream in self.runs:
+            if not call or previous is None or not _same_stream(previous, stream) or _runs_free(previous, stream):
                 starts.append(start)
             if not stream.ordered:
                 starts += (task for task in range(start + 1, end) if task not in chained)

@@ -46,8 +46,8 @@ class RequiredRange(NamedTuple):
 
 
 class Layout:
-    def __init__(self, calls: Sequence[Trace]) -> None:
-        self.collectives = [Collective(trace.params, trace.ranks) for trace in calls]
+    def __init__(self, calls: Sequence[Trace], call_ranks: Sequence[int]) -> None:
+        self.collectives = [Collective(trace.params, ranks) for trace, ranks in zip(calls, call_ranks, strict=True)]
         self._real_sizes = [trace.sizes for trace in calls]
         self.spaces: list[Space] = []
         # Those that `region` has worked out so far, for each call by (rank, buffer).

@@ -42,12 +42,12 @@ _UNKNOWN = ("unknown-collective",)
 def complete(trace: Trace) -> Trace:
     """Raises InputError if the stated parameters contradict each other."""
     try:
-        Collective(trace.params, trace.ranks).need_room()
         evidence = Evidence(trace)
+        Collective(trace.params, evidence.ranks).need_room()
         named = [trace.params.collective] if trace.params.collective else collectives_named(trace.name)
         name = _settle(evidence, named) if len(named) > 1 else next(iter(named), None)
         if name is not None:
-            Collective(Params(collective=name), trace.ranks)
+            Collective(Params(collective=name), evidence.ranks)
         trace = with_hidden_reduces(with_equal_counts(trace, name), name)
         params = _with_reduction(trace)
         if params.incomplete is not None:
@@ -55,14 +55,14 @@ def complete(trace: Trace) -> Trace:
             params = replace(params, collective=name) if params.dtype or not _stated_size(params) else _bare(params)
         elif name is not None:
             params = _with_layout(evidence, replace(params, collective=name))
-            if not Collective(params, trace.ranks).known and not any(map(any, evidence.reach.values())):
+            if not Collective(params, evidence.ranks).known and not any(map(any, evidence.reach.values())):
                 trace = replace(trace, hints=(Hint("no task touches an input or an output", _UNKNOWN),))
         elif named:
             doubt = f"the suite's name says {named[0]} and the test's says {named[1]}; the result does not settle it"
             trace = replace(trace, hints=(Hint(doubt, _UNKNOWN),))
         else:
             params = _by_shape(evidence, params)
-        Collective(params, trace.ranks)
+        Collective(params, evidence.ranks)
     except InputError as error:
         raise InputError(f"{trace.name}: {error.message}", trace.file, trace.line) from None
     new = [

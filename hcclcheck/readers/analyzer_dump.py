@@ -2,7 +2,9 @@
 
 import re
 from array import array
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_RANKS, MAX_TASKS, check_limit
@@ -25,6 +27,10 @@ _TASK_TAIL = re.compile(r"\w\[(?:topicId|srcSlice|remoteRank|dataType)=").search
 _KERNEL = re.compile(r"AivTask|CCU GRAPH").search
 _NO_STREAM = "\n"
 _RULE = "-" * 55
+# A shorter stream seldom repeats a line, so it does not pay to remember them.
+_LEAST_TASKS_TO_REMEMBER = 32
+# A small table stays in the processor's cache, and most repeats are within one rank.
+_MOST_REMEMBERED = 10_000
 
 
 @dataclass
@@ -43,8 +49,10 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
         parser.feed(line, text)
     streams = list(parser.streams.values())
     # A dump that only lacks its end has all the order of the tasks that are there.
-    damage = parser.damage or parser.wrong_count(may_end_early=dump.open_ended or not dump.in_test)
-    incomplete = damage or parser.wrong_count(may_end_early=False) or parser.cut
+    miscount, only_ends_early = parser.wrong_count()
+    may_end_early = dump.open_ended or not dump.in_test
+    damage = parser.damage or (None if only_ends_early and may_end_early else miscount)
+    incomplete = damage or miscount or parser.cut
     if dump.open_ended and not any(stream.tasks for stream in streams):
         incomplete = incomplete or "the dump breaks off before its first task; capture all of one test's output"
     if dump.open_ended and given.stated_ranks is None and not any(stream.rank for stream in streams):
@@ -67,7 +75,11 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
         trace.order_complete = False
     elif dump.open_ended:
         trace.maybe_incomplete = "the test has no closing line, so the log may be cut off; capture all of the output"
-    elif not dump.in_test and (peer := absent_peer(streams, given.stated_ranks)) is not None:
+    elif (
+        not dump.in_test
+        and parser.tasks.highest_peer >= ranks
+        and (peer := absent_peer(streams, given.stated_ranks)) is not None
+    ):
         trace.maybe_incomplete = f"rank {peer} is awaited but not printed, so the log may be cut off"
     # Only the hccl dialect prints an id for a remote notify. It leaves no line for a fence.
     trace.wording = Wording(bare_local_notifies=True, bare_remote_notifies=not parser.hcomm)
@@ -81,6 +93,8 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
 class _DumpParser:
     def __init__(self) -> None:
         self.tasks = TaskParser()
+        self._parse_once = cache(self.tasks.parse)
+        self._parse: Callable[[str], Task | None] = self._parse_once
         self.streams: dict[tuple[int, int], Stream] = {}
         self.hcomm = False
         # The first sign that a task is lost or opaque, and that the text ends in the middle of a line.
@@ -99,20 +113,16 @@ class _DumpParser:
     def feed(self, first: int, text: str) -> None:
         lines = text.split("\n")
         last = lines.pop()
-        known, parse = self.tasks.known.get, self.tasks.parse
-        prefix, tasks, numbers = self._prefix, self._stream.tasks, self._lines
+        prefix, parse, tasks, numbers = self._prefix, self._parse, self._stream.tasks, self._lines
         number = first
         try:
             for number, line in enumerate(lines, first):
-                if (body := line.removeprefix(prefix)) != line:
-                    task = known(body) or parse(body)
-                    if task is not None:
-                        tasks.append(task)
-                        numbers.append(number)
-                        continue
-                if line != _RULE:
+                if (body := line.removeprefix(prefix)) != line and (task := parse(body)) is not None:
+                    tasks.append(task)
+                    numbers.append(number)
+                elif line != _RULE:
                     self._other_line(number, line)
-                    prefix, tasks, numbers = self._prefix, self._stream.tasks, self._lines
+                    prefix, parse, tasks, numbers = self._prefix, self._parse, self._stream.tasks, self._lines
             number = first + len(lines)
             self._last_line(number, last)
             self._count += len(lines)
@@ -120,16 +130,18 @@ class _DumpParser:
         except InputError as error:
             raise InputError(error.message, line=number) from None
         self.tasks.forget_if_full()
+        if self._parse_once.cache_info().currsize > _MOST_REMEMBERED:
+            self._parse_once.cache_clear()
 
-    def wrong_count(self, may_end_early: bool) -> str | None:
+    def wrong_count(self) -> tuple[str | None, bool]:
+        """The first stream whose tasks are not as many as announced, and whether it is the last and ends early."""
         for stream, promised, line in self._promised:
-            if len(stream.tasks) == promised:
-                continue
-            ends_early = stream is self._promised[-1][0] and len(stream.tasks) < promised
-            if not (may_end_early and ends_early):
-                cause = "the log is cut off or has lost lines" if len(stream.tasks) < promised else "lines were added"
-                return f"line {line} announces {promised} tasks, but {len(stream.tasks)} follow: {cause}"
-        return None
+            if len(stream.tasks) != promised:
+                is_short = len(stream.tasks) < promised
+                cause = "the log is cut off or has lost lines" if is_short else "lines were added"
+                text = f"line {line} announces {promised} tasks, but {len(stream.tasks)} follow: {cause}"
+                return text, is_short and line == self._promised[-1][2]
+        return None, False
 
     def _last_line(self, number: int, line: str) -> None:
         """A line without its end counts only if it is plainly whole."""
@@ -144,8 +156,10 @@ class _DumpParser:
 
     def _other_line(self, number: int, line: str) -> None:
         if match := _HCCL_STREAM(line):
+            promised = int(match[2])
             self._open(self._rank, int(match[1]))
-            self._promised.append((self._stream, int(match[2]), number))
+            self._promised.append((self._stream, promised, number))
+            self._parse = self.tasks.parse if promised < _LEAST_TASKS_TO_REMEMBER else self._parse_once
             self._prefix = f"rankIdx:{self._rank}, threadIdx:{self._stream.id}, "
         elif match := _HCCL_TASK(line):
             if not self._is_quote(line, match.start()):
@@ -187,7 +201,7 @@ class _DumpParser:
             self._lose(f"line {number} is not under the heading of its stream: the log has lost or mixed lines")
             self._rank = rank
             self._open(rank, stream)
-        task: Task | None = self.tasks.known.get(text) or self.tasks.parse(text)
+        task = self._parse(text)
         if task is None and _KERNEL(text):
             self._lose(f"line {number} stands for a whole AIV or CCU kernel; for CCU, check HCCL-VM's TaskGraph file")
         elif task is None:

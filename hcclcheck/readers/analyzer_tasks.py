@@ -72,14 +72,10 @@ class TaskParser:
 
     def __init__(self) -> None:
         self._dtypes = HCCL_DTYPES
-        # Tasks by their text. The caller looks here first.
-        self.known: dict[str, Task] = {}
         # The (peer, notify) of posts and waits whose tag hides which notify they use.
         self.vague: set[tuple[Op, int, str]] = set()
         # The analyzer for Ascend 950 wrote it.
         self.is_950 = False
-        # Moves are the dearest to parse and the likeliest to recur on other ranks, so they are kept for longer.
-        self._moves: dict[str, Task] = {}
         self._slices: dict[str, Slice] = {}
         self._ranks: dict[str, int] = {}
         # By their text up to the number.
@@ -88,6 +84,10 @@ class TaskParser:
         self._tails: dict[str, tuple[Slice, Slice]] = {}
         # The head of the last move, as text. The next one is likely to have the same.
         self._last_head = ""
+
+    @property
+    def highest_peer(self) -> int:
+        return max(self._ranks.values(), default=0)
 
     def use_hcomm_dtypes(self) -> None:
         if self._dtypes is not HCOMM_DTYPES:
@@ -102,15 +102,11 @@ class TaskParser:
         if form := self._signals.get(head):
             digits = rest.removesuffix(form.tail)
             if digits != rest and digits.isdigit() and digits.isascii():
-                task = self.known[text] = Task(form.op, form.peer, form.name + digits)
-                return task
+                return Task(form.op, form.peer, form.name + digits)
         return self._by_pattern(text)
 
     def forget_if_full(self) -> None:
-        """A small table stays in the processor's cache, and most repeats are within one rank."""
-        if len(self.known) > 10_000:
-            self.known.clear()
-        for table in (self._moves, self._signals, self._heads, self._tails):
+        for table in (self._signals, self._heads, self._tails):
             if len(table) > 10_000:
                 table.clear()
         if len(self._slices) > 100_000:
@@ -133,7 +129,6 @@ class TaskParser:
                 self.vague.add((task.op, int(peer), notify))
         else:
             return self._move(text)
-        self.known[text] = task
         return task
 
     def _learn_signal(self, text: str, task: Task) -> None:
@@ -142,9 +137,6 @@ class TaskParser:
             self._signals[head] = _SignalForm(task.op, task.peer, task.notify.rstrip(_DIGITS), rest.lstrip(_DIGITS))
 
     def _move(self, text: str) -> Task | None:
-        if task := self._moves.get(text):
-            self.known[text] = task
-            return task
         tail = text.removeprefix(self._last_head)
         if tail == text:
             start, end, tail = text.partition(_HEAD_END)
@@ -158,8 +150,7 @@ class TaskParser:
         src, dst = slices
         if head.dst_is_first:
             src, dst = dst, src
-        task = self._moves[text] = Task(head.op, head.peer, "", head.link, src, dst, head.reduce, head.dtype)
-        return task
+        return Task(head.op, head.peer, "", head.link, src, dst, head.reduce, head.dtype)
 
     def _parse_head(self, text: str) -> _Head | None:
         match = _MOVE_HEAD(text)
