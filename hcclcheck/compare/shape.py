@@ -118,7 +118,8 @@ class Shape:
     def _add_tasks(self) -> None:
         # Equal tasks share one object, and its address is quicker to look up than its value.
         known: dict[tuple[int, bool], int] = {}
-        for start, end, _, stream in self.facts.graph.runs:
+        for run in self.facts.graph.runs:
+            start, end, stream = run.start, run.end, run.stream
             for task in stream.tasks:
                 key = id(task), task.peer == stream.rank
                 if key not in known:

@@ -2,9 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from operator import itemgetter
-from typing import NamedTuple
 
 from hcclcheck.base.limits import MAX_TASKS, check_limit
 from hcclcheck.model.task import Op, Stream, Task, TaskId
@@ -14,7 +13,8 @@ from hcclcheck.model.trace import Trace
 BETWEEN_CALLS = -1
 
 
-class Run(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Run:
     """The tasks of one stream in one call: numbers `start` up to `end`."""
 
     start: int
@@ -76,11 +76,10 @@ class Graph:
         return {(run.stream.rank, run.stream.id, run.call): run for run in self.runs}
 
     def _number_tasks(self) -> None:
-        streams = [
-            (it.rank, it.id, call, it) for call, trace in enumerate(self.calls) for it in trace.streams if it.tasks
-        ]
+        streams = [(call, stream) for call, trace in enumerate(self.calls) for stream in trace.streams if stream.tasks]
+        streams.sort(key=lambda entry: (entry[1].rank, entry[1].id))
         tasks, runs = self.tasks, self.runs
-        for _, _, call, stream in sorted(streams, key=itemgetter(0, 1)):
+        for call, stream in streams:
             if call and runs and _needs_barrier(runs[-1].stream, stream):
                 self._add_barrier(runs[-1], stream)
             start = len(tasks)
@@ -113,11 +112,12 @@ class Graph:
         chained = {later for earlier, later in self.stated_edges if earlier + 1 == later}
         starts: list[int] = []
         previous: Stream | None = None
-        for start, end, call, stream in self.runs:
-            if not call or previous is None or not _same_stream(previous, stream) or _runs_free(previous, stream):
-                starts.append(start)
+        for run in self.runs:
+            stream = run.stream
+            if not run.call or previous is None or not _same_stream(previous, stream) or _runs_free(previous, stream):
+                starts.append(run.start)
             if not stream.ordered:
-                starts += (task for task in range(start + 1, end) if task not in chained)
+                starts += (task for task in range(run.start + 1, run.end) if task not in chained)
             previous = stream
         return starts
 

@@ -1,6 +1,7 @@
 """Which post each wait takes."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -63,27 +64,27 @@ class Pairing:
 def _number_notifies(graph: Graph) -> tuple[Sequence[int], int]:
     """`Pairing.signal`, and the number of notifies."""
     # One table for each waiting rank keeps the tables small enough for the processor's cache.
-    tables: dict[int, dict[tuple[int, str], int]] = {}
+    # The key is the poster and the notify or, if the rank posts to itself, the notify alone.
+    tables: dict[int, dict[tuple[int, str] | str, int]] = defaultdict(dict)
     # A list would hold an object for each number.
     signals = array("i")
     add, post, wait, fresh = signals.append, Op.POST, Op.WAIT, 1
     for run in graph.runs:
         rank = run.stream.rank
-        own = tables.setdefault(rank, {})
+        own = tables[rank]
         for task in run.stream.tasks:
             op = task.op
-            if op is wait:
-                peer = task.peer
-                number = own.setdefault((rank if peer is None else peer, task.notify), fresh)
-                add(-number)
-            elif op is post:
-                peer = task.peer
-                table = own if peer is None else tables.get(peer) or tables.setdefault(peer, {})
-                number = table.setdefault((rank, task.notify), fresh)
-                add(number)
-            else:
+            if op is not wait and op is not post:
                 add(0)
                 continue
+            peer = task.peer
+            if peer is None or peer == rank:
+                number = own.setdefault(task.notify, fresh)
+            elif op is wait:
+                number = own.setdefault((peer, task.notify), fresh)
+            else:
+                number = tables[peer].setdefault((rank, task.notify), fresh)
+            add(number if op is post else -number)
             if number == fresh:
                 fresh += 1
     return signals, fresh - 1

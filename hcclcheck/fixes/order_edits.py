@@ -128,12 +128,12 @@ class OrderProposer:
     def _closing(self, first: int, second: int) -> Edit | None:
         """The second is in the next call, so its stream waits at the end of this one."""
         run = self._places.same_stream_in_call_of(second, first)
-        return run and Handshake(Gap(first, after=True), self._places.tail(run))
+        return Handshake(Gap(first, after=True), self._places.tail(run)) if run else None
 
     def _opening(self, first: int, second: int) -> Edit | None:
         """The first is in the call before, so its stream posts at the start of this one."""
         run = self._places.same_stream_in_call_of(first, second)
-        return run and Handshake(self._places.head(run), Gap(second, after=False))
+        return Handshake(self._places.head(run), Gap(second, after=False)) if run else None
 
     def _answered(self, recipe: Recipe, first: int, second: int) -> Edit | None:
         """Without an answer, the next call could set the new notify before this one has cleared it."""

@@ -68,7 +68,7 @@ class SignalProposer:
         """The wait for a post that is left over, or the post for a wait that gets none."""
         (task,) = finding.tasks
         run = self._partner_stream(task)
-        gap = run and spot(task, run)
+        gap = spot(task, run) if run else None
         return [gap and Insertion(gap, self._places.counterpart(task))]
 
     def _post_lost_in_a_loop(self, spot: Callable[[int, Run], Gap | None], finding: Cycle) -> Sequence[Edit | None]:

@@ -104,7 +104,7 @@ class _DumpParser:
         self._rank = 0
         self._count = 0
         self._stream = Stream(0, -1)
-        self._lines = array("l")
+        self._lines = array("Q")
         # How task lines of the current stream begin, in a clean log of the hccl dialect.
         self._prefix = _NO_STREAM
         # How many words of an error line stand before every line, as in a host's name.
@@ -191,7 +191,7 @@ class _DumpParser:
     def _open(self, rank: int, stream: int) -> None:
         opened = self.streams.get((rank, stream))
         if opened is None:
-            opened = self.streams[rank, stream] = Stream(rank, stream, [], array("l"))
+            opened = self.streams[rank, stream] = Stream(rank, stream, [], array("Q"))
         assert isinstance(opened.lines, array)
         self._stream, self._lines, self._prefix = opened, opened.lines, _NO_STREAM
 

@@ -21,7 +21,8 @@ _STYLES = {Op.POST: "cyan", Op.WAIT: "yellow", Op.NOP: "dim"}
 def tasks_text(facts: Facts, runs: Sequence[Run]) -> Lines:
     graph, schedule, names, words = facts.graph, facts.schedule, Names(facts), facts.calls[0].wording
     width = len(str(max((max(run.stream.lines, default=0) for run in runs), default=0) or ""))
-    for start, end, _, stream in runs:
+    for run in runs:
+        start, end, stream = run.start, run.end, run.stream
         unordered = "" if stream.ordered else ", ordered by edges alone"
         yield [(names.stream(start), "bold"), (f"  ({plural(end - start, 'task')}{unordered})", "dim")]
         digits = len(str(max(stream.steps, default=end - start - 1)))

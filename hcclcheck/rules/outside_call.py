@@ -49,13 +49,15 @@ def _doubtful_spaces(facts: Facts) -> _Doubts:
         None if it.call is None or it.rank >= graph.call_ranks[it.call] else it.rank for it in facts.layout.spaces
     ]
     doubts: _Doubts = {}
+    runs = iter(graph.runs)
     end, harmless = 0, tuple[int | None, ...]()
     for move in moves:
         src, dst = move.src, move.dst
         if owners[src] is None and owners[dst] is None:
             continue
         if move.task >= end:
-            run = graph.run_of(move.task)
+            while (run := next(runs)).end <= move.task:
+                pass
             end, harmless = run.end, (None, run.stream.rank if _is_inside_its_call(facts, run) else None)
         if owners[src] not in harmless:
             doubts[move.task] = (src,) if owners[dst] in harmless else (src, dst)

@@ -59,7 +59,8 @@ def _reduces(facts: Facts) -> Iterator[tuple[Move, int]]:
     for move in facts.batches.firsts.values():
         if move.reduces:
             if move.task >= end:
-                _, end, call, _ = facts.graph.run_of(move.task)
+                run = facts.graph.run_of(move.task)
+                end, call = run.end, run.call
             yield move, call
 
 

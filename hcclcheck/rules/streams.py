@@ -16,7 +16,8 @@ class BadShape(Finding):
 
 def stream_shapes(facts: Facts) -> Iterator[Finding]:
     tasks, signals = facts.graph.tasks, facts.schedule.pairing.signal
-    for first, end, _, stream in facts.graph.runs:
+    for run in facts.graph.runs:
+        first, end, stream = run.start, run.end, run.stream
         if not stream.id or not stream.ordered or stream.beside:
             continue
         # Tasks with no effect do not count.
