@@ -3,7 +3,6 @@
 Inference only picks parameters. The collective's rule is then applied in full, so a result that fits none fails.
 """
 
-from collections import Counter
 from dataclasses import fields, replace
 from typing import Any
 
@@ -115,17 +114,17 @@ def _with_reduction(trace: Trace) -> Params:
     params = trace.params
     if params.dtype and (params.reduce or (params.collective and params.collective not in REDUCING)):
         return params
-    used = Counter([(task.reduce, task.dtype) for stream in trace.streams for task in stream.tasks if task.dtype])
-    operators: Counter[str | None] = Counter()
-    dtypes: Counter[str | None] = Counter()
-    for (operator, dtype), times in used.items():
-        operators[operator] += times * bool(operator)
-        dtypes[dtype] += times
-    if not used:
-        return params
+    reduces = [task for stream in trace.streams for task in stream.tasks if task.dtype]
     return replace(
-        params, reduce=params.reduce or operators.most_common()[0][0], dtype=params.dtype or dtypes.most_common()[0][0]
+        params,
+        reduce=params.reduce or _commonest([task.reduce for task in reduces if task.reduce]),
+        dtype=params.dtype or _commonest([task.dtype for task in reduces if task.dtype]),
     )
+
+
+def _commonest(names: list[str]) -> str | None:
+    """Of equals, the first."""
+    return max(dict.fromkeys(names), key=names.count, default=None)
 
 
 def _stated_size(params: Params) -> int | None:

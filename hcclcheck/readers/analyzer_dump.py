@@ -2,9 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_RANKS, MAX_TASKS, check_limit
@@ -14,6 +12,7 @@ from hcclcheck.model.trace import NotifyKey, Trace
 from hcclcheck.model.wording import Wording
 from hcclcheck.readers.analyzer_950 import name_local_notifies
 from hcclcheck.readers.analyzer_ranks import absent_peer, renumber_ranks
+from hcclcheck.readers.analyzer_repeats import Repeats
 from hcclcheck.readers.analyzer_tasks import TaskParser
 from hcclcheck.readers.analyzer_text import DumpText
 
@@ -27,10 +26,6 @@ _TASK_TAIL = re.compile(r"\w\[(?:topicId|srcSlice|remoteRank|dataType)=").search
 _KERNEL = re.compile(r"AivTask|CCU GRAPH").search
 _NO_STREAM = "\n"
 _RULE = "-" * 55
-# A shorter stream seldom repeats a line, so it does not pay to remember them.
-_LEAST_TASKS_TO_REMEMBER = 32
-# A small table stays in the processor's cache, and most repeats are within one rank.
-_MOST_REMEMBERED = 10_000
 
 
 @dataclass
@@ -93,8 +88,7 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
 class _DumpParser:
     def __init__(self) -> None:
         self.tasks = TaskParser()
-        self._parse_once = cache(self.tasks.parse)
-        self._parse: Callable[[str], Task | None] = self._parse_once
+        self._repeats = Repeats(self.tasks.parse)
         self.streams: dict[tuple[int, int], Stream] = {}
         self.hcomm = False
         # The first sign that a task is lost or opaque, and that the text ends in the middle of a line.
@@ -113,8 +107,8 @@ class _DumpParser:
     def feed(self, first: int, text: str) -> None:
         lines = text.split("\n")
         last = lines.pop()
-        prefix, parse, tasks, numbers = self._prefix, self._parse, self._stream.tasks, self._lines
-        number = first
+        parse, number = self._repeats.parse, first
+        prefix, tasks, numbers = self._prefix, self._stream.tasks, self._lines
         try:
             for number, line in enumerate(lines, first):
                 if (body := line.removeprefix(prefix)) != line and (task := parse(body)) is not None:
@@ -122,7 +116,7 @@ class _DumpParser:
                     numbers.append(number)
                 elif line != _RULE:
                     self._other_line(number, line)
-                    prefix, parse, tasks, numbers = self._prefix, self._parse, self._stream.tasks, self._lines
+                    prefix, tasks, numbers = self._prefix, self._stream.tasks, self._lines
             number = first + len(lines)
             self._last_line(number, last)
             self._count += len(lines)
@@ -130,8 +124,7 @@ class _DumpParser:
         except InputError as error:
             raise InputError(error.message, line=number) from None
         self.tasks.forget_if_full()
-        if self._parse_once.cache_info().currsize > _MOST_REMEMBERED:
-            self._parse_once.cache_clear()
+        self._repeats.end_block()
 
     def wrong_count(self) -> tuple[str | None, bool]:
         """The first stream whose tasks are not as many as announced, and whether it is the last and ends early."""
@@ -156,10 +149,8 @@ class _DumpParser:
 
     def _other_line(self, number: int, line: str) -> None:
         if match := _HCCL_STREAM(line):
-            promised = int(match[2])
             self._open(self._rank, int(match[1]))
-            self._promised.append((self._stream, promised, number))
-            self._parse = self.tasks.parse if promised < _LEAST_TASKS_TO_REMEMBER else self._parse_once
+            self._promised.append((self._stream, int(match[2]), number))
             self._prefix = f"rankIdx:{self._rank}, threadIdx:{self._stream.id}, "
         elif match := _HCCL_TASK(line):
             if not self._is_quote(line, match.start()):
@@ -201,7 +192,7 @@ class _DumpParser:
             self._lose(f"line {number} is not under the heading of its stream: the log has lost or mixed lines")
             self._rank = rank
             self._open(rank, stream)
-        task = self._parse(text)
+        task = self._repeats.parse(text)
         if task is None and _KERNEL(text):
             self._lose(f"line {number} stands for a whole AIV or CCU kernel; for CCU, check HCCL-VM's TaskGraph file")
         elif task is None:

@@ -23,7 +23,7 @@ _SIGNAL = re.compile(
 ).match
 _MOVE_HEAD = re.compile(
     rf"\[?(\w+)(?:\] ?: ?)?\[(?:remoteRank=([0-9]{{1,20}}), {_LINK}, )?"
-    r"(?:dataType=([0-9]{1,9}), reduceOp=([0-9]{1,9}), )?(?:src|local)Slice="
+    r"(?:dataType=([0-9]{1,9}), reduceOp=([0-9]{1,9}), )?(?:src|local)"
 ).fullmatch
 _MOVE_TAIL = re.compile(rf"{_SLICE}, (?:dst|remote)Slice={_SLICE}\]").match
 _SLICE_FIELDS = re.compile(r"(\w+), offset=(?:0[xX]([0-9a-fA-F]+)|([0-9]+)), size=(?:0[xX]([0-9a-fA-F]+)|([0-9]+))")
@@ -59,12 +59,16 @@ class _SignalForm:
 class _Head:
     """All that the text of a move says ahead of its slices."""
 
+    text: str
     op: Op
     peer: int | None
     link: str
     reduce: str | None
     dtype: str | None
     dst_is_first: bool
+
+
+_NO_HEAD = _Head("", Op.NOP, None, "", None, None, False)
 
 
 class TaskParser:
@@ -82,8 +86,8 @@ class TaskParser:
         self._signals: dict[str, _SignalForm] = {}
         self._heads: dict[str, _Head] = {}
         self._tails: dict[str, tuple[Slice, Slice]] = {}
-        # The head of the last move, as text. The next one is likely to have the same.
-        self._last_head = ""
+        # That of the last move. The next one is likely to have the same.
+        self._last_head = _NO_HEAD
 
     @property
     def highest_peer(self) -> int:
@@ -93,17 +97,22 @@ class TaskParser:
         if self._dtypes is not HCOMM_DTYPES:
             self._dtypes = HCOMM_DTYPES
             self._heads.clear()
+            self._last_head = _NO_HEAD
 
     def parse(self, text: str) -> Task | None:
         """None if the text is no whole task."""
-        if text[-2:] == "]]" and (task := self._move(text)):
-            return task
-        head, _, rest = text.partition(_BEFORE_ID)
-        if form := self._signals.get(head):
+        if (tail := text.removeprefix(self._last_head.text)) != text:
+            return self._move(self._last_head, tail)
+        start, _, rest = text.partition(_BEFORE_ID)
+        if form := self._signals.get(start):
             digits = rest.removesuffix(form.tail)
             if digits != rest and digits.isdigit() and digits.isascii():
                 return Task(form.op, form.peer, form.name + digits)
-        return self._by_pattern(text)
+        start, end, tail = text.partition(_HEAD_END)
+        if end and (head := self._heads.get(start) or self._parse_head(start)):
+            self._last_head = head
+            return self._move(head, tail)
+        return self._signal(text)
 
     def forget_if_full(self) -> None:
         for table in (self._signals, self._heads, self._tails):
@@ -112,7 +121,7 @@ class TaskParser:
         if len(self._slices) > 100_000:
             self._slices.clear()
 
-    def _by_pattern(self, text: str) -> Task | None:
+    def _signal(self, text: str) -> Task | None:
         if match := _LOCAL_SIGNAL(text):
             task = Task(_POST if match[1] else _WAIT, None, match[2])
             self._learn_signal(text, task)
@@ -128,7 +137,7 @@ class TaskParser:
             if number is None and tag in ("POST", "WAIT"):
                 self.vague.add((task.op, int(peer), notify))
         else:
-            return self._move(text)
+            return None
         return task
 
     def _learn_signal(self, text: str, task: Task) -> None:
@@ -136,16 +145,9 @@ class TaskParser:
         if not rest.startswith("-"):
             self._signals[head] = _SignalForm(task.op, task.peer, task.notify.rstrip(_DIGITS), rest.lstrip(_DIGITS))
 
-    def _move(self, text: str) -> Task | None:
-        tail = text.removeprefix(self._last_head)
-        if tail == text:
-            start, end, tail = text.partition(_HEAD_END)
-            if not end:
-                return None
-            self._last_head = start + end
+    def _move(self, head: _Head, tail: str) -> Task | None:
         slices = self._tails.get(tail) or self._parse_tail(tail)
-        head = slices and (self._heads.get(self._last_head) or self._parse_head(self._last_head))
-        if not (slices and head):
+        if slices is None:
             return None
         src, dst = slices
         if head.dst_is_first:
@@ -162,7 +164,8 @@ class TaskParser:
             return None
         reduce, dtype = self._reduction(int(operator), int(dtype)) if reduces else (None, None)
         rank = self._rank(peer) if remote else None
-        head = self._heads[text] = _Head(op, rank, "rdma" if link == "RDMA" else "sdma", reduce, dtype, dst_is_first)
+        link = "rdma" if link == "RDMA" else "sdma"
+        head = self._heads[text] = _Head(text + _HEAD_END, op, rank, link, reduce, dtype, dst_is_first)
         return head
 
     def _parse_tail(self, text: str) -> tuple[Slice, Slice] | None:
