@@ -15,6 +15,8 @@ from hcclcheck.engine.moves import Move
 from hcclcheck.model.task import READS, REDUCES, WRITES, Op
 
 _ZERO = Op.ZERO
+# Fewer moves are quicker one by one.
+_LEAST_MOVES = 4
 
 
 class Batches:
@@ -49,7 +51,8 @@ class Batches:
 
     def _add(self, run: Run) -> None:
         call, rank, layout, shared = run.call, run.stream.rank, self._layout, self._shared
-        regions, tasks, batch_end = layout.regions[call], self._graph.tasks, 0
+        regions, tasks = layout.regions[call], self._graph.tasks
+        batch_end = searched = 0
         for number, task in enumerate(run.stream.tasks, run.start):
             if number < batch_end or not (target := task.dst).buffer:
                 continue
@@ -76,11 +79,12 @@ class Batches:
                 number, src, shared(src_start, src_start), shared(src_end, src_end), read.end,
                 dst, shared(start, start), shared(end, end), written.end, reduces,
             )  # fmt: skip
-            if number + 1 < run.end and tasks[number + 1].op is op and tasks[number + 1].dst.size == size:
+            last = number + _LEAST_MOVES - 1
+            if searched <= number and last < run.end and tasks[last].op is op and tasks[number + 1].op is op:
                 shifts = self._shifts_from(move, run)
-                if len(shifts) > 1:
-                    self.shifts[number] = shifts
-                    batch_end = number + len(shifts)
+                searched = number + len(shifts)
+                if searched > last:
+                    self.shifts[number], batch_end = shifts, searched
 
     def _shifts_from(self, move: Move, run: Run) -> list[int]:
         """For the batch that begins with this move."""

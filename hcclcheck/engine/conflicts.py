@@ -9,13 +9,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from hcclcheck.engine.batches import Batches
-from hcclcheck.engine.cells import Cells, Side, cells_of_batches, cells_of_moves
 from hcclcheck.engine.crowds import crowded_conflicts
 from hcclcheck.engine.moves import Move, Touch
 from hcclcheck.engine.order import Order, Question
+from hcclcheck.engine.thinning import Side, cuts_of, thinned
 
-# The steps that a scan may take for each move of a space, and for any space, before the space counts as crowded.
-_STEPS_PER_MOVE = 24
+# The steps that a scan may take for each access to a space, and for any space, before the space counts as crowded.
+_STEPS_PER_ACCESS = 24
 _FREE_STEPS = 2000
 _READ, _REDUCE, _WRITE = Touch.READ, Touch.REDUCE, Touch.WRITE
 
@@ -54,7 +54,7 @@ def _scan(spaces: Mapping[int, list[Move]], shifts: Mapping[int, Sequence[int]],
     crowded: dict[int, list[Move]] = {}
     # Spaces are independent, and one at a time fits in the processor's cache.
     for space, moves in spaces.items():
-        found = _doubts_in(space, moves, shifts, order)
+        found = _doubtful_pairs(_sides(space, moves, shifts), order)
         if found is None:
             crowded[space] = moves
         elif found:
@@ -73,38 +73,38 @@ def _by_written_space(timeline: Sequence[Move]) -> dict[int, list[Move]]:
     return touching
 
 
-def _doubts_in(
-    space: int, moves: list[Move], shifts: Mapping[int, Sequence[int]], order: Order
-) -> list[Question] | None:
-    """The pairs that need an order and that a short walk does not settle. None if the space is crowded."""
+def _sides(space: int, moves: list[Move], shifts: Mapping[int, Sequence[int]]) -> list[Side]:
     sides: list[Side] = []
     for move in moves:
         if move.src == space:
             sides.append((move.task, _READ, move.src_start, move.src_end))
         if move.dst == space:
             sides.append((move.task, _REDUCE if move.reduces else _WRITE, move.start, move.end))
-    followers = sum(len(shifts[move.task]) - 1 for move in moves if move.task in shifts) if shifts else 0
-    steps = _FREE_STEPS + _STEPS_PER_MOVE * (len(moves) + followers)
-    cells = cells_of_batches(sides, shifts, steps) if followers else cells_of_moves(sides)
-    return cells and _doubtful_pairs(sides, cells, order, steps)
+    return thinned(sides, shifts) if shifts and any(move.task in shifts for move in moves) else sides
 
 
-def _doubtful_pairs(sides: list[Side], cells: Cells, order: Order, steps_left: int) -> list[Question] | None:
+def _doubtful_pairs(sides: list[Side], order: Order) -> list[Question] | None:
+    """The pairs that need an order and that a short walk does not settle. None if the space is crowded."""
+    # A cell is the bytes between two neighbouring ends of accesses.
+    cell_at = {cut: cell for cell, cut in enumerate(sorted(cuts_of(sides)))}
     # For each cell: what its current round does, the tasks of that round, and those of the round before.
-    touches = [_WRITE] * cells.total
-    current: list[list[int]] = [[]] * cells.total
+    touches = [_WRITE] * len(cell_at)
+    current: list[list[int]] = [[]] * len(cell_at)
     previous = current.copy()
+    steps_left = _FREE_STEPS + _STEPS_PER_ACCESS * len(sides)
     lane, plainly_before = order.lane, order.plainly_before
     doubts: list[Question] = []
-    for (task, touch, _, _), touched in zip(sides, cells.touched, strict=True):
-        own_lane, settled = lane[task], task
-        for cell in touched:
+    # For each task, the last that it was compared with, so that the cells of one access share the answer.
+    compared: dict[int, int] = {}
+    for task, touch, start, end in sides:
+        own_lane = lane[task]
+        for cell in range(cell_at[start], cell_at[end]):
             steps_left -= 1
             if touch is not touches[cell] or touch is _WRITE:
                 touches[cell], previous[cell], current[cell] = touch, current[cell], [task]
             elif touch is _READ:
                 current[cell].append(task)
-            elif order.surely_before(current[cell][-1], task):
+            elif lane[current[cell][-1]] == own_lane or order.surely_before(current[cell][-1], task):
                 # This reduce can stand for the one before it, which has been checked.
                 current[cell][-1] = task
                 continue
@@ -113,9 +113,10 @@ def _doubtful_pairs(sides: list[Side], cells: Cells, order: Order, steps_left: i
                 current[cell].append(task)
             for other in previous[cell]:
                 steps_left -= 1
-                if other != settled and lane[other] != own_lane and not plainly_before(other, task):
-                    doubts.append((other, task))
-                settled = other
+                if lane[other] != own_lane and compared.get(other) != task:
+                    compared[other] = task
+                    if not plainly_before(other, task):
+                        doubts.append((other, task))
         if steps_left < 0:
             return None
     return doubts

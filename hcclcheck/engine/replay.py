@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from hcclcheck.engine.blocks import Blocks
@@ -9,6 +10,7 @@ from hcclcheck.engine.content import Content
 from hcclcheck.engine.graph import Graph
 from hcclcheck.engine.layout import Layout
 from hcclcheck.engine.moves import Move
+from hcclcheck.engine.tiles import Tiles
 
 # (start, end, what those bytes hold), as `Blocks` gives them.
 Piece = tuple[int, int, Content | None]
@@ -47,7 +49,7 @@ class BadOperand(NamedTuple):
     input_offset: int | None  # None if they are undefined; else they are not whole elements
 
 
-class Memory(dict[int, Blocks[Content | None]]):
+class Memory(dict[int, Blocks[Content | None] | Tiles[Content | None]]):
     """The blocks of each space."""
 
     def __init__(self, layout: Layout, trees: bool) -> None:
@@ -63,6 +65,12 @@ class Memory(dict[int, Blocks[Content | None]]):
                 region.base, region.end, Content(-region.base, 1 << owner.rank, None, tree, owner.call or 0, False)
             )
         return blocks
+
+    def tiles(self, space: int) -> Tiles[Content | None]:
+        """Only a space that a batch uses pays for them."""
+        held = self[space]
+        tiles = self[space] = held if isinstance(held, Tiles) else Tiles(held)
+        return tiles
 
 
 class Replay:
@@ -120,21 +128,21 @@ class Replay:
             start = max(start, last)
 
     def _run_batch(self, first: Move, shifts: Sequence[int], call: int) -> None:
-        """Its moves mostly meet the same contents, and then have the same result."""
-        source, target, unknown = self.memory[first.src], self.memory[first.dst], self._settings.unknown
-        size, delta, reduces = first.size, first.delta, first.reduces
-        last_added = last_old = result = None
-        for task, shift in enumerate(shifts, first.task):
-            start = first.start + shift
-            end = start + size
-            added = source.only(start - delta, end - delta) if delta else source.only(start, end)
-            old = target.only(start, end) if reduces else None
-            if added != last_added or old != last_old:
-                last_added, last_old, result = added, old, self._plain_result(first, added, old, call)
-            if result and task not in unknown:
-                target.set(start, end, result)
-            else:
-                self._run_pieces(first.shifted(task, shift), call)
+        """All at once, if no move reads what another writes and each has a plain result. Else one by one."""
+        size, tasks = first.size, range(first.task, first.task + len(shifts))
+        starts = [first.start + shift for shift in shifts]
+        src_starts = [first.src_start + shift for shift in shifts] if first.delta else starts
+        independent = first.src != first.dst and not (first.reduces and _overlap(shifts, size))
+        if independent and self._settings.unknown.keys().isdisjoint(tasks):
+            source, target = self.memory.tiles(first.src), self.memory.tiles(first.dst)
+            olds = target.only_each(starts, size) if first.reduces else [None] * len(starts)
+            results: list[Content | None] = []
+            for (added, old), alike in groupby(zip(source.only_each(src_starts, size), olds, strict=True)):
+                results += [self._plain_result(first, added, old, call)] * len([*alike])
+            if all(results):
+                target.set_each(starts, size, results)
+                return
+        self.run(map(first.shifted, tasks, shifts))
 
     def _plain_result(self, move: Move, added: Content | None, old: Content | None, call: int) -> Content | None:
         """Nearly always, each side is one block, and a reduce adds whole elements from one offset of the inputs.
@@ -232,3 +240,7 @@ class Replay:
         if odd or split:
             self.bad_operands.append(BadOperand(move.task, space, start, end, start + (odd[0] if odd else 0)))
         return not (odd or split)
+
+
+def _overlap(starts: Sequence[int], size: int) -> bool:
+    return any(high - low < size for low, high in pairwise(sorted(starts)))

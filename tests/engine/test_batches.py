@@ -10,7 +10,9 @@ from tests.traces import trace_text
 
 
 @pytest.fixture
-def batches_of(tmp_path):
+def batches_of(tmp_path, monkeypatch):
+    monkeypatch.setattr("hcclcheck.engine.batches._LEAST_MOVES", 2)
+
     def find(tasks, calls=1):
         path = tmp_path / "trace.yaml"
         path.write_text(trace_text(f"0 {tasks}", collective="allreduce", ranks=1, count=4, dtype="fp32"))
@@ -57,8 +59,8 @@ def test_a_check_that_passes_builds_no_move_for_each_slice(algorithm):
 
 
 def test_the_peak_of_a_scratch_buffer_counts_every_move_of_a_batch(hccl):
+    staging = "; ".join(f"copy input[{at},4] ccl[{at},4]" for at in (0, 4, 12, 8))
     text = trace_text(
-        "0 copy input[0,4] ccl[0,4]; copy input[4,4] ccl[4,4]; copy ccl[0,8] output[0,8]",
-        collective="allreduce", ranks=1, count=2, dtype="fp32",
-    )  # fmt: skip
-    assert "ccl of at least 8 B" in hccl("run", "-", "--no-infer", "-v", stdin=text).stdout
+        f"0 {staging}; copy ccl[0,16] output[0,16]", collective="allreduce", ranks=1, count=4, dtype="fp32"
+    )
+    assert "ccl of at least 16 B" in hccl("run", "-", "--no-infer", "-v", stdin=text).stdout

@@ -19,6 +19,12 @@ from tests.properties.samples import sample, scaled
 COUNTS = {"tiny": 500, "small": 300, "data": 400, "large": 35, "crowd": 25, "batches": 400, "noise": 800}
 
 
+@pytest.fixture(autouse=True)
+def short_batches(monkeypatch):
+    """The samples are small."""
+    monkeypatch.setattr(batches, "_LEAST_MOVES", 2)
+
+
 @cache
 def judged(family):
     drawn = [sample(family, seed) for seed in range(COUNTS[family])]

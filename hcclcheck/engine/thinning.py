@@ -1,0 +1,60 @@
+"""The accesses of batches to one space, without those that can have no conflict of their own.
+
+Two ranges that the same batches use, and that lie alike to all other accesses, have the same conflicts. So one stands
+for both. Of the thousands of slices that NHR moves in a buffer, about a dozen are left.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import count, pairwise
+
+from hcclcheck.engine.moves import Touch
+
+# (task, touch, start, end). It is built twice for each move, and a named tuple takes six times as long.
+Side = tuple[int, Touch, int, int]
+# By the size and the start of a range: a number that it shares only with ranges that the same batches use.
+_Kinds = dict[int, dict[int, int]]
+
+
+def cuts_of(sides: Sequence[Side]) -> set[int]:
+    return {start for _, _, start, _ in sides} | {end for _, _, _, end in sides}
+
+
+def thinned(sides: Sequence[Side], shifts: Mapping[int, Sequence[int]]) -> list[Side]:
+    """The first move of a batch stands for it in `sides`. In the result, all its ranges have that move's task."""
+    # For each side, where the moves of its batch start. Empty for a move that is alone.
+    starts = [[start + shift for shift in shifts[task]] if task in shifts else [] for task, _, start, _ in sides]
+    lone_cuts = cuts_of([side for side, own in zip(sides, starts, strict=True) if not own])
+    kept = _one_of_each(_kinds(sides, starts), lone_cuts)
+    found = []
+    for side, own in zip(sides, starts, strict=True):
+        task, touch, start, end = side
+        size = end - start
+        found += [(task, touch, at, at + size) for at in kept[size].intersection(own)] if own else [side]
+    return found
+
+
+def _kinds(sides: Sequence[Side], starts: Sequence[list[int]]) -> _Kinds:
+    """Each batch splits every kind into the ranges that it uses and the others."""
+    kinds: _Kinds = defaultdict(dict)
+    new_kind = count().__next__
+    for (_, _, start, end), own in zip(sides, starts, strict=True):
+        if own:
+            kind_at = kinds[end - start]
+            used_part: dict[int | None, int] = defaultdict(new_kind)
+            for at in own:
+                kind_at[at] = used_part[kind_at.get(at)]
+    return kinds
+
+
+def _one_of_each(kinds: _Kinds, lone_cuts: set[int]) -> dict[int, set[int]]:
+    """By size, the starts of the ranges to keep: one of each kind between two borders, and each that another cuts."""
+    cuts = lone_cuts.union(*kinds.values(), [at + size for size, kind_at in kinds.items() for at in kind_at])
+    next_cut = dict(pairwise(sorted(cuts)))
+    kept = {size: {at for at in kind_at if next_cut[at] != at + size} for size, kind_at in kinds.items()}
+    borders = sorted(lone_cuts.union(*kept.values(), [at + size for size in kept for at in kept[size]]))
+    for size, kind_at in kinds.items():
+        whole = {(kind, bisect_right(borders, at)): at for at, kind in kind_at.items() if at not in kept[size]}
+        kept[size].update(whole.values())
+    return kept
