@@ -83,8 +83,9 @@ class Evidence:
         for rank in range(self.ranks):
             if any(self.reach[buffer][rank] > collective.size(rank, buffer) for buffer in (INPUT, OUTPUT)):
                 return False
-            for buffer, offset, size, ((mask, source),), _ in collective.required(rank):
-                for _, _, held in self.result(rank, buffer, offset, offset + size):
+            for required in collective.required(rank):
+                offset, ((mask, source),) = required.offset, required.sources
+                for _, _, held in self.result(rank, required.buffer, offset, offset + required.size):
                     if held is None or held.layers != [(source - offset, mask)]:
                         return False
         return True

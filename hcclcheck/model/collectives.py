@@ -1,6 +1,7 @@
 """Each collective as a value: the sizes of its buffers and its required result."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
@@ -36,10 +37,12 @@ def _mistake(key: str, message: str) -> ParameterError:
     return error
 
 
-class Required(NamedTuple):
+@dataclass(slots=True, unsafe_hash=True)
+class Required:
     """Bytes that must hold the given inputs at the end.
 
     Each source is (bit mask of ranks, input offset). `reduced` says that the sources are to be combined.
+    Never change one. It is not frozen only because an allgather needs one for each pair of ranks.
     """
 
     buffer: str

@@ -85,6 +85,15 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
     return trace
 
 
+@dataclass(slots=True)
+class _Heading:
+    """Of a stream in the hccl dialect."""
+
+    stream: int
+    tasks: int
+    prefix_end: str  # what its task lines have after the rank
+
+
 class _DumpParser:
     def __init__(self) -> None:
         self.tasks = TaskParser()
@@ -95,6 +104,8 @@ class _DumpParser:
         self.damage: str | None = None
         self.cut: str | None = None
         self._promised: list[tuple[Stream, int, int]] = []  # stream, taskNum, line
+        # The ranks mostly have the same ones.
+        self._headings: dict[str, _Heading] = {}
         self._rank = 0
         self._count = 0
         self._stream = Stream(0, -1)
@@ -148,10 +159,10 @@ class _DumpParser:
         self.damage, self.cut = before, f"the log is cut off in line {number}; capture all of the output"
 
     def _other_line(self, number: int, line: str) -> None:
-        if match := _HCCL_STREAM(line):
-            self._open(self._rank, int(match[1]))
-            self._promised.append((self._stream, int(match[2]), number))
-            self._prefix = f"rankIdx:{self._rank}, threadIdx:{self._stream.id}, "
+        if heading := self._headings.get(line) or self._parse_heading(line):
+            self._open(self._rank, heading.stream)
+            self._promised.append((self._stream, heading.tasks, number))
+            self._prefix = f"rankIdx:{self._rank}{heading.prefix_end}"
         elif match := _HCCL_TASK(line):
             if not self._is_quote(line, match.start()):
                 self._add(number, int(match[1]), int(match[2]), line[match.end() :])
@@ -175,6 +186,12 @@ class _DumpParser:
         elif self.hcomm and (match := _TASK_TAIL(line)) and not self._is_quote(line, match.start()):
             # This dialect announces no counts, so nothing else shows that a stream's last task is lost.
             self._lose(f"the task in line {number} has lost its beginning: other output broke into it")
+
+    def _parse_heading(self, line: str) -> _Heading | None:
+        if match := _HCCL_STREAM(line):
+            stream = int(match[1])
+            self._headings[line] = _Heading(stream, int(match[2]), f", threadIdx:{stream}, ")
+        return self._headings.get(line)
 
     def _is_quote(self, line: str, start: int) -> bool:
         return len(_QUOTING(line, 0, start)) > self._usual_quoting
