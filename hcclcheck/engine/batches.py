@@ -12,7 +12,7 @@ from functools import cached_property
 from hcclcheck.engine.graph import Graph, Run
 from hcclcheck.engine.layout import Layout
 from hcclcheck.engine.moves import Move
-from hcclcheck.model.task import READS, REDUCES, WRITES, Op
+from hcclcheck.model.task import NO_SLICE, READS, REDUCES, WRITES, Op
 
 _ZERO = Op.ZERO
 # Fewer moves are quicker one by one.
@@ -54,9 +54,9 @@ class Batches:
         regions, tasks = layout.regions[call], self._graph.tasks
         batch_end = searched = 0
         for number, task in enumerate(run.stream.tasks, run.start):
-            if number < batch_end or not (target := task.dst).buffer:
+            if task.dst is NO_SLICE or number < batch_end or not task.dst.buffer:
                 continue
-            source = task.src
+            source, target = task.src, task.dst
             dst_buffer, size, src_buffer, src_size = target.buffer, target.size, source.buffer, source.size
             op, peer = task.op, task.peer
             src_rank = dst_rank = rank

@@ -28,9 +28,9 @@ def stream_shapes(facts: Facts) -> Iterator[Finding]:
         last = end - 1
         while not signals[last] and last not in facts.moves:
             last -= 1
-        local, ranks = (None, stream.rank), (stream.rank,)
+        local = None, stream.rank
         if not (signals[first] < 0 and tasks[first].peer in local):
             curable = order_may_be_missing(facts)
-            yield BadShape(code="stream-shape", ranks=ranks, tasks=(first,), curable=curable, at_start=True)
+            yield BadShape(code="stream-shape", ranks=(stream.rank,), tasks=(first,), curable=curable, at_start=True)
         if not (signals[last] > 0 and tasks[last].peer in local):
-            yield BadShape(code="stream-shape", ranks=ranks, tasks=(last,), at_start=False)
+            yield BadShape(code="stream-shape", ranks=(stream.rank,), tasks=(last,), at_start=False)
