@@ -1,6 +1,6 @@
 """The tasks of one or more consecutive calls, numbered so that each stream's tasks are consecutive."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,6 +58,11 @@ class Graph:
 
     def rank_of(self, task: int) -> int:
         return self.run_of(task).stream.rank
+
+    def tasks_of(self, rank: int) -> range:
+        """Of a rank that has some."""
+        first, end = (bisect_left(self.runs, it, key=lambda run: run.stream.rank) for it in (rank, rank + 1))
+        return range(self.runs[first].start, self.runs[end - 1].end)
 
     def call_of(self, task: int) -> int:
         return max(self.run_of(task).call, 0)

@@ -64,7 +64,7 @@ class Schedule:
             task, end = cursors[lane], ends[lane]
             latest = latest_source[task - 1] if task > starts[lane] else NONE
             while task < end:
-                if gates:
+                if gates is not None:
                     if gates.unmet[task]:
                         gates.held.add(task)
                         break
@@ -97,7 +97,7 @@ class Schedule:
                     last_wait[signal] = task
                 latest_source[task] = latest
                 ran(task)
-                if gates and gates.edges.target[task] != NONE:
+                if gates is not None and gates.edges.target[task] >= 0:
                     gates.pass_on(task)
                 task += 1
             cursors[lane] = task

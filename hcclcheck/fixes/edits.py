@@ -1,7 +1,7 @@
 """The one way to change the tasks of a trace: for fixes, for fault injection and for the search for waste."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -110,9 +110,10 @@ class Editor:
         for edit in edits:
             for gap, task, last in self._new_tasks(edit, names):
                 added[gap].append(Entry(task, None, gap, edit, last))
-        runs = {(run := self._graph.run_of(task)).start: run for task in (*changed, *(gap.task for gap in added))}
+        anchors = dict.fromkeys(gap.task for gap in added)
+        runs = dict.fromkeys(map(self._graph.run_of, (*changed, *anchors)))
         entries = {
-            (run.call, run.stream.rank, run.stream.id): self._entries(run, changed, added) for run in runs.values()
+            (run.call, run.stream.rank, run.stream.id): self._entries(run, changed, added, anchors) for run in runs
         }
         return Edited([self._edited(index, entries) for index in range(len(self.traces))], entries, self.facts)
 
@@ -135,11 +136,14 @@ class Editor:
                 yield edit.wait, Task(Op.POST, back, name), True
                 yield edit.answer, Task(Op.WAIT, to, name), True
 
-    def _entries(self, run: Run, changed: dict[int, Entry | None], added: dict[Gap, list[Entry]]) -> list[Entry]:
+    def _entries(
+        self, run: Run, changed: dict[int, Entry | None], added: dict[Gap, list[Entry]], anchors: Container[int]
+    ) -> list[Entry]:
+        """`anchors` are the tasks of the gaps in `added`."""
+
         def filling(gap: Gap) -> list[Entry]:
             return sorted(added[gap], key=lambda entry: entry.last_in_gap) if gap in added else []
 
-        anchors = {gap.task for gap in added}
         entries: list[Entry] = []
         for number, task in enumerate(run.stream.tasks, run.start):
             own = changed[number] if number in changed else Entry(task, number)

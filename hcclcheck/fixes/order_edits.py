@@ -158,8 +158,8 @@ class OrderProposer:
 
     def _beside(self, frontier: Frontier, task: int) -> list[int]:
         """Where the frontier reaches the other streams of the task's rank."""
-        graph, rank = self._graph, self._graph.rank_of(task)
-        return [it for lane, it in frontier.reached.items() if lane != graph.lane[task] and graph.rank_of(it) == rank]
+        own_lane, of_rank = self._graph.lane[task], self._graph.tasks_of(self._graph.rank_of(task))
+        return [it for lane, it in frontier.reached.items() if it in of_rank and lane != own_lane]
 
     def _entrance(self, sender: int, task: int) -> Gap:
         """The last place before `task` on a stream of its rank that talks to the sender's rank."""

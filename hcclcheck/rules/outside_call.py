@@ -22,7 +22,7 @@ def accesses_outside_calls(facts: Facts) -> Iterator[Outside]:
     if not doubts:
         return
     early, late = (
-        _unbounded(facts, _outermost(facts, doubts, at_start), at_start) and _unbounded(facts, doubts, at_start)
+        _unbounded(facts, _telling(facts, doubts, at_start), at_start) and _unbounded(facts, doubts, at_start)
         for at_start in (True, False)
     )
     for first in sorted({task for task, _ in early | late}):
@@ -80,12 +80,29 @@ def _is_inside_its_call(facts: Facts, run: Run) -> bool:
     )
 
 
-def _outermost(facts: Facts, doubts: _Doubts, at_start: bool) -> _Doubts:
-    """For each lane and space, the first or else the last. If that is inside the call at this end, so are the rest."""
-    lane = facts.graph.lane
+def _telling(facts: Facts, doubts: _Doubts, at_start: bool) -> _Doubts:
+    """If these are inside their calls at this end, so are all.
+
+    They are the first, or else the last, for each lane and space, unless a short walk shows that it is inside.
+    """
+    lane, plainly_before = facts.graph.lane, facts.order.plainly_before
     outward = reversed(doubts) if at_start else doubts
-    tasks = {(lane[task], space): task for task in outward for space in doubts[task]}
-    return {task: doubts[task] for task in tasks.values()}
+    outermost = {(lane[task], space): task for task in outward for space in doubts[task]}
+    bounds = {space: _bound(facts, space, at_start) for space in {space for _, space in outermost}}
+    return {
+        task: doubts[task]
+        for (_, space), task in outermost.items()
+        if (bound := bounds[space]) is None
+        or not (plainly_before(bound, task) if at_start else plainly_before(task, bound))
+    }
+
+
+def _bound(facts: Facts, space: int, at_start: bool) -> int | None:
+    """The first or else the last task of its owner's main stream, if that runs."""
+    owner = facts.layout.spaces[space]
+    main = facts.graph.main_runs.get((owner.rank, owner.call or 0))
+    task = None if main is None else main.start if at_start else main.end - 1
+    return task if task is not None and facts.schedule.ran(task) else None
 
 
 def _unbounded(facts: Facts, doubts: _Doubts, at_start: bool) -> set[tuple[int, int]]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
+from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_CASES
 from hcclcheck.documents.budget import LimitError
@@ -77,7 +78,8 @@ def _nodes(document: Document) -> object:
 
         return parse_yaml_cases(text, line)
 
-    return parse_with(document, lambda text, line: JsonCaseParser(text, line).whole(), as_yaml)
+    with collector_paused():
+        return parse_with(document, lambda text, line: JsonCaseParser(text, line).whole(), as_yaml)
 
 
 def _cases_or_error(document: Document) -> Iterator[_Found | InputError]:
@@ -116,7 +118,8 @@ def _json_cases(document: Document) -> Iterator[_Found]:
                 parser.move_to(end)
                 yield _unquoted(named[1]), Document(text[start:end], line, True, False), line
                 continue
-        node = parser.case()
+        with collector_paused():
+            node = parser.case()
         yield _name_in(node), node, line
 
 

@@ -38,14 +38,14 @@ def stream_part(rank: int, number: int, ordered: bool, items: Seq) -> StreamPart
     tasks, links = list(items), []
     if not items.checked:
         for position, item in enumerate(items):
-            if type(item) is not Task:
+            if type(item) is not Linked and type(item) is not Task:
                 try:
-                    item = item if type(item) is Linked else task_from(item)
+                    item = tasks[position] = task_from(item)
                 except InputError as error:
                     raise error.at(None, items.lines[position]) from None
-                if isinstance(item, Linked):
-                    links.append((position, item))
-                tasks[position] = item.task if isinstance(item, Linked) else item
+            if type(item) is Linked:
+                links.append((position, item))
+                tasks[position] = item.task
     return StreamPart(Stream(rank, number, tasks, _compact(items.lines), ordered), links)
 
 
