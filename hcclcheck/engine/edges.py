@@ -35,9 +35,13 @@ class Edges:
     def into(self, task: int) -> Sequence[int]:
         """The tasks directly before this one, apart from the one ahead of it in its lane."""
         first = self.source[task]
-        return () if first == NONE else (first, *self.more_sources.get(task, ()))
+        if task in self.more_sources:
+            return first, *self.more_sources[task]
+        return () if first == NONE else (first,)
 
     def out_of(self, task: int) -> Sequence[int]:
         """The tasks directly after this one, apart from the next in its lane."""
         first = self.target[task]
-        return () if first == NONE else (first, *self.more_targets.get(task, ()))
+        if task in self.more_targets:
+            return first, *self.more_targets[task]
+        return () if first == NONE else (first,)

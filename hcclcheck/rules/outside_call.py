@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 from hcclcheck.engine import Access, Facts, Run
 from hcclcheck.rules.findings import Finding
@@ -86,18 +87,20 @@ def _telling(facts: Facts, doubts: _Doubts, at_start: bool) -> _Doubts:
     They are the first, or else the last, for each lane and space, unless a short walk shows that it is inside.
     """
     lane, plainly_before = facts.graph.lane, facts.order.plainly_before
-    outward = reversed(doubts) if at_start else doubts
-    outermost = {(lane[task], space): task for task in outward for space in doubts[task]}
-    bounds = {space: _bound(facts, space, at_start) for space in {space for _, space in outermost}}
-    return {
-        task: doubts[task]
-        for (_, space), task in outermost.items()
-        if (bound := bounds[space]) is None
-        or not (plainly_before(bound, task) if at_start else plainly_before(task, bound))
-    }
+    bound_of = cache(partial(_bound, facts, at_start))
+    found: _Doubts = {}
+    # For each space, the lane that was last seen to use it. The tasks of a lane have consecutive numbers.
+    seen_in: dict[int, int] = {}
+    for task in doubts if at_start else reversed(doubts):
+        for space in doubts[task]:
+            if seen_in.get(space) != lane[task]:
+                seen_in[space], bound = lane[task], bound_of(space)
+                if bound is None or not (plainly_before(bound, task) if at_start else plainly_before(task, bound)):
+                    found[task] = doubts[task]
+    return found
 
 
-def _bound(facts: Facts, space: int, at_start: bool) -> int | None:
+def _bound(facts: Facts, at_start: bool, space: int) -> int | None:
     """The first or else the last task of its owner's main stream, if that runs."""
     owner = facts.layout.spaces[space]
     main = facts.graph.main_runs.get((owner.rank, owner.call or 0))

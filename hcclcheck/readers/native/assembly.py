@@ -106,21 +106,20 @@ def _check_streams(trace: Trace, items: Seq) -> None:
 
 def _edges(parts: list[StreamPart]) -> list[tuple[TaskId, TaskId]]:
     # One object for each task, which all of its edges share.
-    places = [[_new(TaskId, (it.rank, it.id, position)) for position, _ in links] for it, links in parts]
+    places = [_new(TaskId, (it.rank, it.id, position)) for it, links in parts for position in links]
+    tasks = [linked for part in parts for linked in part.links.values()]
     named: dict[str, TaskId] = {}
-    for (stream, links), own in zip(parts, places, strict=True):
-        for (position, linked), place in zip(links, own, strict=True):
-            if linked.id is not None and named.setdefault(linked.id, place) is not place:
-                message = f"id: '{linked.id[:80]}' is used on line {_line_of(named[linked.id], parts)} already"
-                raise InputError(message, line=stream.lines[position])
+    for linked, place in zip(tasks, places, strict=True):
+        if linked.id is not None and named.setdefault(linked.id, place) is not place:
+            message = f"id: '{linked.id[:80]}' is used on line {_line_of(named[linked.id], parts)} already"
+            raise InputError(message, line=_line_of(place, parts))
     edges = []
-    for (stream, links), own in zip(parts, places, strict=True):
-        for (position, linked), place in zip(links, own, strict=True):
-            for earlier in linked.after:
-                if earlier not in named:
-                    hint = near_spelling(earlier, named) if len(named) < 10_000 else ""
-                    raise InputError(f"after: no task has the id '{earlier[:80]}'{hint}", line=stream.lines[position])
-                edges.append((named[earlier], place))
+    for linked, place in zip(tasks, places, strict=True):
+        for earlier in linked.after:
+            if (source := named.get(earlier)) is None:
+                hint = near_spelling(earlier, named) if len(named) < 10_000 else ""
+                raise InputError(f"after: no task has the id '{earlier[:80]}'{hint}", line=_line_of(place, parts))
+            edges.append((source, place))
     return edges
 
 

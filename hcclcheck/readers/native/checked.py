@@ -1,6 +1,5 @@
 """Tasks and streams that have been checked, but whose ids are not yet edges."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ class Linked:
 
 
 class StreamPart(NamedTuple):
-    """A checked stream. `links` has the position of each task with an `id` or an `after`."""
+    """A checked stream. `links` has each task with an `id` or an `after`, by its position."""
 
     stream: Stream
-    links: Sequence[tuple[int, Linked]]
+    links: dict[int, Linked]

@@ -83,9 +83,9 @@ class TaskLists(dict[str, Task | Linked]):
 
     def __missing__(self, piece: str) -> Task | Linked:
         """Ids make the text of each task new, but the rest of it is mostly known."""
-        cut = piece.rfind(', "id": "')
+        cut = piece.find(', "id": "')
         if cut < 0:
-            cut = piece.rfind(', "after": ["')
+            cut = piece.find(', "after": ["')
         links = _LINKS(piece, cut) if cut > 0 and len(piece) <= _LONGEST_PIECE else None
         if links:
             rest = piece[:cut]

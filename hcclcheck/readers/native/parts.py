@@ -35,7 +35,7 @@ def stream_from(node: object) -> StreamPart:
 
 
 def stream_part(rank: int, number: int, ordered: bool, items: Seq) -> StreamPart:
-    tasks, links = list(items), []
+    tasks, links = list(items), {}
     if not items.checked:
         for position, item in enumerate(items):
             if type(item) is not Linked and type(item) is not Task:
@@ -44,7 +44,7 @@ def stream_part(rank: int, number: int, ordered: bool, items: Seq) -> StreamPart
                 except InputError as error:
                     raise error.at(None, items.lines[position]) from None
             if type(item) is Linked:
-                links.append((position, item))
+                links[position] = item
                 tasks[position] = item.task
     return StreamPart(Stream(rank, number, tasks, _compact(items.lines), ordered), links)
 
