@@ -7,9 +7,11 @@ import pytest
 
 from hcclcheck import build_trace, load
 from hcclcheck.base.errors import InputError
-from hcclcheck.readers import analyzer_tasks, analyzer_text
+from hcclcheck.readers import analyzer_repeats, analyzer_tasks, analyzer_text
 from hcclcheck.readers.native import json_tasks
 from hcclcheck.writers.analyzer_log import write_analyzer_log
+
+LINK = "link=link prototyp=LinkProtoStub::"
 
 
 def read(path):
@@ -43,6 +45,37 @@ def test_a_move_from_known_pieces_is_the_move_that_its_text_gives(log):
     damaged = ["Slice=".join(move.split("Slice=")[at] for at in (0, 2, 1)) for move in moves]
     for text in [*moves, *damaged, *(move[:-1] for move in moves)]:
         assert parser.parse(text) == analyzer_tasks.TaskParser().parse(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[LocalPostTo]:[topicId=12]",
+        "LocalWaitFrom[topicId=-12] ",
+        f"[Wait]:[remoteRank=3, notifyId=12, {LINK}SDMA, notifyType=NotifyTypeStub::READY, originated tag=WAIT]",
+        f"[Post]:[remoteRank=3, notifyId=12, {LINK}RDMA, notifyType=NotifyTypeStub::READY, originated tag=POST]",
+        f"[Post]:[remoteRank=3, notifyId=12, {LINK}SDMA, notifyType=NotifyTypeStub::FIN, originated tag=POST]",
+    ],
+)
+def test_a_signal_from_known_pieces_is_the_signal_that_its_text_gives(text):
+    numbered = [text.replace("12", number) for number in ("7", "007", "-7", "", "7x", "\u00b2", "\u0663")]
+    changed = [text.replace(old, new) for old, new in (("=3", "=4"), ("SDMA", "RDMA"), ("READY", "FIN"), ("-", ""))]
+    for other in [*numbered, *changed, *(text[:end] for end in range(len(text)))]:
+        parser = analyzer_tasks.TaskParser()
+        assert parser.parse(text)
+        assert parser.parse(other) == analyzer_tasks.TaskParser().parse(other), other
+
+
+def test_texts_are_remembered_only_while_enough_of_them_recur(monkeypatch):
+    monkeypatch.setattr(analyzer_repeats, "_MOST_TEXTS", 3)
+    monkeypatch.setattr(analyzer_repeats, "_BLOCKS_OF_PAUSE", 1)
+    parsed = []
+    repeats = analyzer_repeats.Repeats(parsed.append)
+    for block in ("aabbccdd", "efgh", "ii", "jj"):
+        for text in block:
+            repeats.parse(text)
+        repeats.end_block()
+    assert "".join(parsed) == "abcd" + "efgh" + "ii" + "j"
 
 
 @pytest.mark.parametrize(

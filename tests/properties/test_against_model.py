@@ -96,9 +96,11 @@ def test_the_replay_gives_the_same_reports_without_its_shortcuts(family, monkeyp
     assert list(map(checked, samples)) == with_shortcuts
 
 
-def test_batches_give_the_same_reports_as_their_moves_one_by_one(monkeypatch):
+@pytest.mark.parametrize(("least", "least_share"), [(2, 0.5), (batches._LEAST_MOVES, 0.05)])
+def test_batches_give_the_same_reports_as_their_moves_one_by_one(least, least_share, monkeypatch):
+    monkeypatch.setattr(batches, "_LEAST_MOVES", least)
     samples = [one for one, _ in judged("batches")]
-    assert sum(bool(analyse(one.trace).batches.shifts) for one in samples) > len(samples) / 2
+    assert sum(bool(analyse(one.trace).batches.shifts) for one in samples) > len(samples) * least_share
     with_batches = list(map(checked, samples))
     monkeypatch.setattr(batches.Batches, "_shifts_from", lambda *_: [0])
     assert list(map(checked, samples)) == with_batches
