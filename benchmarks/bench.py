@@ -99,12 +99,12 @@ def crowds() -> Iterator[str]:
 
 
 def algorithms() -> Iterator[str]:
-    idle, ring = (run(partial(workloads.family, "ring", ranks)) for ranks in (2, 256))
-    yield f"ring 256: {ring}"
-    for name, make, size in (("nhr", workloads.nhr, 384), ("hierarchical, servers:", workloads.hierarchical, 64)):
-        figure = run(partial(make, size))
+    idle = run(partial(workloads.family, "ring", 2))
+    for name, make, size in (("nhr", workloads.nhr, 2048), ("hierarchical, servers:", workloads.hierarchical, 512)):
+        # The ring is timed again for each, since a shared machine changes its pace.
+        figure, ring = run(partial(make, size)), run(partial(workloads.family, "ring", 256))
         ratio = (figure.seconds - idle.seconds) / figure.tasks / ((ring.seconds - idle.seconds) / ring.tasks)
-        yield f"{name} {size}: {figure}; {ratio:.1f} times the ring's, start-up aside"
+        yield f"ring 256: {ring}\n{name} {size}: {figure}; {ratio:.2f} times the ring's, start-up aside"
 
 
 def sweep(cache: Path, operator: Path, *flags: str) -> str:

@@ -97,10 +97,10 @@ def reason(verdict: Verdict, diagnostics: Sequence[Diagnostic]) -> str:
 
 
 def _unbounded_peaks(facts: Facts) -> list[tuple[str, int]]:
-    trace, batches = facts.calls[0], facts.batches
+    trace, bursts = facts.calls[0], facts.bursts
     ends = [0] * len(facts.layout.spaces)
-    for first in batches.firsts.values():
-        end = first.end + max(batches.shifts[first.task]) if first.task in batches.shifts else first.end
+    for first in bursts.firsts.values():
+        end = first.end + max(bursts.distances[first.task]) if first.task in bursts.distances else first.end
         if end > ends[first.dst]:
             ends[first.dst] = end
     peaks: dict[str, int] = {}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 
 def places(needle: str, text: str) -> Iterator[int]:
-    """Where each occurrence starts. The longer the needle, the quicker; any is many times quicker than a pattern."""
+    """Where each occurrence starts. It is many times quicker than a pattern, and quicker still for a long needle."""
     # One character is found twenty times as fast as a word, and a log of tasks lacks many.
     at = text.find(needle) if all(char in text for char in needle) else -1
     while at >= 0:

@@ -8,7 +8,7 @@ A space in which even they are too many is left to `crowds`.
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from hcclcheck.engine.batches import Batches
+from hcclcheck.engine.bursts import Bursts
 from hcclcheck.engine.crowds import crowded_conflicts
 from hcclcheck.engine.moves import Move, Touch
 from hcclcheck.engine.order import Order, Question
@@ -34,27 +34,27 @@ class _Scan(NamedTuple):
     crowded: dict[int, list[Move]]
 
 
-def find_conflicts(firsts: Sequence[Move], batches: Batches, order: Order) -> list[Conflict]:
+def find_conflicts(firsts: Sequence[Move], bursts: Bursts, order: Order) -> list[Conflict]:
     """Pairs of unordered accesses, one of them a write. The list is empty only if there is no such pair.
 
-    `firsts` are those of the batches that run, in the schedule's order.
+    `firsts` are those of the bursts that run, in the schedule's order.
     """
     spaces = _by_written_space(firsts)
-    conflicts, crowded = _scan(spaces, batches.shifts, order)
-    if batches.shifts:
-        # That tells only which batches conflict. Their spaces are scanned again, move by move.
+    conflicts, crowded = _scan(spaces, bursts.distances, order)
+    if bursts.distances:
+        # That tells only which bursts conflict. Their spaces are scanned again, move by move.
         suspects = sorted({conflict.space for conflict in conflicts} | crowded.keys())
-        conflicts, crowded = _scan({space: batches.members(spaces[space]) for space in suspects}, {}, order)
+        conflicts, crowded = _scan({space: bursts.members(spaces[space]) for space in suspects}, {}, order)
     conflicts.update(Conflict(*found, True) for found in crowded_conflicts(crowded, order))
     return sorted(conflict for conflict in conflicts if conflict.first != conflict.second)
 
 
-def _scan(spaces: Mapping[int, list[Move]], shifts: Mapping[int, Sequence[int]], order: Order) -> _Scan:
+def _scan(spaces: Mapping[int, list[Move]], distances: Mapping[int, Sequence[int]], order: Order) -> _Scan:
     doubts: dict[int, list[Question]] = {}
     crowded: dict[int, list[Move]] = {}
     # Spaces are independent, and one at a time fits in the processor's cache.
     for space, moves in spaces.items():
-        found = _doubtful_pairs(_sides(space, moves, shifts), order)
+        found = _doubtful_pairs(_sides(space, moves, distances), order)
         if found is None:
             crowded[space] = moves
         elif found:
@@ -73,14 +73,14 @@ def _by_written_space(timeline: Sequence[Move]) -> dict[int, list[Move]]:
     return touching
 
 
-def _sides(space: int, moves: list[Move], shifts: Mapping[int, Sequence[int]]) -> list[Side]:
+def _sides(space: int, moves: list[Move], distances: Mapping[int, Sequence[int]]) -> list[Side]:
     sides: list[Side] = []
     for move in moves:
         if move.src == space:
             sides.append((move.task, _READ, move.src_start, move.src_end))
         if move.dst == space:
             sides.append((move.task, _REDUCE if move.reduces else _WRITE, move.start, move.end))
-    return thinned(sides, shifts) if shifts and any(move.task in shifts for move in moves) else sides
+    return thinned(sides, distances) if distances and any(move.task in distances for move in moves) else sides
 
 
 def _doubtful_pairs(sides: list[Side], order: Order) -> list[Question] | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from hcclcheck.engine.batches import Batches
+from hcclcheck.engine.bursts import Bursts
 from hcclcheck.engine.conflicts import Conflict, find_conflicts
 from hcclcheck.engine.frontier import Frontier
 from hcclcheck.engine.graph import Graph
@@ -19,7 +19,7 @@ from hcclcheck.model.trace import Trace
 
 _PLAIN = ReplaySettings()
 # What does not depend on the settings of the replay, and every check needs.
-_SHARED = ("schedule", "order", "batches", "batch_timeline", "conflicts")
+_SHARED = ("schedule", "order", "bursts", "burst_timeline", "conflicts")
 
 
 def analyse(*calls: Trace) -> "Facts":
@@ -48,21 +48,21 @@ class Facts:
         return Order(self.graph, self.schedule)
 
     @cached_property
-    def batches(self) -> Batches:
-        return Batches(self.graph, self.layout)
+    def bursts(self) -> Bursts:
+        return Bursts(self.graph, self.layout)
 
     @cached_property
-    def batch_timeline(self) -> list[Move]:
-        """The first move of each batch that runs, in the schedule's order."""
-        return list(filter(None, map(self.batches.firsts.get, self.schedule.order)))
+    def burst_timeline(self) -> list[Move]:
+        """The first move of each burst that runs, in the schedule's order."""
+        return list(filter(None, map(self.bursts.firsts.get, self.schedule.order)))
 
     @cached_property
     def moves(self) -> dict[int, Move]:
         """By task, in the order of their numbers. A move with no effect is left out.
 
-        This and `timeline` build each move of each batch, so a check that finds no fault should use neither.
+        This and `timeline` build each move of each burst, which is slow. Where it can, a rule uses `bursts`.
         """
-        return self.batches.moves
+        return self.bursts.moves
 
     @cached_property
     def timeline(self) -> list[Move]:
@@ -70,7 +70,9 @@ class Facts:
         if self._original:
             return self._original.timeline
         return (
-            list(filter(None, map(self.moves.get, self.schedule.order))) if self.batches.shifts else self.batch_timeline
+            list(filter(None, map(self.moves.get, self.schedule.order)))
+            if self.bursts.distances
+            else self.burst_timeline
         )
 
     @cached_property
@@ -79,12 +81,12 @@ class Facts:
 
     @cached_property
     def conflicts(self) -> list[Conflict]:
-        return find_conflicts(self.batch_timeline, self.batches, Order(self.graph, self.schedule))
+        return find_conflicts(self.burst_timeline, self.bursts, Order(self.graph, self.schedule))
 
     @cached_property
     def replay(self) -> Replay:
         """The buffers at the end."""
-        return self.new_replay(self.settings).run(self.batch_timeline, self.batches.shifts)
+        return self.new_replay(self.settings).run(self.burst_timeline, self.bursts.distances)
 
     @cached_property
     def wrong_ranges(self) -> list[WrongRange]:

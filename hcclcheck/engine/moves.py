@@ -69,9 +69,9 @@ class Move:
     def writes(self, space: int, offset: int) -> bool:
         return self.dst == space and self.start <= offset < self.end
 
-    def shifted(self, task: int, shift: int) -> "Move":
-        """The same move by another task, with both ranges `shift` bytes further on."""
+    def shifted(self, task: int, distance: int) -> "Move":
+        """The same move by another task, with both ranges `distance` bytes further on."""
         return Move(
-            task, self.src, self.src_start + shift, self.src_end + shift, self.src_limit,
-            self.dst, self.start + shift, self.end + shift, self.limit, self.reduces,
+            task, self.src, self.src_start + distance, self.src_end + distance, self.src_limit,
+            self.dst, self.start + distance, self.end + distance, self.limit, self.reduces,
         )  # fmt: skip

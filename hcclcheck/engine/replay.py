@@ -67,7 +67,7 @@ class Memory(dict[int, Blocks[Content | None] | Tiles[Content | None]]):
         return blocks
 
     def tiles(self, space: int) -> Tiles[Content | None]:
-        """Only a space that a batch uses pays for them."""
+        """Only a space that a burst uses pays for them."""
         held = self[space]
         tiles = self[space] = held if isinstance(held, Tiles) else Tiles(held)
         return tiles
@@ -85,14 +85,14 @@ class Replay:
         custom = (len(output.sources) for trace in graph.calls for output in trace.params.outputs or ())
         self._most_layers = max([settings.most_layers, *custom])
 
-    def run(self, moves: Iterable[Move], shifts: Mapping[int, Sequence[int]] | None = None) -> "Replay":
-        """With `shifts`, each move stands for its batch."""
+    def run(self, moves: Iterable[Move], distances: Mapping[int, Sequence[int]] | None = None) -> "Replay":
+        """With `distances`, each move stands for its burst."""
         memory, unknown, call = self.memory, self._settings.unknown, 0
         for move in moves:
             if self._several_calls:
                 call = self._graph.run_of(move.task).call
-            if shifts and move.task in shifts:
-                self._run_batch(move, shifts[move.task], call)
+            if distances and move.task in distances:
+                self._run_burst(move, distances[move.task], call)
                 continue
             start, end, target, result = move.start, move.end, memory[move.dst], None
             if move.task not in unknown and move.src_end - move.src_start == end - start:
@@ -127,12 +127,12 @@ class Replay:
                 yield start, min(first, end)
             start = max(start, last)
 
-    def _run_batch(self, first: Move, shifts: Sequence[int], call: int) -> None:
+    def _run_burst(self, first: Move, distances: Sequence[int], call: int) -> None:
         """All at once, if no move reads what another writes and each has a plain result. Else one by one."""
-        size, tasks = first.size, range(first.task, first.task + len(shifts))
-        starts = [first.start + shift for shift in shifts]
-        src_starts = [first.src_start + shift for shift in shifts] if first.delta else starts
-        independent = first.src != first.dst and not (first.reduces and _overlap(shifts, size))
+        size, tasks = first.size, range(first.task, first.task + len(distances))
+        starts = [first.start + distance for distance in distances]
+        src_starts = [first.src_start + distance for distance in distances] if first.delta else starts
+        independent = first.src != first.dst and not (first.reduces and _overlap(distances, size))
         if independent and self._settings.unknown.keys().isdisjoint(tasks):
             source, target = self.memory.tiles(first.src), self.memory.tiles(first.dst)
             olds = target.only_each(starts, size) if first.reduces else [None] * len(starts)
@@ -142,7 +142,7 @@ class Replay:
             if all(results):
                 target.set_each(starts, size, results)
                 return
-        self.run(map(first.shifted, tasks, shifts))
+        self.run(map(first.shifted, tasks, distances))
 
     def _plain_result(self, move: Move, added: Content | None, old: Content | None, call: int) -> Content | None:
         """Nearly always, each side is one block, and a reduce adds whole elements from one offset of the inputs.

@@ -1,6 +1,6 @@
-"""The accesses of batches to one space, without those that can have no conflict of their own.
+"""The accesses of bursts to one space, without those that can have no conflict of their own.
 
-Two ranges that the same batches use, and that lie alike to all other accesses, have the same conflicts. So one stands
+Two ranges that the same bursts use, and that lie alike to all other accesses, have the same conflicts. So one stands
 for both. Of the thousands of slices that NHR moves in a buffer, about a dozen are left.
 """
 
@@ -13,7 +13,7 @@ from hcclcheck.engine.moves import Touch
 
 # (task, touch, start, end). It is built twice for each move, and a named tuple takes six times as long.
 Side = tuple[int, Touch, int, int]
-# By the size and the start of a range: a number that it shares only with ranges that the same batches use.
+# By the size and the start of a range: a number that it shares only with ranges that the same bursts use.
 _Kinds = dict[int, dict[int, int]]
 
 
@@ -21,10 +21,12 @@ def cuts_of(sides: Sequence[Side]) -> set[int]:
     return {start for _, _, start, _ in sides} | {end for _, _, _, end in sides}
 
 
-def thinned(sides: Sequence[Side], shifts: Mapping[int, Sequence[int]]) -> list[Side]:
-    """The first move of a batch stands for it in `sides`. In the result, all its ranges have that move's task."""
-    # For each side, where the moves of its batch start. Empty for a move that is alone.
-    starts = [[start + shift for shift in shifts[task]] if task in shifts else [] for task, _, start, _ in sides]
+def thinned(sides: Sequence[Side], distances: Mapping[int, Sequence[int]]) -> list[Side]:
+    """The first move of a burst stands for it in `sides`. In the result, all its ranges have that move's task."""
+    # For each side, where the moves of its burst start. Empty for a move that is alone.
+    starts = [
+        [start + distance for distance in distances[task]] if task in distances else [] for task, _, start, _ in sides
+    ]
     lone_cuts = cuts_of([side for side, own in zip(sides, starts, strict=True) if not own])
     kept = _one_of_each(_kinds(sides, starts), lone_cuts)
     found = []
@@ -36,12 +38,13 @@ def thinned(sides: Sequence[Side], shifts: Mapping[int, Sequence[int]]) -> list[
 
 
 def _kinds(sides: Sequence[Side], starts: Sequence[list[int]]) -> _Kinds:
-    """Each batch splits every kind into the ranges that it uses and the others."""
+    """Each burst splits every kind into the ranges that it uses and the others."""
     kinds: _Kinds = defaultdict(dict)
     new_kind = count().__next__
     for (_, _, start, end), own in zip(sides, starts, strict=True):
         if own:
             kind_at = kinds[end - start]
+            # For each kind, the new one of its ranges that this burst uses. None is the kind of an unused range.
             used_part: dict[int | None, int] = defaultdict(new_kind)
             for at in own:
                 kind_at[at] = used_part[kind_at.get(at)]
@@ -49,12 +52,16 @@ def _kinds(sides: Sequence[Side], starts: Sequence[list[int]]) -> _Kinds:
 
 
 def _one_of_each(kinds: _Kinds, lone_cuts: set[int]) -> dict[int, set[int]]:
-    """By size, the starts of the ranges to keep: one of each kind between two borders, and each that another cuts."""
+    """By size, the starts of the ranges to keep. A cut is where any range starts or ends.
+
+    A range with a cut inside it is always kept. The ends of those, and of lone moves, are the borders. Between two
+    borders, the other ranges differ only in their kind.
+    """
     cuts = lone_cuts.union(*kinds.values(), [at + size for size, kind_at in kinds.items() for at in kind_at])
     next_cut = dict(pairwise(sorted(cuts)))
     kept = {size: {at for at in kind_at if next_cut[at] != at + size} for size, kind_at in kinds.items()}
     borders = sorted(lone_cuts.union(*kept.values(), [at + size for size in kept for at in kept[size]]))
     for size, kind_at in kinds.items():
-        whole = {(kind, bisect_right(borders, at)): at for at, kind in kind_at.items() if at not in kept[size]}
-        kept[size].update(whole.values())
+        chosen = {(kind, bisect_right(borders, at)): at for at, kind in kind_at.items() if at not in kept[size]}
+        kept[size].update(chosen.values())
     return kept

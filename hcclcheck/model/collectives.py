@@ -42,7 +42,7 @@ class Required:
     """Bytes that must hold the given inputs at the end.
 
     Each source is (bit mask of ranks, input offset). `reduced` says that the sources are to be combined.
-    Never change one. It is not frozen only because an allgather needs one for each pair of ranks.
+    Never change one. It is not frozen only because that is slower to build, and each pair of ranks may need one.
     """
 
     buffer: str

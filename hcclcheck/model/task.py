@@ -56,8 +56,8 @@ NO_SLICE = Slice("", 0, 0)
 class Task:
     """What a task does, apart from where it stands.
 
-    Equal tasks share one object, so never change one: use `dataclasses.replace`. It is not frozen only because frozen
-    dataclasses take three times as long to build.
+    Equal tasks may share one object, so never change one: use `dataclasses.replace`. It is not frozen only because
+    frozen dataclasses take three times as long to build.
     """
 
     op: Op

@@ -3,6 +3,7 @@
 import re
 from array import array
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_RANKS, MAX_TASKS, check_limit
@@ -44,10 +45,9 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
         parser.feed(line, text)
     streams = list(parser.streams.values())
     # A dump that only lacks its end has all the order of the tasks that are there.
-    miscount, only_ends_early = parser.wrong_count()
-    may_end_early = dump.open_ended or not dump.in_test
-    damage = parser.damage or (None if only_ends_early and may_end_early else miscount)
-    incomplete = damage or miscount or parser.cut
+    miscounts, may_end_early = parser.miscounts(), dump.open_ended or not dump.in_test
+    damage = parser.damage or next((it.text for it in miscounts if not (may_end_early and it.ends_early)), None)
+    incomplete = damage or (miscounts[0].text if miscounts else parser.cut)
     if dump.open_ended and not any(stream.tasks for stream in streams):
         incomplete = incomplete or "the dump breaks off before its first task; capture all of one test's output"
     if dump.open_ended and given.stated_ranks is None and not any(stream.rank for stream in streams):
@@ -94,6 +94,13 @@ class _Heading:
     prefix_end: str  # what its task lines have after the rank
 
 
+class _Miscount(NamedTuple):
+    """A stream whose tasks are not as many as its heading says."""
+
+    text: str
+    ends_early: bool  # it is the last stream, and has too few
+
+
 class _DumpParser:
     def __init__(self) -> None:
         self.tasks = TaskParser()
@@ -137,15 +144,15 @@ class _DumpParser:
         self.tasks.forget_if_full()
         self._repeats.end_block()
 
-    def wrong_count(self) -> tuple[str | None, bool]:
-        """The first stream whose tasks are not as many as announced, and whether it is the last and ends early."""
+    def miscounts(self) -> list[_Miscount]:
+        found = []
         for stream, promised, line in self._promised:
             if len(stream.tasks) != promised:
                 is_short = len(stream.tasks) < promised
                 cause = "the log is cut off or has lost lines" if is_short else "lines were added"
                 text = f"line {line} announces {promised} tasks, but {len(stream.tasks)} follow: {cause}"
-                return text, is_short and line == self._promised[-1][2]
-        return None, False
+                found.append(_Miscount(text, ends_early=is_short and stream is self._promised[-1][0]))
+        return found
 
     def _last_line(self, number: int, line: str) -> None:
         """A line without its end counts only if it is plainly whole."""

@@ -109,7 +109,9 @@ class TaskParser:
             if digits != rest and digits.isdigit() and digits.isascii():
                 return Task(form.op, form.peer, form.name + digits)
         start, end, tail = text.partition(_HEAD_END)
-        if end and (head := self._heads.get(start) or self._parse_head(start)):
+        # The tail first: a line that is cut short is only damaged, whatever its head says.
+        is_whole = end and (tail in self._tails or self._parse_tail(tail))
+        if is_whole and (head := self._heads.get(start) or self._parse_head(start)):
             self._last_head = head
             return self._move(head, tail)
         return self._signal(text)
@@ -132,8 +134,7 @@ class TaskParser:
             task = Task(_POST if post else _WAIT, self._rank(peer), notify, "rdma" if link == "RDMA" else "sdma")
             if notify == number:
                 self._learn_signal(text, task)
-            else:
-                self.is_950 |= tag.startswith("Ins")
+            self.is_950 |= tag.startswith("Ins")
             if number is None and tag in ("POST", "WAIT"):
                 self.vague.add((task.op, int(peer), notify))
         else:

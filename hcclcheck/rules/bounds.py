@@ -31,8 +31,8 @@ class CallersBytes(Finding):
 
 def out_of_bounds(facts: Facts) -> Iterator[Finding]:
     strangers = _tasks_with_no_such_peer(facts)
-    # A move that is past an end is in a batch of its own.
-    overruns = (it for it in facts.batches.firsts.values() if it.end > it.limit or it.src_end > it.src_limit)
+    # A move that is past an end is in a burst of its own.
+    overruns = (it for it in facts.bursts.firsts.values() if it.end > it.limit or it.src_end > it.src_limit)
     found = [*strangers.values(), *(one for it in overruns if it.task not in strangers for one in _overruns(facts, it))]
     yield from sorted(found, key=lambda finding: finding.tasks)
     yield from _writes_to_gaps(facts)
@@ -40,7 +40,7 @@ def out_of_bounds(facts: Facts) -> Iterator[Finding]:
 
 def modified_inputs(facts: Facts) -> Iterator[Finding]:
     layout = facts.layout
-    written = {move.dst for move in facts.batches.firsts.values()}
+    written = {move.dst for move in facts.bursts.firsts.values()}
     output_is_written = any(layout.spaces[space].buffer == OUTPUT for space in written)
     inputs = set()
     for space in written:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from hcclcheck.engine import Access, Facts, Run
 from hcclcheck.rules.findings import Finding
 
-# By its first task, the spaces that a batch may touch outside their calls.
+# By its first task, the spaces that a burst may touch outside their calls.
 _Doubts = dict[int, tuple[int, ...]]
 
 
@@ -22,12 +22,9 @@ def accesses_outside_calls(facts: Facts) -> Iterator[Outside]:
     doubts = _doubtful_spaces(facts)
     if not doubts:
         return
-    early, late = (
-        _unbounded(facts, _telling(facts, doubts, at_start), at_start) and _unbounded(facts, doubts, at_start)
-        for at_start in (True, False)
-    )
+    early, late = _outside(facts, doubts, at_start=True), _outside(facts, doubts, at_start=False)
     for first in sorted({task for task, _ in early | late}):
-        moves = facts.batches.members([facts.batches.firsts[first]])
+        moves = facts.bursts.members([facts.bursts.firsts[first]])
         for access in (side for move in moves for side in (move.writing, move.reading)):
             place = first, access.space
             if (place in early or place in late) and access.start < access.end:
@@ -44,7 +41,7 @@ def accesses_outside_calls(facts: Facts) -> Iterator[Outside]:
 
 def _doubtful_spaces(facts: Facts) -> _Doubts:
     """Accesses to inputs and outputs, apart from those that are plainly inside the call."""
-    graph, schedule, moves = facts.graph, facts.schedule, facts.batches.firsts.values()
+    graph, schedule, moves = facts.graph, facts.schedule, facts.bursts.firsts.values()
     # For each space that the moves have laid out, the rank whose caller owns it, if there is one.
     owners = [
         None if it.call is None or it.rank >= graph.call_ranks[it.call] else it.rank for it in facts.layout.spaces
@@ -81,11 +78,15 @@ def _is_inside_its_call(facts: Facts, run: Run) -> bool:
     )
 
 
-def _telling(facts: Facts, doubts: _Doubts, at_start: bool) -> _Doubts:
-    """If these are inside their calls at this end, so are all.
+def _outside(facts: Facts, doubts: _Doubts, at_start: bool) -> set[tuple[int, int]]:
+    """As `_unbounded`. If the outermost accesses are inside their calls, so are all."""
+    if not _unbounded(facts, _outermost(facts, doubts, at_start), at_start):
+        return set()
+    return _unbounded(facts, doubts, at_start)
 
-    They are the first, or else the last, for each lane and space, unless a short walk shows that it is inside.
-    """
+
+def _outermost(facts: Facts, doubts: _Doubts, at_start: bool) -> _Doubts:
+    """The first or else the last access of each lane to each space, unless a short walk shows that it is inside."""
     lane, plainly_before = facts.graph.lane, facts.order.plainly_before
     bound_of = cache(partial(_bound, facts, at_start))
     found: _Doubts = {}

@@ -25,15 +25,15 @@ class OtherReduction(Finding):
 
 
 def size_mismatches(facts: Facts) -> Iterator[Finding]:
-    for first in facts.batches.firsts.values():
+    for first in facts.bursts.firsts.values():
         if first.src_end - first.src_start != first.end - first.start:
-            yield from _bad_batch(facts, first, "size-mismatch")
+            yield from _bad_burst(facts, first, "size-mismatch")
 
 
 def self_overlaps(facts: Facts) -> Iterator[Finding]:
-    for first in facts.batches.firsts.values():
+    for first in facts.bursts.firsts.values():
         if first.src == first.dst and max(first.src_start, first.start) < min(first.src_end, first.end):
-            yield from _bad_batch(facts, first, "self-overlap")
+            yield from _bad_burst(facts, first, "self-overlap")
 
 
 def reduce_mismatches(facts: Facts) -> Iterator[Finding]:
@@ -50,13 +50,13 @@ def misaligned_slices(facts: Facts) -> Iterator[Finding]:
     for first, call in _reduces(facts):
         task, unit = facts.graph.tasks[first.task], units[call]
         if task.src.offset % unit or task.dst.offset % unit or task.dst.size % unit:
-            yield from _bad_batch(facts, first, "misaligned")
+            yield from _bad_burst(facts, first, "misaligned")
 
 
 def _reduces(facts: Facts) -> Iterator[tuple[Move, int]]:
-    """The first of each batch, with its call."""
+    """The first of each burst, with its call."""
     end = call = 0
-    for move in facts.batches.firsts.values():
+    for move in facts.bursts.firsts.values():
         if move.reduces:
             if move.task >= end:
                 run = facts.graph.run_of(move.task)
@@ -64,12 +64,12 @@ def _reduces(facts: Facts) -> Iterator[tuple[Move, int]]:
             yield move, call
 
 
-def _bad_batch(facts: Facts, first: Move, code: str) -> Iterator[Finding]:
-    return (BadMove(code=code, move=move, **_about(facts, move)) for move in facts.batches.members([first]))
+def _bad_burst(facts: Facts, first: Move, code: str) -> Iterator[Finding]:
+    return (BadMove(code=code, move=move, **_about(facts, move)) for move in facts.bursts.members([first]))
 
 
 def _other_reduction(facts: Facts, first: Move, key: _Key, used: str, wanted: str) -> Iterator[Finding]:
-    for move in facts.batches.members([first]):
+    for move in facts.bursts.members([first]):
         yield OtherReduction(code="reduce-mismatch", key=key, used=used, wanted=wanted, **_about(facts, move))
 
 

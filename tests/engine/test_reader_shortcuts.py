@@ -66,6 +66,18 @@ def test_a_signal_from_known_pieces_is_the_signal_that_its_text_gives(text):
         assert parser.parse(other) == analyzer_tasks.TaskParser().parse(other), other
 
 
+def test_a_move_that_is_cut_short_is_only_damaged_whatever_its_type():
+    assert analyzer_tasks.TaskParser().parse("[LocalReduce]:[dataType=44, reduceOp=0, srcSlice=DataSlice[Buff") is None
+
+
+def test_a_tag_of_ascend_950_counts_on_a_signal_with_an_id_too():
+    parser = analyzer_tasks.TaskParser()
+    parser.parse(
+        f"Post[remoteRank=1, notifyId=0, {LINK}SDMA, notifyType=NotifyTypeStub::READY, originated tag=InsPost]"
+    )
+    assert parser.is_950
+
+
 def test_texts_are_remembered_only_while_enough_of_them_recur(monkeypatch):
     monkeypatch.setattr(analyzer_repeats, "_MOST_TEXTS", 3)
     monkeypatch.setattr(analyzer_repeats, "_BLOCKS_OF_PAUSE", 1)

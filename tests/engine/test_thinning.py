@@ -18,15 +18,15 @@ def meeting(sides):
 def test_the_same_tasks_meet_before_and_after():
     dropped = 0
     for seed in range(2000):
-        rng, sides, shifts, whole = Random(seed), [], {}, []
+        rng, sides, distances, whole = Random(seed), [], {}, []
         for task in range(rng.randint(2, 5)):
             size, step = rng.choice([(2, 2), (2, 2), (2, 2), (2, 1), (4, 4), (7, 2)])
             starts = rng.sample(range(0, 32, step), rng.choice([1, 2, 6]))
             sides.append((task, Touch.WRITE, starts[0], starts[0] + size))
             whole += [(task, Touch.WRITE, start, start + size) for start in starts]
             if len(starts) > 1:
-                shifts[task] = [start - starts[0] for start in starts]
-        left = thinned(sides, shifts)
+                distances[task] = [start - starts[0] for start in starts]
+        left = thinned(sides, distances)
         assert set(left) <= set(whole), seed
         assert meeting(left) == meeting(whole), seed
         dropped += len(whole) - len(left)

@@ -167,7 +167,7 @@ def drop_move(rng, draft):
 
 
 def move_edge(rng, draft):
-    """One end goes to a neighbour, which may be in the middle of a batch."""
+    """One end goes to a neighbour, which may be in the middle of a burst."""
     edge, end = rng.choice(draft.edges), rng.randrange(2)
     steps = draft.lanes[edge[end].lane]
     ends = list(edge)
@@ -178,7 +178,7 @@ def move_edge(rng, draft):
 
 
 def shift_move(rng, draft):
-    """Both sides alike, so that it may stay in its batch."""
+    """Both sides alike, so that it may stay in its burst."""
     step = _pick(rng, draft, MOVES)
     task, shift = step.task, rng.choice([1, step.task.dst.size, 8 * draft.params.element_size])
     src, dst = (piece._replace(offset=piece.offset + shift) for piece in (task.src, task.dst))
@@ -209,7 +209,7 @@ OF_ANY_KIND = (
     *OF_ORDER, *OF_DATA, drop_task, add_edge, add_task, add_handshake, move_task, change_slice, change_peer,
     change_arithmetic, unorder_stream, run_beside,
 )  # fmt: skip
-OF_BATCHES = (*OF_ANY_KIND, *[move_edge, shift_move, change_arithmetic] * 4)
+OF_BURSTS = (*OF_ANY_KIND, *[move_edge, shift_move, change_arithmetic] * 4)
 
 
 def mutate(rng, draft, mutations):

@@ -9,7 +9,7 @@ from hcclcheck.model.params import Output, Params
 from hcclcheck.model.task import Op, Slice, Task
 from hcclcheck.model.trace import Trace
 from tests.properties.drafts import Draft, Scheduler, Step, correct_draft, random_params
-from tests.properties.mutations import OF_ANY_KIND, OF_BATCHES, OF_DATA, OF_ORDER, mutate, random_task
+from tests.properties.mutations import OF_ANY_KIND, OF_BURSTS, OF_DATA, OF_ORDER, mutate, random_task
 
 
 class Sample(NamedTuple):
@@ -49,7 +49,7 @@ def _crowd(rng):
     return scheduler.draft
 
 
-def _batches(rng):
+def _bursts(rng):
     """Each move is cut into slices in any order, some after a fault is put in, so that all slices have it."""
     draft = correct_draft(rng, ranks=rng.randint(2, 3), streams=rng.randint(1, 2), most_elements=6, detours=1)
     if rng.random() < 0.5:
@@ -104,7 +104,7 @@ FAMILIES = {
     "data": (_small, OF_DATA),
     "large": (_large, OF_ORDER),
     "crowd": (_crowd, OF_ORDER),
-    "batches": (_batches, OF_BATCHES),
+    "bursts": (_bursts, OF_BURSTS),
     "noise": (_noise, OF_ANY_KIND),
 }
 

@@ -7,7 +7,7 @@ import pytest
 
 from hcclcheck.diagnose.diagnostics import describe
 from hcclcheck.diagnose.folding import fold
-from hcclcheck.engine import analyse, batches, blocks, conflicts, history, order
+from hcclcheck.engine import analyse, blocks, bursts, conflicts, history, order
 from hcclcheck.model.vocabulary import COLLECTIVES
 from hcclcheck.rules.codes import CODES, INCIDENT_CODES, NOTE_CODES
 from hcclcheck.rules.options import Options
@@ -16,13 +16,13 @@ from tests.naive.model import judge
 from tests.properties.compare import checked, disagreement
 from tests.properties.samples import sample, scaled
 
-COUNTS = {"tiny": 500, "small": 300, "data": 400, "large": 35, "crowd": 25, "batches": 400, "noise": 800}
+COUNTS = {"tiny": 500, "small": 300, "data": 400, "large": 35, "crowd": 25, "bursts": 400, "noise": 800}
 
 
 @pytest.fixture(autouse=True)
-def short_batches(monkeypatch):
+def short_bursts(monkeypatch):
     """The samples are small."""
-    monkeypatch.setattr(batches, "_LEAST_MOVES", 2)
+    monkeypatch.setattr(bursts, "_LEAST_MOVES", 2)
 
 
 @cache
@@ -70,7 +70,7 @@ def test_it_agrees_when_a_batch_of_the_exact_pass_holds_three_bits(family, monke
 
 
 @pytest.mark.parametrize("batch", [5, 1024])
-@pytest.mark.parametrize("family", ["small", "data", "crowd", "batches", "noise"])
+@pytest.mark.parametrize("family", ["small", "data", "crowd", "bursts", "noise"])
 def test_it_agrees_when_every_space_counts_as_crowded(family, batch, monkeypatch):
     monkeypatch.setattr(conflicts, "_FREE_STEPS", -(10**9))
     monkeypatch.setattr(order, "_LEAST_BATCH", batch)
@@ -88,7 +88,7 @@ def test_the_map_and_the_interval_tree_of_the_history_give_the_same_reports(limi
     assert disagreements("data") == {}
 
 
-@pytest.mark.parametrize("family", ["data", "batches", "noise"])
+@pytest.mark.parametrize("family", ["data", "bursts", "noise"])
 def test_the_replay_gives_the_same_reports_without_its_shortcuts(family, monkeypatch):
     samples = [one for one, _ in judged(family)[:300]]
     with_shortcuts = list(map(checked, samples))
@@ -96,14 +96,14 @@ def test_the_replay_gives_the_same_reports_without_its_shortcuts(family, monkeyp
     assert list(map(checked, samples)) == with_shortcuts
 
 
-@pytest.mark.parametrize(("least", "least_share"), [(2, 0.5), (batches._LEAST_MOVES, 0.05)])
-def test_batches_give_the_same_reports_as_their_moves_one_by_one(least, least_share, monkeypatch):
-    monkeypatch.setattr(batches, "_LEAST_MOVES", least)
-    samples = [one for one, _ in judged("batches")]
-    assert sum(bool(analyse(one.trace).batches.shifts) for one in samples) > len(samples) * least_share
-    with_batches = list(map(checked, samples))
-    monkeypatch.setattr(batches.Batches, "_shifts_from", lambda *_: [0])
-    assert list(map(checked, samples)) == with_batches
+@pytest.mark.parametrize(("least", "least_share"), [(2, 0.5), (bursts._LEAST_MOVES, 0.05)])
+def test_bursts_give_the_same_reports_as_their_moves_one_by_one(least, least_share, monkeypatch):
+    monkeypatch.setattr(bursts, "_LEAST_MOVES", least)
+    samples = [one for one, _ in judged("bursts")]
+    assert sum(bool(analyse(one.trace).bursts.distances) for one in samples) > len(samples) * least_share
+    with_bursts = list(map(checked, samples))
+    monkeypatch.setattr(bursts.Bursts, "_distances_from", lambda *_: [0])
+    assert list(map(checked, samples)) == with_bursts
 
 
 @pytest.mark.parametrize("family", ["small", "data", "noise"])

@@ -1,4 +1,4 @@
-"""A move that could have a fault of its own must not hide behind the first of a batch."""
+"""A move that could have a fault of its own must not hide behind the first of a burst."""
 
 import pytest
 
@@ -10,21 +10,21 @@ from tests.traces import trace_text
 
 
 @pytest.fixture
-def batches_of(tmp_path, monkeypatch):
-    monkeypatch.setattr("hcclcheck.engine.batches._LEAST_MOVES", 2)
+def bursts_of(tmp_path, monkeypatch):
+    monkeypatch.setattr("hcclcheck.engine.bursts._LEAST_MOVES", 2)
 
     def find(tasks, calls=1):
         path = tmp_path / "trace.yaml"
         path.write_text(trace_text(f"0 {tasks}", collective="allreduce", ranks=1, count=4, dtype="fp32"))
-        return analyse(*list(load(path)) * calls).batches
+        return analyse(*list(load(path)) * calls).bursts
 
     return find
 
 
-def test_a_batch_holds_its_moves_in_the_order_of_their_tasks(batches_of):
-    batches = batches_of("copy input[8,4] ccl[40,4]; copy input[0,4] ccl[32,4]; copy input[12,4] ccl[44,4]")
-    assert batches.shifts == {0: [0, -8, 4]}
-    assert [(it.task, it.src_start, it.end) for it in batches.moves.values()] == [(0, 8, 44), (1, 0, 36), (2, 12, 48)]
+def test_a_burst_holds_its_moves_in_the_order_of_their_tasks(bursts_of):
+    bursts = bursts_of("copy input[8,4] ccl[40,4]; copy input[0,4] ccl[32,4]; copy input[12,4] ccl[44,4]")
+    assert bursts.distances == {0: [0, -8, 4]}
+    assert [(it.task, it.src_start, it.end) for it in bursts.moves.values()] == [(0, 8, 44), (1, 0, 36), (2, 12, 48)]
 
 
 @pytest.mark.parametrize(
@@ -36,29 +36,29 @@ def test_a_batch_holds_its_moves_in_the_order_of_their_tasks(batches_of):
         "copy input[0,4] output[0,4]; copy input[4,4] output[8,4]",
     ],
 )
-def test_moves_that_differ_in_more_than_their_place_stay_apart(batches_of, tasks):
-    assert list(batches_of(tasks).firsts) == [0, 1]
+def test_moves_that_differ_in_more_than_their_place_stay_apart(bursts_of, tasks):
+    assert list(bursts_of(tasks).firsts) == [0, 1]
 
 
-def test_a_move_of_another_size_ends_the_batch(batches_of):
-    batches = batches_of("copy input[0,4] ccl[0,4]; copy input[4,4] ccl[4,4]; copy input[8,4] ccl[8,8]")
-    assert batches.shifts == {0: [0, 4]}
+def test_a_move_of_another_size_ends_the_burst(bursts_of):
+    bursts = bursts_of("copy input[0,4] ccl[0,4]; copy input[4,4] ccl[4,4]; copy input[8,4] ccl[8,8]")
+    assert bursts.distances == {0: [0, 4]}
 
 
-def test_a_batch_ends_with_its_call(batches_of):
-    batches = batches_of("copy input[0,8] output[0,8]; copy input[8,8] output[8,8]", calls=2)
-    assert batches.shifts == {0: [0, 8], 2: [0, 8]}
+def test_a_burst_ends_with_its_call(bursts_of):
+    bursts = bursts_of("copy input[0,8] output[0,8]; copy input[8,8] output[8,8]", calls=2)
+    assert bursts.distances == {0: [0, 8], 2: [0, 8]}
 
 
 @pytest.mark.parametrize("algorithm", ["nhr", "hierarchical"])
 def test_a_check_that_passes_builds_no_move_for_each_slice(algorithm):
     trace = build_trace(algorithm, "allreduce", topology="8x2", count=256)
     result, facts, _ = check_calls([trace], Options())
-    assert (result.status, bool(facts.batches.shifts)) == ("passed", True)
-    assert "moves" not in vars(facts.batches)
+    assert (result.status, bool(facts.bursts.distances)) == ("passed", True)
+    assert "moves" not in vars(facts.bursts)
 
 
-def test_the_peak_of_a_scratch_buffer_counts_every_move_of_a_batch(hccl):
+def test_the_peak_of_a_scratch_buffer_counts_every_move_of_a_burst(hccl):
     staging = "; ".join(f"copy input[{at},4] ccl[{at},4]" for at in (0, 4, 12, 8))
     text = trace_text(
         f"0 {staging}; copy ccl[0,16] output[0,16]", collective="allreduce", ranks=1, count=4, dtype="fp32"

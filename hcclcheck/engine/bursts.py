@@ -1,6 +1,6 @@
-"""Finds the moves, and keeps those that differ only in their offset as one batch.
+"""Finds the moves, and keeps those that differ only in their offset as one burst.
 
-An algorithm such as NHR moves hundreds of slices between two signals. What holds for the first move of such a batch
+An algorithm such as NHR moves hundreds of slices between two signals. What holds for the first move of such a burst
 holds for all: its spaces and sizes, its operator and type, whether it is in bounds, whole elements or overlaps itself,
 and its order with each task of another lane. So most rules look at the first alone.
 """
@@ -19,42 +19,44 @@ _ZERO = Op.ZERO
 _LEAST_MOVES = 4
 
 
-class Batches:
-    """Each move is in one batch, most often alone. A move with no effect is left out."""
+class Bursts:
+    """Each move is in one burst, most often alone. A move with no effect is left out."""
 
     def __init__(self, graph: Graph, layout: Layout) -> None:
         self._graph, self._layout = graph, layout
         self._units = [trace.params.element_size for trace in graph.calls]
-        # The first move of each batch, by task, in the order of their numbers.
+        # The first move of each burst, by task, in the order of their numbers.
         self.firsts: dict[int, Move] = {}
-        # By first task, for each batch of two or more: how far each of its moves lies from the first, starting with 0.
-        self.shifts: dict[int, list[int]] = {}
+        # By first task, for a burst of several: how many bytes after the first each of its moves lies, starting with 0.
+        # They are in the order of the tasks, so they can be negative or come twice.
+        self.distances: dict[int, list[int]] = {}
         # One object for each offset saves memory, and a search among blocks then stays in the processor's cache.
-        self._shared = dict[int, int]().setdefault
+        offsets: dict[int, int] = {}
         for run in graph.runs:
-            self._add(run)
+            self._add(run, offsets)
 
     @cached_property
     def moves(self) -> dict[int, Move]:
         """All of them, by task, in the order of their numbers."""
-        return {move.task: move for move in self.members(self.firsts.values())} if self.shifts else self.firsts
+        return {move.task: move for move in self.members(self.firsts.values())} if self.distances else self.firsts
 
     def members(self, firsts: Iterable[Move]) -> list[Move]:
-        """All moves of the batches that begin with these."""
+        """All moves of the bursts that begin with these."""
         found = []
         for first in firsts:
-            if shifts := self.shifts.get(first.task):
-                found += [first.shifted(task, shift) for task, shift in enumerate(shifts, first.task)]
+            if distances := self.distances.get(first.task):
+                found += [first.shifted(task, distance) for task, distance in enumerate(distances, first.task)]
             else:
                 found.append(first)
         return found
 
-    def _add(self, run: Run) -> None:
-        call, rank, layout, shared = run.call, run.stream.rank, self._layout, self._shared
+    def _add(self, run: Run, offsets: dict[int, int]) -> None:
+        call, rank, layout, shared = run.call, run.stream.rank, self._layout, offsets.setdefault
         regions, tasks = layout.regions[call], self._graph.tasks
-        batch_end = searched = 0
+        # Where the last burst ends, and the last search for one. What was too short is not searched again.
+        burst_end = search_end = 0
         for number, task in enumerate(run.stream.tasks, run.start):
-            if task.dst is NO_SLICE or number < batch_end or not task.dst.buffer:
+            if task.dst is NO_SLICE or number < burst_end or not task.dst.buffer:
                 continue
             source, target = task.src, task.dst
             dst_buffer, size, src_buffer, src_size = target.buffer, target.size, source.buffer, source.size
@@ -80,32 +82,33 @@ class Batches:
                 dst, shared(start, start), shared(end, end), written.end, reduces,
             )  # fmt: skip
             last = number + _LEAST_MOVES - 1
-            if searched <= number and last < run.end and tasks[last].op is op and tasks[number + 1].op is op:
-                shifts = self._shifts_from(move, run)
-                searched = number + len(shifts)
-                if searched > last:
-                    self.shifts[number], batch_end = shifts, searched
+            if number >= search_end and last < run.end and tasks[last].op is op and tasks[number + 1].op is op:
+                distances = self._distances_from(move, run)
+                search_end = number + len(distances)
+                if len(distances) >= _LEAST_MOVES:
+                    self.distances[number], burst_end = distances, search_end
 
-    def _shifts_from(self, move: Move, run: Run) -> list[int]:
-        """For the batch that begins with this move."""
-        tasks, first, shifts = self._graph.tasks, self._graph.tasks[move.task], [0]
+    def _distances_from(self, move: Move, run: Run) -> list[int]:
+        """For the burst that begins with this move. A move that is out of bounds, or has two sizes, stays alone."""
+        tasks, first, distances = self._graph.tasks, self._graph.tasks[move.task], [0]
         (src_buffer, src_offset, src_size), (buffer, offset, size) = first.src, first.dst
         room = min(move.limit - move.end, move.src_limit - move.src_end)
         if room < 0 or src_size != size:
-            return shifts
+            return distances
         op, peer, reduce, dtype, unit = first.op, first.peer, first.reduce, first.dtype, self._units[run.call]
         for number in range(move.task + 1, min(run.end, self._breaks[bisect_right(self._breaks, move.task)])):
             task = tasks[number]
             source, target = task.src, task.dst
-            shift = target.offset - offset
-            if not (
-                source == (src_buffer, src_offset + shift, size) and target.buffer == buffer and target.size == size
-                and task.op is op and task.peer == peer and task.reduce == reduce and task.dtype == dtype
-                and shift <= room and not shift % unit
-            ):  # fmt: skip
+            distance = target.offset - offset
+            if task.op is not op or task.peer != peer or task.reduce != reduce or task.dtype != dtype:
                 break
-            shifts.append(shift)
-        return shifts
+            if source != (src_buffer, src_offset + distance, size) or target.buffer != buffer or target.size != size:
+                break
+            # It would be out of bounds, or cut elements elsewhere than the first.
+            if distance > room or distance % unit:
+                break
+            distances.append(distance)
+        return distances
 
     @cached_property
     def _breaks(self) -> list[int]:
