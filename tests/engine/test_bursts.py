@@ -6,6 +6,7 @@ from hcclcheck import build_trace, load
 from hcclcheck.checking import check_calls
 from hcclcheck.engine import analyse
 from hcclcheck.rules.options import Options
+from tests.support import verdict
 from tests.traces import trace_text
 
 
@@ -48,6 +49,23 @@ def test_a_move_of_another_size_ends_the_burst(bursts_of):
 def test_a_burst_ends_with_its_call(bursts_of):
     bursts = bursts_of("copy input[0,8] output[0,8]; copy input[8,8] output[8,8]", calls=2)
     assert bursts.distances == {0: [0, 8], 2: [0, 8]}
+
+
+def test_moves_of_a_stream_with_no_order_are_no_burst(one_case):
+    text = trace_text("0 " + "; ".join(["copy input[0,4] output[0,4]"] * 4), collective="allgather", ranks=1, count=1)
+    assert verdict(one_case(text.replace("    tasks:", "    ordered: false\n    tasks:"))) == ("failed", {"race"})
+
+
+@pytest.mark.parametrize(
+    ("tasks", "status"),
+    [("{read}; wait 0 go; {read}; post 0 fin", "passed"), ("wait 0 go; {read}; post 0 fin; {read}", "failed")],
+)
+def test_an_access_outside_the_call_is_found_beside_one_inside_it(one_case, tasks, status):
+    streams = "0 post 1 go; wait 1 fin\n1 " + tasks.format(read="read 0 input[0,4] input[0,4]")
+    assert verdict(one_case(trace_text(streams, collective="broadcast", ranks=2, count=1))) == (
+        status,
+        {"outside-call"},
+    )
 
 
 @pytest.mark.parametrize("algorithm", ["nhr", "hierarchical"])
