@@ -6,13 +6,14 @@ A space in which even they are too many is left to `crowds`.
 """
 
 from collections.abc import Mapping, Sequence
+from operator import le
 from typing import NamedTuple
 
 from hcclcheck.engine.bursts import Bursts
 from hcclcheck.engine.crowds import crowded_conflicts
 from hcclcheck.engine.moves import Move, Touch
 from hcclcheck.engine.order import Order, Question
-from hcclcheck.engine.thinning import Side, cuts_of, thinned
+from hcclcheck.engine.thinning import Side, thinned
 
 # The steps that a scan may take for each access to a space, and for any space, before the space counts as crowded.
 _STEPS_PER_ACCESS = 24
@@ -85,8 +86,12 @@ def _sides(space: int, moves: list[Move], distances: Mapping[int, Sequence[int]]
 
 def _doubtful_pairs(sides: list[Side], order: Order) -> list[Question] | None:
     """The pairs that need an order and that a short walk does not settle. None if the space is crowded."""
+    starts, ends = sorted([start for _, _, start, _ in sides]), sorted([end for _, _, _, end in sides])
+    if all(map(le, ends, starts[1:])):
+        # No two share a byte, as in most outputs.
+        return []
     # A cell is the bytes between two neighbouring ends of accesses.
-    cell_at = {cut: cell for cell, cut in enumerate(sorted(cuts_of(sides)))}
+    cell_at = {cut: cell for cell, cut in enumerate(sorted({*starts, *ends}))}
     # For each cell: what its current round does, the tasks of that round, and those of the round before.
     touches = [_WRITE] * len(cell_at)
     current: list[list[int]] = [[]] * len(cell_at)

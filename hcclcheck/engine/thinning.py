@@ -17,17 +17,13 @@ Side = tuple[int, Touch, int, int]
 _Kinds = dict[int, dict[int, int]]
 
 
-def cuts_of(sides: Sequence[Side]) -> set[int]:
-    return {start for _, _, start, _ in sides} | {end for _, _, _, end in sides}
-
-
 def thinned(sides: Sequence[Side], distances: Mapping[int, Sequence[int]]) -> list[Side]:
     """The first move of a burst stands for it in `sides`. In the result, all its ranges have that move's task."""
     # For each side, where the moves of its burst start. Empty for a move that is alone.
     starts = [
         [start + distance for distance in distances[task]] if task in distances else [] for task, _, start, _ in sides
     ]
-    lone_cuts = cuts_of([side for side, own in zip(sides, starts, strict=True) if not own])
+    lone_cuts = {cut for task, _, start, end in sides if task not in distances for cut in (start, end)}
     kept = _one_of_each(_kinds(sides, starts), lone_cuts)
     found = []
     for side, own in zip(sides, starts, strict=True):
