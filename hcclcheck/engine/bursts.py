@@ -82,7 +82,9 @@ class Bursts:
                 dst, shared(start, start), shared(end, end), written.end, reduces,
             )  # fmt: skip
             last = number + _LEAST_MOVES - 1
-            if number >= search_end and last < run.end and tasks[last].op is op and tasks[number + 1].op is op:
+            # A look at two tasks saves most searches that would fail.
+            may_begin_one = number >= search_end and last < run.end and tasks[number + 1].op is op
+            if may_begin_one and tasks[last].dst.size == tasks[number + 1].dst.size == size:
                 distances = self._distances_from(move, run)
                 search_end = number + len(distances)
                 if len(distances) >= _LEAST_MOVES:

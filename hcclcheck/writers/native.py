@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
@@ -222,11 +222,13 @@ def _task_lines(trace: Trace, syntax: _Syntax) -> Iterator[tuple[Stream, list[st
         yield stream, lines
 
 
-def _links(edges: Iterable[tuple[TaskId, TaskId]]) -> dict[tuple[int, int], dict[int, dict[str, Any]]]:
+def _links(edges: Sequence[tuple[TaskId, TaskId]]) -> dict[tuple[int, int], dict[int, dict[str, Any]]]:
     """The `id` and `after` of each task that needs one, by stream and position."""
     links: dict[tuple[int, int], dict[int, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
-    for earlier, later in edges:
-        name = f"r{earlier.rank}s{earlier.stream}t{earlier.position}"
+    names = [f"r{earlier.rank}s{earlier.stream}t{earlier.position}" for earlier, _ in edges]
+    # All ids first, since the reader is quickest with `id` ahead of `after`.
+    for (earlier, _), name in zip(edges, names, strict=True):
         links[earlier.rank, earlier.stream][earlier.position]["id"] = name
+    for (_, later), name in zip(edges, names, strict=True):
         links[later.rank, later.stream][later.position].setdefault("after", []).append(name)
     return links
