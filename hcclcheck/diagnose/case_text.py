@@ -100,7 +100,9 @@ def _unbounded_peaks(facts: Facts) -> list[tuple[str, int]]:
     trace, bursts = facts.calls[0], facts.bursts
     ends = [0] * len(facts.layout.spaces)
     for first in bursts.firsts.values():
-        end = first.end + max(bursts.distances[first.task]) if first.task in bursts.distances else first.end
+        end = first.end
+        if burst := bursts.long.get(first.task):
+            end = first.start + max(size + max(distances) for size, distances in burst.by_size(first.size).items())
         if end > ends[first.dst]:
             ends[first.dst] = end
     peaks: dict[str, int] = {}

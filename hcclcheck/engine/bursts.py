@@ -1,13 +1,15 @@
-"""Finds the moves, and keeps those that differ only in their offset as one burst.
+"""Finds the moves, and keeps consecutive ones that differ only in their offset and size as one burst.
 
 An algorithm such as NHR moves hundreds of slices between two signals. What holds for the first move of such a burst
-holds for all: its spaces and sizes, its operator and type, whether it is in bounds, whole elements or overlaps itself,
-and its order with each task of another lane. So most rules look at the first alone.
+holds for all: its spaces, its operator and type, whether it is in bounds, whole elements or overlaps itself, and its
+order with each task of another lane. So most rules look at the first alone.
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from hcclcheck.engine.graph import Graph, Run
 from hcclcheck.engine.layout import Layout
@@ -19,6 +21,28 @@ _ZERO = Op.ZERO
 _LEAST_MOVES = 4
 
 
+class Burst(NamedTuple):
+    """Where the moves of a burst lie, in the order of their tasks."""
+
+    # How many bytes after the first each starts. They begin with 0, and can be negative or come twice.
+    distances: list[int]
+    # By index, the sizes that differ from that of the first.
+    other_sizes: dict[int, int]
+
+    def moves(self, first: Move) -> list[Move]:
+        size_of, size = self.other_sizes.get, first.size
+        return [first.elsewhere(first.task + at, far, size_of(at, size)) for at, far in enumerate(self.distances)]
+
+    def by_size(self, first_size: int) -> dict[int, list[int]]:
+        """The distances of the moves of each size."""
+        if not self.other_sizes:
+            return {first_size: self.distances}
+        found = defaultdict(list)
+        for at, distance in enumerate(self.distances):
+            found[self.other_sizes.get(at, first_size)].append(distance)
+        return found
+
+
 class Bursts:
     """Each move is in one burst, most often alone. A move with no effect is left out."""
 
@@ -27,9 +51,8 @@ class Bursts:
         self._units = [trace.params.element_size for trace in graph.calls]
         # The first move of each burst, by task, in the order of their numbers.
         self.firsts: dict[int, Move] = {}
-        # By first task, for a burst of several: how many bytes after the first each of its moves lies, starting with 0.
-        # They are in the order of the tasks, so they can be negative or come twice.
-        self.distances: dict[int, list[int]] = {}
+        # Those of several moves, by their first task.
+        self.long: dict[int, Burst] = {}
         # One object for each offset saves memory, and a search among blocks then stays in the processor's cache.
         offsets: dict[int, int] = {}
         for run in graph.runs:
@@ -38,16 +61,13 @@ class Bursts:
     @cached_property
     def moves(self) -> dict[int, Move]:
         """All of them, by task, in the order of their numbers."""
-        return {move.task: move for move in self.members(self.firsts.values())} if self.distances else self.firsts
+        return {move.task: move for move in self.members(self.firsts.values())} if self.long else self.firsts
 
     def members(self, firsts: Iterable[Move]) -> list[Move]:
         """All moves of the bursts that begin with these."""
         found = []
         for first in firsts:
-            if distances := self.distances.get(first.task):
-                found += [first.shifted(task, distance) for task, distance in enumerate(distances, first.task)]
-            else:
-                found.append(first)
+            found += self.long[first.task].moves(first) if first.task in self.long else [first]
         return found
 
     def _add(self, run: Run, offsets: dict[int, int]) -> None:
@@ -82,35 +102,40 @@ class Bursts:
                 dst, shared(start, start), shared(end, end), written.end, reduces,
             )  # fmt: skip
             last = number + _LEAST_MOVES - 1
-            # A look at two tasks saves most searches that would fail.
-            may_begin_one = number >= search_end and last < run.end and tasks[number + 1].op is op
-            if may_begin_one and tasks[last].dst.size == tasks[number + 1].dst.size == size:
-                distances = self._distances_from(move, run)
-                search_end = number + len(distances)
-                if len(distances) >= _LEAST_MOVES:
-                    self.distances[number], burst_end = distances, search_end
+            if number >= search_end and last < run.end and tasks[last].op is op and tasks[number + 1].op is op:
+                burst = self._burst_from(move, run)
+                search_end = number + len(burst.distances)
+                if len(burst.distances) >= _LEAST_MOVES:
+                    self.long[number], burst_end = burst, search_end
 
-    def _distances_from(self, move: Move, run: Run) -> list[int]:
-        """For the burst that begins with this move. A move that is out of bounds, or has two sizes, stays alone."""
-        tasks, first, distances = self._graph.tasks, self._graph.tasks[move.task], [0]
-        (src_buffer, src_offset, src_size), (buffer, offset, size) = first.src, first.dst
-        room = min(move.limit - move.end, move.src_limit - move.src_end)
-        if room < 0 or src_size != size:
-            return distances
+    def _burst_from(self, move: Move, run: Run) -> Burst:
+        """A move that is out of bounds, or whose two sides differ in size, stays alone."""
+        tasks, first = self._graph.tasks, self._graph.tasks[move.task]
+        distances, other_sizes = burst = Burst([0], {})
+        (src_buffer, src_offset, src_size), (buffer, offset, first_size) = first.src, first.dst
+        # How far from the first's start a move may end.
+        room = min(move.limit - move.start, move.src_limit - move.src_start)
+        if room < first_size or src_size != first_size:
+            return burst
         op, peer, reduce, dtype, unit = first.op, first.peer, first.reduce, first.dtype, self._units[run.call]
         for number in range(move.task + 1, min(run.end, self._breaks[bisect_right(self._breaks, move.task)])):
             task = tasks[number]
-            source, target = task.src, task.dst
-            distance = target.offset - offset
+            target = task.dst
+            distance, size = target.offset - offset, target.size
             if task.op is not op or task.peer != peer or task.reduce != reduce or task.dtype != dtype:
                 break
-            if source != (src_buffer, src_offset + distance, size) or target.buffer != buffer or target.size != size:
+            if task.src != (src_buffer, src_offset + distance, size) or target.buffer != buffer:
                 break
             # It would be out of bounds, or cut elements elsewhere than the first.
-            if distance > room or distance % unit:
+            if distance + size > room or distance % unit:
                 break
+            if size != first_size:
+                # It would have no effect, end elsewhere in an element, or might overlap itself.
+                if not size or (size - first_size) % unit or move.src == move.dst:
+                    break
+                other_sizes[len(distances)] = size
             distances.append(distance)
-        return distances
+        return burst
 
     @cached_property
     def _breaks(self) -> list[int]:

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from operator import le
 from typing import NamedTuple
 
-from hcclcheck.engine.bursts import Bursts
+from hcclcheck.engine.bursts import Burst, Bursts
 from hcclcheck.engine.crowds import crowded_conflicts
 from hcclcheck.engine.moves import Move, Touch
 from hcclcheck.engine.order import Order, Question
@@ -41,8 +41,8 @@ def find_conflicts(firsts: Sequence[Move], bursts: Bursts, order: Order) -> list
     `firsts` are those of the bursts that run, in the schedule's order.
     """
     spaces = _by_written_space(firsts)
-    conflicts, crowded = _scan(spaces, bursts.distances, order)
-    if bursts.distances:
+    conflicts, crowded = _scan(spaces, bursts.long, order)
+    if bursts.long:
         # That tells only which bursts conflict. Their spaces are scanned again, move by move.
         suspects = sorted({conflict.space for conflict in conflicts} | crowded.keys())
         conflicts, crowded = _scan({space: bursts.members(spaces[space]) for space in suspects}, {}, order)
@@ -50,12 +50,12 @@ def find_conflicts(firsts: Sequence[Move], bursts: Bursts, order: Order) -> list
     return sorted(conflict for conflict in conflicts if conflict.first != conflict.second)
 
 
-def _scan(spaces: Mapping[int, list[Move]], distances: Mapping[int, Sequence[int]], order: Order) -> _Scan:
+def _scan(spaces: Mapping[int, list[Move]], bursts: Mapping[int, Burst], order: Order) -> _Scan:
     doubts: dict[int, list[Question]] = {}
     crowded: dict[int, list[Move]] = {}
     # Spaces are independent, and one at a time fits in the processor's cache.
     for space, moves in spaces.items():
-        found = _doubtful_pairs(_sides(space, moves, distances), order)
+        found = _doubtful_pairs(_sides(space, moves, bursts), order)
         if found is None:
             crowded[space] = moves
         elif found:
@@ -74,14 +74,14 @@ def _by_written_space(timeline: Sequence[Move]) -> dict[int, list[Move]]:
     return touching
 
 
-def _sides(space: int, moves: list[Move], distances: Mapping[int, Sequence[int]]) -> list[Side]:
+def _sides(space: int, moves: list[Move], bursts: Mapping[int, Burst]) -> list[Side]:
     sides: list[Side] = []
     for move in moves:
         if move.src == space:
             sides.append((move.task, _READ, move.src_start, move.src_end))
         if move.dst == space:
             sides.append((move.task, _REDUCE if move.reduces else _WRITE, move.start, move.end))
-    return thinned(sides, distances) if distances and any(move.task in distances for move in moves) else sides
+    return thinned(sides, bursts) if bursts and any(move.task in bursts for move in moves) else sides
 
 
 def _doubtful_pairs(sides: list[Side], order: Order) -> list[Question] | None:

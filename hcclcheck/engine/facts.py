@@ -69,11 +69,7 @@ class Facts:
         """The moves that run, in the schedule's order."""
         if self._original:
             return self._original.timeline
-        return (
-            list(filter(None, map(self.moves.get, self.schedule.order)))
-            if self.bursts.distances
-            else self.burst_timeline
-        )
+        return list(filter(None, map(self.moves.get, self.schedule.order))) if self.bursts.long else self.burst_timeline
 
     @cached_property
     def history(self) -> History:
@@ -86,7 +82,7 @@ class Facts:
     @cached_property
     def replay(self) -> Replay:
         """The buffers at the end."""
-        return self.new_replay(self.settings).run(self.burst_timeline, self.bursts.distances)
+        return self.new_replay(self.settings).run(self.burst_timeline, self.bursts.long)
 
     @cached_property
     def wrong_ranges(self) -> list[WrongRange]:

@@ -69,9 +69,10 @@ class Move:
     def writes(self, space: int, offset: int) -> bool:
         return self.dst == space and self.start <= offset < self.end
 
-    def shifted(self, task: int, distance: int) -> "Move":
-        """The same move by another task, with both ranges `distance` bytes further on."""
+    def elsewhere(self, task: int, distance: int, size: int) -> "Move":
+        """Another task's move between the same spaces, with both ranges `distance` bytes further on."""
+        src_start, start = self.src_start + distance, self.start + distance
         return Move(
-            task, self.src, self.src_start + distance, self.src_end + distance, self.src_limit,
-            self.dst, self.start + distance, self.end + distance, self.limit, self.reduces,
+            task, self.src, src_start, src_start + size, self.src_limit,
+            self.dst, start, start + size, self.limit, self.reduces,
         )  # fmt: skip

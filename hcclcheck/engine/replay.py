@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import groupby
+from operator import sub
 from typing import NamedTuple
 
 from hcclcheck.engine.blocks import Blocks
+from hcclcheck.engine.bursts import Burst
 from hcclcheck.engine.content import Content
 from hcclcheck.engine.graph import Graph
 from hcclcheck.engine.layout import Layout
@@ -85,14 +87,14 @@ class Replay:
         custom = (len(output.sources) for trace in graph.calls for output in trace.params.outputs or ())
         self._most_layers = max([settings.most_layers, *custom])
 
-    def run(self, moves: Iterable[Move], distances: Mapping[int, Sequence[int]] | None = None) -> "Replay":
-        """With `distances`, each move stands for its burst."""
+    def run(self, moves: Iterable[Move], bursts: Mapping[int, Burst] | None = None) -> "Replay":
+        """With `bursts`, each move stands for its burst."""
         memory, unknown, call = self.memory, self._settings.unknown, 0
         for move in moves:
             if self._several_calls:
                 call = self._graph.run_of(move.task).call
-            if distances and move.task in distances:
-                self._run_burst(move, distances[move.task], call)
+            if bursts and move.task in bursts:
+                self._run_burst(move, bursts[move.task], call)
                 continue
             start, end, target, result = move.start, move.end, memory[move.dst], None
             if move.task not in unknown and move.src_end - move.src_start == end - start:
@@ -127,22 +129,28 @@ class Replay:
                 yield start, min(first, end)
             start = max(start, last)
 
-    def _run_burst(self, first: Move, distances: Sequence[int], call: int) -> None:
+    def _run_burst(self, first: Move, burst: Burst, call: int) -> None:
         """All at once, if no move reads what another writes and each has a plain result. Else one by one."""
-        size, tasks = first.size, range(first.task, first.task + len(distances))
-        starts = [first.start + distance for distance in distances]
-        src_starts = [first.src_start + distance for distance in distances] if first.delta else starts
-        independent = first.src != first.dst and not (first.reduces and _overlap(distances, size))
+        by_size, tasks = burst.by_size(first.size), range(first.task, first.task + len(burst.distances))
+        independent = first.src != first.dst and not (first.reduces and _may_overlap(burst.distances, max(by_size)))
         if independent and self._settings.unknown.keys().isdisjoint(tasks):
-            source, target = self.memory.tiles(first.src), self.memory.tiles(first.dst)
-            olds = target.only_each(starts, size) if first.reduces else [None] * len(starts)
-            results: list[Content | None] = []
-            for (added, old), alike in groupby(zip(source.only_each(src_starts, size), olds, strict=True)):
-                results += [self._plain_result(first, added, old, call)] * len([*alike])
-            if all(results):
-                target.set_each(starts, size, results)
+            starts = {size: [first.start + far for far in distances] for size, distances in by_size.items()}
+            results = {size: self._plain_results(first, starts[size], size, call) for size in starts}
+            if all(map(all, results.values())):
+                for size in starts:
+                    self.memory.tiles(first.dst).set_each(starts[size], size, results[size])
                 return
-        self.run(map(first.shifted, tasks, distances))
+        self.run(burst.moves(first))
+
+    def _plain_results(self, first: Move, starts: list[int], size: int, call: int) -> list[Content | None]:
+        """Of moves like this one. Neighbours mostly meet the same contents, and then share their result."""
+        delta = first.delta
+        added = self.memory.tiles(first.src).only_each([start - delta for start in starts] if delta else starts, size)
+        old = self.memory.tiles(first.dst).only_each(starts, size) if first.reduces else [None] * len(starts)
+        results: list[Content | None] = []
+        for sides, alike in groupby(zip(added, old, strict=True)):
+            results += [self._plain_result(first, *sides, call)] * len([*alike])
+        return results
 
     def _plain_result(self, move: Move, added: Content | None, old: Content | None, call: int) -> Content | None:
         """Nearly always, each side is one block, and a reduce adds whole elements from one offset of the inputs.
@@ -242,5 +250,7 @@ class Replay:
         return not (odd or split)
 
 
-def _overlap(starts: Sequence[int], size: int) -> bool:
-    return any(high - low < size for low, high in pairwise(sorted(starts)))
+def _may_overlap(starts: Sequence[int], longest: int) -> bool:
+    ordered = sorted(starts)
+    least_gap: int = min(map(sub, ordered[1:], ordered))
+    return least_gap < longest

@@ -6,44 +6,50 @@ for both. Of the thousands of slices that NHR moves in a buffer, about a dozen a
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import count, pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, count, pairwise
 
+from hcclcheck.engine.bursts import Burst
 from hcclcheck.engine.moves import Touch
 
 # (task, touch, start, end). It is built twice for each move, and a named tuple takes six times as long.
 Side = tuple[int, Touch, int, int]
 # By the size and the start of a range: a number that it shares only with ranges that the same bursts use.
 _Kinds = dict[int, dict[int, int]]
+# The ranges that one burst uses: by their size, where they start.
+_Ranges = dict[int, list[int]]
 
 
-def thinned(sides: Sequence[Side], distances: Mapping[int, Sequence[int]]) -> list[Side]:
+def thinned(sides: Sequence[Side], bursts: Mapping[int, Burst]) -> list[Side]:
     """The first move of a burst stands for it in `sides`. In the result, all its ranges have that move's task."""
-    # For each side, where the moves of its burst start. Empty for a move that is alone.
-    starts = [
-        [start + distance for distance in distances[task]] if task in distances else [] for task, _, start, _ in sides
-    ]
-    lone_cuts = {cut for task, _, start, end in sides if task not in distances for cut in (start, end)}
-    kept = _one_of_each(_kinds(sides, starts), lone_cuts)
+    ranges = [_ranges(bursts[task], start, end) if task in bursts else None for task, _, start, end in sides]
+    lone_cuts = {cut for task, _, start, end in sides if task not in bursts for cut in (start, end)}
+    kept = _one_of_each(_kinds(filter(None, ranges)), lone_cuts)
     found = []
-    for side, own in zip(sides, starts, strict=True):
-        task, touch, start, end = side
-        size = end - start
-        found += [(task, touch, at, at + size) for at in kept[size].intersection(own)] if own else [side]
+    for side, own in zip(sides, ranges, strict=True):
+        if own is None:
+            found.append(side)
+            continue
+        task, touch, _, _ = side
+        for size, starts in own.items():
+            found += [(task, touch, at, at + size) for at in kept[size].intersection(starts)]
     return found
 
 
-def _kinds(sides: Sequence[Side], starts: Sequence[list[int]]) -> _Kinds:
+def _ranges(burst: Burst, start: int, end: int) -> _Ranges:
+    return {size: [start + far for far in distances] for size, distances in burst.by_size(end - start).items()}
+
+
+def _kinds(used: Iterable[_Ranges]) -> _Kinds:
     """Each burst splits every kind into the ranges that it uses and the others."""
     kinds: _Kinds = defaultdict(dict)
     new_kind = count().__next__
-    for (_, _, start, end), own in zip(sides, starts, strict=True):
-        if own:
-            kind_at = kinds[end - start]
-            # For each kind, the new one of its ranges that this burst uses. None is the kind of an unused range.
-            used_part: dict[int | None, int] = defaultdict(new_kind)
-            for at in own:
-                kind_at[at] = used_part[kind_at.get(at)]
+    for size, starts in chain.from_iterable(map(dict.items, used)):
+        kind_at = kinds[size]
+        # For each kind, the new one of its ranges that this burst uses. None is the kind of an unused range.
+        used_part: dict[int | None, int] = defaultdict(new_kind)
+        for at in starts:
+            kind_at[at] = used_part[kind_at.get(at)]
     return kinds
 
 

@@ -5,6 +5,7 @@ import pytest
 from hcclcheck import build_trace, load
 from hcclcheck.checking import check_calls
 from hcclcheck.engine import analyse
+from hcclcheck.engine.bursts import Burst
 from hcclcheck.rules.options import Options
 from tests.support import verdict
 from tests.traces import trace_text
@@ -24,7 +25,7 @@ def bursts_of(tmp_path, monkeypatch):
 
 def test_a_burst_holds_its_moves_in_the_order_of_their_tasks(bursts_of):
     bursts = bursts_of("copy input[8,4] ccl[40,4]; copy input[0,4] ccl[32,4]; copy input[12,4] ccl[44,4]")
-    assert bursts.distances == {0: [0, -8, 4]}
+    assert bursts.long == {0: Burst([0, -8, 4], {})}
     assert [(it.task, it.src_start, it.end) for it in bursts.moves.values()] == [(0, 8, 44), (1, 0, 36), (2, 12, 48)]
 
 
@@ -35,20 +36,27 @@ def test_a_burst_holds_its_moves_in_the_order_of_their_tasks(bursts_of):
         "copy input[0,4] output[0,4]; copy input[16,4] output[16,4]",
         "reduce input[0,4] output[0,4]; reduce input[5,4] output[5,4]",
         "copy input[0,4] output[0,4]; copy input[4,4] output[8,4]",
+        "copy input[0,4] output[0,4]; copy input[12,8] output[12,8]",
+        "reduce input[0,4] output[0,4]; reduce input[4,6] output[4,6]",
+        "copy ccl[0,4] ccl[4,4]; copy ccl[16,8] ccl[20,8]",
     ],
 )
 def test_moves_that_differ_in_more_than_their_place_stay_apart(bursts_of, tasks):
     assert list(bursts_of(tasks).firsts) == [0, 1]
 
 
-def test_a_move_of_another_size_ends_the_burst(bursts_of):
+def test_a_move_whose_sides_differ_in_size_ends_the_burst(bursts_of):
     bursts = bursts_of("copy input[0,4] ccl[0,4]; copy input[4,4] ccl[4,4]; copy input[8,4] ccl[8,8]")
-    assert bursts.distances == {0: [0, 4]}
+    assert bursts.long == {0: Burst([0, 4], {})}
+
+
+def test_a_move_of_no_bytes_is_in_no_burst(bursts_of):
+    assert list(bursts_of("copy input[0,4] output[0,4]; copy input[4,0] output[4,0]").moves) == [0]
 
 
 def test_a_burst_ends_with_its_call(bursts_of):
     bursts = bursts_of("copy input[0,8] output[0,8]; copy input[8,8] output[8,8]", calls=2)
-    assert bursts.distances == {0: [0, 8], 2: [0, 8]}
+    assert bursts.long == {0: Burst([0, 8], {}), 2: Burst([0, 8], {})}
 
 
 def test_moves_of_a_stream_with_no_order_are_no_burst(one_case):
@@ -68,16 +76,17 @@ def test_an_access_outside_the_call_is_found_beside_one_inside_it(one_case, task
     )
 
 
+@pytest.mark.parametrize("count", [256, 261])
 @pytest.mark.parametrize("algorithm", ["nhr", "hierarchical"])
-def test_a_check_that_passes_builds_no_move_for_each_slice(algorithm):
-    trace = build_trace(algorithm, "allreduce", topology="8x2", count=256)
+def test_a_check_that_passes_builds_no_move_for_each_slice(algorithm, count):
+    trace = build_trace(algorithm, "allreduce", topology="8x2", count=count)
     result, facts, _ = check_calls([trace], Options())
-    assert (result.status, bool(facts.bursts.distances)) == ("passed", True)
+    assert (result.status, bool(facts.bursts.long)) == ("passed", True)
     assert "moves" not in vars(facts.bursts)
 
 
 def test_the_peak_of_a_scratch_buffer_counts_every_move_of_a_burst(hccl):
-    staging = "; ".join(f"copy input[{at},4] ccl[{at},4]" for at in (0, 4, 12, 8))
+    staging = "; ".join(f"copy input[{at}] ccl[{at}]" for at in ("0,4", "4,4", "8,8", "8,4"))
     text = trace_text(
         f"0 {staging}; copy ccl[0,16] output[0,16]", collective="allreduce", ranks=1, count=4, dtype="fp32"
     )

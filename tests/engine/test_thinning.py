@@ -3,6 +3,7 @@
 from itertools import combinations
 from random import Random
 
+from hcclcheck.engine.bursts import Burst
 from hcclcheck.engine.moves import Touch
 from hcclcheck.engine.thinning import thinned
 
@@ -18,15 +19,16 @@ def meeting(sides):
 def test_the_same_tasks_meet_before_and_after():
     dropped = 0
     for seed in range(2000):
-        rng, sides, distances, whole = Random(seed), [], {}, []
+        rng, sides, bursts, whole = Random(seed), [], {}, []
         for task in range(rng.randint(2, 5)):
             size, step = rng.choice([(2, 2), (2, 2), (2, 2), (2, 1), (4, 4), (7, 2)])
             starts = rng.sample(range(0, 32, step), rng.choice([1, 2, 6]))
             sides.append((task, Touch.WRITE, starts[0], starts[0] + size))
-            whole += [(task, Touch.WRITE, start, start + size) for start in starts]
+            sizes = {at: size + 2 for at in range(1, len(starts)) if rng.random() < 0.1}
+            whole += [(task, Touch.WRITE, start, start + sizes.get(at, size)) for at, start in enumerate(starts)]
             if len(starts) > 1:
-                distances[task] = [start - starts[0] for start in starts]
-        left = thinned(sides, distances)
+                bursts[task] = Burst([start - starts[0] for start in starts], sizes)
+        left = thinned(sides, bursts)
         assert set(left) <= set(whole), seed
         assert meeting(left) == meeting(whole), seed
         dropped += len(whole) - len(left)
@@ -36,4 +38,4 @@ def test_the_same_tasks_meet_before_and_after():
 def test_the_halving_steps_of_nhr_leave_one_range_each():
     hops = [1, 2, 4, 8, 16]
     sides = [(hop, Touch.READ, hop, hop + 1) for hop in hops]
-    assert len(thinned(sides, {hop: range(0, 64, 2 * hop) for hop in hops})) == len(hops)
+    assert len(thinned(sides, {hop: Burst([*range(0, 64, 2 * hop)], {}) for hop in hops})) == len(hops)
