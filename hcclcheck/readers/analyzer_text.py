@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from mmap import mmap
+from mmap import ACCESS_COPY, mmap
 
 _MOST_CHARS_ON_HEAP = 1 << 23
 _LEAST_MAPPED_CHARS = 1 << 17
@@ -36,7 +36,8 @@ class DumpText:
 def _mapped(text: str) -> str | mmap:
     data = text.encode(errors="surrogatepass")
     try:
-        mapping = mmap(-1, len(data))
+        # A private mapping costs the system less than a shared one.
+        mapping = mmap(-1, len(data), access=ACCESS_COPY)
     except OSError:  # the system limits the number of mappings
         return text
     mapping.write(data)
