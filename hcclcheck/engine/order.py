@@ -65,9 +65,9 @@ class Order:
 
     def surely_before(self, first: int, second: int) -> bool:
         """As `plainly_before`, but a short search follows the walk."""
-        return self.plainly_before(first, second) or self.found_before(first, second)
+        return self.plainly_before(first, second) or self._found_before(first, second)
 
-    def found_before(self, first: int, second: int) -> bool:
+    def _found_before(self, first: int, second: int) -> bool:
         """The search alone, for a question that the walk has left open."""
         if self.lane[first] == self.lane[second]:
             return False

@@ -175,8 +175,8 @@ def _in_elements(seen: Params, unit: int) -> Params:
 
 def _by_shape(evidence: Evidence, params: Params) -> Params:
     """The first collective whose result this is exactly. A near miss of one could be a broken form of another."""
-    writing = [rank for rank in range(evidence.ranks) if evidence.reach[OUTPUT][rank]]
-    reading = [rank for rank in range(evidence.ranks) if evidence.reach[INPUT][rank]]
+    writing = evidence.ranks_touched_in(OUTPUT)
+    reading = evidence.ranks_touched_in(INPUT)
     if not reading or not evidence.finishes:
         return params
     for name in _SHAPES:

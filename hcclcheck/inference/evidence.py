@@ -37,6 +37,10 @@ class Evidence:
                     extend(task.dst_rank(stream.rank), task.dst)
         return reach
 
+    def ranks_touched_in(self, buffer: str) -> list[int]:
+        """The ranks whose input, or whose output, some task touches."""
+        return [rank for rank, end in enumerate(self.reach[buffer]) if end]
+
     @cached_property
     def crossings(self) -> Counter[tuple[int, int]]:
         """The bytes moved from one rank to another."""

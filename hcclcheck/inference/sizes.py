@@ -36,7 +36,7 @@ def root(evidence: Evidence, name: str) -> int:
                     spread[held.ranks.bit_length() - 1] += end - start
         receivers = {receiver for _, receiver in evidence.crossings}
         return max(ranks, key=lambda rank: (spread[rank], evidence.reach[INPUT][rank], rank not in receivers))
-    writing = [rank for rank in ranks if evidence.reach[OUTPUT][rank]]
+    writing = evidence.ranks_touched_in(OUTPUT)
     if len(writing) == 1 and not in_place:
         return writing[0]
 
@@ -55,7 +55,7 @@ def pairs(evidence: Evidence) -> tuple[tuple[int, int], ...]:
     crossings = [pair for pair, _ in evidence.crossings.most_common()]
     # For each receiver, the rank from which most bytes come directly.
     direct = {receiver: sender for sender, receiver in reversed(crossings)}
-    sending = [rank for rank in range(evidence.ranks) if evidence.reach[INPUT][rank]]
+    sending = evidence.ranks_touched_in(INPUT)
     for receiver in range(evidence.ranks):
         received: Counter[int] = Counter()
         for start, end, held in evidence.result(receiver, OUTPUT):

@@ -195,10 +195,12 @@ class _DumpParser:
             self._lose(f"the task in line {number} has lost its beginning: other output broke into it")
 
     def _parse_heading(self, line: str) -> _Heading | None:
-        if match := _HCCL_STREAM(line):
-            stream = int(match[1])
-            self._headings[line] = _Heading(stream, int(match[2]), f", threadIdx:{stream}, ")
-        return self._headings.get(line)
+        match = _HCCL_STREAM(line)
+        if match is None:
+            return None
+        stream = int(match[1])
+        heading = self._headings[line] = _Heading(stream, int(match[2]), f", threadIdx:{stream}, ")
+        return heading
 
     def _is_quote(self, line: str, start: int) -> bool:
         return len(_QUOTING(line, 0, start)) > self._usual_quoting

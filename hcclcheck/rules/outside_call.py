@@ -80,9 +80,9 @@ def _is_inside_its_call(facts: Facts, run: Run) -> bool:
 
 def _outside(facts: Facts, doubts: _Doubts, at_start: bool) -> set[tuple[int, int]]:
     """As `_unbounded`. If the outermost accesses are inside their calls, so are all."""
-    if not _unbounded(facts, _outermost(facts, doubts, at_start), at_start):
-        return set()
-    return _unbounded(facts, doubts, at_start)
+    outermost = _outermost(facts, doubts, at_start)
+    found = _unbounded(facts, outermost, at_start) if outermost else set()
+    return _unbounded(facts, doubts, at_start) if found and len(outermost) < len(doubts) else found
 
 
 def _outermost(facts: Facts, doubts: _Doubts, at_start: bool) -> _Doubts:

@@ -56,14 +56,14 @@ def test_it_agrees_when_every_question_is_left_to_the_search(family, monkeypatch
 @pytest.mark.parametrize("family", ["large", "crowd"])
 def test_it_agrees_when_every_question_is_left_to_the_batch_pass(family, monkeypatch):
     monkeypatch.setattr(order.Order, "plainly_before", lambda *_: False)
-    monkeypatch.setattr(order.Order, "found_before", lambda *_: False)
+    monkeypatch.setattr(order.Order, "_found_before", lambda *_: False)
     assert disagreements(family) == {}
 
 
 @pytest.mark.parametrize("family", ["small", "large", "crowd"])
 def test_it_agrees_when_a_batch_of_the_exact_pass_holds_three_bits(family, monkeypatch):
     monkeypatch.setattr(order.Order, "plainly_before", lambda *_: False)
-    monkeypatch.setattr(order.Order, "found_before", lambda *_: False)
+    monkeypatch.setattr(order.Order, "_found_before", lambda *_: False)
     monkeypatch.setattr(order, "_LEAST_BATCH", 3)
     monkeypatch.setattr(order, "_LARGEST_BATCH", 3)
     assert disagreements(family) == {}
