@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from hcclcheck.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from hcclcheck.api import check, load
     from hcclcheck.base.errors import InputError, Unsupported
+    from hcclcheck.cases.api import check, load
     from hcclcheck.generate.builder import Rank
     from hcclcheck.generate.catalog import build_trace
     from hcclcheck.generate.regions import Piece, Region
@@ -48,8 +48,8 @@ _HOMES = {
     "Unsupported": "base.errors",
     "Witness": "model.result",
     "build_trace": "generate.catalog",
-    "check": "api",
-    "load": "api",
+    "check": "cases.api",
+    "load": "cases.api",
 }
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from hcclcheck.api import check, load
 from hcclcheck.base.errors import InputError, Unsupported
 from hcclcheck.base.spelling import parse_number
+from hcclcheck.cases.api import check, load
 from hcclcheck.generate.axes import parse_list, parse_roots
 from hcclcheck.generate.builder import Algorithm
 from hcclcheck.generate.catalog import prepare

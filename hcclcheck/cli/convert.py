@@ -7,11 +7,11 @@ import click
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_REPEAT
 from hcclcheck.base.phrases import plural
+from hcclcheck.cases.selection import Selection
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Trace
 from hcclcheck.reports.plain import printable
-from hcclcheck.selection import Selection
 
 _FORMATS = {"yaml": "yaml", "yml": "yaml", "json": "json"}
 _MOST_NOTES = 5
@@ -45,7 +45,7 @@ def command(
     Each case is read back and checked first. If its verdict would change, or a case cannot be read, nothing is
     written. The exit code is 0 whatever the verdicts are.
     """
-    from hcclcheck.conversion import Writer, fixed, same_verdict
+    from hcclcheck.cases.conversion import Writer, fixed, same_verdict
     from hcclcheck.writers.atomic import refuse_overwriting, whole_output
     from hcclcheck.writers.native import write_json, write_yaml
 

@@ -5,6 +5,7 @@ from contextlib import closing
 import click
 
 from hcclcheck.base.errors import InputError
+from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.readable import readable
@@ -13,7 +14,6 @@ from hcclcheck.cost.network_file import read_speeds
 from hcclcheck.cost.report import CostReport, estimates
 from hcclcheck.reports.files import check_report_file
 from hcclcheck.reports.terminal import Terminal
-from hcclcheck.selection import Selection
 
 _EXAMPLES = """\b
 Examples:

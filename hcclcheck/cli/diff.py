@@ -5,6 +5,7 @@ import sys
 import click
 
 from hcclcheck.base.errors import InputError
+from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.compare.cases import compare_cases
@@ -14,7 +15,6 @@ from hcclcheck.reports.exits import exit_code
 from hcclcheck.reports.json_report import report_json
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error
-from hcclcheck.selection import Selection
 
 _EXAMPLES = """\b
 Examples:

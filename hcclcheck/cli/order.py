@@ -5,6 +5,7 @@ import json
 import click
 
 from hcclcheck.base.collector import collector_paused
+from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.cli.values import PLACE
@@ -13,7 +14,6 @@ from hcclcheck.queries.ordering import order_of
 from hcclcheck.queries.places import Place, find_task
 from hcclcheck.reports.answers import ordering_json, ordering_text
 from hcclcheck.reports.terminal import Terminal
-from hcclcheck.selection import Selection
 
 _EXAMPLES = """\b
 Examples:

@@ -8,7 +8,8 @@ import click
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.workers import Shard
-from hcclcheck.batch import check_all, of_shard
+from hcclcheck.cases.batch import check_all, of_shard
+from hcclcheck.cases.selection import Selected, Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.reporting import baseline_option, judging_options, report_options
@@ -19,7 +20,6 @@ from hcclcheck.reports.files import check_report_file
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.reporter import Reporter, ReportSettings
 from hcclcheck.rules.options import Options
-from hcclcheck.selection import Selected, Selection
 from hcclcheck.writers.atomic import atomic_text_file
 from hcclcheck.writers.params_file import write_params
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.model.params import Params
 from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.task import CCL
-from hcclcheck.selection import Selection
 
 _OPTIONS = values.with_options(
     values.filter_option,

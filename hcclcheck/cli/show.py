@@ -8,6 +8,7 @@ import click
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.spelling import parse_number
+from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.cli.values import PLACE
@@ -18,7 +19,6 @@ from hcclcheck.reports.json_report import report_json
 from hcclcheck.reports.show import show_case
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error
-from hcclcheck.selection import Selection
 
 _RANKS = values.Parsed("ranks", lambda text: parse_list(text, parse_number))
 _EXAMPLES = """\b

@@ -11,6 +11,7 @@ from click.core import ParameterSource
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_REPEAT
+from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.extras import require_extra
 from hcclcheck.cli.progress import ProgressBar
@@ -23,7 +24,6 @@ from hcclcheck.reports.json_report import report_json
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error, write_summary
 from hcclcheck.rules.options import Options
-from hcclcheck.selection import Selection
 
 _EXAMPLES = """\b
 Examples:

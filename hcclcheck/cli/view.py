@@ -8,6 +8,7 @@ import click
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.phrases import plural
+from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.readable import readable
@@ -18,7 +19,6 @@ from hcclcheck.reports.exits import exit_code
 from hcclcheck.reports.files import check_report_file
 from hcclcheck.reports.plain import printable
 from hcclcheck.rules.options import Options
-from hcclcheck.selection import Selection
 from hcclcheck.view.case_data import case_data
 from hcclcheck.view.page import page
 from hcclcheck.writers.atomic import whole_output

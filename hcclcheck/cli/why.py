@@ -5,6 +5,7 @@ import json
 import click
 
 from hcclcheck.base.collector import collector_paused
+from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.cli.values import PLACE
@@ -13,7 +14,6 @@ from hcclcheck.queries.places import Place, one_call_task
 from hcclcheck.queries.provenance import provenance
 from hcclcheck.reports.answers import provenance_json, provenance_text
 from hcclcheck.reports.terminal import Terminal
-from hcclcheck.selection import Selection
 
 _EXAMPLES = """\b
 Examples:

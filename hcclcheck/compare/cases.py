@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
+from hcclcheck.cases.selection import Selected
 from hcclcheck.compare.result import Comparison, Side
 from hcclcheck.compare.traces import compare_traces
-from hcclcheck.selection import Selected
 
 
 class _Cases:

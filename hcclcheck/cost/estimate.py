@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from hcclcheck.checking import check_calls
+from hcclcheck.cases.checking import check_calls
 from hcclcheck.cost.bounds import Bound, lower_bound
 from hcclcheck.cost.holdups import Holdup, holdups
 from hcclcheck.cost.network import Network, Speeds

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from hcclcheck.checking import check_calls
+from hcclcheck.cases.checking import check_calls
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts
 from hcclcheck.model.result import Result, Status, Witness, error_codes

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hcclcheck.base.limits import check_limit
-from hcclcheck.checking import check_calls
+from hcclcheck.cases.checking import check_calls
 from hcclcheck.generate import catalog
 from hcclcheck.generate.user_code import names_a_file
 from hcclcheck.mesh import Mesh

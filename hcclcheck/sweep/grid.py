@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import check_limit
-from hcclcheck.checking import check_calls
+from hcclcheck.cases.checking import check_calls
 from hcclcheck.diagnose.case_text import describe_calls
 from hcclcheck.generate import catalog, operators
 from hcclcheck.generate.catalog import Prepared

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hcclcheck.checking import check_calls
+from hcclcheck.cases.checking import check_calls
 from hcclcheck.cost.estimate import network_for, why_untimed
 from hcclcheck.cost.network import Speeds
 from hcclcheck.cost.path import critical_legs

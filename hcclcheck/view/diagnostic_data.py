@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hcclcheck.base.phrases import plural
-from hcclcheck.checking import Checked
+from hcclcheck.cases.checking import Checked
 from hcclcheck.diagnose.account import Account
 from hcclcheck.engine import Facts
 from hcclcheck.model.result import Diagnostic, DiffLine, Witness

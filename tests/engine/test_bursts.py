@@ -3,7 +3,7 @@
 import pytest
 
 from hcclcheck import build_trace, load
-from hcclcheck.checking import check_calls
+from hcclcheck.cases.checking import check_calls
 from hcclcheck.engine import analyse
 from hcclcheck.engine.bursts import Burst
 from hcclcheck.rules.options import Options

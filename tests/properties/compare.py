@@ -1,6 +1,6 @@
 """Where the checker and the naive model have to agree."""
 
-from hcclcheck.checking import check_calls
+from hcclcheck.cases.checking import check_calls
 from hcclcheck.inference.complete import complete
 from hcclcheck.rules.options import Options
 from tests.naive.model import DATA_CODES, judge

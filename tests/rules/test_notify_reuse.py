@@ -1,6 +1,6 @@
 """Cases on which the checker once differed from the naive model."""
 
-from hcclcheck.api import check, load
+from hcclcheck.cases.api import check, load
 
 
 def levels(tmp_path, streams):

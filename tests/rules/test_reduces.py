@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hcclcheck.api import check, load
+from hcclcheck.cases.api import check, load
 from hcclcheck.rulebook.lookup import find_rules
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from hcclcheck.api import check, load
+from hcclcheck.cases.api import check, load
 from hcclcheck.rules.codes import CODES
 
 TRACES = Path(__file__).parents[2] / "traces"

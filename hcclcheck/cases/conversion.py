@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TextIO
 
 from hcclcheck.base.errors import InputError
-from hcclcheck.checking import check_and_fix, check_calls
+from hcclcheck.cases.checking import check_and_fix, check_calls
 from hcclcheck.inference.complete import complete
 from hcclcheck.model.params import Params
 from hcclcheck.model.result import Result, error_codes

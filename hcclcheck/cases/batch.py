@@ -6,10 +6,10 @@ from functools import partial
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.workers import Shard, ordered_map
-from hcclcheck.checking import check_calls
+from hcclcheck.cases.checking import check_calls
+from hcclcheck.cases.selection import Selected
 from hcclcheck.model.result import Result
 from hcclcheck.rules.options import Options
-from hcclcheck.selection import Selected
 
 # The cases of one check: one, or under --sequence all.
 _Job = list[Selected] | InputError

@@ -7,7 +7,7 @@ from typing import Any
 
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
-from hcclcheck.checking import check_calls
+from hcclcheck.cases.checking import check_calls
 from hcclcheck.inference.complete import complete
 from hcclcheck.inference.stated import with_ccl_halves
 from hcclcheck.model.params import Params
