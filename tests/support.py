@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,9 +21,10 @@ COMMAND = [sys.executable, "-m", "hcclcheck"]
 
 
 def log_text(*traces):
+    """As the analyzer prints them: with no parameters."""
     text = io.StringIO()
     write_analyzer_log(traces, text)
-    return text.getvalue()
+    return re.sub(r"(?m)^hcclcheck parameters: .*\n", "", text.getvalue())
 
 
 def yaml_text(*traces):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 from collections.abc import Callable, Generator, Iterable, Sized
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -49,7 +50,7 @@ def ordered_map(
     try:
         while True:
             while len(busy) < jobs and len(finished) < _MOST_HELD and (entry := next(pending, None)):
-                worker = idle.pop() if idle else _Worker(work, [held[0] for held in busy.values()])
+                worker = idle.pop() if idle else _Worker(work)
                 busy[worker.pipe] = (worker, *entry)
                 worker.give(entry[1])
             if not busy:
@@ -74,15 +75,14 @@ def ordered_map(
 
 
 class _Worker:
-    def __init__(self, work: Callable[[Any], Any], others: list["_Worker"]) -> None:
+    def __init__(self, work: Callable[[Any], Any]) -> None:
         import multiprocessing
 
         forks = "fork" in multiprocessing.get_all_start_methods()
         context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         self.pipe: Connection[Any, Any]
         self.pipe, far_end = context.Pipe()
-        inherited = [self.pipe, *(other.pipe for other in others)] if forks else []
-        self._process = context.Process(target=_serve, args=(work, far_end, inherited), daemon=True)
+        self._process = context.Process(target=_serve, args=(work, far_end), daemon=True)
         self._process.start()
         far_end.close()
 
@@ -104,11 +104,10 @@ class _Worker:
         return f"was ended by signal {-code}" if code < 0 else f"ended with exit code {code}"
 
 
-def _serve(work: Callable[[Any], Any], pipe: "Connection[Any, Any]", inherited: list["Connection[Any, Any]"]) -> None:
-    # Ctrl-C is the parent's to handle. With its ends closed here, the parent's death ends this process too.
+def _serve(work: Callable[[Any], Any], pipe: "Connection[Any, Any]") -> None:
+    # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for other in inherited:
-        other.close()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     while True:
         try:
             item = pipe.recv()
@@ -119,3 +118,12 @@ def _serve(work: Callable[[Any], Any], pipe: "Connection[Any, Any]", inherited: 
             pipe.send(outcome)
         except OSError:
             return
+
+
+def _end_with_parent() -> None:
+    """Also in the middle of an item, and after a SIGKILL, which lets the parent stop nothing."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,35 +1,40 @@
-"""The whole way from traces to a result: facts, findings, faults, fixes and words."""
+"""The way from traces to a result: the verdict first, then the baseline, the words and the fixes."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from hcclcheck.base.errors import InputError, InputWarning
-from hcclcheck.base.limits import MAX_REPEAT, check_limit
+from hcclcheck.base.errors import InputWarning
+from hcclcheck.baseline.fingerprints import fingerprint
+from hcclcheck.baseline.hidden import hidden_by
+from hcclcheck.baseline.known import Sorted, sort_findings
+from hcclcheck.cases.judging import judge_calls, other_meanings
 from hcclcheck.diagnose import case_text
 from hcclcheck.diagnose.diagnostics import Described, describe, diagnostic
 from hcclcheck.diagnose.folding import fold
-from hcclcheck.diagnose.known import Known, fingerprints
 from hcclcheck.diagnose.names import Names
-from hcclcheck.engine import Facts, analyse
-from hcclcheck.inference.complete import complete, exact_collective, without_inferred
-from hcclcheck.model.result import Diagnostic, Result, Status
+from hcclcheck.engine import Facts
+from hcclcheck.model.baseline import MAX_FINGERPRINTS
+from hcclcheck.model.result import Diagnostic, Result
 from hcclcheck.model.trace import Trace
-from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.options import Options
-from hcclcheck.rules.verdict import Verdict, judge
 from hcclcheck.writers.params_file import params_to_save
 
 _MOST_NAMES_SHOWN = 3
 
 
 class Checked(NamedTuple):
-    """With what was worked out on the way, for commands that go on from there."""
+    """A result with what was worked out on the way, for commands that go on from there."""
 
     result: Result
     facts: Facts
     described: Sequence[Described]  # one for each diagnostic
+
+
+class _Report(NamedTuple):
+    diagnostics: Sequence[Diagnostic]
+    described: Sequence[Described]  # what each was made from
+    fixed: Sequence[Trace]  # the traces as the fixes leave them
 
 
 def check_calls(traces: Sequence[Trace], options: Options) -> Checked:
@@ -38,71 +43,72 @@ def check_calls(traces: Sequence[Trace], options: Options) -> Checked:
 
 
 def check_and_fix(traces: Sequence[Trace], options: Options) -> tuple[Checked, Sequence[Trace]]:
-    """With the traces as the fixes of the diagnostics leave them."""
-    inferred = tuple(dict.fromkeys(key for trace in traces for key in trace.inferred))
-    if not options.infer:
-        traces = [without_inferred(trace) if trace.inferred else trace for trace in traces]
-    facts = analyse(*_calls(traces, options))
-    verdict = judge(facts, options, () if options.infer else inferred)
-    known = Known(options.baseline.get(_name(traces)) or options.baseline.get(traces[0].name, ()))
-    old: list[Finding] = []
-    new: list[Finding] = []
-    for finding in verdict.findings:
-        (old if known.takes(facts, finding) else new).append(finding)
-    # Folded apart, so that a new fault is not described by a known place.
-    described = list(describe(facts, verdict.findings, [*fold(facts, new), *fold(facts, old)]))
-    first = traces[0]
-    if verdict.status == "failed" and len(traces) == 1:
-        _note_other_readings(first, options, described)
-    diagnostics, described, fixed = _explained(traces, facts, options, described, known, set(map(id, old)))
-    description = case_text.describe(first) if len(traces) == 1 else f"{len(traces)} calls in sequence"
+    """Also returns the traces as they were judged, with the fixes of the diagnostics made."""
+    traces, facts, verdict = judge_calls(traces, options)
+    first, name = traces[0], _name(traces)
+    hidden = hidden_by(facts, options, verdict)
+    known_case = options.baseline.get(name) or options.baseline.get(first.name)
+    findings = sort_findings(facts, options, verdict, hidden, known_case)
+    report = _with_fixes(facts, options, _worded(traces, facts, options, findings))
     result = Result(
-        name=_name(traces),
+        name=name,
         file=first.file,
         line=first.line,
-        status=_status(verdict, diagnostics),
-        collective=first.params.collective if len({it.params.collective for it in traces}) == 1 else None,
+        status=findings.status,
+        collective=first.params.collective if len({trace.params.collective for trace in traces}) == 1 else None,
         ranks=max(facts.graph.call_ranks),
         tasks=sum(trace.task_count for trace in traces),
-        diagnostics=diagnostics,
-        inferred=inferred if options.infer else (),
-        description=description + f", {options.repeat} times" * (options.repeat > 1),
+        diagnostics=tuple(report.diagnostics),
+        inferred=tuple(dict.fromkeys(key for trace in traces for key in trace.inferred)),
+        description=_description(traces, options),
         assumed=case_text.assumed(traces, facts, always=not options.infer),
         expect=tuple(dict.fromkeys(code for trace in traces for code in trace.params.expect or ())),
-        reason=case_text.reason(verdict, diagnostics),
-        gone=() if verdict.is_partial else tuple(f"{it.code}: {it.message}" for it in known.gone()),
+        reason=case_text.reason(verdict, report.diagnostics),
+        gone=tuple(f"{fault.code}: {fault.message}" for fault in findings.gone),
+        hidden=hidden.fingerprints,
         parameters=params_to_save(first) if len(traces) == 1 else {},
         warnings=tuple(_warnings(traces, facts)),
     )
-    return Checked(result, facts, described), fixed
+    return Checked(result, facts, report.described), report.fixed
 
 
-def _status(verdict: Verdict, diagnostics: Sequence[Diagnostic]) -> Status:
-    """With the known faults left aside."""
-    if not any(it.known for it in diagnostics) or verdict.absent:
-        return verdict.status
-    severities = {it.severity for it in diagnostics if not it.known and it.code in verdict.unexpected}
-    return (
-        "failed" if "error" in severities else "inconclusive" if "note" in severities or verdict.ignored else "passed"
+def _worded(traces: Sequence[Trace], facts: Facts, options: Options, findings: Sorted) -> _Report:
+    # Folded apart, so that a new fault is not described by a known place.
+    new, known = fold(facts, findings.new), fold(facts, findings.known)
+    described = list(describe(facts, [*findings.new, *findings.known], [*new, *known]))
+    errors = [account for fault, account in described if options.severity(fault.first) == "error"]
+    if errors and findings.status == "failed" and len(traces) == 1:
+        has_wrong_result = any(account.expected for account in errors)
+        errors[0].notes[:0] = other_meanings(traces[0], options, has_wrong_result)
+    names, diagnostics = Names(facts), []
+    for position, entry in enumerate(described):
+        marks = sorted(fingerprint(facts, finding) for finding in entry.fault.findings)
+        diagnostics.append(
+            replace(
+                diagnostic(names, options, entry),
+                known=position >= len(new),
+                fingerprints=tuple(marks[:MAX_FINGERPRINTS]),
+                unlisted=len(marks[MAX_FINGERPRINTS:]),
+            )
+        )
+    return _Report(diagnostics, described, traces)
+
+
+def _with_fixes(facts: Facts, options: Options, report: _Report) -> _Report:
+    has_new_error = any(found.severity == "error" and not found.known for found in report.diagnostics)
+    if not options.fixes or not has_new_error:
+        return report
+    # Imported late, so that a case that passes does not pay for it.
+    from hcclcheck.fixes.bugs import find_patch
+    from hcclcheck.fixes.causes import explain
+
+    patch = find_patch(facts, len(report.fixed), options, [entry.fault for entry in report.described])
+    explained = explain(facts, Names(facts), report.diagnostics, patch)
+    return _Report(
+        diagnostics=[entry.diagnostic for entry in explained],
+        described=[report.described[entry.fault] for entry in explained],
+        fixed=patch.traces or report.fixed,
     )
-
-
-def _note_other_readings(trace: Trace, options: Options, described: Sequence[Described]) -> None:
-    """Tells the first error if the fault may be in what the trace is said to be, not in its tasks."""
-    errors = [it for it in described if options.severity(it.fault.first) == "error"]
-    if not errors:
-        return
-    notes = []
-    if trace.other_reading:
-        read, text = trace.other_reading
-        with suppress(InputError):
-            notes += [text] * (judge(analyse(complete(read())), options).status != "failed")
-    is_only_labelled = trace.chunk_size or "collective" in trace.inferred
-    if is_only_labelled and any(it.account.expected for it in errors):
-        name = exact_collective(trace)
-        if name not in (None, trace.params.collective):
-            notes.append(f"the result is exactly that of {name}; if that is meant, give --collective {name}")
-    errors[0].account.notes = [*notes, *errors[0].account.notes]
 
 
 def _warnings(traces: Sequence[Trace], facts: Facts) -> Iterator[InputWarning]:
@@ -113,14 +119,6 @@ def _warnings(traces: Sequence[Trace], facts: Facts) -> Iterator[InputWarning]:
         yield from (warning._replace(file=warning.file or trace.file or None) for warning in (*trace.warnings, *unused))
 
 
-def _calls(traces: Sequence[Trace], options: Options) -> list[Trace]:
-    check_limit("repeat", options.repeat, MAX_REPEAT)
-    isolated = next((trace for trace in traces if trace.isolated), None)
-    if isolated and len(traces) > 1:
-        raise InputError(f"{isolated.name}: its run time keeps calls apart, so check it on its own", isolated.file)
-    return list(traces) * (1 if isolated else options.repeat)
-
-
 def _name(traces: Sequence[Trace]) -> str:
     names = [trace.name for trace in traces]
     if len(names) > _MOST_NAMES_SHOWN:
@@ -128,26 +126,6 @@ def _name(traces: Sequence[Trace]) -> str:
     return " + ".join(names)
 
 
-def _explained(
-    traces: Sequence[Trace], facts: Facts, options: Options, described: list[Described], known: Known, old: set[int]
-) -> tuple[tuple[Diagnostic, ...], list[Described], Sequence[Trace]]:
-    """The diagnostics in the order of the report, what each was made from, and the traces with the fixes made."""
-    names = Names(facts)
-    plain = (diagnostic(names, options, it) for it in described)
-    diagnostics = tuple(
-        replace(
-            found,
-            known=id(it.fault.first) in old or known.has_outline_of(found),
-            fingerprints=fingerprints(facts, it.fault.findings),
-        )
-        for it, found in zip(described, plain, strict=True)
-    )
-    if not options.fixes or not any(it.severity == "error" and not it.known for it in diagnostics):
-        return diagnostics, described, traces
-    # Imported late, so that a case that passes does not pay for it.
-    from hcclcheck.fixes.bugs import find_patch
-    from hcclcheck.fixes.causes import explain
-
-    patch = find_patch(facts, len(traces), options, [it.fault for it in described])
-    explained = explain(facts, names, diagnostics, patch)
-    return tuple(it.diagnostic for it in explained), [described[it.fault] for it in explained], patch.traces or traces
+def _description(traces: Sequence[Trace], options: Options) -> str:
+    text = case_text.describe(traces[0]) if len(traces) == 1 else f"{len(traces)} calls in sequence"
+    return f"{text}, {options.repeat} times" if options.repeat > 1 else text

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple, TextIO
 
 from hcclcheck.base.errors import InputError
@@ -16,13 +17,15 @@ from hcclcheck.rules.options import Options
 Writer = Callable[[Iterable[Trace], TextIO], None]
 
 
-def same_verdict(trace: Trace, write: Writer) -> Result:
-    """The verdict on the trace, once its written form is known to get the same."""
+def as_written(trace: Trace, write: Writer) -> tuple[Trace, Result]:
+    """The trace to write, and its verdict. Raises InputError if the written form would get another."""
 
     def refusal(cause: str) -> InputError:
         return InputError(f"the trace format cannot hold {trace.name}: {cause}; nothing was written", trace.file)
 
-    before = _check(trace)
+    checked, (trace,) = check_and_fix([trace], Options(fixes=False))
+    before = checked.result
+    trace = replace(trace, inferred=trace.unconfirmed or trace.inferred)
     text = io.StringIO()
     write([trace], text)
     try:
@@ -32,7 +35,7 @@ def same_verdict(trace: Trace, write: Writer) -> Result:
         raise refusal(error.message) from None
     if _verdict(after) != _verdict(before):
         raise refusal(f"it is {_verdict(before)}, and would become {_verdict(after)}")
-    return before
+    return trace, before
 
 
 class Fixed(NamedTuple):

@@ -130,11 +130,6 @@ class Selection:
                 raise InputError(f"it has several cases; choose one, as in --filter '{chosen[0].name}-*#*'", path)
         return chosen[0].load()
 
-    def inputs(self, paths: Iterable[str], outputs: Sequence[str] = ()) -> list[str]:
-        """Every file that the command reads, so that it never writes over one."""
-        files = [file for path in paths for file in self._files_in(path, outputs).traces]
-        return [*files, self.params_file] if self.params_file else files
-
     def _read_params_file(self) -> "ParamsFile | None":
         if self.params_file is None:
             return None

@@ -1,4 +1,4 @@
-"""What `gen` and `sweep` share: the flags for uneven calls."""
+"""The flags for uneven calls."""
 
 import click
 
@@ -13,7 +13,5 @@ uneven_options = with_options(
     click.option("--send-counts", type=_ROWS, help="alltoallv, alltoallvc: one row for each sender."),
     click.option("--send-displs", type=_ROWS, help="Where each rank's blocks start in its input."),
     click.option("--recv-displs", type=_ROWS, help="Where each rank's blocks start in its output."),
-    click.option(
-        "--pairs", type=Parsed("S:R,...", parse_pairs), help="sendrecv: by default each rank sends to the next."
-    ),
+    click.option("--pairs", type=Parsed("S:R,...", parse_pairs), help="sendrecv: each sender and its receiver."),
 )

@@ -8,6 +8,7 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_REPEAT
 from hcclcheck.base.phrases import plural
 from hcclcheck.cases.selection import Selection
+from hcclcheck.cli.overwriting import protect
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Trace
@@ -45,14 +46,12 @@ def command(
     Each case is read back and checked first. If its verdict would change, or a case cannot be read, nothing is
     written. The exit code is 0 whatever the verdicts are.
     """
-    from hcclcheck.cases.conversion import Writer, fixed, same_verdict
-    from hcclcheck.writers.atomic import refuse_overwriting, whole_output
+    from hcclcheck.cases.conversion import Writer, as_written, fixed
+    from hcclcheck.writers.atomic import whole_output
     from hcclcheck.writers.native import write_json, write_yaml
 
     if repeat and not fix:
         raise click.UsageError("--repeat needs --fix")
-    inputs = selection.inputs(paths)
-    refuse_overwriting(output, inputs)
     write: Writer = write_json if (output_format or _format_of(output)) == "json" else write_yaml
     written: list[Result] = []
     changes: list[str] = []
@@ -62,15 +61,16 @@ def command(
             if isinstance(trace, InputError):
                 raise trace
             # A log can bring in a graph file that the command line does not name.
-            refuse_overwriting(output, filter(None, [trace.tasks_file]))
+            protect([trace.tasks_file])
             if fix:
                 name = trace.name
                 trace, edits, left = fixed(trace, repeat or 1)
                 changes.extend(_about_fix(name, edits, left))
-            written.append(same_verdict(trace, write))
+            trace, result = as_written(trace, write)
+            written.append(result)
             yield trace
 
-    with whole_output(output, inputs) as file:
+    with whole_output(output) as file:
         write(checked_traces(), file)
     _tell(written, output, changes or ["there was nothing to fix"] * fix)
 

@@ -12,7 +12,6 @@ from hcclcheck.cli.readable import readable
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.cost.network_file import read_speeds
 from hcclcheck.cost.report import CostReport, estimates
-from hcclcheck.reports.files import check_report_file
 from hcclcheck.reports.terminal import Terminal
 
 _EXAMPLES = """\b
@@ -50,8 +49,6 @@ def command(
     if perfetto == "-":
         raise click.UsageError("--perfetto needs the name of a file, since the estimate goes to standard output")
     speeds = read_speeds(network)
-    if perfetto is not None:
-        check_report_file(perfetto, [*selection.inputs(paths), *filter(None, [network])])
     report = CostReport(Terminal(color), as_json=output_format == "json", verbose=verbose, quiet=quiet)
     errors: list[InputError] = []
     with ProgressBar(label="timing") as progress:

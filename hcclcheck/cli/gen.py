@@ -23,7 +23,7 @@ from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.record.settings import Settings
 from hcclcheck.reports.exits import UNUSABLE
 from hcclcheck.reports.plain import printable
-from hcclcheck.writers.atomic import atomic_text_file, refuse_overwriting
+from hcclcheck.writers.atomic import atomic_text_file
 
 if TYPE_CHECKING:
     from hcclcheck.generate.catalog import Prepared
@@ -90,19 +90,14 @@ def command(
 
     Your algorithm, in Python or C++, is run with your rights and with no sandbox.
     """
-    from hcclcheck.generate import catalog, faults, user_code
+    from hcclcheck.generate import catalog, faults
     from hcclcheck.generate.output import about_fault, params_from_file, without_sources, write_catalog, write_trace
 
     output = None if output == "-" else output
     output_format = output_format or _FORMAT_BY_SUFFIX.get((output or "").lower().rpartition(".")[2])
-    inputs = [params_file] if params_file else []
-    if algorithm and user_code.names_a_file(algorithm):
-        inputs.append(user_code.file_and_function(algorithm)[0])
-    if output is not None:
-        refuse_overwriting(output, inputs)
-        if output.lower().endswith(".gz"):
-            raise InputError("a trace is plain text; end its name in .yaml, .json or .log", output)
-    destination = nullcontext(sys.stdout) if output is None else atomic_text_file(output, inputs)
+    if output is not None and output.lower().endswith(".gz"):
+        raise InputError("a trace is plain text; end its name in .yaml, .json or .log", output)
+    destination = nullcontext(sys.stdout) if output is None else atomic_text_file(output)
     if listing:
         with destination as file:
             write_catalog(stated["collective"], output_format == "json", file)

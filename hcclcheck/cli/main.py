@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from copy import copy
 from importlib import import_module
 from typing import Any
 
@@ -36,6 +37,20 @@ Exit codes: 0 passed, 1 failed, 2 wrong usage or unreadable file, 3 inconclusive
 """
 
 
+def _guarded(command: click.Command) -> click.Command:
+    """The command, made to check its outputs before it starts."""
+
+    def check_then_run(**flags: Any) -> Any:
+        from hcclcheck.cli.overwriting import check_outputs
+
+        check_outputs(click.get_current_context())
+        return command.callback and command.callback(**flags)
+
+    guarded = copy(command)
+    guarded.callback = check_then_run
+    return guarded
+
+
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return _COMMANDS
@@ -44,7 +59,7 @@ class _LazyGroup(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         command: click.Command = import_module(f"hcclcheck.cli.{cmd_name}").command
-        return command
+        return _guarded(command)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in _SECTIONS.items():

@@ -13,7 +13,7 @@ from hcclcheck.cli.extras import require_extra
 from hcclcheck.mesh import Mesh, resolve_mesh
 from hcclcheck.reports.exits import FAILED, INCONCLUSIVE, INTERRUPTED
 from hcclcheck.reports.terminal import Terminal
-from hcclcheck.writers.atomic import atomic_text_file, refuse_overwriting
+from hcclcheck.writers.atomic import atomic_text_file
 
 if TYPE_CHECKING:
     from hcclcheck.plan.step import Step
@@ -122,7 +122,7 @@ def _plan_tree(
     if method == "mip":
         require_extra("plan", "highspy")
     if output is not None:
-        _check_output(output, model, algorithm)
+        _check_output(output, algorithm)
     stated = model_file.read_model(model)
     mesh = resolve_mesh(devices, stated.devices)
     share = None if stated.batch_size is None else mesh.share(stated.batch_size)
@@ -147,7 +147,7 @@ def _plan_tree(
     return 0
 
 
-def _check_output(output: str, model: str, algorithm: str | None) -> None:
+def _check_output(output: str, algorithm: str | None) -> None:
     """Before the planning, which can take long."""
     from hcclcheck.generate import catalog
 
@@ -155,7 +155,7 @@ def _check_output(output: str, model: str, algorithm: str | None) -> None:
         raise InputError("-o needs the name of a file, since the plan goes to standard output")
     if output.lower().endswith(".gz"):
         raise InputError("a trace is plain text; end its name in .yaml or .json", output)
-    refuse_overwriting(output, filter(None, [model, catalog.choose("allreduce", algorithm).file]))
+    catalog.choose("allreduce", algorithm)
 
 
 def _write_step(step: "Step", mesh: Mesh, output: str, algorithm: str | None) -> None:

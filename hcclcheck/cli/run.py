@@ -16,12 +16,9 @@ from hcclcheck.cli.reporting import baseline_option, judging_options, report_opt
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.cli.workers import worker_options
 from hcclcheck.reports.exits import PASSED, UNUSABLE
-from hcclcheck.reports.files import check_report_file
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.reporter import Reporter, ReportSettings
 from hcclcheck.rules.options import Options
-from hcclcheck.writers.atomic import atomic_text_file
-from hcclcheck.writers.params_file import write_params
 
 _EXAMPLES = """\b
 Examples:
@@ -44,7 +41,7 @@ Exit codes: 0 passed, 1 failed, 2 wrong usage or unreadable file, 3 inconclusive
 @click.option("--sequence", is_flag=True, help="Check the selected cases as consecutive calls.")
 @judging_options()
 @baseline_option
-@click.option("--save-params", metavar="FILE", help="Write the parameters of every case there, for --params.")
+@click.option("--save-params", metavar="FILE", help="Add the parameters of new cases to it, for --params.")
 @report_options
 @worker_options(jobs=1)
 def command(
@@ -72,10 +69,12 @@ def command(
     cases = of_shard(selection.cases(paths, outputs), shard)
     if only_list:
         raise SystemExit(_list_names(cases))
-    inputs = selection.inputs(paths, outputs) if outputs else []
-    reporter = Reporter(report, inputs, selection.remarks)
+    saved = None
     if save_params:
-        check_report_file(save_params, inputs)
+        from hcclcheck.cases.saved_params import SavedParams
+
+        saved = SavedParams(save_params)
+    reporter = Reporter(report, selection.remarks)
     options = replace(options, infer=not no_infer)
     try:
         with ProgressBar() as progress:
@@ -87,10 +86,8 @@ def command(
                     progress.update(advance=1)
     except KeyboardInterrupt:
         raise SystemExit(reporter.finish(interrupted=True)) from None
-    if save_params and reporter.results:
-        with atomic_text_file(save_params) as file:
-            for warning in write_params(file, reporter.results, as_json=save_params.lower().endswith(".json")):
-                selection.remarks.warn(warning)
+    for warning in saved.add(reporter.results) if saved else ():
+        selection.remarks.warn(warning)
     raise SystemExit(reporter.finish())
 
 

@@ -8,6 +8,8 @@ import click
 
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
+from hcclcheck.cli.call_values import uneven_options
+from hcclcheck.generate.axes import UNEVEN_KEYS
 from hcclcheck.model.params import Params
 from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.task import CCL
@@ -23,6 +25,7 @@ _OPTIONS = values.with_options(
     click.option("--root", type=values.NUMBER, help="The root of a rooted collective."),
     click.option("--in-place", is_flag=True, help="Input and output share their bytes."),
     click.option("--ccl-size", type=values.NUMBER, metavar="SIZE", help="The size of the CCL buffer, as in 200MiB."),
+    uneven_options,
     click.option(
         "--params", "params_file", metavar="FILE", help="YAML or JSON: {case glob: {keys}}. Flags win over it."
     ),
@@ -36,9 +39,8 @@ def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_selection(
         *, name_filter: str, params_file: str | None, in_place: bool, ccl_size: int | None, **flags: Any
     ) -> Any:
-        stated = {
-            key: flags.pop(key) for key in ("collective", "ranks", "topology", "count", "dtype", "reduce", "root")
-        }
+        keys = ("collective", "ranks", "topology", "count", "dtype", "reduce", "root", *UNEVEN_KEYS)
+        stated = {key: flags.pop(key) for key in keys}
         params = Params(**stated, in_place=in_place or None, buffers={} if ccl_size is None else {CCL: ccl_size})
         remarks = Remarks(show=values.warn)
         return command(selection=Selection(name_filter, params, params_file, remarks), **flags)

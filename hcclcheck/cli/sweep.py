@@ -130,7 +130,6 @@ def command(
     """
     from hcclcheck.cost.network_file import read_speeds
     from hcclcheck.generate.catalog import operator_of
-    from hcclcheck.generate.user_code import file_and_function, names_a_file
     from hcclcheck.sweep import running
     from hcclcheck.sweep.contest import DEFAULT_COUNTS
     from hcclcheck.sweep.report import report_costs, report_machine, report_sweep
@@ -142,8 +141,7 @@ def command(
     speeds = read_speeds(network) if cost else None
     if cost:
         grid = replace(grid, counts=grid.counts or (() if grid.sizes else DEFAULT_COUNTS), roots=grid.roots or [0])
-    sources = [file_and_function(it)[0] for it in algorithms if names_a_file(it)]
-    reporter = Reporter(report, [*sources, *filter(None, [network])])
+    reporter = Reporter(report)
     try:
         prepared = prepare_all(algorithms, settings)
         selected = running.select(prepared, collectives, grid, name_filter)

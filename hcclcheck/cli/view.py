@@ -16,7 +16,6 @@ from hcclcheck.cli.reporting import judging_options
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.cost.network_file import read_speeds
 from hcclcheck.reports.exits import exit_code
-from hcclcheck.reports.files import check_report_file
 from hcclcheck.reports.plain import printable
 from hcclcheck.rules.options import Options
 from hcclcheck.view.case_data import case_data
@@ -49,7 +48,6 @@ def command(
 
     It is one HTML file that needs no server and no network.
     """
-    check_report_file(output, [*selection.inputs(paths), *filter(None, [network])])
     speeds, tasks = read_speeds(network), 0
     cases: list[dict[str, Any]] = []
     errors: list[InputError] = []

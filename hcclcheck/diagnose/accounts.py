@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from hcclcheck.diagnose import data, device, races, signals, slices, trees
+from hcclcheck.diagnose import data, device, notes, races, signals, slices, trees
 from hcclcheck.diagnose.account import Account, Context
-from hcclcheck.model.collectives import size_parameter
 from hcclcheck.rules.bounds import CallersBytes, NoSuchPeer, PastTheEnd
 from hcclcheck.rules.data import BadReduce, WrongResult
 from hcclcheck.rules.deadlock import Cycle, NoPost
@@ -13,7 +12,7 @@ from hcclcheck.rules.device_limits import PastLimit
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.in_flight import InFlight
 from hcclcheck.rules.incidents import Recorded
-from hcclcheck.rules.notes import Incomplete, UnknownResult
+from hcclcheck.rules.notes import Incomplete, Unconfirmed, UnknownResult
 from hcclcheck.rules.notifies import LeftOverPost, Reuse
 from hcclcheck.rules.outside_call import Outside
 from hcclcheck.rules.races import Race
@@ -30,20 +29,8 @@ def _incomplete(context: Context, finding: Incomplete) -> Account:
     account = Account(finding.reason or "tasks are missing", stack=finding.stack)
     if fault := finding.if_whole:
         account.notes.append(f"if it is whole, it has a fault: {fault.code}: {account_of(context, fault).message}")
+    account.notes += finding.notes
     return account
-
-
-def _unknown_result(_: Context, finding: UnknownResult) -> Account:
-    name = finding.collective.name if finding.collective else ""
-    if finding.withheld:
-        message = f"inference is off, and these are not given: {', '.join(finding.withheld)}"
-    elif name in ("", "custom"):
-        message = "the collective is not known, so its result is not checked"
-    else:
-        lacking = "pairs" if name == "sendrecv" else size_parameter(name)
-        message = f"the {lacking} of this {name} is not known, so its result is not checked"
-    how = "give the collective and its parameters with flags (--collective, --count, --root, ...) or with --params"
-    return Account(message, notes=[how])
 
 
 def _recorded(_: Context, finding: Recorded) -> Account:
@@ -69,6 +56,7 @@ _WRITERS: dict[type[Finding], Callable[[Context, Any], Account]] = {
     Race: races.race,
     Recorded: _recorded,
     Reuse: signals.reuse,
-    UnknownResult: _unknown_result,
+    Unconfirmed: notes.unconfirmed,
+    UnknownResult: notes.unknown_result,
     WrongResult: data.wrong_result,
 }

@@ -7,18 +7,14 @@ from typing import TextIO
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.patterns import glob_matches
-from hcclcheck.generate.axes import UNEVEN_KEYS
 from hcclcheck.generate.catalog import Prepared, algorithms, case_name, label, subject_name
 from hcclcheck.generate.faults import FAULTS, Mutant
 from hcclcheck.generate.options import Option
 from hcclcheck.model.params import Params
-from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
 from hcclcheck.readers.params_file import read_params_file
 from hcclcheck.writers.analyzer_log import write_analyzer_log
 from hcclcheck.writers.native import write_json, write_yaml
-
-_MOST_COMMENT = 10_000
 
 
 def params_from_file(path: str, flags: Params, algorithm: "Prepared | None", options: Sequence[Option]) -> Params:
@@ -40,20 +36,11 @@ def about_fault(mutant: Mutant, kind: str, seed: int) -> list[str]:
 def write_trace(trace: Trace, file: TextIO, output_format: str | None, comments: list[str]) -> None:
 
     if output_format == "hccl-log":
-        write_analyzer_log([trace], file, [*comments, _flags_for_log(trace.params)])
+        write_analyzer_log([trace], file, comments)
     elif output_format == "json":
         write_json([trace], file)
     else:
         write_yaml([trace], file, comments)
-
-
-def _flags_for_log(params: Params) -> str:
-    stated = {"count": params.count, "dtype": params.dtype, "reduce": params.reduce, "root": params.root}
-    flags = "".join(f" --{key} {value}" for key, value in stated.items() if value is not None)
-    in_place = " --in-place" if params.in_place else ""
-    uneven = {key: value for key in UNEVEN_KEYS if (value := getattr(params, key)) is not None}
-    rest = f", and for --params: {text}" if uneven and len(text := json.dumps({"*": uneven})) < _MOST_COMMENT else ""
-    return f"A log holds no parameters. This one was made with{flags} --ccl-size {params.buffers[CCL]}{in_place}{rest}"
 
 
 def write_catalog(collective: str | None, as_json: bool, file: TextIO) -> None:

@@ -72,6 +72,7 @@ class Diagnostic:
     diff: tuple[tuple[DiffLine, ...], ...] = ()  # the fix, as one hunk for each place
     known: bool = False  # the baseline has it, so it fails no case
     fingerprints: tuple[str, ...] = field(default=(), repr=False)  # what a later run knows it by
+    unlisted: int = field(default=0, repr=False)  # the places past the limit of fingerprints
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,8 @@ class Result:
     reason: str = ""  # why the status is what it is, where the diagnostics do not show it
     warnings: tuple[InputWarning, ...] = ()  # about input that has no effect
     gone: tuple[str, ...] = ()  # the faults of the baseline that are no longer there, as "code: message"
+    # The fingerprints of what its faults hide, by which a later run tells whether they hide something new.
+    hidden: tuple[str, ...] = field(default=(), repr=False)
     # The keys of a params file that give the same verdict with no inference.
     parameters: Mapping[str, object] = field(default_factory=dict, repr=False, compare=False)
 
@@ -106,4 +109,5 @@ class Result:
 
 
 def error_codes(*results: Result) -> list[str]:
-    return sorted({it.code for result in results for it in result.diagnostics if it.severity == "error"})
+    diagnostics = (diagnostic for result in results for diagnostic in result.diagnostics)
+    return sorted({diagnostic.code for diagnostic in diagnostics if diagnostic.severity == "error"})

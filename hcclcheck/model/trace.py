@@ -33,6 +33,13 @@ class Incident(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
+class Doubt(NamedTuple):
+    """Why a case cannot pass, though all its tasks can be judged."""
+
+    reason: str
+    notes: tuple[str, ...] = ()
+
+
 class EdgeFromBefore(NamedTuple):
     """Order from a task of an earlier call, which is so many calls back."""
 
@@ -98,6 +105,13 @@ class Trace:
     edges_from_before: list[EdgeFromBefore] = field(default_factory=list, kw_only=True)
     # The names of the parameters that were inferred.
     inferred: tuple[str, ...] = ()
+    # The log's own checker knew the true parameters and had no objection, so the inferred ones can carry a pass.
+    confirmed: bool = False
+    # The format shows only ranks that have tasks, so an idle last rank would go unseen.
+    hides_idle_ranks: bool = False
+    doubts: tuple[Doubt, ...] = ()
+    # A write-reduce may be a read-reduce that was printed under the wrong name.
+    may_misprint_reads: bool = False
     # With `params.incomplete`: what is missing cannot order the tasks that are there, so their races count.
     order_complete: bool = False
     # Why tasks may be missing, though none is known to be. It matters only if a fault is found that they could cure.
@@ -135,6 +149,15 @@ class Trace:
     @property
     def ranks(self) -> int:
         return self.params.stated_ranks or 1 + max([stream.rank for stream in self.streams], default=0)
+
+    @property
+    def unconfirmed(self) -> tuple[str, ...]:
+        """The names of the parameters that are guesses, and that nothing has confirmed."""
+        if self.confirmed:
+            return ()
+        if self.hides_idle_ranks and self.params.stated_ranks is None:
+            return (*self.inferred, "ranks")
+        return self.inferred
 
     @property
     def task_count(self) -> int:

@@ -31,6 +31,9 @@ DTYPE_ALIASES = {
 }  # fmt: skip
 OPERATOR_ALIASES = {"add": "sum", "product": "prod", "mul": "prod", "maximum": "max", "minimum": "min"}
 
+# A log that `gen` writes has the parameters of the call after these words, as JSON.
+PARAMETERS_MARK = "hcclcheck parameters: "
+
 
 def parse_collective(text: str) -> str:
     return parse_choice("collective", _without(text, "hccl_cmd_"), COLLECTIVES, COLLECTIVE_ALIASES)

@@ -92,7 +92,8 @@ def simulate(trace: Trace, seeds: Sequence[int], options: Options) -> Simulation
 
 
 def _why_not_run(facts: Facts, checked: Result, reduced_types: set[str]) -> str:
-    if "incomplete-trace" in checked.codes or facts.calls[0].params.incomplete is not None:
+    trace = facts.calls[0]
+    if trace.params.incomplete is not None or (trace.maybe_incomplete and "incomplete-trace" in checked.codes):
         return "tasks are missing or opaque, so it cannot be run"
     if not facts.layout.collectives[0].known:
         return "the required result is not known; give --collective and its parameters"
@@ -121,5 +122,7 @@ def _conclude(found: Simulation, deterministic: bool) -> None:
     elif errors:
         # A few schedules on a few values prove nothing, and must not outvote a proof.
         found.reason = f"these numbers are within the tolerance, but `hcclcheck run` finds {', '.join(errors)}"
+    elif found.checked.status == "inconclusive":
+        found.reason = "these numbers are within the tolerance, but `hcclcheck run` cannot pass the case; it says why"
     else:
         found.status = "passed"

@@ -1,5 +1,6 @@
 """One dump of the analyzer's log as a trace. Lines that are lost or damaged make it incomplete, never wrong."""
 
+import json
 import re
 from array import array
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from hcclcheck.model.task import Op, Stream, Task
 from hcclcheck.model.trace import NotifyKey, Trace
 from hcclcheck.model.wording import Wording
 from hcclcheck.readers.analyzer_950 import name_local_notifies
+from hcclcheck.readers.analyzer_outcome import Outcome
 from hcclcheck.readers.analyzer_ranks import absent_peer, renumber_ranks
 from hcclcheck.readers.analyzer_repeats import Repeats
 from hcclcheck.readers.analyzer_tasks import TaskParser
@@ -33,6 +35,7 @@ _RULE = "-" * 55
 class Dump:
     line: int
     in_test: bool
+    outcome: Outcome
     # The parser uses it up, so that text and tasks are not both held.
     text: DumpText = field(default_factory=DumpText)
     # Nothing shows that its end is there.
@@ -40,6 +43,9 @@ class Dump:
 
 
 def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
+    outcome = dump.outcome
+    if outcome.parameters:
+        given = _stated_parameters(dump, file).overridden_by(given)
     parser = _DumpParser()
     for line, text in dump.text.use_up():
         parser.feed(line, text)
@@ -68,7 +74,7 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
     if streams[0].rank:
         trace.maybe_incomplete = f"the dump starts at rank {streams[0].rank}, so its beginning may be cut off"
         trace.order_complete = False
-    elif dump.open_ended:
+    elif dump.open_ended and not _looks_whole(outcome, streams, parser.hcomm, given.stated_ranks):
         trace.maybe_incomplete = "the test has no closing line, so the log may be cut off; capture all of the output"
     elif (
         not dump.in_test
@@ -79,10 +85,40 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
     # Only the hccl dialect prints an id for a remote notify. It leaves no line for a fence.
     trace.wording = Wording(bare_local_notifies=True, bare_remote_notifies=not parser.hcomm)
     trace.fenced = not parser.hcomm
-    trace.may_hide_reduces = True
+    trace.may_hide_reduces = trace.hides_idle_ranks = True
+    trace.confirmed = outcome.confirms
+    trace.doubts = outcome.doubts_after_dump()
+    # A log that names a read-reduce, or that `gen` wrote, tells the two kinds apart.
+    reducing = parser.tasks.remote_reduces
+    trace.may_misprint_reads = not parser.hcomm and not outcome.parameters and reducing == {Op.WRITE_REDUCE}
     if parser.hcomm:
         trace.ambiguous_notifies = _ambiguous_notifies(streams, parser.tasks.vague)
     return trace
+
+
+def _stated_parameters(dump: Dump, file: str) -> Params:
+    from hcclcheck.readers.params_file import parse_params
+
+    try:
+        return parse_params(json.loads(dump.outcome.parameters))
+    except (ValueError, TypeError, RecursionError) as error:
+        cause = error.message if isinstance(error, InputError) else "they are no JSON object"
+        raise InputError(f"the parameters ahead of this dump cannot be read: {cause}", file, dump.line) from None
+
+
+def _looks_whole(outcome: Outcome, streams: list[Stream], is_hcomm: bool, stated_ranks: int | None) -> bool:
+    """Whether a test with no closing line had printed all of its dump when it died."""
+    # hcomm announces no counts, so only its checker's objection shows that the dump was over.
+    if not outcome.spoke_last or (is_hcomm and not outcome.has_errors):
+        return False
+    last_rank = max(stream.rank for stream in streams)
+    if last_rank + 1 < (stated_ranks or 0) or absent_peer(streams, stated_ranks) is not None:
+        return False
+    # A stream that is lost leaves the post that would start it.
+    tasks = [task for stream in streams if stream.rank == last_rank for task in stream.tasks]
+    local = [task for task in tasks if task.notify and task.peer is None]
+    awaited = {task.notify for task in local if task.op is Op.WAIT}
+    return bool(tasks) and all(task.notify in awaited for task in local)
 
 
 @dataclass(slots=True)

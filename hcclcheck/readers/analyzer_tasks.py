@@ -80,6 +80,7 @@ class TaskParser:
         self.vague: set[tuple[Op, int, str]] = set()
         # The analyzer for Ascend 950 wrote it.
         self.is_950 = False
+        self.remote_reduces: set[Op] = set()
         self._slices: dict[str, Slice] = {}
         self._ranks: dict[str, int] = {}
         # By their text up to the number.
@@ -165,6 +166,8 @@ class TaskParser:
             return None
         reduce, dtype = self._reduction(int(operator), int(dtype)) if reduces else (None, None)
         rank = self._rank(peer) if remote else None
+        if remote and reduces:
+            self.remote_reduces.add(op)
         link = "rdma" if link == "RDMA" else "sdma"
         head = self._heads[text] = _Head(text + _HEAD_END, op, rank, link, reduce, dtype, dst_is_first)
         return head

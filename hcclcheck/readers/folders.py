@@ -51,12 +51,12 @@ def scan_folder(folder: str, outputs: Sequence[str] = ()) -> Folder:
             # Reading a named pipe would wait for ever. A broken link is kept, to be reported.
             if not named_as_trace or (os.path.exists(path) and not os.path.isfile(path)):
                 found.left_out.append(path)
-            elif not _is_own_report(path, outputs):
+            elif not is_own_report(path, outputs):
                 found.traces.append(path)
     return found
 
 
-def _is_own_report(path: str, outputs: Sequence[str]) -> bool:
+def is_own_report(path: str, outputs: Sequence[str] = ()) -> bool:
     try:
         head = Source(path).head(_REPORT_HEAD_CHARS)
     except InputError:

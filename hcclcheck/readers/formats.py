@@ -9,6 +9,8 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.documents.noise import without_terminal_codes
 from hcclcheck.documents.source import Source
 from hcclcheck.model.trace import Case
+from hcclcheck.model.vocabulary import PARAMETERS_MARK
+from hcclcheck.readers.analyzer_outcome import ERROR_MARK
 from hcclcheck.readers.lost import lost_rest
 from hcclcheck.readers.marks import ANALYZER, NATIVE, VM_LOG, OtherFormat, first_mark, has_native_keys
 from hcclcheck.readers.native_head import looks_native
@@ -100,9 +102,10 @@ def _reader_by_scan(source: Source, head: str) -> tuple[str | None, bool]:
             if reader := first_mark(text):
                 source.put_back([*lead_in, (line, block)] if reader == ANALYZER else [(line, block)])
                 break
-            if "]" in text or "rankId is" in text:
-                numbered = enumerate(text.split("\n"), line)
-                lead_in += [(number, it + "\n") for number, it in numbered if _GOOGLETEST_LINE.search(it)]
+            if "]" in text or "rankId is" in text or PARAMETERS_MARK in text:
+                for number, row in enumerate(text.split("\n"), line):
+                    if _GOOGLETEST_LINE.search(row) or (lead_in and _tells_more(row, lead_in[-1][1])):
+                        lead_in.append((number, row + "\n"))
     except InputError:
         # Such a file need have no line ends.
         if _what_it_is(head) is None or head.isspace():
@@ -112,6 +115,11 @@ def _reader_by_scan(source: Source, head: str) -> tuple[str | None, bool]:
         reader = ANALYZER
         source.put_back(lead_in)
     return reader, any(_TEST_START in text for _, text in lead_in)
+
+
+def _tells_more(row: str, last_kept: str) -> bool:
+    """Of a row of errors, the first is enough."""
+    return PARAMETERS_MARK in row or (ERROR_MARK in row and ERROR_MARK not in last_kept)
 
 
 def _what_it_is(head: str) -> str | None:

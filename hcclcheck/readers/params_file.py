@@ -34,9 +34,15 @@ class ParamsFile:
         self._applied: set[int] = set()
         self._hidden_by: dict[int, int] = {}
 
-    def params_of(self, name: str) -> Params:
+    def has(self, name: str) -> bool:
+        return bool(self._matching(name))
+
+    def _matching(self, name: str) -> list[int]:
         named = {at for key in (name, without_number(name)) for at in self._named.get(key, ())}
-        matching = sorted(named.union(at for at in self._wild if glob_matches(self._entries[at].pattern, name)))
+        return sorted(named.union(at for at in self._wild if glob_matches(self._entries[at].pattern, name)))
+
+    def params_of(self, name: str) -> Params:
+        matching = self._matching(name)
         if not matching:
             return Params()
         first, *hidden = matching
@@ -45,7 +51,7 @@ class ParamsFile:
         return self._entries[first].params
 
     def warnings(self) -> Iterator[InputWarning]:
-        """Once `params_of` has been asked for every case of the input."""
+        """About the patterns that gave no case its parameters. Call it after `params_of` for the last case."""
         if not self._entries:
             yield InputWarning(f"it gives no parameters; {_SHAPE}", self._path)
         for at, entry in enumerate(self._entries):
@@ -65,11 +71,13 @@ class ParamsFile:
 def read_params_file(path: str) -> list[Entry]:
     """In the file's order."""
     try:
-        text = read_text(Source(path))
-        found = [entry for part in documents(text, path) for entry in _entries(parse_document(part), part.line)]
+        return entries_in(read_text(Source(path)), path)
     except InputError as error:
         raise error.at(path) from None
-    return found
+
+
+def entries_in(text: str, path: str) -> list[Entry]:
+    return [entry for part in documents(text, path) for entry in _entries(parse_document(part), part.line)]
 
 
 def parse_params(mapping: Mapping[str, object]) -> Params:
@@ -82,18 +90,20 @@ def _entries(node: object, line: int) -> list[Entry]:
         return []
     if not isinstance(node, Map):
         raise InputError(_SHAPE, line=line)
-    if not _has_sections(node):
+    if not has_sections(node):
         return [Entry(pattern, _params(node, pattern), node.line_of(pattern)) for pattern in node]
     if stray := next((key for key in node if key not in ("defaults", "cases")), None):
         raise InputError(f"'{stray[:80]}' stands beside `cases`; move it under that key", line=node.line_of(stray))
     defaults, cases = _params(node, "defaults") if "defaults" in node else Params(), node["cases"]
-    return [Entry(it, defaults.overridden_by(_params(cases, it)), cases.line_of(it)) for it in cases]
+    return [Entry(name, defaults.overridden_by(_params(cases, name)), cases.line_of(name)) for name in cases]
 
 
-def _has_sections(node: Map) -> bool:
+def has_sections(node: Mapping[str, object]) -> bool:
     """`cases` may also be the name of a case. Its keys are then parameters, of which only `buffers` is a mapping."""
     cases = node.get("cases")
-    return isinstance(cases, Map) and any(isinstance(it, Map) for key, it in cases.items() if key.lower() != "buffers")
+    if not isinstance(cases, dict):
+        return False
+    return any(isinstance(value, dict) for key, value in cases.items() if key.lower() != "buffers")
 
 
 def _params(node: Map, pattern: str) -> Params:

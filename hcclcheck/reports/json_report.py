@@ -45,6 +45,7 @@ def case_object(result: Result) -> dict[str, Any]:
         "assumed": result.assumed or None,
         "reason": result.reason or None,
         **({"gone": list(result.gone)} if result.gone else {}),
+        **({"hidden": list(result.hidden)} if result.diagnostics else {}),
         "diagnostics": [_diagnostic_object(diagnostic) for diagnostic in result.diagnostics],
     }
 
@@ -86,8 +87,13 @@ def _diagnostic_object(diagnostic: Diagnostic) -> dict[str, Any]:
         "edits": list(diagnostic.edits),
         "cause": diagnostic.cause and task_object(diagnostic.cause),
         "known": diagnostic.known,
-        "fingerprints": list(diagnostic.fingerprints),
+        "fingerprints": _fingerprints(diagnostic),
         "effect_of": diagnostic.effect_of,
         "diff": [[{"sign": sign, **task_object(task)} for sign, task in hunk] for hunk in diagnostic.diff],
         **stack_key(diagnostic.stack),
     }
+
+
+def _fingerprints(diagnostic: Diagnostic) -> list[str]:
+    listed = list(diagnostic.fingerprints)
+    return [*listed, f"of {len(listed) + diagnostic.unlisted}"] if diagnostic.unlisted else listed

@@ -11,7 +11,6 @@ from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.result import Result
 from hcclcheck.reports import text
 from hcclcheck.reports.exits import INTERRUPTED, exit_code
-from hcclcheck.reports.files import check_report_file
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.writers.atomic import atomic_text_file
 
@@ -34,7 +33,7 @@ class ReportSettings:
 class Reporter:
     """Prints each result as it comes, and the summary and the chosen format at the end."""
 
-    def __init__(self, settings: ReportSettings, inputs: Sequence[str] = (), remarks: Remarks | None = None) -> None:
+    def __init__(self, settings: ReportSettings, remarks: Remarks | None = None) -> None:
         self.settings = settings
         self.remarks = remarks or Remarks(show=lambda warning: text.write_warning(self._stderr, warning))
         self.results: list[Result] = []
@@ -45,8 +44,6 @@ class Reporter:
         # None when standard output belongs to another format.
         self.terminal = Terminal(settings.color) if settings.format == "text" else None
         self._stderr = Terminal(settings.color, sys.stderr)
-        for file in settings.files:
-            check_report_file(file.path, inputs)
 
     def add(self, outcome: Result | InputError, show: bool = True) -> None:
         """Without `show`, a result is only counted, and written to formats other than text."""

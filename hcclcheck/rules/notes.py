@@ -17,7 +17,15 @@ class Incomplete(Finding):
     reason: str  # as the trace states it
     stack: Stack
     # Where tasks only may be missing: a fault that the trace has if none is.
-    if_whole: Finding | None
+    if_whole: Finding | None = None
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Unconfirmed(Finding):
+    """The call is right for parameters that are only guesses."""
+
+    call: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +49,7 @@ def without_curable(facts: Facts, findings: list[Finding], ignored: frozenset[st
         reason=(cut.params.incomplete if cut else doubt) or "",
         stack=cut.incomplete_at if cut else (),
         if_whole=if_whole,
+        notes=next((doubt.notes for trace in facts.calls for doubt in trace.doubts), ()),
     )
     return [*(finding for finding in findings if not finding.curable), note]
 
@@ -71,3 +80,16 @@ def unknown_results(facts: Facts, withheld: Sequence[str]) -> list[Finding]:
     if not withheld and (unknown is None or unknown.params.incomplete is not None):
         return []
     return [UnknownResult(code="unknown-collective", ranks=(), tasks=(), collective=unknown, withheld=withheld)]
+
+
+def reasons_not_to_pass(facts: Facts, findings: Sequence[Finding]) -> list[Finding]:
+    """The notes that are due if the tasks have no error, but for those whose code the findings have already."""
+    notes: list[Finding] = [
+        Incomplete(code="incomplete-trace", ranks=(), tasks=(), reason=doubt.reason, stack=(), notes=doubt.notes)
+        for doubt in dict.fromkeys(doubt for trace in facts.calls for doubt in trace.doubts)
+    ]
+    guessed = next((call for call, trace in enumerate(facts.calls) if trace.unconfirmed), None)
+    codes = {finding.code for finding in findings}
+    if guessed is not None and "incomplete-trace" not in codes:
+        notes.append(Unconfirmed(code="unknown-collective", ranks=(), tasks=(), call=guessed))
+    return [note for note in notes if note.code not in codes]

@@ -9,7 +9,7 @@ from hcclcheck.rules.codes import INCIDENT_CODES, NOTE_CODES
 from hcclcheck.rules.device_limits import passed_limits
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.incidents import incidents
-from hcclcheck.rules.notes import unknown_results, without_curable, without_guessed
+from hcclcheck.rules.notes import reasons_not_to_pass, unknown_results, without_curable, without_guessed
 from hcclcheck.rules.options import Options
 from hcclcheck.rules.table import apply_rules
 
@@ -31,22 +31,32 @@ class Verdict(NamedTuple):
     @property
     def is_partial(self) -> bool:
         """Whether some faults could not have been seen."""
-        return bool(self.ignored) or any(it.code in (*_UNJUDGED, *INCIDENT_CODES) for it in self.findings)
+        return bool(self.ignored) or any(finding.code in (*_UNJUDGED, *INCIDENT_CODES) for finding in self.findings)
 
 
 def judge(facts: Facts, options: Options, withheld: Sequence[str] = ()) -> Verdict:
     """`withheld` names parameters that are unknown because inference is off."""
-    ignored = options.ignored_in(facts.calls)
     findings = incidents(facts)
-    unjudged = _UNJUDGED | {finding.code for finding in findings}
     if not findings:
         certain = without_guessed(facts, apply_rules(facts, options))
         certain += passed_limits(facts, options.limits) if options.limits else ()
-        findings = without_curable(facts, certain, ignored) + unknown_results(facts, withheld)
+        findings = without_curable(facts, certain, options.ignored_in(facts.calls)) + unknown_results(facts, withheld)
+    verdict = _weighed(facts, options, findings)
+    if verdict.status != "failed" and (notes := reasons_not_to_pass(facts, findings)):
+        return _weighed(facts, options, findings + notes)
+    return verdict
+
+
+def _weighed(facts: Facts, options: Options, findings: list[Finding]) -> Verdict:
+    """The verdict, once what the user ignores, allows and expects is taken into account."""
+    ignored = options.ignored_in(facts.calls)
+    unjudged = _UNJUDGED | {finding.code for finding in findings if finding.code in INCIDENT_CODES}
     hidden = frozenset(finding.code for finding in findings) & ignored & unjudged
     findings = [finding for finding in findings if finding.code not in ignored]
     if len(facts.calls) > 1 and any(trace.params.allow for trace in facts.calls):
-        findings = [it for it in findings if it.code in unjudged or not _allowed_in_its_calls(facts, it)]
+        findings = [
+            finding for finding in findings if finding.code in unjudged or not _allowed_in_its_calls(facts, finding)
+        ]
     verdict = _verdict(facts, options, findings, hidden)
     expected = {code for trace in facts.calls for code in trace.params.expect or ()} - verdict.misplaced
     return verdict._replace(unexpected=frozenset(finding.code for finding in findings) - expected)
@@ -81,4 +91,5 @@ def _verdict(facts: Facts, options: Options, findings: list[Finding], hidden: fr
         return Verdict(findings, "passed")
     if any(finding.code == "deadlock" for finding in findings):
         return Verdict(findings, "inconclusive", others_unjudged=True)
-    return Verdict(findings, "inconclusive" if any(it.severity == "note" for it in findings) else "passed")
+    has_note = any(finding.severity == "note" for finding in findings)
+    return Verdict(findings, "inconclusive" if has_note else "passed")

@@ -1,5 +1,6 @@
 """Traces as the algorithm analyzer of the hccl repository prints them, inside googletest's RUN and OK lines."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import TextIO
@@ -7,7 +8,10 @@ from typing import TextIO
 from hcclcheck.base.errors import InputError
 from hcclcheck.model.task import CCL, INPUT, OUTPUT, READS, REDUCES, Op, Slice, Stream, Task
 from hcclcheck.model.trace import NotifyKey, Trace, notify_key
+from hcclcheck.model.vocabulary import PARAMETERS_MARK
+from hcclcheck.writers.params_file import params_to_save
 
+_MOST_LINE_CHARS = 100_000
 _IDS_PER_RANK = 8192
 _KINDS = {
     Op.COPY: "LocalCopy", Op.REDUCE: "LocalReduce", Op.READ: "Read", Op.READ_REDUCE: "ReadReduce",
@@ -21,7 +25,7 @@ _OPERATOR_CODES = {"sum": 0, "prod": 1, "max": 2, "min": 3}
 
 
 def write_analyzer_log(traces: Iterable[Trace], file: TextIO, comments: Iterable[str] = ()) -> None:
-    """Raises InputError, before it writes any of a trace, if the dialect cannot hold it. No parameter is kept."""
+    """Raises InputError, before it writes any of a trace, if the dialect cannot hold it."""
     heading = "".join(f"# {_one_line(comment)}\n" for comment in comments)
     for trace in traces:
         _refuse_what_it_cannot_hold(trace)
@@ -31,6 +35,9 @@ def write_analyzer_log(traces: Iterable[Trace], file: TextIO, comments: Iterable
             by_rank[stream.rank][stream.id] = stream.tasks
         file.write(f"{heading}[ RUN      ] {name}\n")
         heading = ""
+        stated = json.dumps(params_to_save(trace), separators=(",", ":"))
+        for start in range(0, len(stated), _MOST_LINE_CHARS):
+            file.write(f"{PARAMETERS_MARK}{stated[start : start + _MOST_LINE_CHARS]}\n")
         for rank in range(trace.ranks):
             file.write(f"{'=' * 55}\nrankId is : {rank} \n")
             # An idle rank gets an empty stream, as readers number only the ranks that are printed.

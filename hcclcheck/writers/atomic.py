@@ -4,7 +4,7 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, TextIO
 
@@ -13,26 +13,11 @@ from hcclcheck.base.errors import InputError
 _MOST_HELD_BYTES = 32 << 20
 
 
-def refuse_overwriting(path: str, inputs: Iterable[str]) -> None:
-    """Raise InputError if `path` is one of the command's own inputs, under any name. `-` is standard input."""
-    if path == "-":
-        return
-    # An algorithm's imports and a log's graphs are inputs too, though nobody names them.
-    if path.lower().removesuffix(".gz").endswith((".py", ".dot")):
-        raise InputError("no command writes Python or DOT files; name another file to write", path)
-    for source in inputs:
-        with suppress(OSError):
-            target = os.stat(path)
-            same = os.path.samestat(target, os.fstat(0) if source == "-" else os.stat(source))
-            if same and stat.S_ISREG(target.st_mode):
-                raise InputError("this is an input of the command; name another file to write", path)
-
-
 @contextmanager
-def whole_output(path: str, inputs: Iterable[str] = ()) -> Iterator[TextIO]:
+def whole_output(path: str) -> Iterator[TextIO]:
     """As `atomic_text_file`, but `-` is standard output, which also gets all of the text or none."""
     if path != "-":
-        with atomic_text_file(path, inputs) as file:
+        with atomic_text_file(path) as file:
             yield file
         return
     import shutil
@@ -52,12 +37,11 @@ def whole_output(path: str, inputs: Iterable[str] = ()) -> Iterator[TextIO]:
 
 
 @contextmanager
-def atomic_text_file(path: str, inputs: Iterable[str] = ()) -> Iterator[TextIO]:
+def atomic_text_file(path: str) -> Iterator[TextIO]:
     """A UTF-8 file that takes the place of `path` only if the block ends without an exception.
 
     It is compressed if its name ends in `.gz`.
     """
-    refuse_overwriting(path, inputs)
     with _write_errors(path), _replacing(path) as raw, _text_over(raw, path.lower().endswith(".gz")) as file:
         yield file
 

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from hcclcheck import InputError, build_trace, check, load
-from hcclcheck.diagnose import known
+from hcclcheck.cases import checking
 from hcclcheck.generate.catalog import algorithms
 from hcclcheck.generate.faults import mutants
 from hcclcheck.testing import assert_correct
@@ -44,7 +44,7 @@ def without_copies_to_output(*ranks):
 
 @pytest.mark.parametrize("most", [2000, 1])
 def test_a_new_fault_of_the_same_code_fails_and_is_the_one_shown(against, monkeypatch, most):
-    monkeypatch.setattr(known, "MAX_FINGERPRINTS", most)
+    monkeypatch.setattr(checking, "MAX_FINGERPRINTS", most)
     assert against(without_copies_to_output(0), without_copies_to_output(0)).exit_code == 0
     (case,) = cases_of(against(without_copies_to_output(0), without_copies_to_output(0, 2), "--format", "json"))
     assert case["status"] == "failed"
@@ -56,12 +56,13 @@ def test_a_fault_that_is_gone_is_named(against):
     assert (outcome.exit_code, "[   GONE   ] AllGather.ring_3: missing-data" in outcome.stdout) == (0, True)
 
 
-def test_a_report_of_the_first_release_serves_as_a_baseline(hccl, tmp_path):
+def test_a_report_with_no_fingerprints_is_no_baseline(hccl, tmp_path):
     report = json.loads(hccl("run", LOG, "--format", "json").stdout)
     for found in (it for case in report["cases"] for it in case["diagnostics"]):
         del found["fingerprints"]
     (tmp_path / "old.json").write_text(json.dumps(report))
-    assert hccl("run", LOG, "--baseline", tmp_path / "old.json").exit_code == 0
+    outcome = hccl("run", LOG, "--baseline", tmp_path / "old.json")
+    assert (outcome.exit_code, "write it again" in outcome.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"version": 1, "cases": [3]}', '{"version": 2}', "[" * 100_000])

@@ -99,9 +99,3 @@ def test_a_traceback_has_no_frame_of_our_plumbing(hccl, tmp_path):
     told = hccl("gen", "allreduce", "--ranks", 2, "--algorithm", f"{tmp_path}/wrong.py:wrong").stderr
     assert "wrong.py" in told
     assert "functools" not in told
-
-
-def test_a_generated_log_names_its_counts(hccl):
-    assert (
-        '{"*": {"counts": [3, 0, 7]}}' in hccl("gen", "allgatherv", "--counts", "3,0,7", "--format", "hccl-log").stdout
-    )

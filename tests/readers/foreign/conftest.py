@@ -1,6 +1,6 @@
 import pytest
 
-from hcclcheck import api
+from hcclcheck.cases import api
 
 
 @pytest.fixture

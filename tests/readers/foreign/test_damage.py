@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hcclcheck import api
 from hcclcheck.base.errors import InputError
+from hcclcheck.cases import api
 from tests.readers.foreign.samples import SAMPLES
 from tests.readers.foreign.vm_files import GRAPH_NAME, ccu_kernel, through_ms
 

@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from hcclcheck import api
 from hcclcheck.base.errors import InputError
+from hcclcheck.cases import api
 from tests.readers.foreign.verdicts import INCOMPLETE, PASSED, failed, said, verdict
 from tests.readers.foreign.vm_files import (
     GRAPH_NAME,

@@ -8,6 +8,7 @@ from hcclcheck.model.task import Op, Slice
 from tests.readers.logs.dialects import RING_FLAGS, hcomm_allreduce, hcomm_log, ring_log, signal
 from tests.support import cases_of, log_text, verdict, without_tasks
 
+UNCONFIRMED = ("inconclusive", {"unknown-collective"})
 PASSED = ("passed", set())
 CUT = ("inconclusive", {"incomplete-trace"})
 
@@ -87,14 +88,14 @@ def test_with_no_run_line_a_case_has_the_name_of_its_file(hccl, tmp_path):
     path = tmp_path / "night.log.gz"
     path.write_bytes(gzip.compress("".join(ring_log().splitlines(True)[1:-1]).encode()))
     (case,) = cases_of(hccl("run", path, "--format", "json"))
-    assert (case["name"], case["collective"], verdict(case)) == ("night", "allreduce", PASSED)
+    assert (case["name"], case["collective"], verdict(case)) == ("night", "allreduce", UNCONFIRMED)
 
 
 def test_a_task_that_an_error_line_quotes_is_no_task(checked):
     lines = hcomm_allreduce().splitlines(keepends=True)
     quote = "[ERROR] conflict at node [rankId:1, queueId:0, index:7] " + lines[5].partition("] ")[2]
     (case,) = checked("".join([*lines[:-1], quote, lines[-1]]))
-    assert (case["tasks"], verdict(case)) == (14, PASSED)
+    assert (case["tasks"], verdict(case)) == (14, UNCONFIRMED)
 
 
 @pytest.mark.parametrize("kernel", ["AivTaskStub[blockNum=2]", "[CCU GRAPH]: 40 instructions"])

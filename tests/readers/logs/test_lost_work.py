@@ -39,9 +39,10 @@ def test_a_test_that_failed_or_died_before_its_dump_is_inconclusive(statuses, cl
     assert statuses(text) == {"A.first": "inconclusive", "A.last": "inconclusive"}
 
 
-def test_other_tests_with_no_dump_and_the_closing_list_are_no_cases(statuses):
+def test_other_tests_with_no_dump_and_the_closing_list_are_no_cases(checked):
     text = without_dump("A.a", "       OK ") + without_dump("A.b", "  SKIPPED ") + ring_log()
-    assert statuses(text + "[  FAILED  ] 1 test, listed below:\n[  FAILED  ] A.c\n") == {}
+    text += without_dump("A.c", "  FAILED  ") + "[  FAILED  ] 1 test, listed below:\n[  FAILED  ] A.c\n"
+    assert [case["name"] for case in checked(text)] == ["AllReduce.ring_3", "A.c"]
 
 
 def test_each_run_that_starts_too_few_tests_has_a_lost_rest(statuses):
@@ -86,14 +87,12 @@ LAST_TESTS = {
 
 
 @pytest.mark.parametrize("dialect", LAST_TESTS)
-def test_a_log_cut_at_any_byte_passes_only_with_all_its_tasks(tmp_path, dialect):
+def test_a_log_cut_at_any_byte_passes_only_with_its_closing_line(tmp_path, dialect):
     text, path = several_tests(LAST_TESTS[dialect]), tmp_path / "cut.log"
-    closing = text.rindex("[       OK ]")
-    last_task_end = text.rindex("]", 0, closing) + 1
+    closed = text.rindex("[       OK ]") + len("[       OK ]")
     for size in range(len(text) + 1):
         path.write_text(text[:size])
-        if size < last_task_end or size >= closing:
-            assert passes(path) == (size >= closing), text[:size][-200:]
+        assert passes(path) == (size >= closed), text[:size][-200:]
 
 
 def test_a_gzipped_log_cut_at_any_byte_never_passes(tmp_path):

@@ -1,0 +1,1 @@
+"""Tells the faults that a baseline has from new ones."""

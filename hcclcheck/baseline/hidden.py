@@ -1,0 +1,124 @@
+"""A fault keeps a part of the result from being judged. A report notes that part, so that a change in it shows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+from hcclcheck.baseline.fingerprints import digest_of_all, fingerprint, fingerprint_of_moves
+from hcclcheck.engine import Facts, Touch, analyse
+from hcclcheck.model.baseline import MAX_FINGERPRINTS, KnownCase
+from hcclcheck.model.trace import EdgeFromBefore
+from hcclcheck.rules.codes import DATA_CODES
+from hcclcheck.rules.data import WrongResult, wrong_results
+from hcclcheck.rules.findings import Finding
+from hcclcheck.rules.hiding import without_corrupted_data
+from hcclcheck.rules.notes import Incomplete, reasons_not_to_pass
+from hcclcheck.rules.options import Options
+from hcclcheck.rules.races import Race, races
+from hcclcheck.rules.verdict import Verdict
+
+# With at most so many races, every order of their tasks is tried.
+_MOST_RACES = 4
+_CHANGED = Incomplete(
+    code="incomplete-trace",
+    ranks=(),
+    tasks=(),
+    reason="a known fault keeps a part of the result from being judged, and that part has changed since the baseline",
+    stack=(),
+    notes=("fix the known fault; or, if the change is meant, renew the baseline",),
+)
+
+# The tasks of a race, in the order in which they are to run.
+_Pair = tuple[int, int]
+
+
+class Hidden(NamedTuple):
+    """What would be reported if the faults of a case hid nothing, by fingerprint."""
+
+    notes: Mapping[str, Finding]
+    # As one schedule leaves the result. Most of these only follow from the faults.
+    wrong: Mapping[str, WrongResult]
+    # Only races keep data from being judged.
+    by_races_alone: bool = False
+
+    @property
+    def fingerprints(self) -> tuple[str, ...]:
+        wrong = sorted(self.wrong) if len(self.wrong) <= MAX_FINGERPRINTS else [digest_of_all(self.wrong)]
+        return (*self.notes, *wrong)
+
+
+def hidden_by(facts: Facts, options: Options, verdict: Verdict) -> Hidden:
+    if verdict.status == "passed":
+        return Hidden({}, {})
+    notes = {fingerprint(facts, note): note for note in reasons_not_to_pass(facts, verdict.findings)}
+    if verdict.is_partial:
+        return Hidden({**notes, fingerprint_of_moves(facts): _CHANGED}, {})
+    ignored = options.ignored_in(facts.calls)
+    reported = {fingerprint(facts, finding) for finding in verdict.findings if isinstance(finding, WrongResult)}
+    wrong = {
+        mark: finding
+        for finding in _wrong_in_one_schedule(facts)
+        if finding.code not in ignored and (mark := fingerprint(facts, finding)) not in reported
+    }
+    errors = {finding.code for finding in verdict.findings if finding.severity == "error"}
+    return Hidden(notes, wrong, by_races_alone=errors <= {"race", "notify-reuse", "outside-call", *DATA_CODES})
+
+
+def newly_hidden(facts: Facts, hidden: Hidden, case: KnownCase, faults_are_gone: bool) -> list[Finding]:
+    """The findings to report for what the known faults hide now, and did not hide in the baseline."""
+    listed = case.hidden or set()
+    # A report without that list tells only whether the number of tasks has changed.
+    looks_the_same = case.hidden is None and sum(trace.task_count for trace in facts.calls) in case.task_counts
+    notes = [] if looks_the_same else [note for mark, note in hidden.notes.items() if mark not in listed]
+    if listed.issuperset(hidden.fingerprints[len(hidden.notes) :]):
+        return notes
+    wrong = [finding for mark, finding in hidden.wrong.items() if mark not in listed]
+    racing = [race for race in races(facts) if race.code == "race"]
+    for pairs in _orders(racing):
+        if wrong:
+            wrong = _still_wrong(facts, pairs, wrong)
+    all_tried = hidden.by_races_alone and len(racing) <= _MOST_RACES and not any(race.crowd for race in racing)
+    if wrong and (all_tried or (case.hidden is not None and not faults_are_gone)):
+        return list(wrong)
+    return [*notes, _CHANGED] if wrong and not looks_the_same else notes
+
+
+def _wrong_in_one_schedule(facts: Facts) -> Iterator[WrongResult]:
+    as_it_runs = without_corrupted_data(facts, [], frozenset({"reduce-undefined", "misaligned"}), trees=False)
+    return (finding for finding in wrong_results(as_it_runs) if isinstance(finding, WrongResult))
+
+
+def _orders(racing: Sequence[Race]) -> Iterator[Sequence[_Pair]]:
+    """Every way to order a few races. For more: all writers first, and all readers first."""
+    pairs = [(race.first.task, race.second.task) for race in racing]
+    if len(racing) <= _MOST_RACES:
+        yield from product(*((pair, (pair[1], pair[0])) for pair in pairs))
+        return
+    for reads_first in (False, True):
+        yield [
+            pair if (race.first.touch is Touch.READ) == reads_first else (pair[1], pair[0])
+            for race, pair in zip(racing, pairs, strict=True)
+        ]
+
+
+def _still_wrong(facts: Facts, pairs: Sequence[_Pair], wrong: list[WrongResult]) -> list[WrongResult]:
+    """Those findings whose bytes are also wrong if the racing tasks run in this order."""
+    graph = facts.graph
+    calls = [replace(trace, edges_from_before=[*trace.edges_from_before]) for trace in facts.calls]
+    for earlier, later in pairs:
+        call = calls[graph.call_of(later)]
+        calls_back = graph.call_of(later) - graph.call_of(earlier)
+        call.edges_from_before.append(EdgeFromBefore(calls_back, graph.task_id(earlier), graph.task_id(later)))
+    ordered = analyse(*calls)
+    if not ordered.schedule.finished:
+        return wrong
+    ranges: dict[tuple[int, int], list[tuple[int, int]]] = {}
+    for other in (finding.wrong for finding in _wrong_in_one_schedule(ordered)):
+        ranges.setdefault((other.call, other.rank), []).append((other.start, other.end))
+
+    def is_wrong_there(finding: WrongResult) -> bool:
+        here = finding.wrong
+        return any(start < here.end and here.start < end for start, end in ranges.get((here.call, here.rank), ()))
+
+    return list(filter(is_wrong_there, wrong))

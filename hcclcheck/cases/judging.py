@@ -1,0 +1,65 @@
+"""Settles which reading of some calls is judged, and judges it. No words are made here but for other readings."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import MAX_REPEAT, check_limit
+from hcclcheck.engine import Facts, analyse
+from hcclcheck.inference.complete import complete, exact_collective, without_inferred
+from hcclcheck.inference.readings import with_reads_for_writes
+from hcclcheck.model.trace import Trace
+from hcclcheck.rules.options import Options
+from hcclcheck.rules.verdict import Verdict, judge
+
+
+class Judged(NamedTuple):
+    traces: Sequence[Trace]
+    facts: Facts
+    verdict: Verdict
+
+
+def judge_calls(traces: Sequence[Trace], options: Options) -> Judged:
+    """A log that fails as it is printed, and not as it may be meant, is judged as it may be meant."""
+    printed = _judged(traces, options)
+    if printed.verdict.status != "failed" or any(trace.params.expect for trace in traces):
+        return printed
+    for reading in with_reads_for_writes(traces):
+        with suppress(InputError):
+            meant = _judged(list(map(complete, reading)), options)
+            if meant.verdict.status != "failed":
+                return meant
+    return printed
+
+
+def other_meanings(trace: Trace, options: Options, has_wrong_result: bool) -> Iterator[str]:
+    """Notes for a failing trace whose fault may be in what it is said to be, and not in its tasks."""
+    if trace.other_reading:
+        read, text = trace.other_reading
+        with suppress(InputError):
+            if _judged([complete(read())], replace(options, repeat=1)).verdict.status != "failed":
+                yield text
+    is_only_labelled = trace.chunk_size or "collective" in trace.inferred
+    if is_only_labelled and has_wrong_result:
+        name = exact_collective(trace)
+        if name not in (None, trace.params.collective):
+            yield f"the result is exactly that of {name}; if that is meant, give --collective {name}"
+
+
+def _judged(traces: Sequence[Trace], options: Options) -> Judged:
+    withheld: Sequence[str] = ()
+    if not options.infer:
+        withheld = tuple(dict.fromkeys(key for trace in traces for key in trace.inferred))
+        traces = [without_inferred(trace) if trace.inferred else trace for trace in traces]
+    facts = analyse(*_calls(traces, options))
+    return Judged(traces, facts, judge(facts, options, withheld))
+
+
+def _calls(traces: Sequence[Trace], options: Options) -> list[Trace]:
+    check_limit("repeat", options.repeat, MAX_REPEAT)
+    isolated = next((trace for trace in traces if trace.isolated), None)
+    if isolated and len(traces) > 1:
+        raise InputError(f"{isolated.name}: its run time keeps calls apart, so check it on its own", isolated.file)
+    return list(traces) * (1 if isolated else options.repeat)
