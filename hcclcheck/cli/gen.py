@@ -142,7 +142,7 @@ def command(
 
 def _only_collective(algorithm: "Prepared | None") -> str:
     from hcclcheck.generate.catalog import operator_of
-    from hcclcheck.record.entries import served_collectives
+    from hcclcheck.record.recording import served_collectives
 
     operator = operator_of(algorithm)
     if operator is None:

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from hcclcheck.generate.catalog import Prepared
 
 _SOC = values.Parsed(
-    "name", lambda text: parse_choice("soc", text, SOCS, {it[6:].replace("_", "").lower(): it for it in SOCS})
+    "name", lambda text: parse_choice("soc", text, SOCS, {soc[6:].replace("_", "").lower(): soc for soc in SOCS})
 )
-_DIES = values.Parsed("layout", lambda text: parse_choice("layout of dies", text, DIE_LAYOUTS, {"contest": "mixed"}))
+_DIES = values.Parsed("layout", lambda text: parse_choice("layout of dies", text, DIE_LAYOUTS))
 _DEFAULTS = Settings()
 
 
@@ -53,7 +53,10 @@ def prepare_all(algorithms: Sequence[str], settings: Settings) -> "list[Prepared
     from hcclcheck.generate import catalog
 
     with ProgressBar(label="building") as progress:
-        prepared = [catalog.prepare(it, settings, lambda step: progress.update(step, advance=1)) for it in algorithms]
+        prepared = [
+            catalog.prepare(algorithm, settings, lambda step: progress.update(step, advance=1))
+            for algorithm in algorithms
+        ]
     if settings != _DEFAULTS and not any(map(catalog.operator_of, prepared)):
         raise click.UsageError("-D, -I, --entry, --soc and --dies are for the folder of a C++ operator")
     return prepared

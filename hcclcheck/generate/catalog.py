@@ -30,7 +30,7 @@ from hcclcheck.model.vocabulary import COLLECTIVES
 from hcclcheck.record.settings import Settings
 
 if TYPE_CHECKING:
-    from hcclcheck.record.building import Operator
+    from hcclcheck.record.recording import Operator
 
 # A built-in's name, `file.py:function` or a function.
 InPython = str | Algorithm
@@ -80,7 +80,7 @@ def label(collective: str, algorithm: "Prepared | None", options: Sequence[Optio
     """The algorithm's part of a case's name. Raises InputError if it does not serve the collective."""
     if algorithm is None or isinstance(algorithm, str) or callable(algorithm):
         return choose(collective, algorithm, options).name
-    from hcclcheck.record.entries import entry_symbols
+    from hcclcheck.record.recording import entry_symbols
 
     entry_symbols(algorithm, collective)
     return re.sub(r"\W", "_", algorithm.name)

@@ -14,7 +14,7 @@ from hcclcheck.model.trace import Trace
 from hcclcheck.record.settings import CCL_SIZE, Settings
 
 if TYPE_CHECKING:
-    from hcclcheck.record.building import Operator
+    from hcclcheck.record.recording import Operator
 
 _CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".h", ".hpp")
 
@@ -33,7 +33,7 @@ def names_a_folder(algorithm: object, is_built_in: Callable[[str], bool]) -> Typ
 
 def built(folder: str | os.PathLike[str], settings: Settings, progress: Callable[[str], None]) -> "Operator":
     # Imported late, so that other algorithms do not pay for it.
-    from hcclcheck.record.building import build_operator
+    from hcclcheck.record.recording import build_operator
 
     return build_operator(os.fspath(folder), settings, progress)
 

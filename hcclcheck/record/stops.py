@@ -19,7 +19,7 @@ class Stop(Exception):
         if incident.code != INCOMPLETE:
             return replace(empty, incidents=(incident,))
         # A file keeps only the reason, so that names the line too.
-        reason = incident.message + "".join(f" ({it.file}:{it.line})" for it in incident.stack[:1])
+        reason = incident.message + "".join(f" ({frame.file}:{frame.line})" for frame in incident.stack[:1])
         return replace(empty, params=replace(empty.params, incomplete=reason), incomplete_at=incident.stack)
 
 

@@ -91,7 +91,7 @@ def subjects(algorithms: Sequence[Prepared], collectives: Sequence[str]) -> list
 
 def _served_by(algorithm: Prepared) -> list[str]:
     if operator := catalog.operator_of(algorithm):
-        from hcclcheck.record.entries import served_collectives
+        from hcclcheck.record.recording import served_collectives
 
         return served_collectives(operator)
     if not isinstance(algorithm, str) or names_a_file(algorithm):

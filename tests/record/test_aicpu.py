@@ -8,7 +8,7 @@ import time
 import pytest
 
 from hcclcheck import InputError, Unsupported, build_trace, check
-from hcclcheck.record import recording
+from hcclcheck.record.run import process as running
 from tests.record.conftest import OPERATORS
 from tests.support import COMMAND, verdict
 
@@ -149,10 +149,8 @@ FAULTS = {
 
 @pytest.fixture
 def low_limits(monkeypatch):
-    monkeypatch.setattr(recording, "_timed_out", set())
-    monkeypatch.setattr(
-        recording, "LIMITS", recording.LIMITS._replace(cpu_seconds=1, records=1000, output_bytes=1 << 20)
-    )
+    monkeypatch.setattr(running, "_timed_out", set())
+    monkeypatch.setattr(running, "LIMITS", running.LIMITS._replace(cpu_seconds=1, records=1000, output_bytes=1 << 20))
 
 
 @pytest.mark.parametrize("scene", FAULTS)
@@ -178,8 +176,8 @@ def test_a_fault_with_no_line(recorded, scene, code, words):
 
 
 def test_a_rank_that_waits_for_ever_is_stopped(recorded, monkeypatch):
-    monkeypatch.setattr(recording, "_timed_out", set())
-    monkeypatch.setattr(recording, "LIMITS", recording.LIMITS._replace(wall_seconds=1))
+    monkeypatch.setattr(running, "_timed_out", set())
+    monkeypatch.setattr(running, "LIMITS", running.LIMITS._replace(wall_seconds=1))
     assert "waits for something that never comes" in check(recorded("sleeps")).diagnostics[0].message
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from hcclcheck import check
-from hcclcheck.record.ccu import launch
+from hcclcheck.record.engines.ccu import launch
 
 RENAMING = ("copy construction", "move construction", "move assignment")
 

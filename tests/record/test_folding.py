@@ -10,7 +10,7 @@ import pytest
 from hcclcheck import check
 from hcclcheck.generate.operators import with_operator_defaults
 from hcclcheck.model.params import Params
-from hcclcheck.record.ccu import groups
+from hcclcheck.record.engines.ccu import groups
 from hcclcheck.record.recording import record_calls
 from hcclcheck.rules.codes import DATA_CODES
 

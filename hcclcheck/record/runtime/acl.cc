@@ -39,7 +39,7 @@ void NeedHostMemory(const char *call, const void *address) {
 }
 
 aclError EventOnStream(const char *call, const char *kind, aclrtEvent event, aclrtStream stream) {
-    Record(kind).Add("thread", ThreadOfStream(call, stream).id).Add("id", events.Need(call, event)).Send();
+    Record(kind).Add("thread", ThreadOfStream(call, stream).id).Add("event", events.Need(call, event)).Send();
     return ACL_SUCCESS;
 }
 
@@ -54,7 +54,7 @@ void hcclcheck::RecordAclNotify(const char *call, bool posts, const Thread &thre
     if (!notifies.Has(id)) {
         Unsupported(Format("calls %s on a notify that it did not create, whose other side is not known", call));
     }
-    Record(posts ? "post" : "wait").Add("thread", thread.id).Add("index", id - notifies.first).Send();
+    Record("AclSignal").Add("posts", posts).Add("thread", thread.id).Add("index", id - notifies.first).Send();
 }
 
 const char *aclrtGetSocName() { return job.soc.c_str(); }
@@ -72,7 +72,7 @@ aclError aclrtCreateStream(aclrtStream *stream) {
 aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-    Record("synchronize").Add("thread", ThreadOfStream(__func__, stream).id).Send();
+    Record("Synchronize").Add("thread", ThreadOfStream(__func__, stream).id).Send();
     return ACL_SUCCESS;
 }
 
@@ -90,11 +90,11 @@ aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t) { return aclrtC
 aclError aclrtDestroyEvent(aclrtEvent) { return ACL_SUCCESS; }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
-    return EventOnStream(__func__, "record_event", event, stream);
+    return EventOnStream(__func__, "RecordEvent", event, stream);
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
-    return EventOnStream(__func__, "wait_event", event, stream);
+    return EventOnStream(__func__, "WaitEvent", event, stream);
 }
 
 aclError aclrtCreateNotify(aclrtNotify *notify, uint64_t) {

@@ -75,7 +75,10 @@ CcuResult HcommCcuKernelRegister(CcuInsHandle instance, uint32_t, const char *na
     if (program.result != CCU_SUCCESS) {
         return program.result;
     }
-    Record("kernel").Add("die", program.die.value_or(0)).Text("text", name != nullptr ? name : "").Send();
+    Record registered("Registered");
+    registered.Text("name", name != nullptr ? name : "").Add("die", program.die.value_or(0));
+    registered.Add("variables", program.variables).Add("addresses", program.addresses);
+    registered.Add("events", program.events).Add("buffers", program.buffers).Send();
     *kernel = FIRST_KERNEL + kernels.size();
     kernels.push_back(program);
     return CCU_SUCCESS;
@@ -102,9 +105,9 @@ CcuResult HcommCcuKernelLaunch(ThreadHandle thread, CcuKernelHandle kernel, cons
                       n == ids.size() * sizeof(uint64_t) ? "; give their number, not their bytes" : ""));
     }
     const auto *words = static_cast<const uint64_t *>(args);
-    Record record("launch");
-    record.Add("thread", FindThread(__func__, thread).id).Add("id", kernel - FIRST_KERNEL);
-    record.List("values", {words, words + n}).Send();
+    Record record("Launch");
+    record.Add("thread", FindThread(__func__, thread).id).Add("kernel", kernel - FIRST_KERNEL);
+    record.List("arguments", {words, words + n}).Send();
     return CCU_SUCCESS;
 }
 

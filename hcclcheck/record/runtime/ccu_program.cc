@@ -19,6 +19,7 @@ constexpr uint32_t FEWEST_REDUCED = 2;
 constexpr uint32_t MOST_REDUCED = 8;
 constexpr uint64_t MOST_RESOURCES = 1 << 20;
 constexpr const char *BLOCK_NAMES[] = {"CCU_IF", "CCU_ELSE", "CCU_WHILE", "CCU_DO"};
+constexpr const char *BLOCK_KINDS[] = {"If", "Else", "While", "Do"};
 
 struct OpenBlock {
     Block block;
@@ -66,11 +67,9 @@ Recording &Advance() {
     return current;
 }
 
-Record Instruction(const char *op) {
+Record Instruction(const char *kind) {
     Advance();
-    Record record("instruction");
-    record.Text("op", op);
-    return record;
+    return Record(kind);
 }
 
 Handle Own(Handle handle) {
@@ -114,8 +113,8 @@ CcuResult Emit(Record &record) {
     return CCU_SUCCESS;
 }
 
-Record ChannelInstruction(const char *call, const char *op, ChannelHandle channel, uint32_t index, uint16_t mask) {
-    Record record = Instruction(op);
+Record ChannelInstruction(const char *call, const char *kind, ChannelHandle channel, uint32_t index, uint16_t mask) {
+    Record record = Instruction(kind);
     record.Add("channel", UseChannel(call, channel)).Add("mask", mask);
     record.Add("index", Below(call, "notify", index, FindChannel(call, channel).notifies));
     return record;
@@ -134,15 +133,17 @@ Handle New(Kind kind) {
 
 Handle Constant(uint64_t value) {
     const Handle handle = New(Kind::constant);
-    Record("constant", 0).Add("dst", handle).Add("src", value).Send();
+    Record("Constant", 0).Add("handle", handle).Add("value", value).Send();
     return handle;
 }
 
 Handle Slot(ChannelHandle channel, uint32_t slot) {
     const char *call = "ccu::GetResByChannel";
     const Handle handle = New(Kind::slot);
-    Record record("slot");
-    record.Add("dst", handle).Add("channel", UseChannel(call, channel)).Add("slot", Below(call, "slot", slot, SLOTS));
+    Record record("Slot");
+    record.Add("handle", handle)
+        .Add("channel", UseChannel(call, channel))
+        .Add("slot", Below(call, "slot", slot, SLOTS));
     record.Send();
     return handle;
 }
@@ -154,40 +155,40 @@ size_t CheckedIndex(size_t index, size_t size) {
     return index;
 }
 
-void Assign(Handle dst, Handle src) { Emit(Instruction("add").Add("dst", Own(dst)).List("values", {Own(src)})); }
+void Assign(Handle dst, Handle src) { Emit(Instruction("Add").Add("dst", Own(dst)).List("operands", {Own(src)})); }
 
 void Add(Handle dst, Handle left, Handle right) {
-    Emit(Instruction("add").Add("dst", Own(dst)).List("values", {Own(left), Own(right)}));
+    Emit(Instruction("Add").Add("dst", Own(dst)).List("operands", {Own(left), Own(right)}));
 }
 
 CcuResult LoadArg(Handle variable, uint32_t id) {
     Current().program.argumentIds.insert(id);
-    return Emit(Instruction("load_arg").Add("dst", Own(variable)).Add("index", id));
+    return Emit(Instruction("LoadArg").Add("variable", Own(variable)).Add("index", id));
 }
 
-CcuResult Load() { return Emit(Instruction("unknown").Text("text", "ccu::Load, so its control may depend on memory")); }
+CcuResult Load() { return Emit(Instruction("Opaque").Text("what", "ccu::Load, so its control may depend on memory")); }
 
 CcuResult Store(Handle address, uint32_t variables) {
-    return Emit(Instruction("store").Add("dst", Own(address)).Add("count", variables));
+    return Emit(Instruction("Store").Add("address", Own(address)).Add("variables", variables));
 }
 
 CcuResult SendVariable(ChannelHandle channel, Handle variable, uint32_t slot, uint32_t index, uint16_t mask) {
     const char *call = "ccu::WriteVariableWithNotify";
-    Record record = ChannelInstruction(call, "send", channel, index, mask);
-    return Emit(record.Add("src", Own(variable)).Add("slot", Below(call, "slot", slot, SLOTS)));
+    Record record = ChannelInstruction(call, "SendVariable", channel, index, mask);
+    return Emit(record.Add("posts", true).Add("variable", Own(variable)).Add("slot", Below(call, "slot", slot, SLOTS)));
 }
 
 CcuResult ChannelSignal(bool posts, ChannelHandle channel, uint32_t index, uint16_t mask) {
     const char *call = posts ? "ccu::NotifyRecord" : "ccu::NotifyWait";
-    Record record = ChannelInstruction(call, posts ? "notify_record" : "notify_wait", channel, index, mask);
-    return Emit(record);
+    Record record = ChannelInstruction(call, "NotifySignal", channel, index, mask);
+    return Emit(record.Add("posts", posts));
 }
 
 CcuResult EventSignal(bool posts, Handle event, uint16_t mask) {
     if (posts) {
         ForbidInBody("ccu::EventRecord");
     }
-    return Emit(Instruction(posts ? "event_record" : "event_wait").Add("event", Own(event)).Add("mask", mask));
+    return Emit(Instruction("EventSignal").Add("posts", posts).Add("event", Own(event)).Add("mask", mask));
 }
 
 CcuResult TagSignal(bool posts, const char *tag, uint16_t mask) {
@@ -195,19 +196,19 @@ CcuResult TagSignal(bool posts, const char *tag, uint16_t mask) {
     if (posts) {
         ForbidInBody("ccu::EventRecord");
     }
-    return Emit(Instruction(posts ? "tag_record" : "tag_wait").Text("text", tag).Add("mask", mask));
+    return Emit(Instruction("TagSignal").Add("posts", posts).Text("tag", tag).Add("mask", mask));
 }
 
 CcuResult Transfer(const char *name, const char *op, const ChannelHandle *channel, Handle dst, Handle src,
                    Handle length, const Reduction *reduction, Done done) {
-    Record record = Instruction(op);
+    Record record = Instruction("Transfer").Text("op", op);
     if (channel != nullptr) {
         record.Add("channel", UseChannel(name, *channel));
     }
     if (reduction != nullptr) {
         AddReduction(name, record, reduction->type, reduction->op);
     }
-    record.Text("text", name).Add("dst", Own(dst)).List("values", {Own(src)}).Add("size", Own(length));
+    record.Text("function", name).Add("dst", Own(dst)).List("sources", {Own(src)}).Add("length", Own(length));
     return Emit(record.Add("event", Own(done.event)).Add("mask", done.mask));
 }
 
@@ -218,17 +219,17 @@ CcuResult ReduceBuffers(const Handle *buffers, uint32_t n, HcclDataType resultTy
         Misuse(Format("%s gets %u buffers, and takes %u to %u", call, n, FEWEST_REDUCED, MOST_REDUCED));
     }
     if (resultType != reduction.type) {
-        return Emit(Instruction("unknown").Text("text", "a ccu::LocalReduce into a wider type, which is not modelled"));
+        return Emit(Instruction("Opaque").Text("what", "a ccu::LocalReduce into a wider type, which is not modelled"));
     }
     for (uint32_t at = 1; at < n; at++) {
         if (buffers[at] != buffers[0] + at) {
             Misuse(Format("%s gets buffers that are not consecutive; take them from one ccu::Array", call));
         }
     }
-    Record record = Instruction("reduce");
+    Record record = Instruction("Transfer").Text("op", "reduce");
     AddReduction(call, record, reduction.type, reduction.op);
-    record.Text("text", call).Add("dst", Own(buffers[0])).List("values", {buffers + 1, buffers + n});
-    return Emit(record.Add("size", Own(length)).Add("event", Own(done.event)).Add("mask", done.mask));
+    record.Text("function", call).Add("dst", Own(buffers[0])).List("sources", {buffers + 1, buffers + n});
+    return Emit(record.Add("length", Own(length)).Add("event", Own(done.event)).Add("mask", done.mask));
 }
 
 void Open(Block block, Test test) {
@@ -241,9 +242,12 @@ void Open(Block block, Test test) {
     if (endsDo) {
         recording->justClosed.reset();
     }
-    Record record = Instruction(endsDo ? "do_while" : NameOf(block));
+    Record record = Instruction(BLOCK_KINDS[static_cast<int>(block)]);
     if (block == Block::ifTrue || block == Block::whileTrue) {
-        record.Add("src", Own(test.variable)).Add("equal", test.equal).Add("dst", test.value);
+        record.Add("variable", Own(test.variable)).Add("equal", test.equal).Add("value", test.value);
+    }
+    if (block == Block::whileTrue) {
+        record.Add("ends_do", endsDo);
     }
     record.Send();
     recording->blocks.push_back({block, Here(), endsDo});
@@ -253,7 +257,7 @@ void Close() {
     Recording &current = Current();
     const OpenBlock closed = current.blocks.back();
     current.blocks.pop_back();
-    Instruction("end").Send();
+    Instruction("End").Send();
     current.justClosed = closed;
 }
 
@@ -265,13 +269,13 @@ void LeaveEarly() {
 
 Handle OpenBody() {
     ForbidInBody("ccu::Loop");
-    Emit(Instruction("body").Add("id", recording->bodies));
+    Instruction("LoopBody").Send();
     recording->inBody = true;
     return recording->bodies++;
 }
 
 void CloseBody() {
-    Instruction("end").Send();
+    Instruction("End").Send();
     recording->inBody = false;
 }
 
@@ -280,15 +284,14 @@ void RunGroup(Handle parallel, Handle offsets, uint32_t maxLoops, const ListedLo
     if (maxLoops == 0 || maxLoops < n) {
         Misuse(Format("ccu::LoopGroup gets %zu loops, and %u as the most that it may run", n, maxLoops));
     }
-    std::vector<uint64_t> wordsAndBodies;
+    std::vector<uint64_t> words, bodies;
     for (const ListedLoop *loop = loops; loop < loops + n; loop++) {
-        wordsAndBodies.insert(wordsAndBodies.end(), {Own(loop->word), loop->body});
+        words.push_back(Own(loop->word));
+        bodies.push_back(loop->body);
     }
-    Record record = Instruction("group");
-    Emit(record.Add("dst", Own(parallel))
-             .Add("src", Own(offsets))
-             .Add("count", maxLoops)
-             .List("values", wordsAndBodies));
+    Record record = Instruction("Group");
+    record.Add("parallel", Own(parallel)).Add("offsets", Own(offsets)).Add("most_loops", maxLoops);
+    record.List("words", words).List("bodies", bodies).Send();
 }
 
 void CallFunction() {
@@ -306,7 +309,7 @@ Program hcclcheck::RecordProgram(uint32_t kernel, CcuResult (*function)(CcuKerne
         Misuse("a CCU kernel is registered from inside another");
     }
     recording = Recording{kernel};
-    Record("program", 0).Send();
+    Record("ProgramStart", 0).Send();
     const CcuResult result = function(argument);
     if (result == CCU_SUCCESS) {
         if (const auto &left = recording->leftEarly) {
@@ -317,12 +320,11 @@ Program hcclcheck::RecordProgram(uint32_t kernel, CcuResult (*function)(CcuKerne
         }
         NeedDoClosed();
     }
-    std::vector<uint64_t> counts;
-    for (const Kind kind : {Kind::variable, Kind::address, Kind::event, Kind::buffer}) {
-        counts.push_back(recording->counts[kind]);
-    }
-    Record("resources", 0).List("values", counts).Send();
     Program program = recording->program;
+    program.variables = recording->counts[Kind::variable];
+    program.addresses = recording->counts[Kind::address];
+    program.events = recording->counts[Kind::event];
+    program.buffers = recording->counts[Kind::buffer];
     program.result = result;
     recording.reset();
     return program;

@@ -13,6 +13,7 @@ struct Program {
     CcuResult result = CCU_SUCCESS;  // what the kernel's function returned
     std::optional<uint32_t> die;     // none if it uses no channel
     std::set<uint32_t> argumentIds;
+    uint64_t variables = 0, addresses = 0, events = 0, buffers = 0;
 };
 
 // Runs the function, and sends its instructions as records. Kernels are numbered from 0.

@@ -75,9 +75,9 @@ OpenChannel &FindOrOpen(const Channel &wanted, const std::string &key) {
 }
 
 void Announce(const OpenChannel &channel, const HcclChannelDesc &desc) {
-    Record record("channel");
-    record.Add("id", channel.id).Add("peer", channel.peer).Add("count", channel.notifies);
-    record.Text("text", channel.key).Send();
+    Record record("ChannelAcquired");
+    record.Add("channel", channel.id).Add("peer", channel.peer).Add("notifies", channel.notifies);
+    record.Text("key", channel.key).Send();
     for (uint32_t at = 0; at < desc.memHandleNum; at++) {
         NeedPointer("HcclChannelAcquire", "memHandles", desc.memHandles);
         const HcclMemHandle handle = desc.memHandles[at];
@@ -85,9 +85,9 @@ void Announce(const OpenChannel &channel, const HcclChannelDesc &desc) {
         if (memory == registered.end()) {
             Misuse(BadHandle("HcclChannelAcquire", "memory", reinterpret_cast<uint64_t>(handle)));
         }
-        Record offer("offer", memory->stack);
-        offer.Add("channel", channel.id).Add("src", memory->address).Add("size", memory->bytes);
-        offer.Text("text", memory->tag).Send();
+        Record offer("MemoryOffered", memory->stack);
+        offer.Add("channel", channel.id).Add("address", memory->address).Add("size", memory->bytes);
+        offer.Text("tag", memory->tag).Send();
     }
 }
 
@@ -100,7 +100,7 @@ const Offer &PeersOffer(const OpenChannel &channel) {
         }
     }
     if (latest == nullptr || (latest->acquisition < channel.acquisitions && !job.offersAreSettled)) {
-        Record("stall").Add("channel", channel.id).Send();
+        Record("Stall").Send();
         Finish();
     }
     return *latest;

@@ -77,8 +77,8 @@ void OnSignal(int signal, siginfo_t *info, void *context) {
     const bool outOfMemory = errno == ENOMEM;
     // The report allocates, which can hang if the heap is broken. The alarm then ends the process.
     alarm(REPORT_SECONDS);
-    Record record("crash", InterruptedAt(ProgramCounter(context)));
-    record.Text("text", Cause(signal, info->si_addr, outOfMemory));
+    Record record("Crash", InterruptedAt(ProgramCounter(context)));
+    record.Text("message", Cause(signal, info->si_addr, outOfMemory));
     record.Add("timed_out", signal == SIGPROF || signal == SIGXCPU).Send();
     Finish(FAULT_EXIT);
 }

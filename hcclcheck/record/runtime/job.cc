@@ -1,4 +1,4 @@
-// A job is numbers and quoted strings, with each list after its length. job.py writes it.
+// A job is numbers and quoted strings, with each list after its length. run/job.py writes it.
 #include "job.h"
 
 #include <iomanip>
@@ -18,6 +18,8 @@ static std::istream &operator>>(std::istream &text, std::vector<Item> &items) {
     }
     return text;
 }
+
+static std::istream &operator>>(std::istream &text, Library &library) { return text >> std::quoted(library.path); }
 
 static std::istream &operator>>(std::istream &text, Argument &argument) {
     return text >> argument.isArray >> argument.words;
@@ -41,7 +43,7 @@ static std::istream &operator>>(std::istream &text, Rank &rank) {
 
 bool ReadJob(std::istream &text) {
     Limits &limits = job.limits;
-    text >> std::quoted(job.hostLibrary) >> std::quoted(job.deviceLibrary) >> std::quoted(job.soc);
+    text >> job.libraries >> std::quoted(job.hostLibrary) >> std::quoted(job.deviceLibrary) >> std::quoted(job.soc);
     text >> job.mixedDies >> job.offersAreSettled >> job.deviceStart >> job.deviceEnd >> job.cclBytes;
     text >> limits.cpuSeconds >> limits.wallSeconds >> limits.memoryBytes >> limits.outputBytes >> limits.records;
     return static_cast<bool>(text >> job.ranks);

@@ -44,7 +44,13 @@ struct Rank {
     std::vector<Offer> offers;
 };
 
+struct Library {
+    std::string path;
+};
+
 struct Job {
+    // All of the operator's. A frame names its library by its place here.
+    std::vector<Library> libraries;
     std::string hostLibrary, deviceLibrary, soc;
     bool mixedDies;
     // No further offers will become known, so a query takes the latest.

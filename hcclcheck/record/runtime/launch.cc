@@ -38,7 +38,7 @@ std::vector<char> &FindArguments(const char *call, aclrtArgsHandle handle) {
 
 aclError aclrtBinaryLoadFromFile(const char *, aclrtBinaryLoadOptions *, aclrtBinHandle *binary) {
     if (job.deviceLibrary.empty()) {
-        Record("no_device_library").Send();
+        Record("NoDeviceLibrary").Send();
         Finish(FAULT_EXIT);
     }
     *binary = library = LoadLibrary(job.deviceLibrary.c_str());
@@ -86,7 +86,8 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, 
     }
     std::vector<char> copy = FindArguments(__func__, args);
     ForgetRefusal();
-    Record("kernel_start").Send();
+    // A kernel that fails before any call of the API is blamed on this line.
+    Here();
     // The loader ends the process without notice if a function is missing.
     Flush();
     if (const unsigned int result = reinterpret_cast<Kernel>(function)(copy.data())) {

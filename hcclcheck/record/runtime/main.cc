@@ -67,7 +67,7 @@ int Watch(pid_t child, int pipe, Output &output) {
 
 // False if the rank met a fault.
 bool Supervise() {
-    Record("rank", 0).Add("id", myRank).Send();
+    Record("rank", 0).Add("rank", myRank).Send();
     Flush();
     int ends[2];
     const pid_t child = pipe(ends) == 0 ? fork() : -1;
@@ -89,7 +89,10 @@ bool Supervise() {
     Output output;
     const int status = Watch(child, ends[0], output);
     close(ends[0]);
-    Record("exit", 0).Add("id", WIFSIGNALED(status) ? WTERMSIG(status) : 0).Text("text", output.tail).Send();
+    if (WIFEXITED(status) && WEXITSTATUS(status) == NO_ROOM_EXIT) {
+        exit(NO_ROOM_EXIT);
+    }
+    Record("exit", 0).Add("signal", WIFSIGNALED(status) ? WTERMSIG(status) : 0).Text("output", output.tail).Send();
     Flush();
     return status == 0;
 }
@@ -97,12 +100,21 @@ bool Supervise() {
 }  // namespace
 }  // namespace hcclcheck
 
-int main() {
+// The one argument is the process id of hcclcheck.
+int main(int argc, char **argv) {
     using namespace hcclcheck;
     // If hcclcheck dies, all that the operator has started goes too. That needs a process group of our own.
     setpgid(0, 0);
     signal(SIGTERM, [](int) { kill(0, SIGKILL); });
+    // Blocked signals are inherited, and would keep that one away, and those of the guards.
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (argc != 2 || getppid() != atoi(argv[1])) {
+        std::cerr << "hcclcheck has ended\n";
+        return 1;
+    }
     if (!ReadJob(std::cin)) {
         std::cerr << "the job is not whole\n";
         return 1;

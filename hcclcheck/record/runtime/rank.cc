@@ -43,7 +43,7 @@ void *LoadLibrary(const char *path) {
     // Lazily, since operators refer to functions that only another launch route defines.
     void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     if (library == nullptr) {
-        Record("unloadable", 0).Text("text", dlerror()).Send();
+        Record("Unloadable", 0).Text("message", dlerror()).Send();
         Finish(FAULT_EXIT);
     }
     return library;
@@ -55,20 +55,20 @@ void RunRank() {
     void *library = LoadLibrary(job.hostLibrary.c_str());
     for (const Invocation &invocation : job.ranks[myRank].invocations) {
         const auto entry = reinterpret_cast<Entry>(dlsym(library, invocation.symbol.c_str()));
-        Record("call", 0).Add("id", invocation.call).Send();
+        Record("Call", 0).Add("number", invocation.call).Send();
         // The loader ends the process without notice if a function is missing.
         Flush();
         ForgetRefusal();
         const HcclResult result = Invoke(entry, invocation, stream);
         if (result != HCCL_SUCCESS) {
             BlameRefusal();
-            Record("error", LastStack()).Text("text", ResultName(result)).Send();
-            break;
+            Record("EntryFailed", LastStack()).Text("result", ResultName(result)).Send();
+            Finish();
         }
         NeedBatchClosed();
-        Record("return", 0).Send();
+        Record("Return", 0).Send();
     }
-    Record("done", 0).Send();
+    Record("Done", 0).Send();
     Finish();
 }
 

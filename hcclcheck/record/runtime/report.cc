@@ -30,19 +30,20 @@ std::string &pending = *new std::string;
 std::string &refusal = *new std::string;
 auto &stacks = *new std::map<std::vector<void *>, StackId>;
 
-// Each frame in one of the operator's libraries, as twice its offset, plus 1 in the device library.
-std::vector<uint64_t> OwnFrames(const std::vector<void *> &returnAddresses) {
+// Each frame in one of the operator's libraries, as the code that run/frames.py takes apart.
+std::vector<uint64_t> OperatorFrames(const std::vector<void *> &returnAddresses) {
     std::vector<uint64_t> frames;
     for (void *address : returnAddresses) {
         Dl_info library;
         if (dladdr(address, &library) == 0 || library.dli_fname == nullptr) {
             continue;
         }
-        const bool onDevice = job.deviceLibrary == library.dli_fname;
-        if (onDevice || job.hostLibrary == library.dli_fname) {
-            // Less 1, which is inside the call and not after it.
-            const uint64_t offset = static_cast<char *>(address) - static_cast<char *>(library.dli_fbase) - 1;
-            frames.push_back(2 * offset + onDevice);
+        for (size_t number = 0; number < job.libraries.size(); number++) {
+            if (job.libraries[number].path == library.dli_fname) {
+                // Less 1, which is inside the call and not after it.
+                const uint64_t offset = static_cast<char *>(address) - static_cast<char *>(library.dli_fbase) - 1;
+                frames.push_back(offset * job.libraries.size() + number);
+            }
         }
     }
     return frames;
@@ -56,13 +57,13 @@ std::vector<void *> ReturnAddresses() {
 StackId Intern(const std::vector<void *> &addresses) {
     const auto [entry, isNew] = stacks.try_emplace(addresses, stacks.size() + 1);
     if (isNew) {
-        Record("stack", 0).Add("id", entry->second).List("values", OwnFrames(addresses)).Send();
+        Record("stack", 0).Add("id", entry->second).List("frames", OperatorFrames(addresses)).Send();
     }
     return entry->second;
 }
 
 [[noreturn]] void Fault(const char *kind, const std::string &message, StackId stack) {
-    Record(kind, stack).Text("text", message).Send();
+    Record(kind, stack).Text("message", message).Send();
     Finish(FAULT_EXIT);
 }
 
@@ -141,11 +142,11 @@ void Record::Send() {
     }
 }
 
-void Misuse(const std::string &message, StackId stack) { Fault("misuse", message, stack); }
+void Misuse(const std::string &message, StackId stack) { Fault("Misuse", message, stack); }
 
-void Crash(const std::string &message, StackId stack) { Fault("crash", message, stack); }
+void Crash(const std::string &message, StackId stack) { Fault("Crash", message, stack); }
 
-void Unsupported(const std::string &what, StackId stack) { Fault("unsupported", what, stack); }
+void Unsupported(const std::string &what, StackId stack) { Fault("NotModelled", what, stack); }
 
 void NotRecorded(const char *call) { Unsupported(Format("calls %s, which is not recorded", call)); }
 
@@ -172,7 +173,7 @@ void Flush() {
     for (size_t done = 0; done < pending.size();) {
         const ssize_t written = write(descriptor, pending.data() + done, pending.size() - done);
         if (written < 0 && errno != EINTR) {
-            _exit(FAULT_EXIT);
+            _exit(errno == ENOSPC || errno == EDQUOT ? NO_ROOM_EXIT : FAULT_EXIT);
         }
         done += std::max<ssize_t>(written, 0);
     }

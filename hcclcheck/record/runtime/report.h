@@ -12,6 +12,8 @@ using StackId = uint32_t;
 
 // The exit code of a rank after whose records no other rank needs to run.
 constexpr int FAULT_EXIT = 86;
+// That of a rank, and then of the supervisor, if the disk has no room for the records.
+constexpr int NO_ROOM_EXIT = 87;
 
 // From now on records go to what is standard output at this moment.
 void OpenRecords();
@@ -26,7 +28,7 @@ StackId LastStack();
 // As printf, into a string.
 std::string Format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-// Used as `Record("post").Add("thread", 1).Text("notify", name).Send()`.
+// Used as `Record("Synchronize").Add("thread", 1).Send()`. The kind and the keys are a Python class and its fields.
 class Record {
 public:
     explicit Record(const char *kind, StackId stack = Here());

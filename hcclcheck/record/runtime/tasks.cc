@@ -8,6 +8,8 @@ namespace {
 // By the number of the data type. 0 marks a number that is none.
 constexpr uint64_t ELEMENT_BYTES[] = {1, 2, 4, 2, 4, 8, 8, 1, 2, 4, 8, 2, 16, 0, 1, 1, 1, 1};
 
+enum Signal { WAIT, POST };
+
 uint32_t openBatches = 0;
 StackId batchStart = 0;
 // All entries of a batch transfer have the same line, so their tasks carry this number.
@@ -16,7 +18,7 @@ std::optional<uint32_t> batchEntry;
 Record NewTask(const char *kind) {
     Record record(kind);
     if (batchEntry) {
-        record.Add("entry", *batchEntry);
+        record.Add("batch_entry", *batchEntry);
     }
     return record;
 }
@@ -35,7 +37,7 @@ int32_t Issue(const char *call, const Thread &thread, const Channel *channel, co
     if (IsInContext(move.dst) || IsInContext(move.src)) {
         Unsupported(Format("calls %s on the memory of an engine context, which is not followed", call));
     }
-    Record record = NewTask("move");
+    Record record = NewTask("Move");
     uint64_t bytes = move.length;
     if (move.reduces && __builtin_mul_overflow(bytes, AddReduction(call, record, move.type, move.reduceOp), &bytes)) {
         Misuse(Format("%s gets %lu elements; did a subtraction wrap around?", call, move.length));
@@ -43,7 +45,7 @@ int32_t Issue(const char *call, const Thread &thread, const Channel *channel, co
     if (channel != nullptr) {
         record.Add("channel", channel->id);
     }
-    record.Text("op", move.op).Text("text", call).Add("thread", thread.id).Add("size", bytes);
+    record.Text("op", move.op).Text("function", call).Add("thread", thread.id).Add("size", bytes);
     record.Add("dst", reinterpret_cast<uint64_t>(move.dst)).Add("src", reinterpret_cast<uint64_t>(move.src)).Send();
     return 0;
 }
@@ -59,19 +61,21 @@ void NeedIndex(const char *call, uint32_t index, uint32_t notifies, const std::s
     }
 }
 
-int32_t ChannelSignal(const char *call, const char *kind, ThreadHandle handle, ChannelHandle on, uint32_t index) {
+int32_t ChannelSignal(const char *call, Signal signal, ThreadHandle handle, ChannelHandle on, uint32_t index) {
     const Thread &thread = FindThread(call, handle);
     const Channel &channel = FindChannel(call, on);
     NeedIndex(call, index, channel.notifies, Format("the channel to rank %u", channel.peer));
-    NewTask(kind).Add("thread", thread.id).Add("channel", channel.id).Add("index", index).Send();
+    Record record = NewTask("ChannelSignal");
+    record.Add("posts", signal == POST).Add("thread", thread.id).Add("channel", channel.id).Add("index", index).Send();
     return 0;
 }
 
-int32_t ThreadSignal(const char *call, const char *kind, ThreadHandle handle, ThreadHandle target, uint32_t index) {
+int32_t ThreadSignal(const char *call, Signal signal, ThreadHandle handle, ThreadHandle target, uint32_t index) {
     const Thread &thread = FindThread(call, handle);
     const Thread &owner = FindThread(call, target);
     NeedIndex(call, index, owner.notifies, owner.name);
-    Record(kind).Add("thread", thread.id).Add("owner", owner.id).Add("index", index).Send();
+    Record record("ThreadSignal");
+    record.Add("posts", signal == POST).Add("thread", thread.id).Add("owner", owner.id).Add("index", index).Send();
     return 0;
 }
 
@@ -98,12 +102,12 @@ int32_t BatchEntry(const char *call, ThreadHandle thread, ChannelHandle channel,
             return Transfer(call, thread, channel, Reducing("read_reduce", info.reduce));
         case HCOMM_TRANSFER_TYPE_WRITE_WITH_NOTIFY:
             Transfer(call, thread, channel, Plain("write", info.writeWithNotify));
-            return ChannelSignal(call, "post", thread, channel, info.writeWithNotify.notifyIdx);
+            return ChannelSignal(call, POST, thread, channel, info.writeWithNotify.notifyIdx);
         case HCOMM_TRANSFER_TYPE_WRITE_REDUCE_WITH_NOTIFY:
             Transfer(call, thread, channel, Reducing("write_reduce", info.writeReduceWithNotify));
-            return ChannelSignal(call, "post", thread, channel, info.writeReduceWithNotify.notifyIdx);
+            return ChannelSignal(call, POST, thread, channel, info.writeReduceWithNotify.notifyIdx);
         case HCOMM_TRANSFER_TYPE_NOTIFY_RECORD:
-            return ChannelSignal(call, "post", thread, channel, info.notifyRecord.notifyIdx);
+            return ChannelSignal(call, POST, thread, channel, info.notifyRecord.notifyIdx);
         default:
             Misuse(Format("%s gets an entry of type %d, which is no transfer", call, desc.transType));
     }
@@ -174,13 +178,13 @@ int32_t HcommReadReduceOnThread(ThreadHandle thread, ChannelHandle channel, void
 int32_t HcommWriteWithNotifyOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src,
                                      uint64_t bytes, uint32_t index) {
     Transfer(__func__, thread, channel, {"write", dst, src, bytes});
-    return ChannelSignal(__func__, "post", thread, channel, index);
+    return ChannelSignal(__func__, POST, thread, channel, index);
 }
 
 int32_t HcommWriteReduceWithNotifyOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src,
                                            uint64_t elements, HcommDataType type, HcommReduceOp op, uint32_t index) {
     Transfer(__func__, thread, channel, {"write_reduce", dst, src, elements, true, type, op});
-    return ChannelSignal(__func__, "post", thread, channel, index);
+    return ChannelSignal(__func__, POST, thread, channel, index);
 }
 
 int32_t HcommBatchTransferOnThread(ThreadHandle thread, ChannelHandle channel, const HcommBatchTransferDesc *descs,
@@ -194,27 +198,27 @@ int32_t HcommBatchTransferOnThread(ThreadHandle thread, ChannelHandle channel, c
 }
 
 int32_t HcommChannelNotifyRecordOnThread(ThreadHandle thread, ChannelHandle channel, uint32_t index) {
-    return ChannelSignal(__func__, "post", thread, channel, index);
+    return ChannelSignal(__func__, POST, thread, channel, index);
 }
 
 int32_t HcommChannelNotifyWaitOnThread(ThreadHandle thread, ChannelHandle channel, uint32_t index, uint32_t) {
-    return ChannelSignal(__func__, "wait", thread, channel, index);
+    return ChannelSignal(__func__, WAIT, thread, channel, index);
 }
 
 int32_t HcommChannelNotifyWaitOnThreadWithDefaultTimeout(ThreadHandle thread, ChannelHandle channel, uint32_t index) {
-    return ChannelSignal(__func__, "wait", thread, channel, index);
+    return ChannelSignal(__func__, WAIT, thread, channel, index);
 }
 
 int32_t HcommThreadNotifyRecordOnThread(ThreadHandle thread, ThreadHandle target, uint32_t index) {
-    return ThreadSignal(__func__, "post", thread, target, index);
+    return ThreadSignal(__func__, POST, thread, target, index);
 }
 
 int32_t HcommThreadNotifyWaitOnThread(ThreadHandle thread, uint32_t index, uint32_t) {
-    return ThreadSignal(__func__, "wait", thread, thread, index);
+    return ThreadSignal(__func__, WAIT, thread, thread, index);
 }
 
 int32_t HcommThreadNotifyWaitOnThreadWithDefaultTimeout(ThreadHandle thread, uint32_t index) {
-    return ThreadSignal(__func__, "wait", thread, thread, index);
+    return ThreadSignal(__func__, WAIT, thread, thread, index);
 }
 
 int32_t HcommAclrtNotifyRecordOnThread(ThreadHandle thread, uint64_t id) {

@@ -18,13 +18,13 @@ std::deque<Thread> threads;
 std::map<aclrtStream, uint32_t> streams;
 std::map<CommEngine, std::vector<uint32_t>> pools;
 
-uint32_t NewThread(const char *kind, const std::string &name) {
+uint32_t NewThread(const std::string &name, bool isStream) {
     const uint32_t id = threads.size();
     if (id == MOST_THREADS) {
         Crash(Format("passes the limit of %u threads", MOST_THREADS));
     }
     threads.push_back({id, 0, name});
-    Record(kind, 0).Add("id", id).Text("text", name).Send();
+    Record("NewThread", 0).Text("name", name).Add("is_stream", isStream).Send();
     return id;
 }
 
@@ -47,7 +47,7 @@ HcclResult Acquire(const char *call, CommEngine engine, uint32_t n, NotifiesOf n
     std::vector<uint32_t> &pool = pools[base];
     for (uint32_t at = 0; at < n; at++) {
         if (at == pool.size()) {
-            pool.push_back(NewThread("thread", Format("%sthread %u", prefix, at)));
+            pool.push_back(NewThread(Format("%sthread %u", prefix, at), false));
         }
         handles[at] = WithNotifies(call, threads[pool[at]], notifiesOf(at));
     }
@@ -83,7 +83,7 @@ Thread &FindThread(const char *call, ThreadHandle handle) {
 }
 
 aclrtStream CreateStream() {
-    const uint32_t id = NewThread("stream", Format("stream %zu", streams.size()));
+    const uint32_t id = NewThread(Format("stream %zu", streams.size()), true);
     const auto stream = reinterpret_cast<aclrtStream>(FIRST_STREAM + id);
     streams[stream] = id;
     return stream;

@@ -1,0 +1,116 @@
+"""Finds the sources and the headers of an operator in a folder as people have it."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from hcclcheck.base.errors import InputError
+from hcclcheck.base.limits import check_limit
+from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY, Library, Project, Unit
+from hcclcheck.record.settings import Settings
+
+HOST, DEVICE, CCU = "op_host", "op_kernel_aicpu", "op_kernel_ccu"
+MAX_FOLDERS = 20_000
+MAX_SOURCES = 500
+
+_USUAL_FOLDERS = ("include", "inc", HOST, DEVICE, CCU)
+_SOURCE_SUFFIXES = (".cc", ".cpp", ".cxx")
+_HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inc", ".inl", ".tpp")
+_NOT_THE_OPERATOR = re.compile(
+    r"\..*|__MACOSX|CMakeFiles|_CPack_Packages|cmake-build.*|build([-_]out)?|testcases?|tests?"
+)
+_MAIN = re.compile(rb"^\s*int\s+main\s*\(", re.MULTILINE)
+_MOST_NAMED = 4
+
+
+def find_project(folder: str, settings: Settings) -> Project:
+    root = _root(folder)
+    folders = list(_folders(root))
+    if (root / HOST).is_dir():
+        host, device, ccu = (_sources_under(root / name, folders) for name in (HOST, DEVICE, CCU))
+    else:
+        # With no folders to tell them apart, each library gets every file.
+        host = device = [file for file in _files(root, _SOURCE_SUFFIXES) if not _MAIN.search(_read(file))]
+        ccu = []
+    if not host + ccu:
+        message = f"it holds no operator: there are no .cc files in it, nor in an {HOST} folder below it"
+        raise InputError(message, folder)
+    check_limit("source files", len(host + ccu + device), MAX_SOURCES)
+    for include in settings.includes:
+        if not os.path.isdir(include):
+            raise InputError("-I names a folder that is not there", include)
+    includes = [*_header_folders(root, folders), *map(os.path.abspath, settings.includes)]
+    flags = (*(f"-I{include}" for include in includes), *(f"-D{define}" for define in settings.defines))
+
+    def units(sources: list[Path]) -> list[Unit]:
+        return [Unit(source, (f"-I{source.parent}", *flags)) for source in sources]
+
+    libraries = [Library(HOST_LIBRARY, units(host + ccu))]
+    if device:
+        libraries.append(Library(DEVICE_LIBRARY, units(device), is_optional=bool(ccu)))
+    configs = [file.name for path in folders for file in _files(path, (".json",))]
+    return Project(folder, root, libraries, configs)
+
+
+def _root(folder: str) -> Path:
+    top = Path(os.path.abspath(folder))
+    if top.name in (HOST, DEVICE, CCU):
+        return top.parent
+    if (top / HOST).is_dir():
+        return top
+    folders = list(_folders(top))
+    roots = [path.parent for path in folders if path.name == HOST]
+    roots = roots or [path for path in folders if _files(path, _SOURCE_SUFFIXES)]
+    if len(roots) > 1 and top not in roots:
+        names = ", ".join(str(path.relative_to(top)) for path in roots[:_MOST_NAMED])
+        if len(roots) > _MOST_NAMED:
+            names += ", ..."
+        raise InputError(f"it holds {len(roots)} operators ({names}); name one of them", folder)
+    return roots[0] if roots else top
+
+
+def _folders(top: Path) -> Iterator[Path]:
+    visited: set[str] = set()
+    for parent, folders, files in os.walk(top, followlinks=True):
+        is_cmake_output = "CMakeCache.txt" in files and "CMakeLists.txt" not in files
+        real = os.path.realpath(parent)
+        if real in visited or is_cmake_output:
+            folders.clear()
+            continue
+        visited.add(real)
+        check_limit("folders in the operator's folder", len(visited), MAX_FOLDERS)
+        folders[:] = sorted(name for name in folders if not _NOT_THE_OPERATOR.fullmatch(name))
+        yield Path(parent)
+
+
+def _header_folders(root: Path, folders: list[Path]) -> list[Path]:
+    """The usual ones come first, so that a header in `backup` cannot take the place of the one in `include`."""
+    holders = [path for path in folders if _files(path, _HEADER_SUFFIXES)]
+    # Their parents too, for `#include "my_op/common.h"`.
+    wanted = {root, *holders, *(parent for path in holders for parent in path.parents)}
+    usual = {root, *(path for path in folders for name in _USUAL_FOLDERS if path.is_relative_to(root / name))}
+    return sorted((path for path in folders if path in wanted), key=lambda path: (path not in usual, len(path.parts)))
+
+
+def _sources_under(top: Path, folders: list[Path]) -> list[Path]:
+    return [file for path in folders if path.is_relative_to(top) for file in _files(path, _SOURCE_SUFFIXES)]
+
+
+def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """macOS leaves a hidden `._` file beside each one that it packs."""
+    try:
+        return sorted(
+            file
+            for file in folder.iterdir()
+            if file.suffix.lower() in suffixes and file.name[0] != "." and file.is_file()
+        )
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", str(folder)) from None
+
+
+def _read(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", str(file)) from None

@@ -1,0 +1,1 @@
+"""Each engine lowers its own records to moves, posts, waits and edges."""

@@ -1,0 +1,96 @@
+"""Runs one launch of a kernel: its branches and its loops."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count
+from math import gcd
+
+from hcclcheck.record.engines.ccu.chip import Chip
+from hcclcheck.record.engines.ccu.groups import run_group
+from hcclcheck.record.engines.ccu.instructions import Executor
+from hcclcheck.record.engines.ccu.program import WORD, Block, Step, all_records
+from hcclcheck.record.engines.ccu.records import Add, Condition, Group, If, Launch, While
+from hcclcheck.record.play.scheduler import Routine
+from hcclcheck.record.play.world import Cursor, World
+from hcclcheck.record.stops import Stop, cannot_judge, crash
+
+MAX_WHILE_TURNS = 200_000
+MAX_INTERPRETED_TASKS = 1_000_000
+# More turns than this would take hours on a device.
+_ENDLESS_TURNS = 1 << 40
+
+
+def run_launch(world: World, chips: Sequence[Chip], at: Cursor, launch: Launch) -> Routine:
+    rank = at.lane.rank
+    kernel = chips[rank].kernels[launch.kernel]
+    for handle, argument in kernel.program.arguments.items():
+        kernel.registers[handle] = launch.arguments[argument]
+    return _run(Executor(world, chips, kernel, at._replace(context=kernel.name)), kernel.program.steps)
+
+
+def _run(executor: Executor, steps: Sequence[Step]) -> Routine:
+    for step in steps:
+        if isinstance(step, Group):
+            yield from run_group(executor, step)
+        elif not isinstance(step, Block):
+            yield from executor.run(step)
+        elif isinstance(step.test, If):
+            yield from _run(executor, step.body if _holds(executor, step.test, "CCU_IF") else step.otherwise)
+        else:
+            yield from _repeat(executor, step.test, step.body)
+
+
+def _holds(executor: Executor, test: Condition, macro: str) -> bool:
+    return (executor.number(test.variable, f"the condition of {macro}", test.source) == test.value) == test.equal
+
+
+def _repeat(executor: Executor, test: While, body: Sequence[Step]) -> Routine:
+    outer = executor.at
+    ends = None
+    for turn in count():
+        if (turn or not test.ends_do) and not _holds(executor, test, "CCU_WHILE"):
+            break
+        if turn == 1 and (ends := _will_end(executor, test, body)) is False:
+            raise _endless(executor, test, "its variable does not reach a value that ends it")
+        # Before its second turn, it is not known whether the loop ends.
+        if turn > MAX_WHILE_TURNS or (turn and executor.world.tracer.task_count > MAX_INTERPRETED_TASKS):
+            limit = f"the limit of {MAX_WHILE_TURNS:,} turns or {MAX_INTERPRETED_TASKS:,} tasks"
+            if ends:
+                raise cannot_judge(f"has a CCU_WHILE that passes {limit}, so check a smaller size", test.source)
+            raise _endless(executor, test, f"it passes {limit}")
+        executor.at = outer._replace(context=f"{outer.context}, turn {turn} of the CCU_WHILE")
+        yield from _run(executor, body)
+    executor.at = outer
+
+
+def _endless(executor: Executor, test: While, why: str) -> Stop:
+    return crash(executor.rank, f"has a CCU_WHILE in {executor.kernel.name} that does not end: {why}", test.source)
+
+
+def _will_end(executor: Executor, test: While, body: Sequence[Step]) -> bool | None:
+    """Whether a loop ends whose condition holds after its first turn. None if it does more than count."""
+    program = executor.kernel.program
+    changes = [record for record in all_records(body) if isinstance(record, Add)]
+    # A step may be set in the body, if every turn sets it to the same constant and nothing else changes it.
+    times = Counter(change.dst for change in changes)
+    constant = {
+        change.dst
+        for change in changes
+        if change in body and times[change.dst] == 1 and program.constants.keys() >= set(change.operands)
+    }
+    changed = (times.keys() - constant) | program.slots.keys()
+    if test.variable in program.slots:
+        return None
+    step = 0
+    for change in (change for change in changes if change.dst == test.variable):
+        others = [operand for operand in change.operands if operand != test.variable]
+        if change not in body or len(others) != 1 or len(change.operands) != 2 or others[0] in changed:
+            return None
+        step = (step + executor.number(others[0], "the step of CCU_WHILE", change.source)) % WORD
+    if test.equal or not step:
+        return bool(step)
+    # Solves value + turns * step = target, where addition wraps.
+    distance = (test.value - executor.number(test.variable, "the condition of CCU_WHILE", test.source)) % WORD
+    common = gcd(step, WORD)
+    modulus = WORD // common
+    return not distance % common and distance // common * pow(step // common, -1, modulus) % modulus < _ENDLESS_TURNS

@@ -1,0 +1,1 @@
+"""From the records of all ranks to traces."""

@@ -1,0 +1,31 @@
+"""What the playback asks of an engine."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+from hcclcheck.model.trace import Trace
+from hcclcheck.record.play.scheduler import Routine
+from hcclcheck.record.play.world import Cursor, World
+from hcclcheck.record.run.records import Record
+
+
+class PlayAgain(Exception):
+    """An engine has learnt that a shortcut of its own does not hold. It takes another way in the next play."""
+
+
+class Engine(ABC):
+    """It gets every record of its `kinds`, and no other. So an override names its own types in place of Any."""
+
+    kinds: tuple[type[Record], ...]
+
+    @abstractmethod
+    def begin(self, world: World, records: Sequence[Sequence[Any]]) -> None:
+        """Starts a play. `records` has those of each rank."""
+
+    @abstractmethod
+    def lower(self, at: Cursor, work: Any) -> Routine:
+        """Adds the tasks of a record of `Work`, when its thread has got to it. Raises Stop or PlayAgain."""
+
+    def finish(self, trace: Trace) -> None:  # noqa: B027
+        """May add what the engine knows beside the tasks."""

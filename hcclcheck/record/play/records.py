@@ -1,0 +1,60 @@
+"""The kinds of record that make threads and order them, and the bases that engines share."""
+
+from dataclasses import dataclass
+
+from hcclcheck.record.run.offers import ChannelAcquired, MemoryOffered
+from hcclcheck.record.run.records import Call, Record, Work
+
+
+@dataclass(eq=False)
+class NewThread(Record):
+    """A rank's threads are numbered in this order. The first is the user's stream."""
+
+    name: str
+    is_stream: bool
+
+
+class Return(Record):
+    """An entry returns success."""
+
+
+@dataclass(eq=False)
+class RecordEvent(Record):
+    thread: int
+    event: int
+
+
+@dataclass(eq=False)
+class WaitEvent(Record):
+    thread: int
+    event: int
+
+
+@dataclass(eq=False)
+class Synchronize(Record):
+    """The host waits for what the thread holds so far."""
+
+    thread: int
+
+
+@dataclass(eq=False)
+class Signal(Work):
+    """The base of the kinds that post a notify, or wait for one."""
+
+    posts: bool
+    index: int
+
+
+@dataclass(eq=False, kw_only=True)
+class Movement(Record):
+    """The base of the kinds that move bytes."""
+
+    function: str  # of the API, for messages
+    op: str  # as the trace format spells it
+    channel: int | None = None
+    dtype: int | None = None  # this and `reduce` are HCCL's numbers
+    reduce: int | None = None
+
+
+# The kinds that belong to no engine.
+Common = Call | Return | NewThread | RecordEvent | WaitEvent | Synchronize | ChannelAcquired | MemoryOffered

@@ -1,0 +1,75 @@
+"""Runs the threads of all ranks together, since CCU kernels learn addresses from each other as they go."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Generator, Hashable
+
+from hcclcheck.record.play.tracer import Place
+from hcclcheck.record.stops import Stop
+
+# It yields what it waits for.
+Routine = Generator[Hashable, None, None]
+# Is called when a wait takes the post that it came with.
+OnArrival = Callable[[], None] | None
+
+
+class Mark:
+    """A point of a lane that others can come after."""
+
+    place: Place | None = None
+
+
+class Scheduler:
+    def __init__(self) -> None:
+        self._ready: deque[Routine] = deque()
+        self._waiting: dict[Hashable, list[Routine]] = {}
+        self._posts: dict[Hashable, deque[OnArrival]] = defaultdict(deque)
+        self._hangs = False
+
+    def spawn(self, routine: Routine) -> None:
+        self._ready.append(routine)
+
+    def run(self) -> None:
+        """If all hang, they go on past their waits as far as they can, so that the checker sees what they wait for."""
+        self._drain()
+        self._hangs = True
+        for awaited in list(self._waiting):
+            self._wake(awaited)
+        self._drain()
+
+    def post(self, notify: Hashable, on_arrival: OnArrival = None) -> None:
+        self._posts[notify].append(on_arrival)
+        self._wake(notify)
+
+    def is_set(self, notify: Hashable) -> bool:
+        return bool(self._posts.get(notify))
+
+    def take(self, notify: Hashable) -> Routine:
+        posts = self._posts[notify]
+        while not posts and not self._hangs:
+            yield notify
+        if posts and (on_arrival := posts.popleft()):
+            on_arrival()
+
+    def reach(self, mark: Mark, place: Place) -> None:
+        mark.place = place
+        self._wake(mark)
+
+    def place_of(self, mark: Mark) -> Generator[Hashable, None, Place]:
+        while mark.place is None:
+            yield mark
+        return mark.place
+
+    def _wake(self, awaited: Hashable) -> None:
+        self._ready += self._waiting.pop(awaited, ())
+
+    def _drain(self) -> None:
+        while self._ready:
+            routine = self._ready.popleft()
+            try:
+                self._waiting.setdefault(next(routine), []).append(routine)
+            except StopIteration:
+                pass
+            except Stop:
+                # Past a hang, values are missing because of it. The hang is the fault.
+                if not self._hangs:
+                    raise

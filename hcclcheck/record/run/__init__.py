@@ -1,0 +1,1 @@
+"""Runs the ranks of a built operator, and reads their records."""

@@ -1,0 +1,144 @@
+"""What the recorder sends: one JSON object a line, whose `kind` is the name of a class. runtime/report.h writes them.
+
+The kinds here tell how a rank's process went. Channels, threads and each engine have theirs in their own modules.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar, get_args
+
+from hcclcheck.model.stack import Stack
+
+_LINE_START = b'{"kind":"'
+
+
+@dataclass(eq=False, kw_only=True)
+class Record:
+    stack: int = 0  # a key of RankRun.stacks
+    source: Stack = ()  # the frames of that stack, once they have been looked up
+
+
+@dataclass(eq=False)
+class Work(Record):
+    """The base of the kinds that put work on a thread, for an engine to lower."""
+
+    thread: int
+
+
+@dataclass(eq=False)
+class Call(Record):
+    """An entry is called."""
+
+    number: int
+
+
+class Done(Record):
+    """Every entry returned success."""
+
+
+class Stall(Record):
+    """The rank asked what a peer offers, and that is not known yet."""
+
+
+@dataclass(eq=False)
+class EntryFailed(Record):
+    result: str
+
+
+class NoDeviceLibrary(Record):
+    """The host loads a kernel library that was not built."""
+
+
+@dataclass(eq=False)
+class Fault(Record):
+    message: str
+
+
+class Misuse(Fault):
+    """The operator breaks a rule of the API."""
+
+
+class NotModelled(Fault):
+    """The operator does something whose effect is not known."""
+
+
+class Unloadable(Fault):
+    """The loader refuses a library."""
+
+
+@dataclass(eq=False)
+class Crash(Fault):
+    timed_out: bool = False
+
+
+Ending = Done | Stall | EntryFailed | NoDeviceLibrary | Misuse | NotModelled | Unloadable | Crash
+Kinds = Mapping[str, type[Record]]
+Kind = TypeVar("Kind", bound=Record)
+
+
+@dataclass
+class RankRun:
+    """All that one rank's process did, over all its calls."""
+
+    rank: int
+    records: list[Record] = field(default_factory=list)
+    ending: Ending | None = None  # None if the process ended without a word
+    stacks: dict[int, Sequence[int]] = field(default_factory=dict)
+    output: str = ""  # the end of what it printed
+    signal: int = 0  # the one that killed it
+
+    @property
+    def has_fault(self) -> bool:
+        """An error code from the entry is none yet, as all ranks together may be refusing the call."""
+        return not isinstance(self.ending, Done | Stall | EntryFailed)
+
+    def select(self, kind: type[Kind]) -> list[Kind]:
+        return [record for record in self.records if isinstance(record, kind)]
+
+    def with_calls(self) -> Iterator[tuple[int, Record]]:
+        """Each record, after the number of the call that sent it."""
+        call = 0
+        for record in self.records:
+            if isinstance(record, Call):
+                call = record.number
+            yield call, record
+
+
+def kinds_by_name(*classes: type[Record]) -> Kinds:
+    """These kinds, and those of this module."""
+    kinds: dict[str, type[Record]] = {}
+    for kind in (Call, *get_args(Ending), *classes):
+        if kinds.setdefault(kind.__name__, kind) is not kind:
+            raise TypeError(f"two kinds of record are named {kind.__name__}")
+    return kinds
+
+
+def read_runs(lines: Iterable[bytes], kinds: Kinds) -> list[RankRun]:
+    """Raises TypeError for a record of another kind, or with other fields than its class."""
+    runs: list[RankRun] = []
+    for line in lines:
+        # A process that is killed can leave half a line before the supervisor's.
+        fields = json.loads(line[line.rfind(_LINE_START) :].decode(errors="replace"))
+        name = fields.pop("kind")
+        if name in kinds:
+            record = kinds[name](**fields)
+            if isinstance(record, Ending):
+                runs[-1].ending = record
+            else:
+                runs[-1].records.append(record)
+        elif name == "rank":
+            runs.append(RankRun(**fields))
+        elif name == "stack":
+            runs[-1].stacks[fields["id"]] = fields["frames"]
+        elif name == "exit":
+            runs[-1].output, runs[-1].signal = fields["output"], fields["signal"]
+        else:
+            raise TypeError(f"the recorder sent a record of the unknown kind {name}")
+    return runs
+
+
+def without_flood(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """The lines that tell where a rank crashed. One that hit a limit may have sent a flood of others."""
+    marks = tuple(b'%b%b"' % (_LINE_START, name) for name in (b"rank", b"stack", b"exit", b"Call", b"Crash"))
+    return (line for line in lines if line.startswith(marks, line.rfind(_LINE_START)))
