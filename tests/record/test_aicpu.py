@@ -194,12 +194,24 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.parametrize(("number", "jobs"), [(signal.SIGINT, 1), (signal.SIGINT, 2), (signal.SIGKILL, 1)])
-def test_no_process_is_left_behind(probe, tmp_path, number, jobs):
+def test_the_recorder_starts_no_rank_if_the_command_has_died_already(probe):
+    done = subprocess.run([probe.recorder, str(os.getpid() + 1)], input="", text=True, capture_output=True)
+    assert (done.returncode, done.stderr) == (1, "hcclcheck has ended\n")
+
+
+def block_sigterm():
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+
+
+@pytest.mark.parametrize(
+    ("number", "jobs", "at_start"),
+    [(signal.SIGINT, 1, None), (signal.SIGINT, 2, None), (signal.SIGKILL, 1, None), (signal.SIGKILL, 1, block_sigterm)],
+)
+def test_no_process_is_left_behind(probe, tmp_path, number, jobs, at_start):
     pid_file = tmp_path / "pid"
     environment = os.environ | {"SCENE": "leaves_a_child", "PID_FILE": str(pid_file)}
     command = [*COMMAND, "sweep", probe.folder, "--ranks", "1", "--count", "1,2", "--jobs", str(jobs)]
-    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL, preexec_fn=at_start) as process:
         while not (pid := pid_file.read_text().strip() if pid_file.exists() else ""):
             assert process.poll() is None
             time.sleep(0.05)
