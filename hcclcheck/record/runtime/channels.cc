@@ -81,7 +81,8 @@ void Announce(const OpenChannel &channel, const HcclChannelDesc &desc) {
     for (uint32_t at = 0; at < desc.memHandleNum; at++) {
         NeedPointer("HcclChannelAcquire", "memHandles", desc.memHandles);
         const HcclMemHandle handle = desc.memHandles[at];
-        const auto memory = std::find_if(registered.begin(), registered.end(), [&](auto &it) { return &it == handle; });
+        const auto memory =
+            std::find_if(registered.begin(), registered.end(), [&](auto &known) { return &known == handle; });
         if (memory == registered.end()) {
             Misuse(BadHandle("HcclChannelAcquire", "memory", reinterpret_cast<uint64_t>(handle)));
         }
@@ -113,7 +114,7 @@ const Channel &hcclcheck::FindChannel(const char *call, ChannelHandle handle) { 
 HcclResult HcclCommMemReg(HcclComm comm, const char *tag, const CommMem *memory, HcclMemHandle *handle) {
     NeedComm(__func__, comm);
     NeedPointer(__func__, "tag", tag);
-    if (std::any_of(registered.begin(), registered.end(), [tag](const Memory &it) { return it.tag == tag; })) {
+    if (std::any_of(registered.begin(), registered.end(), [tag](const Memory &known) { return known.tag == tag; })) {
         NoteRefusal(Format("HcclCommMemReg gets the tag '%s' a second time", tag));
         return HCCL_E_PARA;
     }

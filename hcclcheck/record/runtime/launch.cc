@@ -26,12 +26,12 @@ void NeedFunction(const char *call, aclrtFuncHandle function) {
 }
 
 std::vector<char> &FindArguments(const char *call, aclrtArgsHandle handle) {
-    const auto found =
-        std::find_if(argumentLists.rbegin(), argumentLists.rend(), [&](auto &it) { return &it == handle; });
-    if (found == argumentLists.rend()) {
+    const auto match =
+        std::find_if(argumentLists.rbegin(), argumentLists.rend(), [&](auto &list) { return &list == handle; });
+    if (match == argumentLists.rend()) {
         Misuse(BadHandle(call, "kernel arguments", reinterpret_cast<uint64_t>(handle)));
     }
-    return *found;
+    return *match;
 }
 
 }  // namespace

@@ -155,11 +155,11 @@ HcclResult HcclRankGraphGetInstSizeListByLayer(HcclComm comm, uint32_t layer, ui
     if (!HasLayer(__func__, comm, layer)) {
         return HCCL_E_PARA;
     }
-    Numbers found;
-    for (uint32_t first = 0; first < job.ranks.size(); first += found.back()) {
-        found.push_back(Group(layer, first).size());
+    Numbers groupSizes;
+    for (uint32_t first = 0; first < job.ranks.size(); first += groupSizes.back()) {
+        groupSizes.push_back(Group(layer, first).size());
     }
-    return Give(found, sizes, n);
+    return Give(groupSizes, sizes, n);
 }
 
 HcclResult HcclRankGraphGetTopoTypeByLayer(HcclComm comm, uint32_t layer, CommTopo *type) {
@@ -174,16 +174,16 @@ HcclResult HcclRankGraphGetLinks(HcclComm comm, uint32_t layer, uint32_t src, ui
                                  uint32_t *n) {
     NeedComm(__func__, comm);
     NeedRank(__func__, std::max(src, dst));
-    std::vector<CommLink> found;
+    std::vector<CommLink> answer;
     for (const auto &[from, to] : LinksBetween(layer, src, dst)) {
-        CommLink &link = found.emplace_back();
+        CommLink &link = answer.emplace_back();
         FillWithHeader(link, 0);
         link.srcEndpointDesc = Endpoint(from);
         link.dstEndpointDesc = Endpoint(to);
         link.linkAttr.linkProtocol = Protocol(layer);
         link.linkAttr.hop = layer + 1;
     }
-    return Give(found, links, n);
+    return Give(answer, links, n);
 }
 
 HcclResult HcclRankGraphGetEndpointInfo(HcclComm comm, uint32_t rank, const EndpointDesc *endpoint,
@@ -235,12 +235,12 @@ HcclResult HcclRankGraphGetEndpointDesc(HcclComm comm, uint32_t layer, uint32_t,
     if (!HasLayer(__func__, comm, layer)) {
         return HCCL_E_PARA;
     }
-    const std::vector<EndpointDesc> found = MyEndpoints(layer);
-    if (*n < found.size()) {
-        NoteRefusal(Format("HcclRankGraphGetEndpointDesc gets room for %u of %zu endpoints", *n, found.size()));
+    const std::vector<EndpointDesc> mine = MyEndpoints(layer);
+    if (*n < mine.size()) {
+        NoteRefusal(Format("HcclRankGraphGetEndpointDesc gets room for %u of %zu endpoints", *n, mine.size()));
         return HCCL_E_PARA;
     }
-    *n = found.size();
-    std::copy(found.begin(), found.end(), endpoints);
+    *n = mine.size();
+    std::copy(mine.begin(), mine.end(), endpoints);
     return HCCL_SUCCESS;
 }
