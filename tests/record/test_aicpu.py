@@ -8,7 +8,7 @@ import time
 import pytest
 
 from hcclcheck import InputError, Unsupported, build_trace, check
-from hcclcheck.record import recording
+from hcclcheck.record.run import process as running
 from tests.record.conftest import OPERATORS
 from tests.support import COMMAND, verdict
 
@@ -149,10 +149,8 @@ FAULTS = {
 
 @pytest.fixture
 def low_limits(monkeypatch):
-    monkeypatch.setattr(recording, "_timed_out", set())
-    monkeypatch.setattr(
-        recording, "LIMITS", recording.LIMITS._replace(cpu_seconds=1, records=1000, output_bytes=1 << 20)
-    )
+    monkeypatch.setattr(running, "_timed_out", set())
+    monkeypatch.setattr(running, "LIMITS", running.LIMITS._replace(cpu_seconds=1, records=1000, output_bytes=1 << 20))
 
 
 @pytest.mark.parametrize("scene", FAULTS)
@@ -178,8 +176,8 @@ def test_a_fault_with_no_line(recorded, scene, code, words):
 
 
 def test_a_rank_that_waits_for_ever_is_stopped(recorded, monkeypatch):
-    monkeypatch.setattr(recording, "_timed_out", set())
-    monkeypatch.setattr(recording, "LIMITS", recording.LIMITS._replace(wall_seconds=1))
+    monkeypatch.setattr(running, "_timed_out", set())
+    monkeypatch.setattr(running, "LIMITS", running.LIMITS._replace(wall_seconds=1))
     assert "waits for something that never comes" in check(recorded("sleeps")).diagnostics[0].message
 
 
@@ -196,12 +194,24 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.parametrize(("number", "jobs"), [(signal.SIGINT, 1), (signal.SIGINT, 2), (signal.SIGKILL, 1)])
-def test_no_process_is_left_behind(probe, tmp_path, number, jobs):
+def test_the_recorder_starts_no_rank_if_the_command_has_died_already(probe):
+    done = subprocess.run([probe.recorder, str(os.getpid() + 1)], input="", text=True, capture_output=True)
+    assert (done.returncode, done.stderr) == (1, "hcclcheck has ended\n")
+
+
+def block_sigterm():
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+
+
+@pytest.mark.parametrize(
+    ("number", "jobs", "at_start"),
+    [(signal.SIGINT, 1, None), (signal.SIGINT, 2, None), (signal.SIGKILL, 1, None), (signal.SIGKILL, 1, block_sigterm)],
+)
+def test_no_process_is_left_behind(probe, tmp_path, number, jobs, at_start):
     pid_file = tmp_path / "pid"
     environment = os.environ | {"SCENE": "leaves_a_child", "PID_FILE": str(pid_file)}
     command = [*COMMAND, "sweep", probe.folder, "--ranks", "1", "--count", "1,2", "--jobs", str(jobs)]
-    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL, preexec_fn=at_start) as process:
         while not (pid := pid_file.read_text().strip() if pid_file.exists() else ""):
             assert process.poll() is None
             time.sleep(0.05)

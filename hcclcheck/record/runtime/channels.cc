@@ -75,19 +75,20 @@ OpenChannel &FindOrOpen(const Channel &wanted, const std::string &key) {
 }
 
 void Announce(const OpenChannel &channel, const HcclChannelDesc &desc) {
-    Record record("channel");
-    record.Add("id", channel.id).Add("peer", channel.peer).Add("count", channel.notifies);
-    record.Text("text", channel.key).Send();
+    Record record("ChannelAcquired");
+    record.Add("channel", channel.id).Add("peer", channel.peer).Add("notifies", channel.notifies);
+    record.Text("key", channel.key).Send();
     for (uint32_t at = 0; at < desc.memHandleNum; at++) {
         NeedPointer("HcclChannelAcquire", "memHandles", desc.memHandles);
         const HcclMemHandle handle = desc.memHandles[at];
-        const auto memory = std::find_if(registered.begin(), registered.end(), [&](auto &it) { return &it == handle; });
+        const auto memory =
+            std::find_if(registered.begin(), registered.end(), [&](auto &known) { return &known == handle; });
         if (memory == registered.end()) {
             Misuse(BadHandle("HcclChannelAcquire", "memory", reinterpret_cast<uint64_t>(handle)));
         }
-        Record offer("offer", memory->stack);
-        offer.Add("channel", channel.id).Add("src", memory->address).Add("size", memory->bytes);
-        offer.Text("text", memory->tag).Send();
+        Record offer("MemoryOffered", memory->stack);
+        offer.Add("channel", channel.id).Add("address", memory->address).Add("size", memory->bytes);
+        offer.Text("tag", memory->tag).Send();
     }
 }
 
@@ -100,7 +101,7 @@ const Offer &PeersOffer(const OpenChannel &channel) {
         }
     }
     if (latest == nullptr || (latest->acquisition < channel.acquisitions && !job.offersAreSettled)) {
-        Record("stall").Add("channel", channel.id).Send();
+        Record("Stall").Send();
         Finish();
     }
     return *latest;
@@ -113,7 +114,7 @@ const Channel &hcclcheck::FindChannel(const char *call, ChannelHandle handle) { 
 HcclResult HcclCommMemReg(HcclComm comm, const char *tag, const CommMem *memory, HcclMemHandle *handle) {
     NeedComm(__func__, comm);
     NeedPointer(__func__, "tag", tag);
-    if (std::any_of(registered.begin(), registered.end(), [tag](const Memory &it) { return it.tag == tag; })) {
+    if (std::any_of(registered.begin(), registered.end(), [tag](const Memory &known) { return known.tag == tag; })) {
         NoteRefusal(Format("HcclCommMemReg gets the tag '%s' a second time", tag));
         return HCCL_E_PARA;
     }
