@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from hcclcheck.base.errors import InputError, Unsupported
     from hcclcheck.cases.api import check, load
     from hcclcheck.generate.builder import Rank
-    from hcclcheck.generate.catalog import build_trace
     from hcclcheck.generate.regions import Piece, Region
     from hcclcheck.generate.streams import StreamBuilder
     from hcclcheck.model.result import Diagnostic, Result, Witness
     from hcclcheck.model.stack import Frame
     from hcclcheck.model.trace import Trace
+    from hcclcheck.subjects.opening import build_trace
 
 __all__ = [
     "Diagnostic",
@@ -47,7 +47,7 @@ _HOMES = {
     "Trace": "model.trace",
     "Unsupported": "base.errors",
     "Witness": "model.result",
-    "build_trace": "generate.catalog",
+    "build_trace": "subjects.opening",
     "check": "cases.api",
     "load": "cases.api",
 }

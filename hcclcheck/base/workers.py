@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterable, Sized
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
@@ -40,6 +41,12 @@ def ordered_map(
     if jobs == 1 or (isinstance(items, Sized) and len(items) < 2):
         yield from map(work, items)
         return
+    if isinstance(items, list):
+        # A worker inherits the list, so its items need not survive pickling.
+        listed = items
+        work_at = partial(_work_at, work, listed)
+        yield from ordered_map(work_at, range(len(listed)), jobs, lambda at, cause: lost(listed[at], cause))
+        return
     from multiprocessing.connection import wait
 
     pending = enumerate(items)
@@ -72,6 +79,10 @@ def ordered_map(
     finally:
         for worker in (*idle, *(held[0] for held in busy.values())):
             worker.stop()
+
+
+def _work_at(work: Callable[[Item], Outcome], items: list[Item], position: int) -> Outcome:
+    return work(items[position])
 
 
 class _Worker:

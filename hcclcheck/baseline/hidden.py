@@ -1,12 +1,13 @@
 """A fault keeps a part of the result from being judged. A report notes that part, so that a change in it shows."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 from hcclcheck.baseline.fingerprints import digest_of_all, fingerprint, fingerprint_of_moves
-from hcclcheck.engine import Facts, Touch, analyse
+from hcclcheck.engine import Blocks, Facts, Touch, analyse
 from hcclcheck.model.baseline import MAX_FINGERPRINTS, KnownCase
 from hcclcheck.model.trace import EdgeFromBefore
 from hcclcheck.rules.codes import DATA_CODES
@@ -15,7 +16,7 @@ from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.hiding import without_corrupted_data
 from hcclcheck.rules.notes import Incomplete, reasons_not_to_pass
 from hcclcheck.rules.options import Options
-from hcclcheck.rules.races import Race, races
+from hcclcheck.rules.races import Race
 from hcclcheck.rules.verdict import Verdict
 
 # With at most so many races, every order of their tasks is tried.
@@ -37,10 +38,10 @@ class Hidden(NamedTuple):
     """What would be reported if the faults of a case hid nothing, by fingerprint."""
 
     notes: Mapping[str, Finding]
-    # As one schedule leaves the result. Most of these only follow from the faults.
+    # What is wrong in each order of the racing tasks that was tried.
     wrong: Mapping[str, WrongResult]
-    # Only races keep data from being judged.
-    by_races_alone: bool = False
+    # Only races keep data from being judged, and all their orders were tried.
+    is_certain: bool = False
 
     @property
     def fingerprints(self) -> tuple[str, ...]:
@@ -49,20 +50,24 @@ class Hidden(NamedTuple):
 
 
 def hidden_by(facts: Facts, options: Options, verdict: Verdict) -> Hidden:
-    if verdict.status == "passed":
+    if verdict.status == "passed" or not (options.lists_hidden or options.baseline):
         return Hidden({}, {})
     notes = {fingerprint(facts, note): note for note in reasons_not_to_pass(facts, verdict.findings)}
     if verdict.is_partial:
         return Hidden({**notes, fingerprint_of_moves(facts): _CHANGED}, {})
     ignored = options.ignored_in(facts.calls)
     reported = {fingerprint(facts, finding) for finding in verdict.findings if isinstance(finding, WrongResult)}
+    racing = [finding for finding in verdict.findings if isinstance(finding, Race) and finding.code == "race"]
     wrong = {
         mark: finding
-        for finding in _wrong_in_one_schedule(facts)
+        for finding in _wrong_in_every_order(facts, racing)
         if finding.code not in ignored and (mark := fingerprint(facts, finding)) not in reported
     }
     errors = {finding.code for finding in verdict.findings if finding.severity == "error"}
-    return Hidden(notes, wrong, by_races_alone=errors <= {"race", "notify-reuse", "outside-call", *DATA_CODES})
+    all_tried = len(racing) <= _MOST_RACES and not any(race.crowd for race in racing)
+    return Hidden(
+        notes, wrong, is_certain=all_tried and errors <= {"race", "notify-reuse", "outside-call", *DATA_CODES}
+    )
 
 
 def newly_hidden(facts: Facts, hidden: Hidden, case: KnownCase, faults_are_gone: bool) -> list[Finding]:
@@ -71,17 +76,33 @@ def newly_hidden(facts: Facts, hidden: Hidden, case: KnownCase, faults_are_gone:
     # A report without that list tells only whether the number of tasks has changed.
     looks_the_same = case.hidden is None and sum(trace.task_count for trace in facts.calls) in case.task_counts
     notes = [] if looks_the_same else [note for mark, note in hidden.notes.items() if mark not in listed]
-    if listed.issuperset(hidden.fingerprints[len(hidden.notes) :]):
+    wrong: list[Finding] = [finding for mark, finding in hidden.wrong.items() if mark not in listed]
+    if not wrong or digest_of_all(hidden.wrong) in listed:
         return notes
-    wrong = [finding for mark, finding in hidden.wrong.items() if mark not in listed]
-    racing = [race for race in races(facts) if race.code == "race"]
-    for pairs in _orders(racing):
-        if wrong:
-            wrong = _still_wrong(facts, pairs, wrong)
-    all_tried = hidden.by_races_alone and len(racing) <= _MOST_RACES and not any(race.crowd for race in racing)
-    if wrong and (all_tried or (case.hidden is not None and not faults_are_gone)):
-        return list(wrong)
-    return [*notes, _CHANGED] if wrong and not looks_the_same else notes
+    if hidden.is_certain or (case.hidden is not None and not faults_are_gone):
+        return wrong
+    return notes if looks_the_same else [*notes, _CHANGED]
+
+
+def _wrong_in_every_order(facts: Facts, racing: Sequence[Race]) -> list[WrongResult]:
+    """The findings of the best order, as far as no other order gets their bytes right."""
+    tried = [list(_wrong_in_one_schedule(facts))]
+    for pairs in _orders(racing) if racing else ():
+        if not tried[-1]:
+            break
+        ordered = _in_order(facts, pairs)
+        if ordered.schedule.finished:
+            tried.append(list(_wrong_in_one_schedule(ordered)))
+    best = min(tried, key=_badness)
+    for findings in tried:
+        best = _overlapping(best, findings)
+    return best
+
+
+def _badness(findings: Sequence[WrongResult]) -> tuple[int, int]:
+    """Undefined bytes are worse than wrong ones, since they hide what else is done to them."""
+    ranges = [finding.wrong for finding in findings]
+    return sum(wrong.size for wrong in ranges), sum(wrong.size for wrong in ranges if wrong.held is None)
 
 
 def _wrong_in_one_schedule(facts: Facts) -> Iterator[WrongResult]:
@@ -102,23 +123,24 @@ def _orders(racing: Sequence[Race]) -> Iterator[Sequence[_Pair]]:
         ]
 
 
-def _still_wrong(facts: Facts, pairs: Sequence[_Pair], wrong: list[WrongResult]) -> list[WrongResult]:
-    """Those findings whose bytes are also wrong if the racing tasks run in this order."""
+def _in_order(facts: Facts, pairs: Sequence[_Pair]) -> Facts:
     graph = facts.graph
     calls = [replace(trace, edges_from_before=[*trace.edges_from_before]) for trace in facts.calls]
     for earlier, later in pairs:
-        call = calls[graph.call_of(later)]
         calls_back = graph.call_of(later) - graph.call_of(earlier)
-        call.edges_from_before.append(EdgeFromBefore(calls_back, graph.task_id(earlier), graph.task_id(later)))
-    ordered = analyse(*calls)
-    if not ordered.schedule.finished:
-        return wrong
-    ranges: dict[tuple[int, int], list[tuple[int, int]]] = {}
-    for other in (finding.wrong for finding in _wrong_in_one_schedule(ordered)):
-        ranges.setdefault((other.call, other.rank), []).append((other.start, other.end))
+        edge = EdgeFromBefore(calls_back, graph.task_id(earlier), graph.task_id(later))
+        calls[graph.call_of(later)].edges_from_before.append(edge)
+    return analyse(*calls)
 
-    def is_wrong_there(finding: WrongResult) -> bool:
-        here = finding.wrong
-        return any(start < here.end and here.start < end for start, end in ranges.get((here.call, here.rank), ()))
 
-    return list(filter(is_wrong_there, wrong))
+def _overlapping(findings: Sequence[WrongResult], others: Sequence[WrongResult]) -> list[WrongResult]:
+    """Those of the findings that share a byte with one of the others."""
+    wrong_bytes: defaultdict[tuple[int, int], Blocks[bool]] = defaultdict(lambda: Blocks(False, merge=True))
+    for other in (finding.wrong for finding in others):
+        wrong_bytes[other.call, other.rank].set(other.start, other.end, True)
+
+    def overlaps(finding: WrongResult) -> bool:
+        wrong = finding.wrong
+        return any(is_wrong for _, _, is_wrong in wrong_bytes[wrong.call, wrong.rank].get(wrong.start, wrong.end))
+
+    return list(filter(overlaps, findings))

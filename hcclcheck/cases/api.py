@@ -8,12 +8,11 @@ from typing import Any
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.cases.checking import check_calls
+from hcclcheck.cases.selection import Selection
 from hcclcheck.inference.complete import complete
-from hcclcheck.inference.stated import with_ccl_halves
 from hcclcheck.model.params import Params
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Trace
-from hcclcheck.readers.formats import read_cases
 from hcclcheck.readers.limits_file import read_limits
 from hcclcheck.reports.text import case_text
 from hcclcheck.rules.codes import parse_code
@@ -36,20 +35,19 @@ def load(path: str | os.PathLike[str], params: str | os.PathLike[str] | None = N
 
     Raises InputError if the file cannot be read.
     """
-    file, flags, params_file = os.fspath(path), Params(), None
-    if keys or params is not None:
-        from hcclcheck.readers.params_file import ParamsFile, parse_params
+    flags = Params()
+    if keys:
+        from hcclcheck.readers.params_file import parse_params
 
-        flags, params_file = parse_params(keys), None if params is None else ParamsFile(os.fspath(params))
+        flags = parse_params(keys)
+    selection = Selection("*", flags, None if params is None else os.fspath(params))
     traces = []
-    try:
-        with collector_paused():
-            for case in read_cases(file):
-                given = params_file.params_of(case.name).overridden_by(flags) if params_file else flags
-                traces.append(complete(with_ccl_halves(case.parse(given), given)))
-    except InputError as error:
-        raise error.at(file) from None
-    for warning in params_file.warnings() if params_file else ():
+    with collector_paused():
+        for trace in selection.traces([os.fspath(path)]):
+            if isinstance(trace, InputError):
+                raise trace
+            traces.append(trace)
+    for warning in selection.remarks.warnings:
         warnings.warn(str(warning), stacklevel=2)
     return traces
 
@@ -70,6 +68,8 @@ def check(
     if not traces or repeat < 1:
         raise InputError("there must be at least one call to check")
     device = None if limits is None else read_limits(os.fspath(limits))
-    options = Options(repeat, strict, deterministic, codes, infer, limits=device)
+    options = Options(
+        repeat=repeat, strict=strict, deterministic=deterministic, ignore=codes, infer=infer, limits=device
+    )
     with collector_paused():
-        return _Printable(**vars(check_calls([complete(it) for it in traces], options).result))
+        return _Printable(**vars(check_calls(list(map(complete, traces)), options).result))

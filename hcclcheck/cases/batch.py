@@ -1,7 +1,8 @@
-"""Checks the selected cases one after another, or several at once."""
+"""The one loop that checks cases, one after another or several at once."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple, Protocol
 
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
@@ -11,15 +12,55 @@ from hcclcheck.cases.selection import Selected
 from hcclcheck.model.result import Result
 from hcclcheck.rules.options import Options
 
-# The cases of one check: one, or under --sequence all.
-_Job = list[Selected] | InputError
+
+class Job(Protocol):
+    """One case, from a file or from an algorithm. It may be sent to another process."""
+
+    @property
+    def name(self) -> str: ...
+
+    def check(self, options: Options) -> Result:
+        """Raises InputError if its traces cannot be had."""
+
+
+class CallsInFiles(NamedTuple):
+    """One case of a file, or under --sequence all."""
+
+    cases: Sequence[Selected]
+
+    @property
+    def name(self) -> str:
+        return self.cases[0].name
+
+    def check(self, options: Options) -> Result:
+        try:
+            return check_calls([selected.load() for selected in self.cases], options).result
+        except InputError as error:
+            raise error.at(self.cases[0].case.file) from None
 
 
 def check_all(
-    cases: Iterator[Selected | InputError], options: Options, sequence: bool, jobs: int, started: Callable[[str], None]
+    jobs: Iterable[Job | InputError], options: Options, workers: int
 ) -> Generator[Result | InputError, None, None]:
-    """In the order of the cases. `started` is told each name. Close the iterator to stop the work."""
-    return ordered_map(partial(_check, options=options), _jobs(cases, sequence, started), jobs, _lost)
+    """The outcome of each job, in their order. An error among the jobs is passed on. Close this to stop the work."""
+    return ordered_map(partial(_outcome, options=options), jobs, workers, _lost)
+
+
+def jobs_of(
+    cases: Iterable[Selected | InputError], sequence: bool = False, started: Callable[[str], None] = lambda _: None
+) -> Iterator[Job | InputError]:
+    """`started` is told the name of each case as it is handed on."""
+    calls: list[Selected] = []
+    for case in cases:
+        if isinstance(case, InputError):
+            yield case
+        elif sequence:
+            calls.append(case)
+        else:
+            started(case.name)
+            yield CallsInFiles([case])
+    if calls:
+        yield CallsInFiles(calls)
 
 
 def of_shard(cases: Iterator[Selected | InputError], shard: Shard | None) -> Iterator[Selected | InputError]:
@@ -30,34 +71,19 @@ def of_shard(cases: Iterator[Selected | InputError], shard: Shard | None) -> Ite
         position += isinstance(case, Selected)
 
 
-def _jobs(cases: Iterator[Selected | InputError], sequence: bool, started: Callable[[str], None]) -> Iterator[_Job]:
-    calls: list[Selected] = []
-    for case in cases:
-        if isinstance(case, InputError):
-            yield case
-        elif sequence:
-            calls.append(case)
-        else:
-            started(case.name)
-            yield [case]
-    if calls:
-        yield calls
-
-
-def _check(job: _Job, options: Options) -> Result | InputError:
+def _outcome(job: Job | InputError, options: Options) -> Result | InputError:
     if isinstance(job, InputError):
         return job
     try:
         with collector_paused():
-            return check_calls([selected.load() for selected in job], options).result
+            return job.check(options)
     except InputError as error:
-        return error.at(job[0].case.file)
+        # Its traceback would keep the half-built trace alive.
+        return error.with_traceback(None)
     except MemoryError:
         pass
-    return InputError(f"{job[0].name}: there is not enough memory to check it", job[0].case.file)
+    return InputError(f"{job.name}: there is not enough memory to check it")
 
 
-def _lost(job: _Job, cause: str) -> Result | InputError:
-    if isinstance(job, InputError):
-        return job
-    return InputError(f"{job[0].name} was not checked: its worker {cause}", job[0].case.file)
+def _lost(job: Job | InputError, cause: str) -> Result | InputError:
+    return job if isinstance(job, InputError) else InputError(f"{job.name} was not checked: its worker {cause}")

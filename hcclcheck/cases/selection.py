@@ -94,7 +94,7 @@ class Selection:
                 continue
             self.remarks.left_out += folder.left_out
             if not folder.traces:
-                hint = f"; {LEFT_OUT_RULE}" * bool(folder.left_out)
+                hint = f"; {LEFT_OUT_RULE}" if folder.left_out else ""
                 yield InputError(f"this folder holds no trace file{hint}", path)
             for file in folder.traces:
                 try:
@@ -106,7 +106,9 @@ class Selection:
         if not os.path.isdir(path):
             return Folder([path], [])
         params_file = self.params_file and os.path.realpath(self.params_file)
-        kept = ([it for it in files if os.path.realpath(it) != params_file] for files in scan_folder(path, outputs))
+        kept = (
+            [file for file in files if os.path.realpath(file) != params_file] for files in scan_folder(path, outputs)
+        )
         return Folder(*kept)
 
     def traces(self, paths: Iterable[str]) -> Iterator[Trace | InputError]:
@@ -141,4 +143,4 @@ class Selection:
 def _is_operator(folder: Folder) -> bool:
     """Its CMakeLists.txt and its .json files are no traces."""
     has_sources = any(file.endswith((".cc", ".cpp")) for file in folder.left_out)
-    return has_sources and not any(it.endswith((".log", ".gz")) or starts_as_trace(it) for it in folder.traces)
+    return has_sources and not any(file.endswith((".log", ".gz")) or starts_as_trace(file) for file in folder.traces)

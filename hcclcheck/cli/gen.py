@@ -3,16 +3,17 @@
 import sys
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from hcclcheck.base.errors import InputError, InputWarning, UserCodeError
+from hcclcheck.base.patterns import glob_matches
 from hcclcheck.base.phrases import plural
 from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cli import values
 from hcclcheck.cli.call_values import uneven_options
-from hcclcheck.cli.operators import operator_options, prepare_all
+from hcclcheck.cli.operators import open_subjects, operator_options
 from hcclcheck.generate.options import Option, option_sets
 from hcclcheck.generate.sizes import bytes_per_count, parse_size, with_equal_blocks
 from hcclcheck.generate.user_code import explain_user_error
@@ -23,10 +24,8 @@ from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.record.settings import Settings
 from hcclcheck.reports.exits import UNUSABLE
 from hcclcheck.reports.plain import printable
+from hcclcheck.subjects.subject import Subject, case_name, suite_name
 from hcclcheck.writers.atomic import atomic_text_file
-
-if TYPE_CHECKING:
-    from hcclcheck.generate.catalog import Prepared
 
 _EXAMPLES = """\b
 Examples:
@@ -90,8 +89,8 @@ def command(
 
     Your algorithm, in Python or C++, is run with your rights and with no sandbox.
     """
-    from hcclcheck.generate import catalog, faults
-    from hcclcheck.generate.output import about_fault, params_from_file, without_sources, write_catalog, write_trace
+    from hcclcheck.generate import faults
+    from hcclcheck.generate.output import about_fault, without_sources, write_catalog, write_trace
 
     output = None if output == "-" else output
     output_format = output_format or _FORMAT_BY_SUFFIX.get((output or "").lower().rpartition(".")[2])
@@ -110,22 +109,22 @@ def command(
     kind = None if fault is None else parse_choice("fault", fault, faults.FAULTS, _FAULT_ALIASES)
     params = Params(**stated, in_place=in_place or None, buffers={} if ccl_size is None else {CCL: ccl_size})
     try:
-        prepared = next(iter(prepare_all([algorithm] if algorithm else [], settings)), None)
-        params = replace(params, collective=params.collective or _only_collective(prepared))
+        (subject,) = open_subjects([algorithm or None], settings)
+        params = replace(params, collective=params.collective or _only_collective(subject))
         if params_file:
-            params = params_from_file(params_file, params, prepared, options).overridden_by(params)
+            params = _params_from_file(
+                params_file, params, subject.label(params.collective or "", options)
+            ).overridden_by(params)
         if not (params.stated_ranks or params.counts or params.send_counts):
             raise click.UsageError("give --ranks or --topology, as in --ranks 8")
-        trace = catalog.build(params if size is None else _with_size(params, size, stated["count"]), prepared, options)
+        trace = subject.trace(params if size is None else _with_size(params, size, stated["count"]), options)
     except UserCodeError as error:
         click.echo(printable(f"error: {error}"), err=True)
         explain_user_error(error)
         sys.exit(UNUSABLE)
     if trace.incidents or trace.params.incomplete is not None:
         _tell_cut_off(trace, must_be_whole=bool(kind) or output_format == "hccl-log")
-    comments = (
-        [f"The machine: {settings.machine}."] if catalog.operator_of(prepared) and output_format != "json" else []
-    )
+    comments = [f"The machine: {subject.machine}."] if subject.machine and output_format != "json" else []
     if kind:
         mutant = faults.inject(trace, kind, seed or 0)
         trace, comments = mutant.trace, [*comments, *about_fault(mutant, kind, seed or 0)]
@@ -135,17 +134,21 @@ def command(
         write_trace(trace if trace.file else without_sources(trace), file, output_format, comments)
 
 
-def _only_collective(algorithm: "Prepared | None") -> str:
-    from hcclcheck.generate.catalog import operator_of
-    from hcclcheck.record.recording import served_collectives
-
-    operator = operator_of(algorithm)
-    if operator is None:
-        raise click.UsageError("name a collective, as in `hcclcheck gen allgather --ranks 8`; --list shows them all")
-    first, *others = served_collectives(operator)
+def _only_collective(subject: Subject) -> str:
+    first, *others = subject.collectives()
     if others:
-        raise click.UsageError(f"name one of the operator's collectives: {', '.join([first, *others])}")
+        raise click.UsageError(f"name a collective that the algorithm serves: {', '.join([first, *others])}")
     return first
+
+
+def _params_from_file(path: str, flags: Params, label: str) -> Params:
+    from hcclcheck.readers.params_file import read_params_file
+
+    for entry in read_params_file(path):
+        if glob_matches(entry.pattern, case_name(entry.params.overridden_by(flags), label)):
+            return entry.params
+    pattern = suite_name(flags.collective or "", label) + "_*"
+    raise InputError(f"none of its patterns matches this case, as '{pattern}' would", path)
 
 
 def _with_size(params: Params, size: int, count_flag: int | None) -> Params:

@@ -2,17 +2,17 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cli import values
+from hcclcheck.cli.overwriting import protect
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.record.settings import DIE_LAYOUTS, SOCS, Settings
-
-if TYPE_CHECKING:
-    from hcclcheck.generate.catalog import Prepared
+from hcclcheck.subjects.opening import Named, open_subject
+from hcclcheck.subjects.subject import Subject
 
 _SOC = values.Parsed(
     "name", lambda text: parse_choice("soc", text, SOCS, {soc[6:].replace("_", "").lower(): soc for soc in SOCS})
@@ -38,8 +38,10 @@ def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(settings=Settings(defines, includes, names, soc, dies), **flags)
 
     return values.with_options(
-        click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="C++: define a macro."),
-        click.option("-I", "includes", multiple=True, metavar="FOLDER", help="C++: look for headers there too."),
+        click.option("-D", "--define", "defines", multiple=True, metavar="NAME[=VALUE]",
+                     help="C++: define a macro."),
+        click.option("-I", "--include", "includes", multiple=True, metavar="FOLDER",
+                     help="C++: look for headers there too."),
         click.option("--entry", "entries", multiple=True, metavar="NAME",
                      help="C++: the entry function, if its name is not standard. For sendrecv, SEND,RECV."),
         click.option("--soc", type=_SOC, default=_DEFAULTS.soc, help=f"C++: the chip, one of {', '.join(SOCS)}."),
@@ -48,15 +50,12 @@ def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
     )(with_settings)  # fmt: skip
 
 
-def prepare_all(algorithms: Sequence[str], settings: Settings) -> "list[Prepared]":
-    """Builds those that are C++ operators."""
-    from hcclcheck.generate import catalog
-
+def open_subjects(algorithms: Sequence[Named | None], settings: Settings) -> list[Subject]:
+    """With a progress bar for those that have to be built."""
     with ProgressBar(label="building") as progress:
-        prepared = [
-            catalog.prepare(algorithm, settings, lambda step: progress.update(step, advance=1))
-            for algorithm in algorithms
-        ]
-    if settings != _DEFAULTS and not any(map(catalog.operator_of, prepared)):
-        raise click.UsageError("-D, -I, --entry, --soc and --dies are for the folder of a C++ operator")
-    return prepared
+        step_done = functools.partial(progress.update, advance=1)
+        subjects = [open_subject(algorithm, settings, step_done) for algorithm in dict.fromkeys(algorithms)]
+    if settings != _DEFAULTS and not any(subject.machine for subject in subjects):
+        raise InputError("-D, -I, --entry, --soc and --dies are for the folder of a C++ operator")
+    protect(file for subject in subjects for file in subject.files)
+    return subjects

@@ -41,7 +41,8 @@ def check_outputs(context: click.Context) -> None:
 
 def protect(inputs: Iterable[str]) -> None:
     """Raises InputError if the running command is to write one of these files, under any name."""
-    outputs = {_identity(path): path for path in _outputs(click.get_current_context())}
+    context = click.get_current_context(silent=True)
+    outputs = {_identity(path): path for path in _outputs(context)} if context else {}
     outputs.pop(None, None)
     for source in inputs if outputs else ():
         if path := outputs.get(_identity(source)):

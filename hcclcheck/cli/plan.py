@@ -149,13 +149,13 @@ def _plan_tree(
 
 def _check_output(output: str, algorithm: str | None) -> None:
     """Before the planning, which can take long."""
-    from hcclcheck.generate import catalog
+    from hcclcheck.subjects.opening import open_subject
 
     if output == "-":
         raise InputError("-o needs the name of a file, since the plan goes to standard output")
     if output.lower().endswith(".gz"):
         raise InputError("a trace is plain text; end its name in .yaml or .json", output)
-    catalog.choose("allreduce", algorithm)
+    open_subject(algorithm).label("allreduce")
 
 
 def _write_step(step: "Step", mesh: Mesh, output: str, algorithm: str | None) -> None:

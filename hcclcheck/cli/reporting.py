@@ -27,7 +27,13 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
             *, repeat: int, strict: bool, deterministic: bool, ignore: Iterable[frozenset[str]], fixes: bool,
             limits: str | None, **flags: Any,
         ) -> Any:  # fmt: skip
-            options = Options(repeat, strict, deterministic, frozenset().union(*ignore), fix_any_size=fixes)
+            options = Options(
+                repeat=repeat,
+                strict=strict,
+                deterministic=deterministic,
+                ignore=frozenset().union(*ignore),
+                fix_any_size=fixes,
+            )
             if limits is not None:
                 from hcclcheck.readers.limits_file import read_limits
 

@@ -8,7 +8,7 @@ import click
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.workers import Shard
-from hcclcheck.cases.batch import check_all, of_shard
+from hcclcheck.cases.batch import check_all, jobs_of, of_shard
 from hcclcheck.cases.selection import Selected, Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.progress import ProgressBar
@@ -75,10 +75,10 @@ def command(
 
         saved = SavedParams(save_params)
     reporter = Reporter(report, selection.remarks)
-    options = replace(options, infer=not no_infer)
+    options = replace(options, infer=not no_infer, lists_hidden=report.has_json)
     try:
         with ProgressBar() as progress:
-            outcomes = check_all(cases, options, sequence, jobs, progress.update)
+            outcomes = check_all(jobs_of(cases, sequence, progress.update), options, jobs)
             with closing(outcomes):
                 for outcome in outcomes:
                     with progress.hidden():

@@ -1,29 +1,14 @@
 """What `gen` writes: a trace with its comments, or the list of what it can build."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TextIO
 
-from hcclcheck.base.errors import InputError
-from hcclcheck.base.patterns import glob_matches
-from hcclcheck.generate.catalog import Prepared, algorithms, case_name, label, subject_name
+from hcclcheck.generate.catalog import algorithms
 from hcclcheck.generate.faults import FAULTS, Mutant
-from hcclcheck.generate.options import Option
-from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Trace
-from hcclcheck.readers.params_file import read_params_file
 from hcclcheck.writers.analyzer_log import write_analyzer_log
 from hcclcheck.writers.native import write_json, write_yaml
-
-
-def params_from_file(path: str, flags: Params, algorithm: "Prepared | None", options: Sequence[Option]) -> Params:
-    chosen = label(flags.collective or "", algorithm, options)
-    for entry in read_params_file(path):
-        if glob_matches(entry.pattern, case_name(entry.params.overridden_by(flags), chosen)):
-            return entry.params
-    pattern = subject_name(flags.collective or "", chosen) + "_*"
-    raise InputError(f"none of its patterns matches this case, as '{pattern}' would", path)
 
 
 def about_fault(mutant: Mutant, kind: str, seed: int) -> list[str]:
@@ -47,10 +32,10 @@ def write_catalog(collective: str | None, as_json: bool, file: TextIO) -> None:
 
     offered = algorithms() if collective is None else {collective: algorithms().get(collective, [])}
     if as_json:
-        file.write("{\n" + ",\n".join(f'  "{name}": {json.dumps(it)}' for name, it in offered.items()) + "\n}\n")
+        file.write("{\n" + ",\n".join(f'  "{name}": {json.dumps(names)}' for name, names in offered.items()) + "\n}\n")
         return
     file.write("Algorithms (--algorithm; the first is the default):\n")
-    file.writelines(f"  {name:15} {', '.join(it) or 'only your own'}\n" for name, it in offered.items())
+    file.writelines(f"  {name:15} {', '.join(names) or 'only your own'}\n" for name, names in offered.items())
     file.write("\nFaults (--fault):\n")
     file.writelines(f"  {kind:20} {fault.summary}\n" for kind, fault in FAULTS.items())
 
@@ -59,4 +44,5 @@ def without_sources(trace: Trace) -> Trace:
     """The lines of a built-in algorithm are ours, and of no use in the user's file."""
     distinct = {id(task): task for stream in trace.streams for task in stream.tasks}
     bare = {key: replace(task, source=()) for key, task in distinct.items()}
-    return replace(trace, streams=[replace(it, tasks=[bare[id(task)] for task in it.tasks]) for it in trace.streams])
+    streams = [replace(stream, tasks=[bare[id(task)] for task in stream.tasks]) for stream in trace.streams]
+    return replace(trace, streams=streams)

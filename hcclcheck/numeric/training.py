@@ -11,7 +11,6 @@ import numpy as np
 from hcclcheck.base.limits import check_limit
 from hcclcheck.cases.checking import check_calls
 from hcclcheck.generate import catalog
-from hcclcheck.generate.user_code import names_a_file
 from hcclcheck.mesh import Mesh
 from hcclcheck.model.params import Params
 from hcclcheck.model.result import Status, error_codes
@@ -20,6 +19,7 @@ from hcclcheck.numeric import network
 from hcclcheck.numeric.arithmetic import Values
 from hcclcheck.numeric.devices import Hang, run_collective
 from hcclcheck.rules.options import Options
+from hcclcheck.subjects.opening import open_subject
 
 # Of the loss and of each parameter, which are all near 1 or below. Sums in another order differ by about 1e-6.
 TOLERANCE = 1e-4
@@ -129,9 +129,10 @@ class _Exchanges:
 
     def __init__(self, devices: int, algorithm: str | None, shape: Params, seed: int) -> None:
         self._shape = Params(ranks=devices, topology=shape.topology, buffers=shape.buffers, dtype="fp32")
-        chosen = catalog.choose("allreduce", algorithm).name
-        serves_both = not names_a_file(algorithm or "") and chosen in catalog.algorithms()["broadcast"]
-        self._algorithms = {"allreduce": algorithm, "broadcast": chosen if serves_both else None}
+        subject = open_subject(algorithm)
+        chosen = subject.label("allreduce")
+        serves_both = not subject.files and chosen in catalog.algorithms()["broadcast"]
+        self._subjects = {"allreduce": subject, "broadcast": open_subject(chosen if serves_both else None)}
         self._traces: dict[tuple[str, int], Trace] = {}
         self._seeds = count(seed)
         self.calls: Counter[str] = Counter()
@@ -140,7 +141,7 @@ class _Exchanges:
         key = collective, arrays[0].size
         if key not in self._traces:
             params = self._shape.overridden_by(Params(collective, count=arrays[0].size))
-            self._traces[key] = catalog.build(params, self._algorithms[collective])
+            self._traces[key] = self._subjects[collective].trace(params)
         self.calls[self._traces[key].name] += 1
         return run_collective(self._traces[key], _no_exchange(collective, arrays), next(self._seeds))
 

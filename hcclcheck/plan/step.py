@@ -56,12 +56,14 @@ class Step:
 
     def traces(self, algorithm: str | None) -> Iterator[Trace]:
         """`algorithm` is for the allreduces."""
-        from hcclcheck.generate.catalog import build
+        from hcclcheck.subjects.opening import open_subject
+
+        subjects = {"allreduce": open_subject(algorithm), "broadcast": open_subject(None)}
 
         @lru_cache(maxsize=64)
         def built(collective: str, count: int) -> Trace:
             params = Params(collective, self.devices, count=count, dtype=DTYPE)
-            return build(params, algorithm if collective == "allreduce" else None)
+            return subjects[collective].trace(params)
 
         check_limit("collectives to write", self.total, MAX_CASES)
         tasks = 0

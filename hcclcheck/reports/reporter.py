@@ -29,6 +29,10 @@ class ReportSettings:
     color: str = "auto"
     verbosity: int = 0
 
+    @property
+    def has_json(self) -> bool:
+        return "json" in (self.format, *(file.format for file in self.files))
+
 
 class Reporter:
     """Prints each result as it comes, and the summary and the chosen format at the end."""

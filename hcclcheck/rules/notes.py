@@ -90,6 +90,6 @@ def reasons_not_to_pass(facts: Facts, findings: Sequence[Finding]) -> list[Findi
     ]
     guessed = next((call for call, trace in enumerate(facts.calls) if trace.unconfirmed), None)
     codes = {finding.code for finding in findings}
-    if guessed is not None and "incomplete-trace" not in codes:
+    if guessed is not None and not notes and "incomplete-trace" not in codes:
         notes.append(Unconfirmed(code="unknown-collective", ranks=(), tasks=(), call=guessed))
     return [note for note in notes if note.code not in codes]

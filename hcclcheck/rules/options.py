@@ -21,6 +21,7 @@ class Options:
     fix_any_size: bool = False  # and do so however long the checks take
     limits: DeviceLimits | None = None
     baseline: Baseline = field(default_factory=dict, compare=False)
+    lists_hidden: bool = False  # note what the faults hide, so that the report can serve as a baseline
 
     def ignored_in(self, calls: Sequence[Trace]) -> frozenset[str]:
         """With the codes that every call allows."""

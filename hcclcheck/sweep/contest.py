@@ -9,7 +9,7 @@ from hcclcheck.cost.units import duration
 from hcclcheck.model.params import Params
 from hcclcheck.reports.tables import table_lines
 from hcclcheck.reports.terminal import Part
-from hcclcheck.sweep.grid import Combination
+from hcclcheck.sweep.combination import Combination
 
 # Elements in one block: from 1 KiB to 64 MiB of fp32.
 DEFAULT_COUNTS = (1 << 8, 1 << 12, 1 << 16, 1 << 20, 1 << 24)
@@ -30,14 +30,11 @@ class Contest:
 
 
 def contests(timed: Iterable[tuple[Combination, float]]) -> list[Contest]:
-    found: dict[str, Contest] = {}
+    by_call: dict[str, Contest] = {}
     for combination, seconds in timed:
-        setting = combination.name.partition("/")[2].partition("#")[0]
-        setting = setting.removesuffix("_".join(map(str, combination.options))).removesuffix("_")
-        contest = found.setdefault(repr(combination.params), Contest(combination.params, setting))
-        name = combination.algorithm if isinstance(combination.algorithm, str) else combination.subject
-        contest.seconds[" ".join([name, *map(str, combination.options)])] = seconds
-    return list(found.values())
+        contest = by_call.setdefault(repr(combination.params), Contest(combination.params, combination.setting))
+        contest.seconds[" ".join([combination.label, *map(str, combination.options)])] = seconds
+    return list(by_call.values())
 
 
 def contests_text(found: Sequence[Contest], origin: str) -> Iterator[Sequence[Part]]:

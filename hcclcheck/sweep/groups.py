@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from hcclcheck.model.params import Params
 from hcclcheck.model.result import Diagnostic, Result
-from hcclcheck.sweep.grid import Combination
+from hcclcheck.sweep.combination import Combination
 
 
 @dataclass
@@ -23,7 +23,7 @@ def group_findings(checked: Iterable[tuple[Combination, Result]]) -> list[Group]
     for combination, result in sorted(checked, key=lambda pair: _size(pair[0].params)):
         if result.passed and not result.diagnostics:
             continue
-        subject = (combination.algorithm, combination.params.collective, result.status)
+        subject = (combination.subject, combination.params.collective, result.status)
         shown = [it for it in result.diagnostics if result.status != "failed" or it.severity == "error"]
         shown = [it for it in shown if it.effect_of is None and (result.passed or not it.known)]
         faults = [(subject, _cause(diagnostic)) for diagnostic in shown] or [(subject, None)]

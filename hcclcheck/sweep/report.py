@@ -12,10 +12,9 @@ from hcclcheck.model.result import Result
 from hcclcheck.reports import text
 from hcclcheck.reports.reporter import Reporter
 from hcclcheck.reports.terminal import Terminal
+from hcclcheck.sweep.combination import Combination
 from hcclcheck.sweep.contest import contests, contests_json, contests_text
-from hcclcheck.sweep.grid import Combination
 from hcclcheck.sweep.groups import group_findings
-from hcclcheck.sweep.running import Outcome
 
 Outcomes = Sequence[tuple[Combination, Result | InputError]]
 _MOST_VALUES_SHOWN = 12
@@ -61,8 +60,9 @@ def report_machine(reporter: Reporter, machine: str) -> None:
         reporter.terminal.line(("[ ASSUMING ] ", "green"), (machine, "dim"))
 
 
-def report_costs(reporter: Reporter, outcomes: Sequence[Outcome], speeds: Speeds) -> None:
-    found = contests((combination, seconds) for combination, _, seconds in outcomes if seconds is not None)
+def report_costs(reporter: Reporter, outcomes: Outcomes, speeds: Speeds) -> None:
+    results = ((combination, result) for combination, result in outcomes if isinstance(result, Result))
+    found = contests((combination, result.seconds) for combination, result in results if result.seconds is not None)
     reporter.more_json["cost"] = contests_json(found)
     if reporter.terminal:
         reporter.terminal.lines(contests_text(found, speeds.origin))
@@ -72,9 +72,9 @@ def _write_passes(terminal: Terminal, checked: Sequence[tuple[Combination, Resul
     by_subject: dict[object, list[Combination]] = defaultdict(list)
     for combination, result in checked:
         if result.passed:
-            by_subject[combination.subject].append(combination)
+            by_subject[combination.suite].append(combination)
     for passed in by_subject.values():
-        terminal.line(("[       OK ] ", "green"), passed[0].subject, (f"  ({_extent(passed)})", "dim"))
+        terminal.line(("[       OK ] ", "green"), passed[0].suite, (f"  ({_extent(passed)})", "dim"))
 
 
 def _equal_errors(errors: Sequence[tuple[Combination, InputError]]) -> list[tuple[InputError, list[Combination]]]:

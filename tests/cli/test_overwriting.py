@@ -4,8 +4,8 @@ import os
 import shutil
 
 import pytest
-import yaml
 
+from hcclcheck import load
 from tests.support import ROOT
 
 TRACE = ROOT / "traces" / "correct" / "03_allgather_ring.yaml"
@@ -64,8 +64,7 @@ EDITED = {
 def saved_again(hccl, path):
     """The count of each case, as the file gives it after a second --save-params."""
     assert hccl("run", LOG, "--save-params", path).exit_code == 1
-    converted = hccl("convert", LOG, "--params", path).stdout
-    return [(case["count"], "count" in case.get("inferred", ())) for case in yaml.safe_load_all(converted)]
+    return [(trace.params.count, "count" in trace.inferred) for trace in load(LOG, path)]
 
 
 @pytest.mark.parametrize("form", EDITED)

@@ -21,22 +21,22 @@ def swept(hccl):
 
 @pytest.fixture(scope="session")
 def probe(operator_cache):
-    from hcclcheck.generate.catalog import prepare
+    from hcclcheck.subjects.opening import open_subject
 
     need_compiler()
-    return prepare(OPERATORS / "probe")
+    return open_subject(OPERATORS / "probe").operator
 
 
 @pytest.fixture
 def recorded(probe, monkeypatch):
     """The traces of a scene of the probe."""
-    from hcclcheck.generate.operators import record
     from hcclcheck.readers.params_file import parse_params
+    from hcclcheck.record.recording import record_calls
+    from hcclcheck.subjects.in_cpp import with_operator_defaults
 
     def run(scene, calls=1, **params):
         monkeypatch.setenv("SCENE", scene)
-        return record(
-            probe, scene, [parse_params({"collective": "allgather", "ranks": 1, "count": 4} | params)] * calls
-        )
+        call = with_operator_defaults(parse_params({"collective": "allgather", "ranks": 1, "count": 4} | params))
+        return record_calls(probe, scene, [call] * calls)
 
     return run

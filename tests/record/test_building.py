@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from hcclcheck import InputError, build_trace, check
-from hcclcheck.generate.catalog import prepare
+from hcclcheck.subjects.opening import open_subject
 from hcclcheck.testing import assert_correct
 from tests.support import ROOT, verdict
 
@@ -71,7 +71,7 @@ def test_a_flat_folder_finds_its_kernels_configuration(tmp_path):
     (tmp_path / "entry.cc").write_text(TINY)
     (tmp_path / "size.h").write_text("#define SIZE 4\n")
     (tmp_path / "mine.json").touch()
-    assert list(prepare(tmp_path).toolkit_home.rglob("mine.json"))
+    assert list(open_subject(tmp_path).operator.toolkit_home.rglob("mine.json"))
 
 
 @pytest.mark.parametrize(

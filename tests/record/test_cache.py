@@ -5,9 +5,9 @@ import subprocess
 import tempfile
 
 import pytest
+from hcclcheck.generate.operators import record
 
 from hcclcheck import InputError, check
-from hcclcheck.generate.operators import record
 from hcclcheck.model.params import Params
 from hcclcheck.record.build import cache
 from hcclcheck.record.build.compiler import Compiler

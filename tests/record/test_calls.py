@@ -5,8 +5,8 @@ import subprocess
 from dataclasses import replace
 
 import pytest
-
 from hcclcheck.generate.operators import with_operator_defaults
+
 from hcclcheck.model.params import Params
 from hcclcheck.record.build.stand_in import HEADER_FOLDERS
 from hcclcheck.record.build.tools import demangled

@@ -8,11 +8,11 @@ from itertools import pairwise
 import pytest
 
 from hcclcheck import check
-from hcclcheck.generate.operators import with_operator_defaults
 from hcclcheck.model.params import Params
 from hcclcheck.record.engines.ccu import groups
 from hcclcheck.record.recording import record_calls
 from hcclcheck.rules.codes import DATA_CODES
+from hcclcheck.subjects.in_cpp import with_operator_defaults
 
 SLICE = 4096
 STAGED = 1 << 20

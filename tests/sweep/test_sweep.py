@@ -99,3 +99,17 @@ def test_a_traceback_has_no_frame_of_our_plumbing(hccl, tmp_path):
     told = hccl("gen", "allreduce", "--ranks", 2, "--algorithm", f"{tmp_path}/wrong.py:wrong").stderr
     assert "wrong.py" in told
     assert "functools" not in told
+
+
+def test_the_assertion_takes_every_flag_of_the_sweep(tmp_path):
+    def tiled(rank, tiles):
+        for piece, place in list(zip(rank.input.split(tiles), rank.output.split(tiles), strict=True))[:2]:
+            rank.main.copy(piece, place)
+
+    call = {"collective": "allgather", "ranks": 1, "count": 8}
+    assert_correct(tiled, **call, option={"tiles": [1, 2]}, jobs=2)
+    with pytest.raises(AssertionError, match="tiles=4: missing-data"):
+        assert_correct(tiled, **call, option="tiles=1,4")
+    (tmp_path / "limits.yaml").write_text("transfer_size: 4")
+    with pytest.raises(AssertionError, match="device-limit"):
+        assert_correct(tiled, **call, option="tiles=1", limits=tmp_path / "limits.yaml")
