@@ -147,7 +147,7 @@ CALLS = {
         ApiCall("HcommChannelNotifyWait", HOST, UNKNOWN),
         ApiCall("HcommChannelFence", HOST, UNKNOWN),
     ],
-    "hcomm/hcomm_primitives_expt.h": [ApiCall("HcommThreadJoin", BOTH, UNKNOWN)],
+    "hcomm/hcomm_primitives_expt.h": [ApiCall("HcommThreadJoin", BOTH, RECORDED)],
     "hccl/hccl_ccu_res.h": [
         ApiCall("HcclCommQueryCcuIns", HOST, ANSWERED),
         ApiCall("HcclCommQueryAssignedCcuIns", HOST, ANSWERED),

@@ -16,6 +16,7 @@ namespace {
 using Kernel = unsigned int (*)(void *);
 
 void *library = nullptr;
+bool inKernel = false;
 std::set<aclrtFuncHandle> functions;
 std::deque<std::vector<char>> argumentLists;
 
@@ -90,12 +91,25 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, 
     Here();
     // The loader ends the process without notice if a function is missing.
     Flush();
+    inKernel = true;
     if (const unsigned int result = reinterpret_cast<Kernel>(function)(copy.data())) {
         BlameRefusal();
         const std::string name = ResultName(static_cast<HcclResult>(result));
         Crash(Format("has a kernel that returns %s, which the host never sees; this was its last call", name.c_str()),
               LastStack());
     }
+    inKernel = false;
     NeedBatchClosed();
     return ACL_SUCCESS;
+}
+
+// The label gives it the API's name, which the header declares with no parameters.
+int32_t JoinThread(ThreadHandle thread, uint32_t) asm("HcommThreadJoin");
+int32_t JoinThread(ThreadHandle thread, uint32_t) {
+    // There it holds up only the kernel, while the record would hold up the host too.
+    if (inKernel) {
+        Unsupported("calls HcommThreadJoin in a kernel, which is not recorded");
+    }
+    Record("Synchronize").Add("thread", FindThread("HcommThreadJoin", thread).id).Send();
+    return 0;
 }

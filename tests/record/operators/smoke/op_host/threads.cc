@@ -14,3 +14,15 @@ SCENE(threads) {
     OK(HcommThreadNotifyWaitOnThread(thread, 2, 1));
     OK(HcommFenceOnThread(thread));
 }
+
+// Tasks: nop copy/16 | copy/4 nop
+SCENE(join) {
+    ThreadHandle thread;
+    OK(HcclThreadAcquire(call.comm, COMM_ENGINE_CPU_TS, 1, 0, &thread));
+    OK(HcommLocalCopyOnThread(thread, call.ccl, call.input, 4));
+    OK(HcommThreadJoin(thread, 1));
+    call.Copy(call.host);
+}
+
+// Tasks: inconclusive
+SCENE(join_in_a_kernel) { LaunchAicpu(call, "Join"); }

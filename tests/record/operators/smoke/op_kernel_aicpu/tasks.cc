@@ -40,3 +40,5 @@ extern "C" unsigned int Batches(KernelArguments *arguments) {
     OK(HcommReleaseComm("name"));
     return 0;
 }
+
+extern "C" unsigned int Join(KernelArguments *arguments) { return HcommThreadJoin(arguments->thread, 1); }
