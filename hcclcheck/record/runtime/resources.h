@@ -1,6 +1,7 @@
 // What this rank holds. Each look-up reports a misuse if its handle is not known.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>

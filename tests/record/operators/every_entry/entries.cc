@@ -1,5 +1,6 @@
 // Every standard entry, with no folders and no kernel: each rank writes its blocks into its peers' CCL buffers.
 #include <hccl/hccl_comm.h>
+#include <hccl/hcomm_primitives.h>
 
 #include <map>
 

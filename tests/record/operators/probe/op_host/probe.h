@@ -1,6 +1,11 @@
 // An allgather of fp32 that does what the environment variable SCENE names. One build serves many tests.
 #pragma once
 
+#include <ccu/ccu_launch.h>
+#include <hccl/hccl_ccu_res.h>
+#include <hccl/hccl_comm.h>
+#include <hccl/hccl_rank_graph.h>
+
 #include <ccu/ccu_primitives.hpp>
 #include <map>
 

@@ -1,3 +1,4 @@
+#include <hccl/hccl_types.h>
 #include <hccl/hcomm_primitives.h>
 
 #include "global.h"
