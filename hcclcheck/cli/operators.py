@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from hcclcheck.base.errors import InputError
 from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cli import values
 from hcclcheck.cli.overwriting import protect

@@ -32,6 +32,9 @@ class CppOperator(Subject):
         recording.entry_symbols(self.operator, collective)
         return re.sub(r"\W", "_", self.operator.name)
 
+    def title(self, collective: str, options: Sequence[Option] = ()) -> str:
+        return self.operator.folder
+
     def traces(self, calls: Sequence[Params], options: Sequence[Option] = ()) -> list[Trace]:
         operator = replace(self.operator, environment=tuple(options))
         return recording.record_calls(operator, operator.name, list(map(with_operator_defaults, calls)))

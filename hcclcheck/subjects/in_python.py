@@ -84,6 +84,9 @@ class FunctionInFile(InPython):
     def __post_init__(self) -> None:
         self.files = file_and_function(self.spec)[:1]
 
+    def title(self, collective: str, options: Sequence[Option] = ()) -> str:
+        return self.spec
+
     def collectives(self) -> list[str]:
         raise InputError(f"say which collective {self.spec} is, as in --collective allgather")
 

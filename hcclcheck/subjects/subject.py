@@ -46,6 +46,10 @@ class Subject(ABC):
     def label(self, collective: str, options: Sequence[Option] = ()) -> str:
         """Its part of a case's name."""
 
+    def title(self, collective: str, options: Sequence[Option] = ()) -> str:
+        """What a table of several algorithms calls it."""
+        return self.label(collective, options)
+
     @abstractmethod
     def traces(self, calls: Sequence[Params], options: Sequence[Option] = ()) -> list[Trace]:
         """One for each of these consecutive calls. Parameters that are left out get the defaults of `gen`."""

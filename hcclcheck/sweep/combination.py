@@ -20,7 +20,6 @@ class Combination:
     name: str
     subject: Subject
     suite: str  # the start of its name, which all shapes of the subject share
-    label: str  # the subject's name
     setting: str  # what tells the call from others of its collective and topology
     params: Params
     # If there are any, these calls are made in place of `params`, which is the largest of them.

@@ -57,7 +57,6 @@ def combinations(pairs: Iterable[tuple[Subject, str]], grid: Grid) -> list[Combi
                     name=name if names[name] == 1 else f"{name}#{names[name]}",
                     subject=subject,
                     suite=suite_name(collective, label),
-                    label=label,
                     setting=setting,
                     params=params,
                     mixed=mixed,

@@ -110,6 +110,6 @@ def test_the_assertion_takes_every_flag_of_the_sweep(tmp_path):
     assert_correct(tiled, **call, option={"tiles": [1, 2]}, jobs=2)
     with pytest.raises(AssertionError, match="tiles=4: missing-data"):
         assert_correct(tiled, **call, option="tiles=1,4")
-    (tmp_path / "limits.yaml").write_text("transfer_size: 4")
+    (tmp_path / "limits.yaml").write_text("streams: 2")
     with pytest.raises(AssertionError, match="device-limit"):
-        assert_correct(tiled, **call, option="tiles=1", limits=tmp_path / "limits.yaml")
+        assert_correct("mesh", "allgather", ranks=4, count=8, limits=tmp_path / "limits.yaml")
