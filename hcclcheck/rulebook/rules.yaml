@@ -412,9 +412,9 @@ outside-call:
     The call may use a rank's input and output only from the start of its main stream to the end. An access from any
     other stream or rank must come after some task of that main stream, and before its end.
 
-    An access that can come after the end is an error. After a late write, the call returns without its result. After a
-    late read, the caller may free or change its input while a peer still reads it. An access that can only come too
-    early is a warning, since a barrier before the call makes it safe.
+    After a late write, the call returns without its result. After a late read, the caller may free or change its input
+    while a peer still reads it. An early read can come before the caller has filled its input, and an early write can
+    destroy bytes that the caller still uses.
   example: |
     collective: gather
     ranks: 2
@@ -436,11 +436,11 @@ in-flight:
   summary: an RDMA write may still be running when a later task needs it to have ended
   text: >-
     A write or post with `link: rdma` only starts on its stream. It then runs on a queue for that pair of ranks, in
-    order. So the next task of the stream does not wait for it. This warning is a race, or an access after the call's
+    order. So the next task of the stream does not wait for it. This fault is a race, or an access after the call's
     end, that shows only when the trace is read in this way.
 
     The write has surely ended once the peer has taken a later RDMA post. The logs of hccl's analyzer and of HCCL-VM show
-    no fences, so they never get this warning.
+    no fences, so they never get this error.
   example: |
     collective: sendrecv
     ranks: 2
@@ -464,7 +464,7 @@ input-modified:
   summary: a task writes the input of an out-of-place call
   text: >-
     The caller expects its input to be unchanged afterwards. Broadcast, which has only one buffer, and calls in place are
-    exempt.
+    exempt. For MSCCL this is only a warning, since its schedules may use the input as scratch.
   example: |
     collective: allgather
     ranks: 1

@@ -39,22 +39,35 @@ def out_of_bounds(facts: Facts) -> Iterator[Finding]:
 
 
 def modified_inputs(facts: Facts) -> Iterator[Finding]:
-    layout = facts.layout
+    spaces = facts.layout.spaces
     written = {move.dst for move in facts.bursts.firsts.values()}
-    output_is_written = any(layout.spaces[space].buffer == OUTPUT for space in written)
-    inputs = set()
-    for space in written:
-        rank, buffer, call = layout.spaces[space]
-        if buffer == INPUT and call is not None and rank < facts.graph.call_ranks[call]:
-            collective = layout.collectives[call]
-            # A call that is not known and writes no output may be a broadcast.
-            broadcast = collective.name == "broadcast" or (not collective.name and not output_is_written)
-            if not collective.params.in_place and not broadcast:
-                inputs.add(space)
+    with_output = {(spaces[space].call, spaces[space].rank) for space in written if spaces[space].buffer == OUTPUT}
+    inputs = {space for space in written if _is_protected_input(facts, space, any_output=bool(with_output))}
     for move in facts.moves.values() if inputs else ():
         if move.dst in inputs and move.size:
-            ranks, tasks = (layout.spaces[move.dst].rank,), (move.task,)
-            yield CallersBytes(code="input-modified", ranks=ranks, tasks=tasks, curable=False, access=move.writing)
+            rank, _, call = spaces[move.dst]
+            # MSCCL's run time lets a schedule use the input as scratch.
+            is_allowed = facts.calls[call or 0].runtime_notifies
+            yield CallersBytes(
+                code="input-modified",
+                ranks=(rank,),
+                tasks=(move.task,),
+                level="warning" if is_allowed else None,
+                # Where a trace is in doubt, a rank that writes only its input may be in place.
+                curable=(call, rank) not in with_output,
+                access=move.writing,
+            )
+
+
+def _is_protected_input(facts: Facts, space: int, any_output: bool) -> bool:
+    """`any_output` says whether some task writes an output."""
+    rank, buffer, call = facts.layout.spaces[space]
+    if buffer != INPUT or call is None or rank >= facts.graph.call_ranks[call]:
+        return False
+    collective = facts.layout.collectives[call]
+    # A call that is not known and writes no output may be a broadcast, or in place.
+    has_one_buffer = collective.name == "broadcast" or not (collective.known or any_output)
+    return not collective.params.in_place and not has_one_buffer
 
 
 def _tasks_with_no_such_peer(facts: Facts) -> dict[int, Finding]:

@@ -34,10 +34,10 @@ CODES = {
     "reduce-duplicate": Code("error", (403,)),
     "reduce-offset": Code("error", (407,)),
     "reduce-order": Code("error"),
+    "in-flight": Code("error"),
+    "input-modified": Code("error"),
     "device-limit": Code("error"),
     "unordered-reduce": Code("warning", (302,)),
-    "in-flight": Code("warning"),
-    "input-modified": Code("warning"),
     "incomplete-trace": Code("note"),
     "unknown-collective": Code("note"),
 }

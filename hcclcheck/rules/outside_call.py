@@ -32,7 +32,6 @@ def accesses_outside_calls(facts: Facts) -> Iterator[Outside]:
                     code="outside-call",
                     ranks=(facts.layout.spaces[access.space].rank,),
                     tasks=(access.task,),
-                    level=None if place in late else "warning",
                     access=access,
                     early=place in early,
                     late=place in late,

@@ -87,7 +87,7 @@ def test_a_filter_that_matches_nothing_is_an_error(hccl):
 
 
 def test_strict_makes_a_warning_fail(checked):
-    text = rule_example("input-modified")
+    text = rule_example("unordered-reduce")
     assert [checked(text, *flags)[0]["status"] for flags in ([], ["--strict"])] == ["passed", "failed"]
 
 

@@ -50,8 +50,8 @@ def explore(trace, repeat=1, deterministic=False, most_states=20_000):
                 after[node.notify] += 1 if node.op == "post" else -1
             elif node.moves:
                 troubles |= memory.move(node)
-                if _comes_after_return(node, nodes, done):
-                    troubles.add("late access")
+                if _is_outside_the_call(node, nodes, done):
+                    troubles.add("access outside the call")
             state = done | {node}, frozenset((+after).items()), frozenset(memory.cells.items())
             if state not in seen:
                 seen.add(state)
@@ -70,9 +70,10 @@ def _collide(first, second):
     )
 
 
-def _comes_after_return(node, nodes, done):
-    owners = {rank for (rank, buffer, _, _), _ in accesses(node) if buffer in CALLERS}
-    return any(
-        done.issuperset(other for other in nodes if (other.call, other.rank, other.stream) == (node.call, owner, 0))
-        for owner in owners
-    )
+def _is_outside_the_call(node, nodes, done):
+    """Whether the owner of the bytes has not begun its call, or has ended it."""
+    for owner in {rank for (rank, buffer, _, _), _ in accesses(node) if buffer in CALLERS}:
+        main = [other for other in nodes if (other.call, other.rank, other.stream) == (node.call, owner, 0)]
+        if node not in main and (done.isdisjoint(main) or done.issuperset(main)):
+            return True
+    return False

@@ -32,7 +32,7 @@ def judge(trace, repeat=1, deterministic=False):
     run = Run(nodes)
     faults = {node: set(_task_faults(node, spec)) for node in nodes}
     found = {(code, "error") for codes in faults.values() for code in codes}
-    found |= {*_input_writes(nodes, spec), *_stream_shapes(nodes)}
+    found |= {*_input_writes(nodes, spec, trace), *_stream_shapes(nodes)}
     if trace.params.incomplete:
         found = {(code, level) for code, level in found if code in _OF_ONE_TASK or code == "input-modified"}
         found.add(("incomplete-trace", "note"))
@@ -47,7 +47,7 @@ def judge(trace, repeat=1, deterministic=False):
         else:
             found |= {(code, "error") for code in _replay(spec, run, faults, repeat, deterministic)}
             if _in_flight(trace, spec, repeat, nodes, run):
-                found.add(("in-flight", "warning"))
+                found.add(("in-flight", "error"))
     if spec.name is None:
         found.add(("unknown-collective", "note"))
     levels = {level for _, level in found}
@@ -78,11 +78,13 @@ def _task_faults(node, spec):
             yield "misaligned"
 
 
-def _input_writes(nodes, spec):
-    for node in nodes:
-        protected = spec.name not in ("broadcast", None) and not spec.params.in_place
-        if protected and node.dst_rank < spec.ranks and any(byte[1] == "input" for byte in node.writes):
-            yield "input-modified", "warning"
+def _input_writes(nodes, spec, trace):
+    written = {(node.dst_rank, byte[1]) for node in nodes for byte in node.writes}
+    one_buffer = spec.name == "broadcast" or (spec.name is None and all(name != "output" for _, name in written))
+    for rank in range(spec.ranks) if not one_buffer and not spec.params.in_place else ():
+        may_be_in_place = trace.params.incomplete and (rank, "output") not in written
+        if (rank, "input") in written and not may_be_in_place:
+            yield "input-modified", "warning" if trace.runtime_notifies else "error"
 
 
 def _stream_shapes(nodes):
@@ -171,7 +173,7 @@ def _unordered(run):
 
 
 def _outside_call(nodes, run, spec):
-    return {("outside-call", "error" if late else "warning") for _, _, _, late in _outside(nodes, run, spec)}
+    return {("outside-call", "error") for _ in _outside(nodes, run, spec)}
 
 
 def _outside(nodes, run, spec):

@@ -24,7 +24,7 @@ def test_a_pass_holds_in_every_interleaving():
 
 
 def test_a_reported_fault_of_order_happens_in_some_interleaving():
-    shows_as = {"race": "collision", "deadlock": "hang", "outside-call": "late access"}
+    shows_as = {"race": "collision", "deadlock": "hang", "outside-call": "access outside the call"}
     seen = Counter()
     for seed, errors, troubles in explored(
         "tiny", 700, lambda errors: errors & {*shows_as} and "notify-reuse" not in errors

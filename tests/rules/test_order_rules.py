@@ -12,11 +12,11 @@ def levels(case):
     return [(it["code"], it["severity"]) for it in case["diagnostics"]]
 
 
-def test_a_late_read_is_an_error_and_an_early_one_a_warning(checked):
+def test_a_late_read_and_an_early_one_are_errors(checked):
     late = trace_text("0 post 1 go\n1 wait 0 go; read 0 input[0,8] output[0,8]", **PAIR)
     early = trace_text("0 wait 1 done\n1 read 0 input[0,8] output[0,8]; post 0 done", **PAIR)
     assert levels(*checked(late)) == [("outside-call", "error")]
-    assert levels(*checked(early)) == [("outside-call", "warning")]
+    assert levels(*checked(early)) == [("outside-call", "error")]
 
 
 REFILLED = """
@@ -36,7 +36,8 @@ write 1 ccl[{at},4] ccl[4,4] link=rdma; post 1 data link={link}
     ],
 )
 def test_an_rdma_write_ends_only_before_a_later_post_in_its_queue(checked, at, link, keys, codes):
-    assert verdict(*checked(trace_text(REFILLED.format(at=at, link=link), **PAIR, **keys))) == ("passed", codes)
+    case = checked(trace_text(REFILLED.format(at=at, link=link), **PAIR, **keys))
+    assert verdict(*case) == ("failed" if codes else "passed", codes)
 
 
 def test_streams_that_take_turns_share_the_queue_for_a_peer(checked):

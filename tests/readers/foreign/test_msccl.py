@@ -270,7 +270,7 @@ def test_writing_the_input_out_of_place_is_a_warning(judge):
     text = swap(extra=lambda gpu: [], **OUT_OF_PLACE).replace(
         "    </tb>", f'<step s="2" {step("cpy", "i0", "o0")}/><step s="3" {step("cpy", "o0", "i0")}/></tb>'
     )
-    assert "input-modified" in judge(text).codes
+    assert {it.severity for it in judge(text).diagnostics if it.code == "input-modified"} == {"warning"}
 
 
 def test_the_rules_of_hccl_stay_off_beside_the_users_own(judge):
