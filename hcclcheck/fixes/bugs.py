@@ -14,6 +14,7 @@ from hcclcheck.fixes.search import Search
 from hcclcheck.fixes.tidy import tidy
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.trace import Trace
+from hcclcheck.rules.codes import DATA_CODES, NOTE_CODES
 from hcclcheck.rules.data import WrongResult
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.options import Options
@@ -65,7 +66,7 @@ def find_patch(facts: Facts, distinct: int, options: Options, faults: Sequence[F
     budget, editor = Budget(options.fix_any_size), Editor(facts, distinct)
     if not budget.allows_a_search(len(facts.graph.tasks)):
         return Patch(ran_out=True)
-    search = Search(editor, options, budget).run()
+    search = Search(editor, options, budget, result_is_judged=_result_is_judged(facts, options, faults)).run()
     bugs = _as_bugs(editor, [step.proposal for step in search.steps])
     if not bugs:
         return Patch(ran_out=search.ran_out)
@@ -82,6 +83,16 @@ def find_patch(facts: Facts, distinct: int, options: Options, faults: Sequence[F
         return Patch(suspect=suspect, ran_out=search.ran_out)
     bugs = _share_out(editor, options, bugs, {at: marks[at] for at in removed}, patched)
     return Patch(_joined_by_line(facts, bugs, faults), patched.traces, ran_out=search.ran_out)
+
+
+def _result_is_judged(facts: Facts, options: Options, faults: Sequence[Fault]) -> bool:
+    """Whether each call has a required result, and no note or ignored code keeps it from being judged."""
+    ignored = options.ignore.union(*(trace.params.allow or () for trace in facts.calls))
+    return (
+        all(collective.known and collective.params.outputs != () for collective in facts.layout.collectives)
+        and all(fault.first.severity != "note" for fault in faults)
+        and ignored.isdisjoint((*DATA_CODES, *NOTE_CODES))
+    )
 
 
 def _misleads(facts: Facts, bugs: Sequence[Bug], patched: "_Outcome") -> bool:
@@ -123,8 +134,9 @@ def _last_of_each_task(edits: Sequence[Edit]) -> list[Edit]:
 
 def _belongs_to(facts: Facts, bug: Bug, proposal: Proposal) -> bool:
     tasks = facts.graph.tasks
-    mine, theirs = ({task_of(edit) for edit in edits} for edits in (bug.edits, proposal.edits))
-    if not mine.isdisjoint(theirs) or any({tasks[it].source for it in mine} & {tasks[it].source for it in theirs}):
+    of_bug, proposed = set(map(task_of, bug.edits)), set(map(task_of, proposal.edits))
+    shared_stacks = {tasks[task].source for task in of_bug} & {tasks[task].source for task in proposed}
+    if not of_bug.isdisjoint(proposed) or any(shared_stacks):
         return True
     if (bug.mistake, bug.kind) != (proposal.mistake, proposal.kind) or bug.mistake is Mistake.ORDER:
         return False
@@ -141,7 +153,7 @@ def _share_out(
         shown.append(alone.marks - patched.marks)
         bug.codes = alone.codes if shown[-1] else ()
     for at, marks in removed.items():
-        causing = [bug for bug, own in zip(bugs, shown, strict=False) if not marks.isdisjoint(own)] or bugs[:1]
+        causing = [bug for bug, bug_marks in zip(bugs, shown, strict=False) if marks & bug_marks] or bugs[:1]
         min(causing, key=lambda bug: len(bug.faults)).faults.append(at)
     # A step that is harmless by itself only made way for another.
     kept = [bug for bug in bugs if bug.faults or bug.codes]
@@ -171,19 +183,19 @@ class _Outcome:
         self.traces = edited.traces
         facts = analyse(*(edited.traces[index] for index in calls))
         findings, graph = judge(facts, options).findings, facts.graph
-        self.codes = list(dict.fromkeys(it.code for it in findings if options.severity(it) == "error"))
+        self.codes = list(dict.fromkeys(finding.code for finding in findings if options.severity(finding) == "error"))
         self.marks: set[Hashable] = set()
         for finding in findings:
-            origins = [edited.entry(calls[graph.call_of(it)], graph.task_id(it)).origin for it in finding.tasks]
+            origins = [edited.entry(calls[graph.call_of(task)], graph.task_id(task)).origin for task in finding.tasks]
             self.marks.update(_marks(facts, finding, origins))
 
     @staticmethod
     def marks_of(editor: Editor, findings: Sequence[Finding]) -> set[Hashable]:
-        """Of findings in the calls as they are."""
+        """The marks of findings in the calls with no edit made."""
         facts, calls = editor.facts, editor.calls
         graph, marks = facts.graph, set[Hashable]()
         for finding in findings:
-            origins = [graph.number(graph.task_id(it), calls[graph.call_of(it)]) for it in finding.tasks]
+            origins = [graph.number(graph.task_id(task), calls[graph.call_of(task)]) for task in finding.tasks]
             marks.update(_marks(facts, finding, origins))
         return marks
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from hcclcheck.engine import Facts, Move
+from hcclcheck.fixes.edits import Change, Edit, Removal
 from hcclcheck.model.task import INPUT, OUTPUT, READS, WRITES, Op, Slice, Task
 
 _REDUCING = {Op.COPY: Op.REDUCE, Op.READ: Op.READ_REDUCE, Op.WRITE: Op.WRITE_REDUCE}
@@ -18,7 +19,22 @@ def as_copy(task: Task) -> Task:
 
 
 def resized(task: Task, size: int) -> Task:
-    return replace(task, src=task.src._replace(size=size * bool(task.src.buffer)), dst=task.dst._replace(size=size))
+    src = task.src._replace(size=size) if task.src.buffer else task.src
+    return replace(task, src=src, dst=task.dst._replace(size=size))
+
+
+def drops_data(facts: Facts, edit: Edit) -> bool:
+    """Whether the edit takes away some of what a move does: it removes, shortens or redirects it, or ends a reduce."""
+    if not isinstance(edit, Change | Removal) or edit.task not in facts.moves:
+        return False
+    if isinstance(edit, Removal):
+        return True
+    old, new = facts.graph.tasks[edit.task], edit.new
+    keeps_its_bytes = all(
+        (before.buffer, before.offset) == (after.buffer, after.offset) and before.size <= after.size
+        for before, after in ((old.src, new.src), (old.dst, new.dst))
+    )
+    return not keeps_its_bytes or (old.op, old.peer) != (new.op, new.peer)
 
 
 def with_source(facts: Facts, move: Move, space: int, start: int) -> Task | None:

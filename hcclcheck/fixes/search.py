@@ -10,6 +10,7 @@ from hcclcheck.fixes.budget import Budget, OutOfBudget
 from hcclcheck.fixes.data_edits import DataProposer
 from hcclcheck.fixes.edits import Edit, Editor, Handshake, Relocation
 from hcclcheck.fixes.lines import with_whole_lines
+from hcclcheck.fixes.move_changes import drops_data
 from hcclcheck.fixes.order_edits import OrderProposer
 from hcclcheck.fixes.proposal import Mistake, Proposal
 from hcclcheck.fixes.signal_edits import SignalProposer
@@ -39,8 +40,10 @@ class Step(NamedTuple):
 
 
 class Search:
-    def __init__(self, editor: Editor, options: Options, budget: Budget) -> None:
+    def __init__(self, editor: Editor, options: Options, budget: Budget, *, result_is_judged: bool) -> None:
+        """`result_is_judged` says whether a check of the calls would notice lost data, if they do not hang."""
         self._editor, self._options, self._budget = editor, options, budget
+        self._result_is_judged = result_is_judged
         self.steps: list[Step] = []
         self.ran_out = False
 
@@ -59,7 +62,8 @@ class Search:
         patience = _PATIENCE
         try:
             for proposal in self._distinct_proposals(trial):
-                patience -= best is not None
+                if best is not None:
+                    patience -= 1
                 if not (best and best.after.score == _CLEAN) or proposal.size < best.proposal.size:
                     step = Step(proposal, trial, trial.with_more(proposal.edits))
                     if self._helps(step) and (best is None or _rank(step) < _rank(best)) and self._is_safe_twice(step):
@@ -72,8 +76,12 @@ class Search:
 
     def _distinct_proposals(self, trial: Trial) -> Iterator[Proposal]:
         seen: set[frozenset[Edit]] = {frozenset()}
+        # Any fault goes away with its move, and only the result shows whether the move was needed.
+        may_drop_data = self._result_is_judged and trial.facts.schedule.finished
         for proposal in self._proposals(trial):
             self._budget.spend(len(proposal.edits))
+            if not may_drop_data and any(drops_data(trial.facts, edit) for edit in proposal.edits):
+                continue
             edits = tidy(self._editor, filter(None, map(trial.as_first_numbered, proposal.edits)))
             edits = with_whole_lines(self._editor, edits)
             if frozenset(edits) not in seen:
@@ -83,7 +91,7 @@ class Search:
     def _proposals(self, trial: Trial) -> Iterator[Proposal]:
         """Wrong data can cause a race, and a race wrong data. New posts and waits are the last resort."""
         facts, budget = trial.facts, self._budget
-        faults = fold(facts, sorted(trial.errors, key=lambda it: PLACE_IN_REPORT[it.code]))[:_MOST_FAULTS]
+        faults = fold(facts, sorted(trial.errors, key=lambda error: PLACE_IN_REPORT[error.code]))[:_MOST_FAULTS]
         signals, order = SignalProposer(facts, trial.findings, budget), OrderProposer(facts, budget)
         of_order = (
             Proposal(Mistake.ORDER, edits, fault.code)
@@ -92,7 +100,8 @@ class Search:
         )
         # A shape or a count of posts is wrong whatever the data is.
         order_first = bool(faults) and faults[0].code in ("deadlock", "stream-shape", "unconsumed-post")
-        yield from islice(of_order, 4 * order_first)
+        if order_first:
+            yield from islice(of_order, 4)
         for fault in faults:
             if fault.code in ("reduce-mismatch", "size-mismatch"):
                 yield from slice_proposals(facts, fault.findings)
@@ -155,5 +164,4 @@ def _is_beyond_doubt(step: Step) -> bool:
 
 
 def _only_overwrites(errors: list[Finding]) -> bool:
-    races = [it for it in errors if isinstance(it, Race)]
-    return all(it.touches == {Touch.WRITE} for it in races)
+    return all(error.touches == {Touch.WRITE} for error in errors if isinstance(error, Race))
