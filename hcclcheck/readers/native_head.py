@@ -5,11 +5,10 @@ import re
 from hcclcheck.documents.skipping import BLOCK_COMMENT, skipper
 
 _KEY = r"""["']?(?:version|name|collective|ranks|topology|count|dtype|streams|tasks)["']?[ \t]*[:：]"""
-_BLANK_OR_COMMENT = (r"\s+", r"(?:#|//|%YAML|%TAG)[^\n]*", BLOCK_COMMENT)
-_skip_to_json = skipper(*_BLANK_OR_COMMENT)
-_skip_to_yaml = skipper(*_BLANK_OR_COMMENT, "---")
-_JSON = re.compile(r"""[\[\s]*\{\s*(?:["'}/]|\w+:)""")
-_YAML = re.compile(rf"(?:-\s+)?(?:&\w+\s+)?{_KEY}", re.IGNORECASE)
+_skip_to_content = skipper(r"\s+", r"(?:#|//|%YAML|%TAG)[^\n]*", BLOCK_COMMENT, "---")
+_FLOW_MAPPING = r"""[\[\s]*\{\s*(?:["'}/]|\w+:)"""
+# A case, or the first of a list of cases, maybe with an anchor.
+_START = re.compile(rf"(?:-\s+)?(?:&\w+\s+)?(?:{_KEY}|{_FLOW_MAPPING})", re.IGNORECASE)
 # Enough to know a trace whose first lines are damaged, or whose first key is misspelt.
 _TELLTALE = rf"""(?im)^[ \t-]*(?:{_KEY}[^\n]*\n[ \t-]*["']?\w+["']?[ \t]*:|streams:|\{{\s*["']?op["']?\s*:)"""
 
@@ -19,5 +18,4 @@ def looks_native(head: str) -> bool:
 
     Logs can hold anything, so rule them out first.
     """
-    starts_well = _JSON.match(head, _skip_to_json(head, 0)) or _YAML.match(head, _skip_to_yaml(head, 0))
-    return bool(starts_well or re.search(_TELLTALE, head))
+    return bool(_START.match(head, _skip_to_content(head, 0)) or re.search(_TELLTALE, head))
