@@ -6,10 +6,11 @@ from pydantic import BaseModel, ValidationError
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.documents.nodes import Map, Null, line_at
+from hcclcheck.documents.version import parse_version
+from hcclcheck.model.params import Output
 from hcclcheck.model.task import NO_SLICE, REDUCES, Task
 from hcclcheck.readers.native.checked import Linked
 from hcclcheck.readers.native.models import CaseModel, KeyMistake, ParamsModel, StreamModel, TaskModel, as_slice
-from hcclcheck.readers.native.values import parse_version
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -18,7 +19,17 @@ def validate_task(node: object) -> Task | Linked:
     model = _validate(TaskModel, node)
     src, dst = (NO_SLICE if piece is None else as_slice(piece) for piece in (model.src, model.dst))
     dtype = model.dtype if model.op in REDUCES else None
-    task = Task(model.op, model.peer, model.notify or "", model.link, src, dst, model.reduce, dtype, model.source)
+    task = Task(
+        op=model.op,
+        peer=model.peer,
+        notify=model.notify or "",
+        link=model.link,
+        src=src,
+        dst=dst,
+        reduce=model.reduce,
+        dtype=dtype,
+        source=model.source,
+    )
     return Linked(task, model.id, model.after) if model.model_fields_set & {"id", "after"} else task
 
 
@@ -43,10 +54,10 @@ def validate_case(node: object) -> dict[str, Any]:
 def _stated(model: BaseModel) -> dict[str, Any]:
     keys = {key: value for key in model.model_fields_set if (value := getattr(model, key)) is not None}
     if "outputs" in keys:
-        keys["outputs"] = tuple((it.rank, as_slice(it.dst), it.sources) for it in keys["outputs"])
+        keys["outputs"] = tuple(Output(output.rank, as_slice(output.dst), output.sources) for output in keys["outputs"])
     # Their fields are in the order of the trace's own tuples.
     for key in keys.keys() & {"incidents", "ccu"}:
-        keys[key] = [tuple(dict(it).values()) for it in keys[key]]
+        keys[key] = [tuple(dict(entry).values()) for entry in keys[key]]
     return keys
 
 

@@ -12,6 +12,7 @@ from hcclcheck.base.limits import MAX_NUMBER, MAX_RANKS, check_limit
 from hcclcheck.base.spelling import parse_choice, parse_number
 from hcclcheck.documents.lookalikes import lookalike_hint
 from hcclcheck.documents.nodes import Null, describe
+from hcclcheck.documents.version import VERSION_SPELLINGS, parse_version
 from hcclcheck.model import vocabulary
 from hcclcheck.model.stack import MAX_FRAMES, Stack, parse_frame
 from hcclcheck.model.task import Op
@@ -52,13 +53,6 @@ def _rank(value: object) -> int:
     if rank >= MAX_RANKS:
         raise InputError(f"{rank:,} is past the limit of {MAX_RANKS:,} ranks")
     return rank
-
-
-def parse_version(value: object) -> int:
-    if str(value).lower() != "v1" and (version := _number(value)) != 1:
-        advice = "; a later hcclcheck may read it" if version else ""
-        raise InputError(f"this hcclcheck reads version 1 of the format, not {version}{advice}")
-    return 1
 
 
 def _op(text: str) -> Op:
@@ -174,7 +168,7 @@ def _choice_schema(choices: Iterable[str], aliases: Iterable[str] = (), prefix: 
 
     def loose(word: str) -> str:
         spaced = re.sub(r"(all|to|reduce|scatter|gather|batch|send|8)(?=[a-z2])", r"\1_", word)
-        return re.sub("[a-z]", lambda it: f"[{it[0]}{it[0].upper()}]", re.sub("[_-]", "[ _-]?", spaced))
+        return re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", re.sub("[_-]", "[ _-]?", spaced))
 
     plain = list(choices)
     start = f"({loose(prefix)}_)?" if prefix else ""
@@ -198,7 +192,7 @@ _STACK_SCHEMA = {"type": ["array", "string"], "items": {"type": "string"}, "maxI
 Number = Annotated[int, PlainValidator(_number), _number_schema(0, MAX_NUMBER)]
 RankCount = Annotated[int, PlainValidator(_ranks), _number_schema(1, MAX_RANKS)]
 Rank = Annotated[int, PlainValidator(_rank), _number_schema(0, MAX_RANKS - 1)]
-Version = Annotated[int, PlainValidator(parse_version), WithJsonSchema({"enum": [1, "1", "1.0", "v1"]})]
+Version = Annotated[int, PlainValidator(parse_version), WithJsonSchema({"enum": [1, *VERSION_SPELLINGS]})]
 Text = Annotated[str, PlainValidator(_text), _ANY_SCALAR]
 Label = Annotated[str, PlainValidator(_label), _ANY_SCALAR]
 Reason = Annotated[str | None, PlainValidator(_reason), _ANY_SCALAR]
@@ -245,5 +239,7 @@ class _OrOne:
 
 Words = Annotated[tuple[Item, ...], BeforeValidator(_words), _OrOne()]
 Labels = Annotated[
-    tuple[Label, ...], BeforeValidator(lambda it: [it] if isinstance(it, str | int) else as_tuple(it)), _OrOne()
+    tuple[Label, ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str | int) else as_tuple(value)),
+    _OrOne(),
 ]

@@ -13,6 +13,8 @@ JSON = written(write_json, trace(YAML))
     ("old", "new", "line", "words"),
     [
         ("version: 1", "version: 2\nlayers: 3", 1, "version: this hcclcheck reads version 1 of the format, not 2"),
+        ("version: 1", 'version: "1.1"', 1, "version 1 of the format, not 1.1; a later hcclcheck may read it"),
+        ("version: 1", "version: one", 1, "version 1 of the format, not 'one'; write `version: 1`"),
         ("collective:", "colective:", 3, "unknown key 'colective' in a case; did you mean 'collective'?"),
         ("allgather", "algather", 3, "collective: unknown collective 'algather'; did you mean 'allgather'?"),
         ("ranks: 2", "ranks: 0", 4, "ranks: there must be at least 1 rank"),
