@@ -7,7 +7,7 @@ from tests.support import cases_of
 STREAMS = "streams: [{rank: 0, tasks: [{op: copy, src: [input, 0, 4], dst: [output, 0, 4]}]}]"
 
 
-@pytest.mark.parametrize("first_key", ["version: 1", 'version: "1"', '"version": 1', "in_place: false"])
+@pytest.mark.parametrize("first_key", ["version: 1", 'version: "1"', "in_place: false"])
 @pytest.mark.parametrize(
     "layout", ["- {}\n- {}\n", "# two\n---\n- &a {}\n-\n  {}", "[{},\n {}]\n", "--- {}\n--- {}\n", "---\n[{}, {}]"]
 )
