@@ -1,12 +1,12 @@
 """Estimated times in Chrome's trace event format, which Perfetto and chrome://tracing open."""
 
-import json
 from collections.abc import Iterator
 from typing import Any, TextIO
 
 from hcclcheck.cost.timing import Timing
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts
+from hcclcheck.reports.plain import json_text
 
 _MICROSECONDS = 1e6
 
@@ -22,7 +22,7 @@ class PerfettoWriter:
 
     def add(self, facts: Facts, timing: Timing) -> None:
         for event in self._events(facts, timing):
-            self._file.write(f"{self._separator}\n{json.dumps(event)}")
+            self._file.write(f"{self._separator}\n{json_text(event)}")
             self._separator = ","
         self._processes += facts.graph.call_ranks[0]
         self._tasks += len(facts.graph.tasks)

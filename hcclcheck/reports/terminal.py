@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from hcclcheck.reports.plain import printable
+from hcclcheck.reports.plain import printable, without_ci_commands, without_controls
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -16,7 +16,7 @@ Lines = Iterator[Sequence[Part]]
 
 
 class Terminal:
-    """Text is never read as markup, and control characters in it are shown, not sent."""
+    """Text is never read as markup. Control characters and commands for a CI runner are shown, not sent."""
 
     def __init__(self, color: str = "auto", file: TextIO | None = None) -> None:
         self.file = file or sys.stdout
@@ -39,8 +39,8 @@ class Terminal:
             self._console = Console(force_terminal=True, no_color=False, color_system="256", soft_wrap=True)
         # Captured, because rich would end the process on a closed pipe.
         with self._console.capture() as captured:
-            self._console.print(Text.assemble(*((printable(text), style) for text, style in styled)))
-        self.file.write(captured.get())
+            self._console.print(Text.assemble(*((without_controls(text), style) for text, style in styled)))
+        self.file.write(without_ci_commands(captured.get()))
 
     def lines(self, lines: Iterable[Sequence[Part]]) -> None:
         for parts in lines:

@@ -9,7 +9,7 @@ from hcclcheck.diagnose.account import Account
 from hcclcheck.engine import Facts
 from hcclcheck.model.result import Diagnostic, DiffLine, Witness
 from hcclcheck.model.stack import Frame, Stack
-from hcclcheck.reports.plain import printable
+from hcclcheck.reports.plain import printable, without_controls
 from hcclcheck.rules.deadlock import Cycle
 from hcclcheck.rules.findings import Finding
 
@@ -23,35 +23,38 @@ def diagnostic_data(checked: Checked, tasks: Sequence[Witness], strips: Mapping[
     numbers = {_key(task): number for number, task in enumerate(tasks)} if described else {}
     return [
         {
-            "code": found.code,
-            "severity": found.severity,
-            "message": printable(found.message),
-            "effectOf": found.effect_of,
-            "witness": _witness(found, numbers),
+            "code": diagnostic.code,
+            "severity": diagnostic.severity,
+            "message": printable(diagnostic.message),
+            "effectOf": diagnostic.effect_of,
+            "witness": _witness(diagnostic, numbers),
             "others": sorted({task for finding in fault.findings[1:] for task in finding.tasks}),
             "cycle": _cycle(fault.first),
             "bytes": _bytes_at_fault(facts, account, strips),
-            "stack": stack_data(found.stack),
-            "lines": _lines(found),
-            "diff": [list(map(_diff_line, hunk)) for hunk in found.diff],
+            "stack": stack_data(diagnostic.stack),
+            "lines": _lines(diagnostic),
+            "diff": [list(map(_diff_line, hunk)) for hunk in diagnostic.diff],
         }
-        for found, (fault, account) in zip(result.diagnostics, described, strict=True)
+        for diagnostic, (fault, account) in zip(result.diagnostics, described, strict=True)
     ]
 
 
 def stack_data(stack: Stack, focus: Frame | None = None) -> list[dict[str, Any]]:
-    return [{"place": printable(str(it)), "text": printable(it.text), "isFocus": it == focus} for it in stack]
+    return [
+        {"place": printable(str(frame)), "text": without_controls(frame.text), "isFocus": frame == focus}
+        for frame in stack
+    ]
 
 
 def _key(task: Witness) -> _TaskKey:
     return task.place, task.position, task.action
 
 
-def _witness(found: Diagnostic, numbers: Mapping[_TaskKey, int]) -> list[dict[str, Any]]:
+def _witness(diagnostic: Diagnostic, numbers: Mapping[_TaskKey, int]) -> list[dict[str, Any]]:
     """The cause comes first, as in the text report."""
-    cause = found.cause and numbers[_key(found.cause)]
+    cause = diagnostic.cause and numbers[_key(diagnostic.cause)]
     remarks: dict[int, list[str]] = {}
-    for task in filter(None, [found.cause, *found.tasks]):
+    for task in filter(None, [diagnostic.cause, *diagnostic.tasks]):
         remarks.setdefault(numbers[_key(task)], []).append(task.remark)
     return [
         {"task": task, "remark": printable("; ".join(dict.fromkeys(filter(None, texts)))), "isCause": task == cause}
@@ -78,9 +81,9 @@ def _bytes_at_fault(facts: Facts, account: Account, strips: Mapping[int, int]) -
     return {"strip": strips[region.space], "start": region.base + piece.offset, "end": region.base + piece.end}
 
 
-def _lines(found: Diagnostic) -> list[dict[str, str]]:
-    lines = [("expected", found.expected), ("actual", found.actual)]
-    lines += [*(("note", note) for note in found.notes), ("help", _help(found.edits))]
+def _lines(diagnostic: Diagnostic) -> list[dict[str, str]]:
+    lines = [("expected", diagnostic.expected), ("actual", diagnostic.actual)]
+    lines += [*(("note", note) for note in diagnostic.notes), ("help", _help(diagnostic.edits))]
     return [{"label": label, "text": printable(text)} for label, text in lines if text]
 
 

@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import Any
 
 from hcclcheck.base.errors import InputError
+from hcclcheck.reports.plain import printable
 
 _SCRIPTS = (
     "canvas.js", "contents.js", "tasks.js", "rows.js", "marks.js", "timeline.js", "strips.js",
@@ -18,7 +19,7 @@ _SCRIPTS = (
 
 def page(cases: Sequence[dict[str, Any]], errors: Sequence[InputError]) -> str:
     script = "\n".join(map(_source, _SCRIPTS))
-    data = json.dumps({"cases": cases, "errors": list(map(str, errors))}, separators=(",", ":"))
+    data = json.dumps({"cases": cases, "errors": [printable(str(error)) for error in errors]}, separators=(",", ":"))
     parts = {
         "style": _source("style.css"),
         "script": script,
