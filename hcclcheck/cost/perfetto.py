@@ -42,15 +42,16 @@ class PerfettoWriter:
             track = {"pid": self._processes + stream.rank + 1, "tid": (1 << 24) + self._tasks + lane}
             yield {"ph": "M", "name": "thread_name", **track, "args": {"name": f"{words.stream} {stream.id}"}}
             for task in range(first, end):
-                it = names.witness(task)
+                witness = names.witness(task)
                 start, stop = _rounded(timing.start[task]), _rounded(timing.end[task])
                 details: dict[str, Any] = {
-                    "task": it.action,
-                    "index": it.index,
-                    "line": it.line,
+                    "task": witness.action,
+                    "index": witness.index,
+                    "line": witness.line,
                     "critical": task in critical,
                 }
-                details |= {"source": list(map(str, it.stack))} if it.stack else {}
+                if witness.stack:
+                    details["source"] = list(map(str, witness.stack))
                 event: dict[str, Any] = {
                     "ph": "X",
                     "name": graph.tasks[task].op.value,

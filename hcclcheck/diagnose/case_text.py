@@ -97,14 +97,7 @@ def reason(verdict: Verdict, diagnostics: Sequence[Diagnostic]) -> str:
 
 
 def _unbounded_peaks(facts: Facts) -> list[tuple[str, int]]:
-    trace, bursts = facts.calls[0], facts.bursts
-    ends = [0] * len(facts.layout.spaces)
-    for first in bursts.firsts.values():
-        end = first.end
-        if burst := bursts.long.get(first.task):
-            end = first.start + max(size + max(distances) for size, distances in burst.by_size(first.size).items())
-        if end > ends[first.dst]:
-            ends[first.dst] = end
+    trace, ends = facts.calls[0], facts.survey.written_ends()
     peaks: dict[str, int] = {}
     for space, end in zip(facts.layout.spaces, ends, strict=True):
         if space.is_scratch and end and not trace.chunk_size and space.buffer not in trace.params.buffers:

@@ -45,7 +45,7 @@ def outside(context: Context, finding: Outside) -> Account:
     done = "read" if access.touch is Touch.READ else "written"
     account = Account("", [Cited(access.task)], context.bytes_at(access.space, access.start, access.end))
     if finding.late:
-        account.message = f"{owner} can return from the call before its {span} has been {done}"
+        account.message = _returns_too_soon(context, access, rank)
         account.notes.append(f"the main stream of {owner} waits for nothing that comes after this task")
     if finding.early:
         account.message = account.message or f"{owner} {span} can be {done} before {owner} has entered the call"
@@ -54,22 +54,25 @@ def outside(context: Context, finding: Outside) -> Account:
 
 
 def in_flight(context: Context, finding: InFlight) -> Account:
-    names, shown = context.names, finding.shown
-    if isinstance(shown, Outside):
-        access, (rank,) = shown.access, shown.ranks
-        done = "read" if access.touch is Touch.READ else "written"
-        span = names.span(access.space, access.start, access.end, rank)
-        message = f"{names.words.one_rank(rank)} can return from the call before its {span} has been {done}"
-        account = Account(message, [Cited(access.task)], context.bytes_at(access.space, access.start, access.end))
+    names, running, later = context.names, finding.running, finding.later
+    if later is None:
+        where = context.bytes_at(running.space, running.start, running.end)
+        account = Account(_returns_too_soon(context, running, *finding.ranks), [Cited(running.task)], where)
     else:
-        first, second = shown.first, shown.second
-        span = names.span(shown.space, shown.start, shown.end, seen_from=context.facts.graph.rank_of(second.task))
-        message = f"{names.actor(second.task)} can {_CAN[second.touch]} {span} while an RDMA write is still running"
-        witness = [Cited(second.task), Cited(first.task, "may not have ended")]
-        account = Account(message, witness, context.bytes_at(shown.space, shown.start, shown.end))
+        shared = running.space, max(running.start, later.start), min(running.end, later.end)
+        span = names.span(*shared, seen_from=context.facts.graph.rank_of(later.task))
+        message = f"{names.actor(later.task)} can {_CAN[later.touch]} {span} while an RDMA write is still running"
+        witness = [Cited(later.task), Cited(running.task, "may not have ended")]
+        account = Account(message, witness, context.bytes_at(*shared))
     account.notes.append("an RDMA write only starts on its stream; it then runs in order on the queue for its peer")
     account.notes.append("only a later RDMA post to the same peer shows that it has ended, or a fence on the channel")
     return account
+
+
+def _returns_too_soon(context: Context, access: Access, rank: int) -> str:
+    span = context.names.span(access.space, access.start, access.end, rank)
+    done = "read" if access.touch is Touch.READ else "written"
+    return f"{context.names.words.one_rank(rank)} can return from the call before its {span} has been {done}"
 
 
 def intended_order(facts: Facts, finding: Race) -> tuple[Access, Access]:

@@ -9,17 +9,19 @@ from hcclcheck.engine.frontier import Frontier
 from hcclcheck.engine.graph import Graph
 from hcclcheck.engine.history import History
 from hcclcheck.engine.layout import Layout
-from hcclcheck.engine.moves import Move
+from hcclcheck.engine.moves import Access, Move, worst_overlap
 from hcclcheck.engine.order import Order
+from hcclcheck.engine.outside import OutsideAccess, OutsideSearch
 from hcclcheck.engine.queues import with_rdma_queues
 from hcclcheck.engine.replay import Replay, ReplaySettings
 from hcclcheck.engine.results import WrongRange, find_wrong_ranges
 from hcclcheck.engine.schedule import Schedule
+from hcclcheck.engine.survey import Survey
 from hcclcheck.model.trace import Trace
 
 _PLAIN = ReplaySettings()
 # What does not depend on the settings of the replay, and every check needs.
-_SHARED = ("schedule", "order", "bursts", "burst_timeline", "conflicts")
+_SHARED = ("schedule", "order", "_bursts", "_burst_timeline", "conflicts")
 
 
 def analyse(*calls: Trace) -> "Facts":
@@ -48,28 +50,39 @@ class Facts:
         return Order(self.graph, self.schedule)
 
     @cached_property
-    def bursts(self) -> Bursts:
+    def _bursts(self) -> Bursts:
         return Bursts(self.graph, self.layout)
 
     @cached_property
-    def burst_timeline(self) -> list[Move]:
+    def _burst_timeline(self) -> list[Move]:
         """The first move of each burst that runs, in the schedule's order."""
-        return list(filter(None, map(self.bursts.firsts.get, self.schedule.order)))
+        return list(filter(None, map(self._bursts.firsts.get, self.schedule.order)))
 
     @cached_property
     def moves(self) -> dict[int, Move]:
         """By task, in the order of their numbers. A move with no effect is left out.
 
-        This and `timeline` build each move of each burst, which is slow. Where it can, a rule uses `bursts`.
+        This and `timeline` build each move of each burst, which is slow. A check that passes should not need them.
         """
-        return self.bursts.moves
+        return self._bursts.moves
 
     @cached_property
     def timeline(self) -> list[Move]:
         """The moves that run, in the schedule's order."""
         if self._original:
             return self._original.timeline
-        return list(filter(None, map(self.moves.get, self.schedule.order))) if self.bursts.long else self.burst_timeline
+        if not self._bursts.long:
+            return self._burst_timeline
+        return list(filter(None, map(self.moves.get, self.schedule.order)))
+
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(self.graph, self.layout, self._bursts)
+
+    @cached_property
+    def outside_accesses(self) -> list[OutsideAccess]:
+        """Those to an input or output that can come before its call has begun, or after it has ended."""
+        return list(OutsideSearch(self.graph, self.layout, self.schedule, self.order).accesses(self._bursts))
 
     @cached_property
     def history(self) -> History:
@@ -77,23 +90,26 @@ class Facts:
 
     @cached_property
     def conflicts(self) -> list[Conflict]:
-        return find_conflicts(self.burst_timeline, self.bursts, Order(self.graph, self.schedule))
+        return find_conflicts(self._burst_timeline, self._bursts, Order(self.graph, self.schedule))
 
     @cached_property
     def replay(self) -> Replay:
         """The buffers at the end."""
-        return self.new_replay(self.settings).run(self.burst_timeline, self.bursts.long)
+        return self.new_replay(self.settings).run(self._burst_timeline, self._bursts.long)
 
     @cached_property
     def wrong_ranges(self) -> list[WrongRange]:
         """Where the buffers at the end do not hold what the collective requires."""
         return list(find_wrong_ranges(self.layout, self.replay, lambda: self.history))
 
+    def clashing_accesses(self, conflict: Conflict) -> tuple[Access, Access]:
+        return worst_overlap(self.moves[conflict.first], self.moves[conflict.second], conflict.space)
+
     def frontier(self, task: int, forward: bool = True, budget: int | None = None) -> Frontier:
         return Frontier(self.graph, self.schedule.edges, task, forward, budget)
 
     def history_of(self, moves: list[Move]) -> History:
-        """Of a part of the timeline that holds all moves before each of its own."""
+        """The history of a part of the timeline. With each move, the part must hold all that are before it."""
         return History(self.layout, self.schedule, moves)
 
     def new_replay(self, settings: ReplaySettings = _PLAIN) -> Replay:

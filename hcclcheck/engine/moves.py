@@ -76,3 +76,16 @@ class Move:
             task, self.src, src_start, src_start + size, self.src_limit,
             self.dst, start, start + size, self.limit, self.reduces,
         )  # fmt: skip
+
+
+def worst_overlap(one: Move, other: Move, space: int) -> tuple[Access, Access]:
+    """A side of each move, which share bytes of the space. Two reduces only if the moves meet in no other way."""
+    overlaps = [
+        (first, second)
+        for first in (one.reading, one.writing)
+        for second in (other.reading, other.writing)
+        if first.space == second.space == space
+        and max(first.start, second.start) < min(first.end, second.end)
+        and not first.touch is second.touch is Touch.READ
+    ]
+    return min(overlaps, key=lambda pair: all(access.touch is Touch.REDUCE for access in pair))

@@ -31,16 +31,15 @@ class CallersBytes(Finding):
 
 def out_of_bounds(facts: Facts) -> Iterator[Finding]:
     strangers = _tasks_with_no_such_peer(facts)
-    # A move that is past an end is in a burst of its own.
-    overruns = (it for it in facts.bursts.firsts.values() if it.end > it.limit or it.src_end > it.src_limit)
-    found = [*strangers.values(), *(one for it in overruns if it.task not in strangers for one in _overruns(facts, it))]
-    yield from sorted(found, key=lambda finding: finding.tasks)
+    moves = (move for move in facts.survey.past_an_end() if move.task not in strangers)
+    overruns = (overrun for move in moves for overrun in _overruns(facts, move))
+    yield from sorted((*strangers.values(), *overruns), key=lambda finding: finding.tasks)
     yield from _writes_to_gaps(facts)
 
 
 def modified_inputs(facts: Facts) -> Iterator[Finding]:
     spaces = facts.layout.spaces
-    written = {move.dst for move in facts.bursts.firsts.values()}
+    written = facts.survey.written_spaces()
     with_output = {(spaces[space].call, spaces[space].rank) for space in written if spaces[space].buffer == OUTPUT}
     inputs = {space for space in written if _is_protected_input(facts, space, any_output=bool(with_output))}
     for move in facts.moves.values() if inputs else ():
@@ -72,19 +71,19 @@ def _is_protected_input(facts: Facts, space: int, any_output: bool) -> bool:
 
 def _tasks_with_no_such_peer(facts: Facts) -> dict[int, Finding]:
     graph, fewest = facts.graph, min(facts.graph.call_ranks)
-    found: dict[int, Finding] = {}
-    for number, task in (
-        enumerate(graph.tasks) if max({it.peer or 0 for it in graph.tasks}, default=0) >= fewest else ()
-    ):
+    strangers: dict[int, Finding] = {}
+    if max({task.peer or 0 for task in graph.tasks}, default=0) < fewest:
+        return strangers
+    for number, task in enumerate(graph.tasks):
         has_effect = number in facts.moves or facts.schedule.pairing.signal[number]
         if (task.peer or 0) >= fewest and has_effect:
             run = graph.run_of(number)
             if (task.peer or 0) >= graph.call_ranks[run.call]:
                 curable = facts.calls[run.call].params.stated_ranks is None
-                found[number] = NoSuchPeer(
+                strangers[number] = NoSuchPeer(
                     code="out-of-bounds", ranks=(run.stream.rank,), tasks=(number,), curable=curable
                 )
-    return found
+    return strangers
 
 
 def _overruns(facts: Facts, move: Move) -> Iterator[Finding]:
@@ -113,13 +112,13 @@ def _writes_to_gaps(facts: Facts) -> Iterator[Finding]:
     gaps: dict[int, list[tuple[int, int]]] = {}
     for call, collective in enumerate(layout.collectives):
         for rank in range(collective.ranks):
-            if found := collective.gaps(rank):
+            if in_output := collective.gaps(rank):
                 output = layout.region(call, rank, OUTPUT)
-                gaps[output.space] = [(output.base + start, output.base + end) for start, end in found]
+                gaps[output.space] = [(output.base + start, output.base + end) for start, end in in_output]
     for move in facts.moves.values() if gaps else ():
-        own = gaps.get(move.dst, [])
-        index = bisect_right(own, move.start, key=lambda gap: gap[1])
-        for start, end in own[index : index + 1]:
+        in_space = gaps.get(move.dst, [])
+        index = bisect_right(in_space, move.start, key=lambda gap: gap[1])
+        for start, end in in_space[index : index + 1]:
             if max(start, move.start) < min(end, move.end):
                 run = facts.graph.run_of(move.task)
                 yield CallersBytes(

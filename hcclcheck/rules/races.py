@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hcclcheck.engine import Access, Facts, Move, Touch
+from hcclcheck.engine import Access, Facts, Touch
 from hcclcheck.rules.findings import Finding, order_may_be_missing
 
 
@@ -34,7 +34,7 @@ class Race(Finding):
 
 def races(facts: Facts) -> Iterator[Race]:
     for conflict in facts.conflicts:
-        first, second = worst_overlap(facts.moves[conflict.first], facts.moves[conflict.second], conflict.space)
+        first, second = facts.clashing_accesses(conflict)
         yield Race(
             code="unordered-reduce" if first.touch is second.touch is Touch.REDUCE else "race",
             ranks=(facts.layout.spaces[conflict.space].rank,),
@@ -44,16 +44,3 @@ def races(facts: Facts) -> Iterator[Race]:
             second=second,
             crowd=conflict.crowd,
         )
-
-
-def worst_overlap(one: Move, other: Move, space: int) -> tuple[Access, Access]:
-    """Two reduces into the same bytes only if the moves meet in no other way."""
-    overlaps = [
-        (first, second)
-        for first in (one.reading, one.writing)
-        for second in (other.reading, other.writing)
-        if first.space == second.space == space
-        and max(first.start, second.start) < min(first.end, second.end)
-        and not first.touch is second.touch is Touch.READ
-    ]
-    return min(overlaps, key=lambda pair: all(access.touch is Touch.REDUCE for access in pair))

@@ -18,7 +18,7 @@ def bursts_of(tmp_path, monkeypatch):
     def find(tasks, calls=1):
         path = tmp_path / "trace.yaml"
         path.write_text(trace_text(f"0 {tasks}", collective="allreduce", ranks=1, count=4, dtype="fp32"))
-        return analyse(*list(load(path)) * calls).bursts
+        return analyse(*list(load(path)) * calls)._bursts
 
     return find
 
@@ -64,16 +64,11 @@ def test_moves_of_a_stream_with_no_order_are_no_burst(one_case):
     assert verdict(one_case(text.replace("    tasks:", "    ordered: false\n    tasks:"))) == ("failed", {"race"})
 
 
-@pytest.mark.parametrize(
-    ("tasks", "status"),
-    [("{read}; wait 0 go; {read}; post 0 fin", "passed"), ("wait 0 go; {read}; post 0 fin; {read}", "failed")],
-)
-def test_an_access_outside_the_call_is_found_beside_one_inside_it(one_case, tasks, status):
+@pytest.mark.parametrize("tasks", ["{read}; wait 0 go; {read}; post 0 fin", "wait 0 go; {read}; post 0 fin; {read}"])
+def test_an_access_outside_the_call_is_found_beside_one_inside_it(one_case, tasks):
     streams = "0 post 1 go; wait 1 fin\n1 " + tasks.format(read="read 0 input[0,4] input[0,4]")
-    assert verdict(one_case(trace_text(streams, collective="broadcast", ranks=2, count=1))) == (
-        status,
-        {"outside-call"},
-    )
+    case = one_case(trace_text(streams, collective="broadcast", ranks=2, count=1))
+    assert verdict(case) == ("failed", {"outside-call"})
 
 
 @pytest.mark.parametrize("count", [256, 261])
@@ -81,8 +76,8 @@ def test_an_access_outside_the_call_is_found_beside_one_inside_it(one_case, task
 def test_a_check_that_passes_builds_no_move_for_each_slice(algorithm, count):
     trace = build_trace(algorithm, "allreduce", topology="8x2", count=count)
     result, facts, _ = check_calls([trace], Options())
-    assert (result.status, bool(facts.bursts.long)) == ("passed", True)
-    assert "moves" not in vars(facts.bursts)
+    assert (result.status, bool(facts._bursts.long)) == ("passed", True)
+    assert "moves" not in vars(facts._bursts)
 
 
 def test_the_peak_of_a_scratch_buffer_counts_every_move_of_a_burst(hccl):

@@ -100,7 +100,7 @@ def test_the_replay_gives_the_same_reports_without_its_shortcuts(family, monkeyp
 def test_bursts_give_the_same_reports_as_their_moves_one_by_one(least, least_share, monkeypatch):
     monkeypatch.setattr(bursts, "_LEAST_MOVES", least)
     samples = [one for one, _ in judged("bursts")]
-    assert sum(bool(analyse(one.trace).bursts.long) for one in samples) > len(samples) * least_share
+    assert sum(bool(analyse(one.trace)._bursts.long) for one in samples) > len(samples) * least_share
     with_bursts = list(map(checked, samples))
     monkeypatch.setattr(bursts.Bursts, "_burst_from", lambda *_: bursts.Burst([0], {}))
     assert list(map(checked, samples)) == with_bursts
