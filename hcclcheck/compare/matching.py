@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
+from typing_extensions import assert_never
+
 from hcclcheck.compare.alignment import Likeness, align
 from hcclcheck.compare.shape import Chain, Link, Shape
 from hcclcheck.engine import NONE
@@ -118,10 +120,11 @@ class Matching:
             return zip(ours.vertices, theirs.vertices, strict=True)
         likenesses = [
             Likeness(
-                lambda it: _with_partner(a, it, self._if_paired), lambda it: _with_partner(b, it, self._twin_in_a)
+                lambda task: _with_partner(a, task, self._if_paired),
+                lambda task: _with_partner(b, task, self._twin_in_a),
             ),
             Likeness(a.labels.__getitem__, b.labels.__getitem__),
-            Likeness(lambda it: _family(a, it), lambda it: _family(b, it)),
+            Likeness(lambda task: _family(a, task), lambda task: _family(b, task)),
         ]
         return align(ours.vertices, theirs.vertices, likenesses)
 
@@ -175,4 +178,9 @@ def _with_partner(shape: Shape, task: int, in_a: Callable[[int], int]) -> Hashab
 def _family(shape: Shape, task: int) -> Hashable:
     """A move can turn into another move, but not into a wait."""
     op = shape.facts.graph.tasks[task].op
-    return op if op in (Op.POST, Op.WAIT, Op.NOP) else None
+    match op:
+        case Op.COPY | Op.REDUCE | Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE | Op.ZERO:
+            return None
+        case Op.POST | Op.WAIT | Op.NOP:
+            return op
+    assert_never(op)

@@ -2,7 +2,7 @@
 
 An algorithm such as NHR moves hundreds of slices between two signals. What holds for the first move of such a burst
 holds for all: its spaces, its operator and type, whether it is in bounds, whole elements or overlaps itself, and its
-order with each task of another lane. So most rules look at the first alone.
+order with each task of another lane. So the engine mostly looks at the first alone. No other package sees bursts.
 """
 
 from bisect import bisect_right
@@ -11,14 +11,28 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from typing_extensions import assert_never
+
 from hcclcheck.engine.graph import Graph, Run
 from hcclcheck.engine.layout import Layout
 from hcclcheck.engine.moves import Move
 from hcclcheck.model.task import NO_SLICE, READS, REDUCES, WRITES, Op
 
-_ZERO = Op.ZERO
 # Fewer moves are quicker one by one.
 _LEAST_MOVES = 4
+
+
+def _reads_zeros(op: Op) -> bool:
+    """Whether the task has no src, and is taken as a copy from the space that holds zeros."""
+    match op:
+        case Op.ZERO:
+            return True
+        case Op.COPY | Op.REDUCE | Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE | Op.POST | Op.WAIT | Op.NOP:
+            return False
+    assert_never(op)
+
+
+_WITHOUT_SOURCE = frozenset(filter(_reads_zeros, Op))
 
 
 class Burst(NamedTuple):
@@ -37,10 +51,10 @@ class Burst(NamedTuple):
         """The distances of the moves of each size."""
         if not self.other_sizes:
             return {first_size: self.distances}
-        found = defaultdict(list)
+        distances = defaultdict(list)
         for at, distance in enumerate(self.distances):
-            found[self.other_sizes.get(at, first_size)].append(distance)
-        return found
+            distances[self.other_sizes.get(at, first_size)].append(distance)
+        return distances
 
 
 class Bursts:
@@ -65,10 +79,10 @@ class Bursts:
 
     def members(self, firsts: Iterable[Move]) -> list[Move]:
         """All moves of the bursts that begin with these."""
-        found = []
+        moves = []
         for first in firsts:
-            found += self.long[first.task].moves(first) if first.task in self.long else [first]
-        return found
+            moves += self.long[first.task].moves(first) if first.task in self.long else [first]
+        return moves
 
     def _add(self, run: Run, offsets: dict[int, int]) -> None:
         call, rank, layout, shared = run.call, run.stream.rank, self._layout, offsets.setdefault
@@ -87,7 +101,7 @@ class Bursts:
                     dst_rank = peer
                 elif op in READS:
                     src_rank = peer
-            elif op is _ZERO:
+            elif op in _WITHOUT_SOURCE:
                 src_size = size
             read = regions.get((src_rank, src_buffer)) or layout.region(call, src_rank, src_buffer)
             written = regions.get((dst_rank, dst_buffer)) or layout.region(call, dst_rank, dst_buffer)

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
+from typing_extensions import assert_never
+
 from hcclcheck.engine.edges import NONE
 from hcclcheck.engine.graph import Graph
 from hcclcheck.model.task import Op
@@ -68,23 +70,37 @@ def _number_notifies(graph: Graph) -> tuple[Sequence[int], int]:
     tables: dict[int, dict[tuple[int, str] | str, int]] = defaultdict(dict)
     # A list would hold an object for each number.
     signals = array("i")
-    add, post, wait, fresh = signals.append, Op.POST, Op.WAIT, 1
+    add, fresh = signals.append, 1
     for run in graph.runs:
         rank = run.stream.rank
-        own = tables[rank]
+        awaited = tables[rank]
         for task in run.stream.tasks:
-            op = task.op
-            if op is not wait and op is not post:
+            sign = _SIGNS[task.op]
+            if not sign:
                 add(0)
                 continue
             peer = task.peer
             if peer is None or peer == rank:
-                number = own.setdefault(task.notify, fresh)
-            elif op is wait:
-                number = own.setdefault((peer, task.notify), fresh)
+                number = awaited.setdefault(task.notify, fresh)
+            elif sign < 0:
+                number = awaited.setdefault((peer, task.notify), fresh)
             else:
                 number = tables[peer].setdefault((rank, task.notify), fresh)
-            add(number if op is post else -number)
+            add(sign * number)
             if number == fresh:
                 fresh += 1
     return signals, fresh - 1
+
+
+def _sign(op: Op) -> int:
+    match op:
+        case Op.POST:
+            return 1
+        case Op.WAIT:
+            return -1
+        case Op.COPY | Op.REDUCE | Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE | Op.ZERO | Op.NOP:
+            return 0
+    assert_never(op)
+
+
+_SIGNS = {op: _sign(op) for op in Op}

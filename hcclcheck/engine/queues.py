@@ -4,6 +4,8 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from typing_extensions import assert_never
+
 from hcclcheck.engine.graph import Graph
 from hcclcheck.engine.order import Order
 from hcclcheck.engine.schedule import Schedule
@@ -24,7 +26,7 @@ def with_rdma_queues(graph: Graph, schedule: Schedule, order: Order) -> Queued |
     if not any(task.link == "rdma" and task.op in WRITES for task in graph.tasks):
         return None
     calls = [_copy(trace) for trace in graph.calls]
-    streams = {(call, it.rank, it.id): it for call, trace in enumerate(calls) for it in trace.streams}
+    streams = {(call, stream.rank, stream.id): stream for call, trace in enumerate(calls) for stream in trace.streams}
     first_id = 1 + max(stream.id for stream in streams.values())
     started_at: dict[tuple[int, TaskId], TaskId] = {}
     for number, tasks in enumerate(_queues(graph, schedule, order), first_id):
@@ -47,12 +49,21 @@ def _copy(trace: Trace) -> Trace:
     return replace(trace, streams=streams, edges=list(trace.edges))
 
 
+def _goes_on_a_queue(op: Op) -> bool:
+    match op:
+        case Op.WRITE | Op.WRITE_REDUCE | Op.POST:
+            return True
+        case Op.COPY | Op.REDUCE | Op.READ | Op.READ_REDUCE | Op.ZERO | Op.WAIT | Op.NOP:
+            return False
+    assert_never(op)
+
+
 def _queues(graph: Graph, schedule: Schedule, order: Order) -> list[list[int]]:
     """The tasks of each queue, in its order."""
     by_pair: dict[tuple[int, int], list[int]] = {}
     for number in schedule.order:
         task = graph.tasks[number]
-        if task.link == "rdma" and task.peer is not None and (task.op in WRITES or task.op is Op.POST):
+        if task.link == "rdma" and task.peer is not None and _goes_on_a_queue(task.op):
             by_pair.setdefault((graph.rank_of(number), task.peer), []).append(number)
     neighbours = (pair for tasks in by_pair.values() for pair in pairwise(tasks))
     unordered = order.unordered(pair for pair in neighbours if not order.plainly_before(*pair))

@@ -2,20 +2,34 @@
 
 from dataclasses import replace
 
+from typing_extensions import assert_never
+
 from hcclcheck.engine import Facts, Move
 from hcclcheck.fixes.edits import Change, Edit, Removal
-from hcclcheck.model.task import INPUT, OUTPUT, READS, WRITES, Op, Slice, Task
+from hcclcheck.model.task import INPUT, MOVES, OUTPUT, READS, WRITES, Op, Slice, Task
 
-_REDUCING = {Op.COPY: Op.REDUCE, Op.READ: Op.READ_REDUCE, Op.WRITE: Op.WRITE_REDUCE}
-_PLAIN = {reducing: plain for plain, reducing in _REDUCING.items()}
+
+def _plain_and_reducing(op: Op) -> tuple[Op, Op]:
+    match op:
+        case Op.COPY | Op.REDUCE:
+            return Op.COPY, Op.REDUCE
+        case Op.READ | Op.READ_REDUCE:
+            return Op.READ, Op.READ_REDUCE
+        case Op.WRITE | Op.WRITE_REDUCE:
+            return Op.WRITE, Op.WRITE_REDUCE
+        case Op.ZERO | Op.POST | Op.WAIT | Op.NOP:
+            return op, op
+    assert_never(op)
 
 
 def as_reduce(task: Task) -> Task:
-    return replace(task, op=_REDUCING.get(task.op, task.op))
+    _, reducing = _plain_and_reducing(task.op)
+    return replace(task, op=reducing)
 
 
 def as_copy(task: Task) -> Task:
-    return replace(task, op=_PLAIN.get(task.op, task.op), reduce=None, dtype=None)
+    plain, _ = _plain_and_reducing(task.op)
+    return replace(task, op=plain, reduce=None, dtype=None)
 
 
 def resized(task: Task, size: int) -> Task:
@@ -41,7 +55,7 @@ def with_source(facts: Facts, move: Move, space: int, start: int) -> Task | None
     """None if the task cannot reach those bytes, or reads them already."""
     task, rank = facts.graph.tasks[move.task], facts.graph.rank_of(move.task)
     owner, piece = facts.layout.spaces[space].rank, slice_at(facts, move.task, space, start, task.src)
-    if piece is None or task.op is Op.ZERO or (space, start) == (move.src, move.src_start):
+    if piece is None or task.op not in MOVES or (space, start) == (move.src, move.src_start):
         return None
     if task.op in READS:
         return replace(task, peer=owner, src=piece) if owner != rank else None

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from typing_extensions import assert_never
 
 from hcclcheck.model.stack import Stack
 
@@ -30,11 +32,30 @@ class Op(str, Enum):
         return self.value
 
 
-READS = frozenset({Op.READ, Op.READ_REDUCE})
-WRITES = frozenset({Op.WRITE, Op.WRITE_REDUCE})
-REDUCES = frozenset({Op.REDUCE, Op.READ_REDUCE, Op.WRITE_REDUCE})
-# Those with a src and a dst. `zero` has only a dst.
-MOVES = READS | WRITES | {Op.COPY, Op.REDUCE}
+class _Effect(NamedTuple):
+    moves: bool = False  # it has a src and a dst; `zero` has only a dst
+    reduces: bool = False
+    on_peer: Literal["src", "dst", None] = None
+
+
+def _effect(op: Op) -> _Effect:
+    """Each dispatch on Op uses the sets below, or is a `match` like this one, so that mypy finds a new Op."""
+    match op:
+        case Op.COPY | Op.REDUCE:
+            return _Effect(moves=True, reduces=op is Op.REDUCE)
+        case Op.READ | Op.READ_REDUCE:
+            return _Effect(moves=True, reduces=op is Op.READ_REDUCE, on_peer="src")
+        case Op.WRITE | Op.WRITE_REDUCE:
+            return _Effect(moves=True, reduces=op is Op.WRITE_REDUCE, on_peer="dst")
+        case Op.POST | Op.WAIT | Op.NOP | Op.ZERO:
+            return _Effect()
+    assert_never(op)
+
+
+MOVES = frozenset(op for op in Op if _effect(op).moves)
+REDUCES = frozenset(op for op in Op if _effect(op).reduces)
+READS = frozenset(op for op in Op if _effect(op).on_peer == "src")
+WRITES = frozenset(op for op in Op if _effect(op).on_peer == "dst")
 
 
 class Slice(NamedTuple):

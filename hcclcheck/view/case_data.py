@@ -1,7 +1,9 @@
-"""One case as the page's script takes it. Tasks go by their numbers in the graph."""
+"""One case as the page's script takes witness. Tasks go by their numbers in the graph."""
 
 from collections.abc import Sequence
 from typing import Any
+
+from typing_extensions import assert_never
 
 from hcclcheck.checking import check_calls
 from hcclcheck.cost.estimate import network_for, why_untimed
@@ -12,7 +14,7 @@ from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts
 from hcclcheck.model.result import Witness
 from hcclcheck.model.stack import Frame, Stack
-from hcclcheck.model.task import READS, REDUCES, WRITES, Op, Task
+from hcclcheck.model.task import Op, Task
 from hcclcheck.model.trace import Trace
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.text import outcome_text
@@ -72,11 +74,11 @@ def _tasks(facts: Facts, witnesses: Sequence[Witness], steps: list[int]) -> dict
             for run in graph.runs
         ],
         "kind": "".join(map(_kind, graph.tasks)),
-        "text": [texts.setdefault(it.action, len(texts)) for it in witnesses],
+        "text": [texts.setdefault(witness.action, len(texts)) for witness in witnesses],
         "texts": list(map(printable, texts)),
-        "index": [it.index for it in witnesses],
-        "line": [it.line or 0 for it in witnesses],
-        "stack": [stacks.setdefault((it.stack, it.focus), len(stacks)) for it in witnesses],
+        "index": [witness.index for witness in witnesses],
+        "line": [witness.line or 0 for witness in witnesses],
+        "stack": [stacks.setdefault((witness.stack, witness.focus), len(stacks)) for witness in witnesses],
         "stacks": [stack_data(stack, focus) for stack, focus in stacks],
         "step": steps,
         "stuck": [task for task in range(len(steps)) if not schedule.ran(task)],
@@ -86,11 +88,16 @@ def _tasks(facts: Facts, witnesses: Sequence[Witness], steps: list[int]) -> dict
 
 def _kind(task: Task) -> str:
     """Reduce, transfer, copy, post, wait or nop, by its first letter."""
-    if task.op is Op.ZERO:
-        return "c"
-    if task.op in REDUCES:
-        return "r"
-    return "t" if task.op in READS or task.op in WRITES else task.op[0]
+    match task.op:
+        case Op.REDUCE | Op.READ_REDUCE | Op.WRITE_REDUCE:
+            return "r"
+        case Op.READ | Op.WRITE:
+            return "t"
+        case Op.COPY | Op.ZERO:
+            return "c"
+        case Op.POST | Op.WAIT | Op.NOP:
+            return task.op[0]
+    assert_never(task.op)
 
 
 def _timing(facts: Facts, trace: Trace, speeds: Speeds) -> dict[str, Any] | None:

@@ -5,9 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, TextIO
+
+from typing_extensions import assert_never
 
 from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_COUNTS, WITH_SEND_COUNTS
 from hcclcheck.model.stack import Stack
@@ -177,22 +179,35 @@ class _Syntax(NamedTuple):
     def task(self, task: Task) -> str:
         q, op = self.quote, task.op
         text = f"{{{q}op{q}: {q}{op}{q}"
-        if task.peer is not None and (op in _REMOTE or op in (Op.POST, Op.WAIT)):
+        has_peer, has_notify = _peer_and_notify(op)
+        if has_peer and task.peer is not None:
             text += f", {q}peer{q}: {task.peer}"
         for key, (buffer, offset, size) in (("src", task.src), ("dst", task.dst)):
             if buffer:
                 text += f", {q}{key}{q}: [{self.text(buffer)}, {offset}, {size}]"
-        if op is Op.POST or op is Op.WAIT:
+        if has_notify:
             text += f", {q}notify{q}: {self.text(task.notify)}"
-        if op in REDUCES:
-            text += "".join(
-                f", {q}{key}{q}: {q}{it}{q}" for key, it in (("reduce", task.reduce), ("dtype", task.dtype)) if it
-            )
+        for key, name in (("reduce", task.reduce), ("dtype", task.dtype)) if op in REDUCES else ():
+            if name:
+                text += f", {q}{key}{q}: {q}{name}{q}"
         if task.link != "sdma":
             text += f", {q}link{q}: {q}{task.link}{q}"
         if task.source:
             text += f", {q}source{q}: {_frames(task.source)}"
         return text + "}"
+
+
+@cache
+def _peer_and_notify(op: Op) -> tuple[bool, bool]:
+    """Whether a task with this op is written with each of those keys."""
+    match op:
+        case Op.POST | Op.WAIT:
+            return True, True
+        case Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE:
+            return True, False
+        case Op.COPY | Op.REDUCE | Op.ZERO | Op.NOP:
+            return False, False
+    assert_never(op)
 
 
 @lru_cache(maxsize=4096)

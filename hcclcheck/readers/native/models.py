@@ -13,12 +13,13 @@ from pydantic import (
     SkipValidation,
     model_validator,
 )
+from typing_extensions import assert_never
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.spelling import near_spelling
 from hcclcheck.documents.lookalikes import lookalike_hint
 from hcclcheck.documents.nodes import Null, describe, squeeze
-from hcclcheck.model.task import MOVES, READS, REDUCES, WRITES, Op, Slice
+from hcclcheck.model.task import MOVES, REDUCES, Op, Slice
 from hcclcheck.readers.native import values as v
 
 _MAY_BE_EMPTY = frozenset({"tasks", "streams", "after", "expect", "allow", "inferred", "buffers", "counters", "source"})
@@ -171,18 +172,24 @@ class TaskModel(_Keys):
 @cache
 def keys_of(op: Op) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The keys that a task must have, and those that it must not."""
-    if op is Op.ZERO:
-        return ("dst",), ("peer", "notify", "src", "reduce")
-    if op not in MOVES:
-        refused = ("src", "dst", "reduce")
-        return ((), ("peer", "notify", *refused)) if op is Op.NOP else (("notify",), refused)
-    peer, remote = ("peer",), op in READS | WRITES
-    return ("src", "dst", *peer * remote), ("notify", *peer * (not remote), *("reduce",) * (op not in REDUCES))
+    no_operator = () if op in REDUCES else ("reduce",)
+    match op:
+        case Op.COPY | Op.REDUCE:
+            return ("src", "dst"), ("notify", "peer", *no_operator)
+        case Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE:
+            return ("src", "dst", "peer"), ("notify", *no_operator)
+        case Op.ZERO:
+            return ("dst",), ("peer", "notify", "src", "reduce")
+        case Op.POST | Op.WAIT:
+            return ("notify",), ("src", "dst", "reduce")
+        case Op.NOP:
+            return (), ("peer", "notify", "src", "dst", "reduce")
+    assert_never(op)
 
 
 def _other_op(op: Op, key: str) -> str:
     if op in MOVES and key == "peer":
-        suffix = "_reduce" * (op in REDUCES)
+        suffix = "_reduce" if op in REDUCES else ""
         return f"; it stays on its rank, so use read{suffix} or write{suffix}"
     if op in MOVES and key == "reduce":
         return f"; use op {'reduce' if op is Op.COPY else f'{op}_reduce'} to reduce"

@@ -23,7 +23,7 @@ INFERABLE = (
 )  # fmt: skip
 
 # By name: the op, whether it moves bytes, whether it must have a peer, whether it reduces.
-_OPS = {op.value: (op, op in MOVES, op in READS | WRITES, op in REDUCES) for op in Op if op is not Op.ZERO}
+_OPS = {op.value: (op, op in MOVES, op in READS | WRITES, op in REDUCES) for op in (*MOVES, Op.POST, Op.WAIT, Op.NOP)}
 _NOP = Op.NOP
 _LINKS = {link: link for link in LINKS}
 _BUFFERS = {name: name for name in ("input", "output", "ccl")}
