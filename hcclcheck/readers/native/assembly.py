@@ -11,7 +11,7 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.task import TaskId
 from hcclcheck.model.trace import DieUse, Incident, NotifyKey, Trace
 from hcclcheck.readers.native.checked import StreamPart
-from hcclcheck.readers.native.parts import case_keys_from, params_among, stream_from
+from hcclcheck.readers.native.parts import params_among, stream_from
 
 _DEFAULTS = Params(dtype="fp32", reduce="sum", root=0)
 # Twice as quick as calling the class, which matters once for each task.
@@ -25,12 +25,14 @@ _USED_BY = {
 
 
 def assemble(node: object, name: str, file: str, given: Params) -> Trace:
-    keys = case_keys_from(node)
+    from hcclcheck.readers.native.validation import validate_case
+
+    keys = validate_case(node)
     items: Seq = keys["streams"] or Seq()
     parts = [_stream(item, line) for item, line in zip(items, items.lines, strict=True)]
-    own = params_among(keys)
-    _refuse_unused(own, node)
-    params, inferred = _with_given(own, keys.get("inferred", ()), given)
+    stated = params_among(keys)
+    _refuse_unused(stated, node)
+    params, inferred = _with_given(stated, keys.get("inferred", ()), given)
     trace = Trace(
         name,
         params,
@@ -45,8 +47,8 @@ def assemble(node: object, name: str, file: str, given: Params) -> Trace:
         fenced=keys.get("fenced", False),
         runtime_buffers=frozenset(keys.get("runtime_buffers", ())),
         runtime_notifies=keys.get("runtime_notifies", False),
-        incidents=tuple(Incident(*it) for it in keys.get("incidents", ())),
-        ccu=tuple(DieUse(*it) for it in keys.get("ccu", ())),
+        incidents=tuple(Incident(*row) for row in keys.get("incidents", ())),
+        ccu=tuple(DieUse(*row) for row in keys.get("ccu", ())),
     )
     if not parts and params.stated_ranks is None:
         raise InputError("streams: there is none, and `ranks` is not stated", line=line_at(node, ["streams"]))
@@ -63,23 +65,23 @@ def _stream(item: object, line: int) -> StreamPart:
         raise error.at(None, line) from None
 
 
-def _refuse_unused(own: Params, node: object) -> None:
+def _refuse_unused(stated: Params, node: object) -> None:
     """A requirement that was silently not checked could look like a pass."""
     for key, users in _USED_BY.items():
-        if own.collective and own.collective not in users and getattr(own, key) is not None:
-            message = f"{key}: {own.collective} does not take it; it is for {' and '.join(sorted(users))}"
+        if stated.collective and stated.collective not in users and getattr(stated, key) is not None:
+            message = f"{key}: {stated.collective} does not take it; it is for {' and '.join(sorted(users))}"
             raise InputError(message, line=line_at(node, [key]))
 
 
-def _with_given(own: Params, inferred: tuple[str, ...], given: Params) -> tuple[Params, tuple[str, ...]]:
+def _with_given(stated: Params, inferred: tuple[str, ...], given: Params) -> tuple[Params, tuple[str, ...]]:
     """The parameters in force, and the names of those that are still only inferred."""
-    own = _DEFAULTS.overridden_by(own)
+    stated = _DEFAULTS.overridden_by(stated)
     left = tuple(key for key in dict.fromkeys(inferred) if getattr(given, key) in (None, {}))
-    if any(getattr(given, key) not in (None, getattr(own, key)) for key in ("collective", "dtype")):
+    if any(getattr(given, key) not in (None, getattr(stated, key)) for key in ("collective", "dtype")):
         # The other guesses rested on these two, so they have to be made again.
         stale: dict[str, Any] = {key: None for key in left if key not in ("ranks", "topology", "buffers")}
-        own, left = replace(own, **stale), tuple(key for key in left if key not in stale)
-    return own.overridden_by(given), left
+        stated, left = replace(stated, **stale), tuple(key for key in left if key not in stale)
+    return stated.overridden_by(given), left
 
 
 def _check_params(trace: Trace, node: object) -> None:
@@ -106,7 +108,7 @@ def _check_streams(trace: Trace, items: Seq) -> None:
 
 def _edges(parts: list[StreamPart]) -> list[tuple[TaskId, TaskId]]:
     # One object for each task, which all of its edges share.
-    places = [_new(TaskId, (it.rank, it.id, position)) for it, links in parts for position in links]
+    places = [_new(TaskId, (stream.rank, stream.id, position)) for stream, links in parts for position in links]
     tasks = [linked for part in parts for linked in part.links.values()]
     named: dict[str, TaskId] = {}
     for linked, place in zip(tasks, places, strict=True):
@@ -124,4 +126,6 @@ def _edges(parts: list[StreamPart]) -> list[tuple[TaskId, TaskId]]:
 
 
 def _line_of(task: TaskId, parts: list[StreamPart]) -> int:
-    return next(it.lines[task.position] for it, _ in parts if (it.rank, it.id) == (task.rank, task.stream))
+    return next(
+        stream.lines[task.position] for stream, _ in parts if (stream.rank, stream.id) == (task.rank, task.stream)
+    )

@@ -1,4 +1,4 @@
-"""Nodes as checked tasks, streams and parameters: by `plain` if it can, else by the models."""
+"""Nodes as checked tasks, streams and parameters. The models are slow to import, so they come on first use."""
 
 from array import array
 from collections.abc import Sequence
@@ -7,11 +7,11 @@ from typing import Any
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.documents.nodes import Map, Seq
-from hcclcheck.model.params import Output, Params
+from hcclcheck.model.params import Params
 from hcclcheck.model.task import Stream, Task
 from hcclcheck.readers.native.budget import CaseBudget
 from hcclcheck.readers.native.checked import Linked, StreamPart
-from hcclcheck.readers.native.plain import CASE_KEYS, PARAMS_KEYS, STREAM_KEYS, plain_keys, plain_task
+from hcclcheck.readers.native.plain import plain_task
 
 
 def task_from(node: object) -> Task | Linked:
@@ -24,11 +24,9 @@ def task_from(node: object) -> Task | Linked:
 
 
 def stream_from(node: object) -> StreamPart:
-    keys = plain_keys(node, STREAM_KEYS) if isinstance(node, dict) and "rank" in node and "tasks" in node else None
-    if keys is None:
-        from hcclcheck.readers.native.validation import validate_stream
+    from hcclcheck.readers.native.validation import validate_stream
 
-        keys = validate_stream(node)
+    keys = validate_stream(node)
     part = stream_part(keys["rank"], keys.get("stream", 0), keys.get("ordered", True), keys["tasks"] or Seq())
     part.stream.name, part.stream.beside = keys.get("name", ""), keys.get("beside", False)
     return part
@@ -49,30 +47,14 @@ def stream_part(rank: int, number: int, ordered: bool, items: Seq) -> StreamPart
     return StreamPart(Stream(rank, number, tasks, _compact(items.lines), ordered), links)
 
 
-def case_keys_from(node: object) -> dict[str, Any]:
-    """The keys that a case states, in their plain form. Its streams are not looked into."""
-    keys = plain_keys(node, CASE_KEYS) if isinstance(node, dict) and "streams" in node else None
-    if keys is None:
-        from hcclcheck.readers.native.validation import validate_case
-
-        keys = validate_case(node)
-    return keys
-
-
 def params_from(node: dict[str, Any]) -> Params:
-    keys = plain_keys(node, PARAMS_KEYS)
-    if keys is None:
-        from hcclcheck.readers.native.validation import validate_params
+    from hcclcheck.readers.native.validation import validate_params
 
-        keys = validate_params(node)
-    return params_among(keys)
+    return params_among(validate_params(node))
 
 
 def params_among(keys: dict[str, Any]) -> Params:
-    stated = {key.name: keys[key.name] for key in fields(Params) if key.name in keys}
-    if "outputs" in stated:
-        stated["outputs"] = tuple(Output(*output) for output in stated["outputs"])
-    return Params(**stated)
+    return Params(**{key.name: keys[key.name] for key in fields(Params) if key.name in keys})
 
 
 class Shrinker:

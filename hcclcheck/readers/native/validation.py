@@ -42,6 +42,7 @@ def validate_params(node: object) -> dict[str, Any]:
 
 
 def validate_case(node: object) -> dict[str, Any]:
+    """The keys that a case states, in their plain form. Its streams are not looked into."""
     # First, since a later version explains every other complaint.
     if isinstance(node, Map) and node.get("version") and not isinstance(node["version"], Null):
         try:

@@ -17,11 +17,15 @@ from hcclcheck.model import vocabulary
 from hcclcheck.model.stack import MAX_FRAMES, Stack, parse_frame
 from hcclcheck.model.task import Op
 from hcclcheck.model.topology import Topology
-from hcclcheck.readers.native.plain import INFERABLE, LINKS
+from hcclcheck.readers.native.plain import LINKS
 from hcclcheck.rules.codes import CODES, INCIDENT_CODES, parse_code
 
 Item = TypeVar("Item")
 
+INFERABLE = (
+    "collective", "ranks", "topology", "count", "dtype", "reduce", "root", "counts", "displs", "send_counts",
+    "send_displs", "recv_displs", "pairs", "in_place", "buffers", "outputs",
+)  # fmt: skip
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _POST_WORDS = ("record", "notify", "signal")  # what HCCL and other libraries call a post
 _NUMBER_TEXT = r"^\s*\+?(0[xX][0-9a-fA-F_]+|[0-9][0-9_]*(\.[0-9]+)?([eE]\+?[0-9]+)?\s*([kKmMgGtT][iI])?[bB]?)\s*$"

@@ -19,7 +19,6 @@ from tests.readers.native.support import meaning, task_lines, traces, written
 _READER = "hcclcheck.readers.native"
 _SHORTCUTS = {
     "parts.plain_task": lambda node: None,
-    "parts.plain_keys": lambda node, checks: None,
     "yaml_cases.lift_tasks": lambda text, line, budget: (text, []),
     "json_tasks.TaskLists.read": lambda self, start, line: None,
     "json_cases.JsonCaseParser._numbers": lambda self: None,

@@ -229,12 +229,10 @@ def test_a_document_with_no_readable_name_is_an_error_of_the_file():
         next(cases)
 
 
-@pytest.mark.parametrize(
-    ("text", "unused"), [(JSON, {"pydantic", "yaml"}), (as_json(indent=1), {"pydantic", "yaml"}), (YAML, {"pydantic"})]
-)
-def test_the_plain_form_needs_no_slow_import(text, unused):
+@pytest.mark.parametrize("text", [JSON, as_json(indent=1)])
+def test_json_needs_no_yaml_library(text):
     code = "import sys; from hcclcheck.readers.formats import *; from hcclcheck.model.params import Params\n"
     code += "print(*[case.parse(Params()).name for case in read_cases('-')], *sys.modules)"
     words = subprocess.run([sys.executable, "-c", code], input=text, capture_output=True, text=True).stdout.split()
     assert words[0] == "swap"
-    assert not unused & set(words)
+    assert "yaml" not in words
