@@ -1,14 +1,17 @@
 """A file or standard input as clean text: decompressed, decoded, with plain line ends."""
 
 import codecs
+import gzip
 import io
+import json
 import os
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_FILE_BYTES, MAX_LINE_CHARS, check_limit
@@ -17,15 +20,8 @@ STDIN = "-"
 # Large logs of HCCL's tests reach about half of this. Small files may expand as they like.
 MAX_COMPRESSION_RATIO = 250
 _ALWAYS_INFLATED_BYTES = 128 << 20
-_GZIP_MARK = b"\x1f\x8b"
 _BLOCK_BYTES = 1 << 18
 _EXTENSIONS = {".gz", ".log", ".txt", ".out", ".vm", ".dot", ".xml", ".json", ".yaml", ".yml"}
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 class Source:
@@ -53,7 +49,7 @@ class Source:
         return name
 
     def case_name(self, number: int) -> str:
-        """The name of a case that has none of its own. `number` counts from 1."""
+        """The name of a case that states none. `number` counts from 1."""
         return self.stem if number == 1 else f"{self.stem}#{number}"
 
     def head(self, chars: int) -> str:
@@ -94,7 +90,7 @@ class Source:
             yield from enumerate(block.removesuffix("\n").split("\n"), first)
 
     def text(self, limit: int) -> str:
-        """All of it, for formats that cannot be read in part. `limit` is in characters."""
+        """The whole text, for formats that cannot be read in part. `limit` is in characters."""
         pieces, size = [], 0
         rest = self._remaining()
         if self._put_back:
@@ -119,17 +115,14 @@ class Source:
     def _decode(self) -> Iterator[str]:
         try:
             pieces = self._bytes()
-            start = b""
-            for data in pieces:
-                start += data
-                if len(start) >= 64:
-                    break
-            text = codecs.getincrementaldecoder(_encoding(start))("replace")
-            decoder = io.IncrementalNewlineDecoder(text, translate=True)
+            start = next(pieces, b"")
+            # Zeros are no text. They start a log that was emptied while it was being written.
+            encoding = json.detect_encoding(start) if any(start) else "utf-8"
+            decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate=True)
             for data in chain([start], pieces):
                 yield decoder.decode(data)
             yield decoder.decode(b"", final=True)
-        except zlib.error as error:
+        except (zlib.error, gzip.BadGzipFile) as error:
             raise InputError(f"the compressed data is damaged: {error}", self.file) from None
         except OSError as error:
             raise InputError(f"cannot read it: {error.strerror or error}", self.file) from None
@@ -137,51 +130,48 @@ class Source:
             raise error.at(self.file) from None
 
     def _bytes(self) -> Iterator[bytes]:
-        with ExitStack() as stack:
-            if self.file == STDIN and sys.stdin is None:
-                raise InputError("standard input is closed")
-            raw = sys.stdin.buffer if self.file == STDIN else stack.enter_context(open(self.file, "rb"))
-            start = raw.read(len(_GZIP_MARK))
-            read = getattr(raw, "read1", raw.read)
-            pieces: Iterator[bytes] = chain([start], iter(lambda: read(_BLOCK_BYTES), b""))
+        """The unpacked bytes. The first piece has the four that show the encoding."""
+        if self.file == STDIN and sys.stdin is None:
+            raise InputError("standard input is closed")
+        with nullcontext(sys.stdin.buffer) if self.file == STDIN else open(self.file, "rb") as file:
+            stored = _Counted(file)
+            stream = _unpacked(io.BufferedReader(stored, _BLOCK_BYTES))
             size = 0
-            for data in self._inflate(pieces) if start == _GZIP_MARK else pieces:
-                size += len(data)
-                check_limit("bytes in the file", size, MAX_FILE_BYTES)
-                yield data
-
-    def _inflate(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
-        """gzip, also several files joined. The gzip module would hide how much it has read."""
-        inflater = None
-        taken = given = 0
-        for data in pieces:
-            taken += len(data)
-            # Zeros may pad the end of a member.
-            while inflater or (data := data.lstrip(b"\0")):
-                inflater = inflater or zlib.decompressobj(16 + zlib.MAX_WBITS)
-                plain = inflater.decompress(data, _BLOCK_BYTES)
-                given += len(plain)
-                if given > max(_ALWAYS_INFLATED_BYTES, MAX_COMPRESSION_RATIO * taken):
-                    raise InputError(
-                        f"it expands past the limit of {MAX_COMPRESSION_RATIO} times its size; unpack it if it is real"
-                    )
-                yield plain
-                data = inflater.unconsumed_tail
-                if inflater.eof:
-                    data, inflater = inflater.unused_data, None
-                elif not plain:
-                    break
-        self.cut_off = inflater is not None
+            try:
+                while data := stream.read1(_BLOCK_BYTES) if size else stream.read(4):
+                    size += len(data)
+                    check_limit("bytes in the file", size, MAX_FILE_BYTES)
+                    if size > max(_ALWAYS_INFLATED_BYTES, MAX_COMPRESSION_RATIO * stored.taken):
+                        limit = f"the limit of {MAX_COMPRESSION_RATIO} times its size"
+                        raise InputError(f"it expands past {limit}; unpack it if it is real")
+                    yield data
+            except EOFError:
+                self.cut_off = True
 
 
-def _encoding(start: bytes) -> str:
-    for mark, encoding in _BOMS:
-        if start.startswith(mark):
-            return encoding
-    # UTF-16 without a mark: mostly ASCII, so every other byte is zero.
-    even, odd = start[0:64:2], start[1:64:2]
-    if odd.count(0) > len(odd) / 2 and 0 not in even:
-        return "utf-16-le"
-    if even.count(0) > len(even) / 2 and 0 not in odd:
-        return "utf-16-be"
-    return "utf-8-sig"
+class _Counted(io.RawIOBase):
+    """Counts the bytes that are taken from a file or a pipe."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+        self.taken = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        # The first read is a full one, to have something to peek at. Later ones take what a pipe has.
+        size: int = self._file.readinto1(buffer) if self.taken else self._file.readinto(buffer[:64])
+        self.taken += size
+        return size
+
+
+def _unpacked(stream: io.BufferedReader) -> io.BufferedIOBase:
+    """The stream itself, unless the gzip module takes its start for that of gzip data."""
+    try:
+        gzip.decompress(stream.peek()[:2])
+    except EOFError:
+        return gzip.GzipFile(fileobj=stream)
+    except gzip.BadGzipFile:
+        pass
+    return stream

@@ -1,6 +1,7 @@
 """Files as clean text, whatever their format."""
 
 import gzip
+import io
 import random
 
 import pytest
@@ -43,3 +44,24 @@ def test_damaged_gzip(tmp_path, data):
 def test_a_line_past_the_limit(tmp_path):
     with pytest.raises(InputError, match=r"t\.log:2: this line is past the limit"):
         list(source_of(tmp_path, b"a\n" + b"b" * (2 << 20)).lines())
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: gzip.compress(data[:1]) + gzip.compress(data[1:])])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_each_encoding_gives_the_same_text(tmp_path, encoding, pack):
+    assert source_of(tmp_path, pack("# 行\r\nb".encode(encoding))).text(100) == "# 行\nb"
+
+
+@pytest.mark.parametrize("text", ["", "a", "\x1f", "\0" * 4097 + "a log that was emptied"])
+def test_odd_starts_are_plain_text(tmp_path, text):
+    assert source_of(tmp_path, text.encode()).text(1 << 20) == text
+
+
+def test_gzip_from_a_pipe_that_gives_one_byte_at_a_time(monkeypatch):
+    class Trickle(io.BytesIO):
+        def readinto(self, buffer):
+            return super().readinto(memoryview(buffer)[:1])
+
+    pipe = io.BufferedReader(Trickle(gzip.compress("a 行".encode("utf-16"))))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(pipe))
+    assert Source("-").text(100) == "a 行"
