@@ -97,7 +97,7 @@ def reason(verdict: Verdict, diagnostics: Sequence[Diagnostic]) -> str:
 
 
 def _unbounded_peaks(facts: Facts) -> list[tuple[str, int]]:
-    trace, ends = facts.calls[0], facts.survey.written_ends()
+    trace, ends = facts.calls[0], facts.written_ends()
     peaks: dict[str, int] = {}
     for space, end in zip(facts.layout.spaces, ends, strict=True):
         if space.is_scratch and end and not trace.chunk_size and space.buffer not in trace.params.buffers:

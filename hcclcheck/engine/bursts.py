@@ -11,28 +11,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from typing_extensions import assert_never
-
 from hcclcheck.engine.graph import Graph, Run
 from hcclcheck.engine.layout import Layout
 from hcclcheck.engine.moves import Move
-from hcclcheck.model.task import NO_SLICE, READS, REDUCES, WRITES, Op
+from hcclcheck.model.task import NO_SLICE, READS, REDUCES, WRITES, ZEROS
 
 # Fewer moves are quicker one by one.
 _LEAST_MOVES = 4
-
-
-def _reads_zeros(op: Op) -> bool:
-    """Whether the task has no src, and is taken as a copy from the space that holds zeros."""
-    match op:
-        case Op.ZERO:
-            return True
-        case Op.COPY | Op.REDUCE | Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE | Op.POST | Op.WAIT | Op.NOP:
-            return False
-    assert_never(op)
-
-
-_WITHOUT_SOURCE = frozenset(filter(_reads_zeros, Op))
 
 
 class Burst(NamedTuple):
@@ -46,6 +31,9 @@ class Burst(NamedTuple):
     def moves(self, first: Move) -> list[Move]:
         size_of, size = self.other_sizes.get, first.size
         return [first.elsewhere(first.task + at, far, size_of(at, size)) for at, far in enumerate(self.distances)]
+
+    def end(self, first: Move) -> int:
+        return first.start + max(size + max(distances) for size, distances in self.by_size(first.size).items())
 
     def by_size(self, first_size: int) -> dict[int, list[int]]:
         """The distances of the moves of each size."""
@@ -101,7 +89,7 @@ class Bursts:
                     dst_rank = peer
                 elif op in READS:
                     src_rank = peer
-            elif op in _WITHOUT_SOURCE:
+            elif op in ZEROS:
                 src_size = size
             read = regions.get((src_rank, src_buffer)) or layout.region(call, src_rank, src_buffer)
             written = regions.get((dst_rank, dst_buffer)) or layout.region(call, dst_rank, dst_buffer)

@@ -16,7 +16,8 @@ from hcclcheck.engine.queues import with_rdma_queues
 from hcclcheck.engine.replay import Replay, ReplaySettings
 from hcclcheck.engine.results import WrongRange, find_wrong_ranges
 from hcclcheck.engine.schedule import Schedule
-from hcclcheck.engine.survey import Survey
+from hcclcheck.model.params import Params
+from hcclcheck.model.task import Task
 from hcclcheck.model.trace import Trace
 
 _PLAIN = ReplaySettings()
@@ -76,10 +77,6 @@ class Facts:
         return list(filter(None, map(self.moves.get, self.schedule.order)))
 
     @cached_property
-    def survey(self) -> Survey:
-        return Survey(self.graph, self.layout, self._bursts)
-
-    @cached_property
     def outside_accesses(self) -> list[OutsideAccess]:
         """Those to an input or output that can come before its call has begun, or after it has ended."""
         return list(OutsideSearch(self.graph, self.layout, self.schedule, self.order).accesses(self._bursts))
@@ -101,6 +98,38 @@ class Facts:
     def wrong_ranges(self) -> list[WrongRange]:
         """Where the buffers at the end do not hold what the collective requires."""
         return list(find_wrong_ranges(self.layout, self.replay, lambda: self.history))
+
+    def moves_where(self, test: Callable[[Move], bool]) -> list[Move]:
+        """Quicker than a pass over `moves`, since moves of one shape are tested once.
+
+        So `test` may ask about spaces and limits, and how the two sides compare, but not for an offset or a size.
+        """
+        return self._bursts.members(filter(test, self._bursts.firsts.values()))
+
+    def reduces_where(self, test: Callable[[Task, Params], bool]) -> list[Move]:
+        """As `moves_where`. `test` gets a task and its call, and may ask about operator, type and whole elements."""
+        passed, end = [], 0
+        for move in self._bursts.firsts.values():
+            if move.reduces:
+                if move.task >= end:
+                    run = self.graph.run_of(move.task)
+                    end, params = run.end, self.calls[run.call].params
+                if test(self.graph.tasks[move.task], params):
+                    passed.append(move)
+        return self._bursts.members(passed)
+
+    def written_spaces(self) -> set[int]:
+        return {move.dst for move in self._bursts.firsts.values()}
+
+    def written_ends(self) -> list[int]:
+        """For each space, where the last byte that is written ends, or 0."""
+        bursts = self._bursts  # first, since that lays out the spaces
+        ends = [0] * len(self.layout.spaces)
+        for first in bursts.firsts.values():
+            end = burst.end(first) if (burst := bursts.long.get(first.task)) else first.end
+            if end > ends[first.dst]:
+                ends[first.dst] = end
+        return ends
 
     def clashing_accesses(self, conflict: Conflict) -> tuple[Access, Access]:
         return worst_overlap(self.moves[conflict.first], self.moves[conflict.second], conflict.space)

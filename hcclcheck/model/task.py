@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cache
 from typing import Literal, NamedTuple
 
 from typing_extensions import assert_never
@@ -33,8 +34,9 @@ class Op(str, Enum):
 
 
 class _Effect(NamedTuple):
-    moves: bool = False  # it has a src and a dst; `zero` has only a dst
+    moves: bool = False  # the task has a src and a dst
     reduces: bool = False
+    zeros: bool = False  # it has only a dst, and writes zeros there
     on_peer: Literal["src", "dst", None] = None
 
 
@@ -48,14 +50,33 @@ def _effect(op: Op) -> _Effect:
         case Op.WRITE | Op.WRITE_REDUCE:
             return _Effect(moves=True, reduces=op is Op.WRITE_REDUCE, on_peer="dst")
         case Op.POST | Op.WAIT | Op.NOP | Op.ZERO:
-            return _Effect()
+            return _Effect(zeros=op is Op.ZERO)
     assert_never(op)
 
 
 MOVES = frozenset(op for op in Op if _effect(op).moves)
+ZEROS = frozenset(op for op in Op if _effect(op).zeros)
 REDUCES = frozenset(op for op in Op if _effect(op).reduces)
 READS = frozenset(op for op in Op if _effect(op).on_peer == "src")
 WRITES = frozenset(op for op in Op if _effect(op).on_peer == "dst")
+
+
+@cache
+def keys_of(op: Op) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The keys that a task must have, and those that it must not."""
+    no_operator = () if op in REDUCES else ("reduce",)
+    match op:
+        case Op.COPY | Op.REDUCE:
+            return ("src", "dst"), ("notify", "peer", *no_operator)
+        case Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE:
+            return ("src", "dst", "peer"), ("notify", *no_operator)
+        case Op.ZERO:
+            return ("dst",), ("peer", "notify", "src", "reduce")
+        case Op.POST | Op.WAIT:
+            return ("notify",), ("src", "dst", "reduce")
+        case Op.NOP:
+            return (), ("peer", "notify", "src", "dst", "reduce")
+    assert_never(op)
 
 
 class Slice(NamedTuple):

@@ -31,15 +31,15 @@ class CallersBytes(Finding):
 
 def out_of_bounds(facts: Facts) -> Iterator[Finding]:
     strangers = _tasks_with_no_such_peer(facts)
-    moves = (move for move in facts.survey.past_an_end() if move.task not in strangers)
-    overruns = (overrun for move in moves for overrun in _overruns(facts, move))
+    moves = facts.moves_where(lambda move: move.end > move.limit or move.src_end > move.src_limit)
+    overruns = (overrun for move in moves if move.task not in strangers for overrun in _overruns(facts, move))
     yield from sorted((*strangers.values(), *overruns), key=lambda finding: finding.tasks)
     yield from _writes_to_gaps(facts)
 
 
 def modified_inputs(facts: Facts) -> Iterator[Finding]:
     spaces = facts.layout.spaces
-    written = facts.survey.written_spaces()
+    written = facts.written_spaces()
     with_output = {(spaces[space].call, spaces[space].rank) for space in written if spaces[space].buffer == OUTPUT}
     inputs = {space for space in written if _is_protected_input(facts, space, any_output=bool(with_output))}
     for move in facts.moves.values() if inputs else ():

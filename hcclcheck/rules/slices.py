@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from hcclcheck.engine import Facts, Move
+from hcclcheck.model.params import Params
+from hcclcheck.model.task import Task
 from hcclcheck.rules.findings import Finding
 
 _Key = Literal["reduce", "dtype"]
@@ -25,19 +27,30 @@ class OtherReduction(Finding):
 
 
 def size_mismatches(facts: Facts) -> Iterator[Finding]:
-    return _bad_moves(facts, "size-mismatch", facts.survey.with_two_sizes())
+    moves = facts.moves_where(lambda move: move.src_end - move.src_start != move.end - move.start)
+    return _bad_moves(facts, "size-mismatch", moves)
 
 
 def self_overlaps(facts: Facts) -> Iterator[Finding]:
-    return _bad_moves(facts, "self-overlap", facts.survey.overlapping_themselves())
+    def overlaps(move: Move) -> bool:
+        return move.src == move.dst and max(move.src_start, move.start) < min(move.src_end, move.end)
+
+    return _bad_moves(facts, "self-overlap", facts.moves_where(overlaps))
 
 
 def misaligned_slices(facts: Facts) -> Iterator[Finding]:
-    return _bad_moves(facts, "misaligned", facts.survey.reducing_parts_of_elements())
+    def cuts_elements(task: Task, params: Params) -> bool:
+        unit = params.element_size
+        return bool(task.src.offset % unit or task.dst.offset % unit or task.dst.size % unit)
+
+    return _bad_moves(facts, "misaligned", facts.reduces_where(cuts_elements))
 
 
 def reduce_mismatches(facts: Facts) -> Iterator[Finding]:
-    for move in facts.survey.reducing_unlike_the_call():
+    def may_differ(task: Task, params: Params) -> bool:
+        return task.reduce not in (None, params.reduce) or task.dtype not in (None, params.dtype)
+
+    for move in facts.reduces_where(may_differ):
         task, params = facts.graph.tasks[move.task], facts.calls[facts.graph.call_of(move.task)].params
         for key in get_args(_Key):
             used, wanted = getattr(task, key), getattr(params, key)

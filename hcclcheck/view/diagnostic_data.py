@@ -89,7 +89,7 @@ def _lines(diagnostic: Diagnostic) -> list[dict[str, str]]:
 
 def _help(edits: Sequence[str]) -> str:
     """The diff has every edit, so only the first is told in words."""
-    more = f"; and {plural(len(edits) - 1, 'more edit')}, shown below" * (len(edits) > 1)
+    more = f"; and {plural(len(edits) - 1, 'more edit')}, shown below" if len(edits) > 1 else ""
     return edits[0] + more if edits else ""
 
 

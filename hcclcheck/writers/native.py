@@ -5,15 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, TextIO
 
-from typing_extensions import assert_never
-
 from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_COUNTS, WITH_SEND_COUNTS
 from hcclcheck.model.stack import Stack
-from hcclcheck.model.task import READS, REDUCES, WRITES, Op, Stream, Task, TaskId
+from hcclcheck.model.task import READS, REDUCES, WRITES, Stream, Task, TaskId, keys_of
 from hcclcheck.model.trace import Incident, Trace
 
 _REMOTE = READS | WRITES
@@ -179,13 +177,13 @@ class _Syntax(NamedTuple):
     def task(self, task: Task) -> str:
         q, op = self.quote, task.op
         text = f"{{{q}op{q}: {q}{op}{q}"
-        has_peer, has_notify = _peer_and_notify(op)
-        if has_peer and task.peer is not None:
+        _, refused = keys_of(op)
+        if task.peer is not None and "peer" not in refused:
             text += f", {q}peer{q}: {task.peer}"
         for key, (buffer, offset, size) in (("src", task.src), ("dst", task.dst)):
             if buffer:
                 text += f", {q}{key}{q}: [{self.text(buffer)}, {offset}, {size}]"
-        if has_notify:
+        if "notify" not in refused:
             text += f", {q}notify{q}: {self.text(task.notify)}"
         for key, name in (("reduce", task.reduce), ("dtype", task.dtype)) if op in REDUCES else ():
             if name:
@@ -195,19 +193,6 @@ class _Syntax(NamedTuple):
         if task.source:
             text += f", {q}source{q}: {_frames(task.source)}"
         return text + "}"
-
-
-@cache
-def _peer_and_notify(op: Op) -> tuple[bool, bool]:
-    """Whether a task with this op is written with each of those keys."""
-    match op:
-        case Op.POST | Op.WAIT:
-            return True, True
-        case Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE:
-            return True, False
-        case Op.COPY | Op.REDUCE | Op.ZERO | Op.NOP:
-            return False, False
-    assert_never(op)
 
 
 @lru_cache(maxsize=4096)

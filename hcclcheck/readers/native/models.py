@@ -13,13 +13,12 @@ from pydantic import (
     SkipValidation,
     model_validator,
 )
-from typing_extensions import assert_never
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.spelling import near_spelling
 from hcclcheck.documents.lookalikes import lookalike_hint
 from hcclcheck.documents.nodes import Null, describe, squeeze
-from hcclcheck.model.task import MOVES, REDUCES, Op, Slice
+from hcclcheck.model.task import MOVES, REDUCES, Op, Slice, keys_of
 from hcclcheck.readers.native import values as v
 
 _MAY_BE_EMPTY = frozenset({"tasks", "streams", "after", "expect", "allow", "inferred", "buffers", "counters", "source"})
@@ -167,24 +166,6 @@ class TaskModel(_Keys):
             if getattr(self, key) is None:
                 raise KeyMistake(f"op {self.op} needs the key '{key}'", "op")
         return self
-
-
-@cache
-def keys_of(op: Op) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The keys that a task must have, and those that it must not."""
-    no_operator = () if op in REDUCES else ("reduce",)
-    match op:
-        case Op.COPY | Op.REDUCE:
-            return ("src", "dst"), ("notify", "peer", *no_operator)
-        case Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE:
-            return ("src", "dst", "peer"), ("notify", *no_operator)
-        case Op.ZERO:
-            return ("dst",), ("peer", "notify", "src", "reduce")
-        case Op.POST | Op.WAIT:
-            return ("notify",), ("src", "dst", "reduce")
-        case Op.NOP:
-            return (), ("peer", "notify", "src", "dst", "reduce")
-    assert_never(op)
 
 
 def _other_op(op: Op, key: str) -> str:

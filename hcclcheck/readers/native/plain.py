@@ -1,4 +1,4 @@
-"""A task in the plain form that we write, checked without pydantic."""
+"""A task in the plain form that we write, checked without pydantic. Its helpers raise ValueError for any other form."""
 
 from functools import lru_cache
 from typing import Any
@@ -21,10 +21,6 @@ _DTYPES = {name: name for name in DTYPE_SIZES}
 _BUFFERS = {name: name for name in ("input", "output", "ccl")}
 
 
-class _NotPlain(Exception):
-    pass
-
-
 def plain_task(node: dict[str, Any]) -> Task | Linked | None:
     """What the models would give, or None to leave the task to them. It words no mistake."""
     try:
@@ -40,7 +36,7 @@ def plain_task(node: dict[str, Any]) -> Task | Linked | None:
             task, used = Task(op, peer, _label(node["notify"]), "sdma", NO_SLICE, NO_SLICE), 2
         left = len(node) - used - (peer is not None)
         return _with_options(task, node, left, reduces) if left else task
-    except (_NotPlain, KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError):
         return None
 
 
@@ -56,7 +52,7 @@ def _with_options(task: Task, node: dict[str, Any], left: int, reduces: bool) ->
     if not left:
         return task
     if left != ("id" in node) + ("after" in node):
-        raise _NotPlain
+        raise ValueError
     after = tuple(map(_label, _list(node["after"]))) if "after" in node else ()
     return Linked(task, _label(node["id"]) if "id" in node else None, after)
 
@@ -65,20 +61,20 @@ def _with_options(task: Task, node: dict[str, Any], left: int, reduces: bool) ->
 def _stack(frames: tuple[object, ...]) -> Stack:
     """Many tasks have the same one, and share it."""
     if len(frames) > MAX_FRAMES:
-        raise _NotPlain
+        raise ValueError
     return tuple(parse_frame(_text(frame)) for frame in frames)
 
 
 def _number(value: object) -> int:
     if type(value) is int and 0 <= value <= MAX_NUMBER:
         return value
-    raise _NotPlain
+    raise ValueError
 
 
 def _text(value: object) -> str:
     if type(value) is str and value and value.isprintable() and value == value.strip():
         return value
-    raise _NotPlain
+    raise ValueError
 
 
 def _label(value: object) -> str:
@@ -90,7 +86,7 @@ def _label(value: object) -> str:
 def _buffer(value: object) -> str:
     if type(value) is str and value.isascii() and value.isidentifier() and value.islower():
         return _BUFFERS.get(value, value)
-    raise _NotPlain
+    raise ValueError
 
 
 def _slice(value: Any) -> Slice:
@@ -103,4 +99,4 @@ def _slice(value: Any) -> Slice:
 def _list(value: object) -> list[Any]:
     if isinstance(value, list):
         return value
-    raise _NotPlain
+    raise ValueError

@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from hcclcheck.model.task import Op
-from hcclcheck.readers.native.models import CaseModel, keys_of
+from hcclcheck.model.task import Op, keys_of
+from hcclcheck.readers.native.models import CaseModel
 
 
 class _ForEditors(GenerateJsonSchema):
