@@ -1,12 +1,12 @@
 """Estimated times in Chrome's trace event format, which Perfetto and chrome://tracing open."""
 
-import json
 from collections.abc import Iterator
 from typing import Any, TextIO
 
 from hcclcheck.cost.timing import Timing
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts
+from hcclcheck.reports.plain import json_text
 
 _MICROSECONDS = 1e6
 
@@ -22,7 +22,7 @@ class PerfettoWriter:
 
     def add(self, facts: Facts, timing: Timing) -> None:
         for event in self._events(facts, timing):
-            self._file.write(f"{self._separator}\n{json.dumps(event)}")
+            self._file.write(f"{self._separator}\n{json_text(event)}")
             self._separator = ","
         self._processes += facts.graph.call_ranks[0]
         self._tasks += len(facts.graph.tasks)
@@ -42,15 +42,16 @@ class PerfettoWriter:
             track = {"pid": self._processes + stream.rank + 1, "tid": (1 << 24) + self._tasks + lane}
             yield {"ph": "M", "name": "thread_name", **track, "args": {"name": f"{words.stream} {stream.id}"}}
             for task in range(first, end):
-                it = names.witness(task)
+                witness = names.witness(task)
                 start, stop = _rounded(timing.start[task]), _rounded(timing.end[task])
                 details: dict[str, Any] = {
-                    "task": it.action,
-                    "index": it.index,
-                    "line": it.line,
+                    "task": witness.action,
+                    "index": witness.index,
+                    "line": witness.line,
                     "critical": task in critical,
                 }
-                details |= {"source": list(map(str, it.stack))} if it.stack else {}
+                if witness.stack:
+                    details["source"] = list(map(str, witness.stack))
                 event: dict[str, Any] = {
                     "ph": "X",
                     "name": graph.tasks[task].op.value,

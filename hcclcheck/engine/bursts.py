@@ -2,7 +2,7 @@
 
 An algorithm such as NHR moves hundreds of slices between two signals. What holds for the first move of such a burst
 holds for all: its spaces, its operator and type, whether it is in bounds, whole elements or overlaps itself, and its
-order with each task of another lane. So most rules look at the first alone.
+order with each task of another lane. So the engine mostly looks at the first alone. No other package sees bursts.
 """
 
 from bisect import bisect_right
@@ -14,9 +14,8 @@ from typing import NamedTuple
 from hcclcheck.engine.graph import Graph, Run
 from hcclcheck.engine.layout import Layout
 from hcclcheck.engine.moves import Move
-from hcclcheck.model.task import NO_SLICE, READS, REDUCES, WRITES, Op
+from hcclcheck.model.task import NO_SLICE, READS, REDUCES, WRITES, ZEROS
 
-_ZERO = Op.ZERO
 # Fewer moves are quicker one by one.
 _LEAST_MOVES = 4
 
@@ -33,14 +32,17 @@ class Burst(NamedTuple):
         size_of, size = self.other_sizes.get, first.size
         return [first.elsewhere(first.task + at, far, size_of(at, size)) for at, far in enumerate(self.distances)]
 
+    def end(self, first: Move) -> int:
+        return first.start + max(size + max(distances) for size, distances in self.by_size(first.size).items())
+
     def by_size(self, first_size: int) -> dict[int, list[int]]:
         """The distances of the moves of each size."""
         if not self.other_sizes:
             return {first_size: self.distances}
-        found = defaultdict(list)
+        distances = defaultdict(list)
         for at, distance in enumerate(self.distances):
-            found[self.other_sizes.get(at, first_size)].append(distance)
-        return found
+            distances[self.other_sizes.get(at, first_size)].append(distance)
+        return distances
 
 
 class Bursts:
@@ -65,10 +67,10 @@ class Bursts:
 
     def members(self, firsts: Iterable[Move]) -> list[Move]:
         """All moves of the bursts that begin with these."""
-        found = []
+        moves = []
         for first in firsts:
-            found += self.long[first.task].moves(first) if first.task in self.long else [first]
-        return found
+            moves += self.long[first.task].moves(first) if first.task in self.long else [first]
+        return moves
 
     def _add(self, run: Run, offsets: dict[int, int]) -> None:
         call, rank, layout, shared = run.call, run.stream.rank, self._layout, offsets.setdefault
@@ -87,7 +89,7 @@ class Bursts:
                     dst_rank = peer
                 elif op in READS:
                     src_rank = peer
-            elif op is _ZERO:
+            elif op in ZEROS:
                 src_size = size
             read = regions.get((src_rank, src_buffer)) or layout.region(call, src_rank, src_buffer)
             written = regions.get((dst_rank, dst_buffer)) or layout.region(call, dst_rank, dst_buffer)

@@ -31,47 +31,59 @@ class CallersBytes(Finding):
 
 def out_of_bounds(facts: Facts) -> Iterator[Finding]:
     strangers = _tasks_with_no_such_peer(facts)
-    # A move that is past an end is in a burst of its own.
-    overruns = (it for it in facts.bursts.firsts.values() if it.end > it.limit or it.src_end > it.src_limit)
-    found = [*strangers.values(), *(one for it in overruns if it.task not in strangers for one in _overruns(facts, it))]
-    yield from sorted(found, key=lambda finding: finding.tasks)
+    moves = facts.moves_where(lambda move: move.end > move.limit or move.src_end > move.src_limit)
+    overruns = (overrun for move in moves if move.task not in strangers for overrun in _overruns(facts, move))
+    yield from sorted((*strangers.values(), *overruns), key=lambda finding: finding.tasks)
     yield from _writes_to_gaps(facts)
 
 
 def modified_inputs(facts: Facts) -> Iterator[Finding]:
-    layout = facts.layout
-    written = {move.dst for move in facts.bursts.firsts.values()}
-    output_is_written = any(layout.spaces[space].buffer == OUTPUT for space in written)
-    inputs = set()
-    for space in written:
-        rank, buffer, call = layout.spaces[space]
-        if buffer == INPUT and call is not None and rank < facts.graph.call_ranks[call]:
-            collective = layout.collectives[call]
-            # A call that is not known and writes no output may be a broadcast.
-            broadcast = collective.name == "broadcast" or (not collective.name and not output_is_written)
-            if not collective.params.in_place and not broadcast:
-                inputs.add(space)
+    spaces = facts.layout.spaces
+    written = facts.written_spaces()
+    with_output = {(spaces[space].call, spaces[space].rank) for space in written if spaces[space].buffer == OUTPUT}
+    inputs = {space for space in written if _is_protected_input(facts, space, any_output=bool(with_output))}
     for move in facts.moves.values() if inputs else ():
         if move.dst in inputs and move.size:
-            ranks, tasks = (layout.spaces[move.dst].rank,), (move.task,)
-            yield CallersBytes(code="input-modified", ranks=ranks, tasks=tasks, curable=False, access=move.writing)
+            rank, _, call = spaces[move.dst]
+            # MSCCL's run time lets a schedule use the input as scratch.
+            is_allowed = facts.calls[call or 0].runtime_notifies
+            yield CallersBytes(
+                code="input-modified",
+                ranks=(rank,),
+                tasks=(move.task,),
+                level="warning" if is_allowed else None,
+                # Where a trace is in doubt, a rank that writes only its input may be in place.
+                curable=(call, rank) not in with_output,
+                access=move.writing,
+            )
+
+
+def _is_protected_input(facts: Facts, space: int, any_output: bool) -> bool:
+    """`any_output` says whether some task writes an output."""
+    rank, buffer, call = facts.layout.spaces[space]
+    if buffer != INPUT or call is None or rank >= facts.graph.call_ranks[call]:
+        return False
+    collective = facts.layout.collectives[call]
+    # A call that is not known and writes no output may be a broadcast, or in place.
+    has_one_buffer = collective.name == "broadcast" or not (collective.known or any_output)
+    return not collective.params.in_place and not has_one_buffer
 
 
 def _tasks_with_no_such_peer(facts: Facts) -> dict[int, Finding]:
     graph, fewest = facts.graph, min(facts.graph.call_ranks)
-    found: dict[int, Finding] = {}
-    for number, task in (
-        enumerate(graph.tasks) if max({it.peer or 0 for it in graph.tasks}, default=0) >= fewest else ()
-    ):
+    strangers: dict[int, Finding] = {}
+    if max({task.peer or 0 for task in graph.tasks}, default=0) < fewest:
+        return strangers
+    for number, task in enumerate(graph.tasks):
         has_effect = number in facts.moves or facts.schedule.pairing.signal[number]
         if (task.peer or 0) >= fewest and has_effect:
             run = graph.run_of(number)
             if (task.peer or 0) >= graph.call_ranks[run.call]:
                 curable = facts.calls[run.call].params.stated_ranks is None
-                found[number] = NoSuchPeer(
+                strangers[number] = NoSuchPeer(
                     code="out-of-bounds", ranks=(run.stream.rank,), tasks=(number,), curable=curable
                 )
-    return found
+    return strangers
 
 
 def _overruns(facts: Facts, move: Move) -> Iterator[Finding]:
@@ -100,13 +112,13 @@ def _writes_to_gaps(facts: Facts) -> Iterator[Finding]:
     gaps: dict[int, list[tuple[int, int]]] = {}
     for call, collective in enumerate(layout.collectives):
         for rank in range(collective.ranks):
-            if found := collective.gaps(rank):
+            if in_output := collective.gaps(rank):
                 output = layout.region(call, rank, OUTPUT)
-                gaps[output.space] = [(output.base + start, output.base + end) for start, end in found]
+                gaps[output.space] = [(output.base + start, output.base + end) for start, end in in_output]
     for move in facts.moves.values() if gaps else ():
-        own = gaps.get(move.dst, [])
-        index = bisect_right(own, move.start, key=lambda gap: gap[1])
-        for start, end in own[index : index + 1]:
+        in_space = gaps.get(move.dst, [])
+        index = bisect_right(in_space, move.start, key=lambda gap: gap[1])
+        for start, end in in_space[index : index + 1]:
             if max(start, move.start) < min(end, move.end):
                 run = facts.graph.run_of(move.task)
                 yield CallersBytes(

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TextIO
 
 from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_COUNTS, WITH_SEND_COUNTS
 from hcclcheck.model.stack import Stack
-from hcclcheck.model.task import READS, REDUCES, WRITES, Op, Stream, Task, TaskId
+from hcclcheck.model.task import READS, REDUCES, WRITES, Stream, Task, TaskId, keys_of
 from hcclcheck.model.trace import Incident, Trace
 
 _REMOTE = READS | WRITES
@@ -177,17 +177,17 @@ class _Syntax(NamedTuple):
     def task(self, task: Task) -> str:
         q, op = self.quote, task.op
         text = f"{{{q}op{q}: {q}{op}{q}"
-        if task.peer is not None and (op in _REMOTE or op in (Op.POST, Op.WAIT)):
+        _, refused = keys_of(op)
+        if task.peer is not None and "peer" not in refused:
             text += f", {q}peer{q}: {task.peer}"
         for key, (buffer, offset, size) in (("src", task.src), ("dst", task.dst)):
             if buffer:
                 text += f", {q}{key}{q}: [{self.text(buffer)}, {offset}, {size}]"
-        if op is Op.POST or op is Op.WAIT:
+        if "notify" not in refused:
             text += f", {q}notify{q}: {self.text(task.notify)}"
-        if op in REDUCES:
-            text += "".join(
-                f", {q}{key}{q}: {q}{it}{q}" for key, it in (("reduce", task.reduce), ("dtype", task.dtype)) if it
-            )
+        for key, name in (("reduce", task.reduce), ("dtype", task.dtype)) if op in REDUCES else ():
+            if name:
+                text += f", {q}{key}{q}: {q}{name}{q}"
         if task.link != "sdma":
             text += f", {q}link{q}: {q}{task.link}{q}"
         if task.source:
