@@ -112,6 +112,8 @@ def case_keys(trace: Trace) -> dict[str, Any]:
         "outputs": only_for(["custom"], params.outputs and [output._asdict() for output in params.outputs]),
         "counters": params.counters or None,
         "inferred": trace.inferred or None,
+        "confirmed": (trace.confirmed and bool(trace.inferred)) or None,
+        "doubts": [{key: value for key, value in doubt._asdict().items() if value} for doubt in trace.doubts] or None,
         "expect": params.expect or None,
         "allow": params.allow or None,
         "incomplete": params.incomplete,

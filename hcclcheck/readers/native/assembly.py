@@ -9,7 +9,7 @@ from hcclcheck.documents.nodes import Seq, line_at
 from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS, Collective, ParameterError
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import TaskId
-from hcclcheck.model.trace import DieUse, Incident, NotifyKey, Trace
+from hcclcheck.model.trace import DieUse, Doubt, Incident, NotifyKey, Trace
 from hcclcheck.readers.native.checked import StreamPart
 from hcclcheck.readers.native.parts import params_among, stream_from
 
@@ -32,7 +32,8 @@ def assemble(node: object, name: str, file: str, given: Params) -> Trace:
     parts = [_stream(item, line) for item, line in zip(items, items.lines, strict=True)]
     stated = params_among(keys)
     _refuse_unused(stated, node)
-    params, inferred = _with_given(stated, keys.get("inferred", ()), given)
+    guessed = keys.get("inferred", ())
+    params, inferred = _with_given(stated, guessed, given)
     trace = Trace(
         name,
         params,
@@ -40,6 +41,9 @@ def assemble(node: object, name: str, file: str, given: Params) -> Trace:
         file,
         line_at(node, ()),
         inferred=inferred,
+        # Guesses that are made again were not the ones that were confirmed.
+        confirmed=keys.get("confirmed", False) and all(getattr(params, key) is not None for key in guessed),
+        doubts=tuple(Doubt(*row) for row in keys.get("doubts", ())),
         order_complete=keys.get("order_complete", False),
         maybe_incomplete=keys.get("maybe_incomplete"),
         ambiguous_notifies=frozenset(NotifyKey(*key) for key in keys.get("ambiguous_notifies", ())),

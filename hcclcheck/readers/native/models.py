@@ -217,6 +217,16 @@ class IncidentModel(_Keys):
     notes: v.ListOf[v.Text] = ()
 
 
+class DoubtModel(_Keys):
+    """Why the case cannot pass, though all its tasks can be judged."""
+
+    model_config = ConfigDict(title="Doubt")
+    what = "a doubt"
+
+    reason: v.Text
+    notes: v.ListOf[v.Text] = ()
+
+
 class DieModel(_Keys):
     """The CCU resources that the kernels of one die take."""
 
@@ -280,6 +290,8 @@ class CaseModel(ParamsModel):
     version: v.Version = 1
     name: v.Text | None = Field(None, description="Default: the file's name without its extensions.")
     inferred: v.Words[v.ParameterName] = Field((), description="Parameters whose values here are only guesses.")
+    confirmed: v.Flag = Field(False, description="The log's own checker agreed with the inferred parameters.")
+    doubts: v.ListOf[DoubtModel] = Field((), description="Why the case cannot pass, such as a test that failed.")
     order_complete: v.Flag = Field(False, description="With `incomplete`: what is missing orders none of these tasks.")
     maybe_incomplete: v.Reason = Field(None, description="Why tasks may be missing, though none is known to be.")
     ambiguous_notifies: v.ListOf[
