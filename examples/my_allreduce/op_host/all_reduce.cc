@@ -3,6 +3,8 @@
 #include <hccl/hccl_rank_graph.h>
 #include <hccl/hccl_res_expt.h>
 
+#include <cstdio>
+#include <cstdlib>
 #include <string>
 
 #include "common.h"
@@ -22,12 +24,13 @@ static uint64_t ElementBytes(HcclDataType type) {
 
 // Over the link of the lowest layer that has one.
 static HcclResult Connect(HcclComm comm, uint32_t rank, Peer &peer) {
+    uint32_t *layers = nullptr, layerCount = 0, linkCount = 0;
     CommLink *links = nullptr;
-    uint32_t found = 0;
-    for (uint32_t layer = 0; layer < 2 && found == 0; layer++) {
-        CHECK(HcclRankGraphGetLinks(comm, layer, rank, peer.rank, &links, &found));
+    CHECK(HcclRankGraphGetLayers(comm, &layers, &layerCount));
+    for (uint32_t at = 0; at < layerCount && linkCount == 0; at++) {
+        CHECK(HcclRankGraphGetLinks(comm, layers[at], rank, peer.rank, &links, &linkCount));
     }
-    if (found == 0) {
+    if (linkCount == 0) {
         return HCCL_E_NOT_FOUND;
     }
     HcclChannelDesc wanted;
@@ -57,22 +60,32 @@ static HcclResult Acquire(HcclComm comm, Resources &resources) {
     return HCCL_SUCCESS;
 }
 
-// The kernel reads the resources on the device. The host needs only the main thread, which is the pool's first.
+// The host cannot read the kernel's context, so it keeps its handle of the main thread in a second one.
+// Both are written only once: a later copy could overtake the kernel of an earlier call.
+static HcclResult CreateContexts(HcclComm comm, uint32_t ranks) {
+    Resources resources = {};
+    resources.ranks = ranks;
+    CHECK(HcclGetRankId(comm, &resources.rank));
+    CHECK(Acquire(comm, resources));
+    void *onDevice = nullptr, *onHost = nullptr;
+    CHECK(HcclEngineCtxCreate(comm, TAG, COMM_ENGINE_AICPU_TS, sizeof(resources), &onDevice));
+    CHECK(HcclEngineCtxCopy(comm, COMM_ENGINE_AICPU_TS, TAG, &resources, sizeof(resources), 0));
+    CHECK(HcclEngineCtxCreate(comm, TAG, COMM_ENGINE_CPU_TS, sizeof(ThreadHandle), &onHost));
+    ThreadHandle *exported = static_cast<ThreadHandle *>(onHost);
+    return HcclThreadExportToCommEngine(comm, 1, &resources.main, COMM_ENGINE_CPU_TS, exported);
+}
+
 static HcclResult FindResources(HcclComm comm, uint32_t ranks, Call &call, ThreadHandle &main) {
-    void *context = nullptr;
-    uint64_t bytes = sizeof(Resources);
-    if (HcclEngineCtxGet(comm, TAG, COMM_ENGINE_AICPU_TS, &context, &bytes) != HCCL_SUCCESS) {
-        Resources resources = {};
-        resources.ranks = ranks;
-        CHECK(HcclGetRankId(comm, &resources.rank));
-        CHECK(Acquire(comm, resources));
-        CHECK(HcclEngineCtxCreate(comm, TAG, COMM_ENGINE_AICPU_TS, bytes, &context));
-        CHECK(HcclEngineCtxCopy(comm, COMM_ENGINE_AICPU_TS, TAG, &resources, bytes, 0));
+    void *onDevice = nullptr, *onHost = nullptr;
+    uint64_t bytes = 0;
+    if (HcclEngineCtxGet(comm, TAG, COMM_ENGINE_CPU_TS, &onHost, &bytes) != HCCL_SUCCESS) {
+        CHECK(CreateContexts(comm, ranks));
+        CHECK(HcclEngineCtxGet(comm, TAG, COMM_ENGINE_CPU_TS, &onHost, &bytes));
     }
-    call.resources = static_cast<const Resources *>(context);
-    ThreadHandle first;
-    CHECK(HcclThreadAcquire(comm, COMM_ENGINE_AICPU_TS, 1, ranks, &first));
-    return HcclThreadExportToCommEngine(comm, 1, &first, COMM_ENGINE_CPU_TS, &main);
+    CHECK(HcclEngineCtxGet(comm, TAG, COMM_ENGINE_AICPU_TS, &onDevice, &bytes));
+    call.resources = static_cast<const Resources *>(onDevice);
+    main = *static_cast<ThreadHandle *>(onHost);
+    return HCCL_SUCCESS;
 }
 
 static HcclResult Launch(Call &call, aclrtStream stream) {
@@ -80,7 +93,9 @@ static HcclResult Launch(Call &call, aclrtStream stream) {
     if (binary == nullptr) {
         const char *home = getenv("ASCEND_HOME_PATH");
         const std::string path = std::string(home ? home : "") + "/opp/vendors/cust/aicpu/config/aicpu_kernel.json";
-        CHECK(aclrtBinaryLoadFromFile(path.c_str(), nullptr, &binary));
+        aclrtBinaryLoadOption onAicpu = {ACL_RT_BINARY_LOAD_OPT_CPU_KERNEL_MODE, {}};
+        aclrtBinaryLoadOptions options = {&onAicpu, 1};
+        CHECK(aclrtBinaryLoadFromFile(path.c_str(), &options, &binary));
     }
     aclrtFuncHandle kernel;
     aclrtArgsHandle args;
@@ -109,6 +124,7 @@ extern "C" HcclResult HcclAllReduce(void *send, void *recv, uint64_t count, Hccl
     call.type = static_cast<HcommDataType>(type);
     call.op = static_cast<HcommReduceOp>(op);
 
+    // The stream can differ from call to call. Each side needs an export of the other side's thread.
     ThreadHandle host, main;
     CHECK(HcclThreadAcquireWithStream(comm, COMM_ENGINE_CPU_TS, stream, 1, &host));
     CHECK(HcclThreadExportToCommEngine(comm, 1, &host, COMM_ENGINE_AICPU_TS, &call.host));

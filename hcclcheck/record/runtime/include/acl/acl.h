@@ -1,1 +1,4 @@
-#include "../stand_in/api.h"
+// Of all ACL, operators use only the run time.
+#pragma once
+
+#include "acl_rt.h"

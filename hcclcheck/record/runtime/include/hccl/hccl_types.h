@@ -1,1 +1,124 @@
-#include "../stand_in/api.h"
+// The types of a collective call. The numbers of the enums matter, since operators index tables by them.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+using HcclComm = void *;
+using HcclCommSymWindow = void *;
+
+constexpr uint32_t COMM_NAME_MAX_LENGTH = 128;
+constexpr uint32_t HCCL_COMM_ALGO_MAX_LENGTH = 1600;
+
+enum HcclResult {
+    HCCL_SUCCESS = 0,
+    HCCL_E_PARA,
+    HCCL_E_PTR,
+    HCCL_E_MEMORY,
+    HCCL_E_INTERNAL,
+    HCCL_E_NOT_SUPPORT,
+    HCCL_E_NOT_FOUND,
+    HCCL_E_UNAVAIL,
+    HCCL_E_SYSCALL,
+    HCCL_E_TIMEOUT,
+    HCCL_E_OPEN_FILE_FAILURE,
+    HCCL_E_TCP_CONNECT,
+    HCCL_E_ROCE_CONNECT,
+    HCCL_E_TCP_TRANSFER,
+    HCCL_E_ROCE_TRANSFER,
+    HCCL_E_RUNTIME,
+    HCCL_E_DRV,
+    HCCL_E_PROFILING,
+    HCCL_E_CCE,
+    HCCL_E_NETWORK,
+    HCCL_E_AGAIN,
+    HCCL_E_REMOTE,
+    HCCL_E_SUSPENDING,
+    HCCL_E_OPRETRY_FAIL,
+    HCCL_E_OOM,
+    HCCL_E_IN_STATUS = 1041,
+    HCCL_E_RESERVED,
+};
+
+enum HcclDataType {
+    HCCL_DATA_TYPE_INT8 = 0,
+    HCCL_DATA_TYPE_INT16,
+    HCCL_DATA_TYPE_INT32,
+    HCCL_DATA_TYPE_FP16,
+    HCCL_DATA_TYPE_FP32,
+    HCCL_DATA_TYPE_INT64,
+    HCCL_DATA_TYPE_UINT64,
+    HCCL_DATA_TYPE_UINT8,
+    HCCL_DATA_TYPE_UINT16,
+    HCCL_DATA_TYPE_UINT32,
+    HCCL_DATA_TYPE_FP64,
+    HCCL_DATA_TYPE_BFP16,
+    HCCL_DATA_TYPE_INT128,
+    HCCL_DATA_TYPE_HIF8 = 14,
+    HCCL_DATA_TYPE_FP8E4M3,
+    HCCL_DATA_TYPE_FP8E5M2,
+    HCCL_DATA_TYPE_FP8E8M0,
+    HCCL_DATA_TYPE_RESERVED = 255,
+};
+
+enum HcclReduceOp {
+    HCCL_REDUCE_SUM = 0,
+    HCCL_REDUCE_PROD,
+    HCCL_REDUCE_MAX,
+    HCCL_REDUCE_MIN,
+    HCCL_REDUCE_RESERVED = 255,
+};
+
+enum HcclCMDType {
+    HCCL_CMD_INVALID = 0,
+    HCCL_CMD_BROADCAST,
+    HCCL_CMD_ALLREDUCE,
+    HCCL_CMD_REDUCE,
+    HCCL_CMD_SEND,
+    HCCL_CMD_RECEIVE,
+    HCCL_CMD_ALLGATHER,
+    HCCL_CMD_REDUCE_SCATTER,
+    HCCL_CMD_ALLTOALLV,
+    HCCL_CMD_ALLTOALLVC,
+    HCCL_CMD_ALLTOALL,
+    HCCL_CMD_GATHER,
+    HCCL_CMD_SCATTER,
+    HCCL_CMD_BATCH_SEND_RECV,
+    HCCL_CMD_BATCH_PUT,
+    HCCL_CMD_BATCH_GET,
+    HCCL_CMD_ALLGATHER_V,
+    HCCL_CMD_REDUCE_SCATTER_V,
+    HCCL_CMD_BATCH_WRITE,
+    HCCL_CMD_HALF_ALLTOALLV = 20,
+    HCCL_CMD_ALL,
+    HCCL_CMD_FINALIZE = 100,
+    HCCL_CMD_INTER_GROUP_SYNC,
+    HCCL_CMD_INIT,
+    HCCL_CMD_BARRIER,
+    HCCL_CMD_MAX,
+};
+
+enum HcclCommStatus {
+    HCCL_COMM_STATUS_READY = 0,
+    HCCL_COMM_STATUS_SUSPENDING,
+    HCCL_COMM_STATUS_INVALID = 254,
+    HCCL_COMM_STATUS_RESERVED,
+};
+
+enum HcclSendRecvType {
+    HCCL_SEND = 0,
+    HCCL_RECV,
+    HCCL_SEND_RECV_RESERVED,
+};
+
+struct HcclRootInfo {
+    char internal[4108];
+};
+
+struct HcclSendRecvItem {
+    HcclSendRecvType sendRecvType;
+    void *buf;
+    uint64_t count;
+    HcclDataType dataType;
+    uint32_t remoteRank;
+};

@@ -1,1 +1,2 @@
-#include "../stand_in/api.h"
+// Operators include this header from either folder.
+#include "../hcomm/hcomm_primitives.h"

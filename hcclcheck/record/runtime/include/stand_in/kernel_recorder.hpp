@@ -1,7 +1,9 @@
 // What the classes of a CCU kernel tell the recorder. `name` is the user's word for the call, for messages.
 #pragma once
 
-#include "types.h"
+#include "../hccl/hccl_types.h"
+#include "../hcomm/ccu/ccu_types.h"
+#include "../hcomm/hcomm_res_defs.h"
 
 namespace hcclcheck_ccu {
 
@@ -37,9 +39,12 @@ struct ListedLoop {
 Handle New(Kind kind);
 Handle Constant(uint64_t value);
 Handle Slot(ChannelHandle channel, uint32_t slot);
+// The two registers of a new LocalAddr or RemoteAddr. A transfer names only the first.
+void PairWithToken(Handle address, Handle token);
 size_t CheckedIndex(size_t index, size_t size);
 
 void Assign(Handle dst, Handle src);
+// Only `Address + uint16_t` gives a constant as `right`.
 void Add(Handle dst, Handle left, Handle right);
 CcuResult LoadArg(Handle variable, uint32_t id);
 CcuResult Load();

@@ -1,0 +1,2 @@
+// Operators include this header from either folder.
+#include "../hcomm/hcomm_res.h"
