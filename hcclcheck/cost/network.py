@@ -3,6 +3,9 @@
 from typing import NamedTuple
 
 from hcclcheck.model.topology import Topology
+from hcclcheck.model.trace import Trace
+
+_CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".h", ".hpp")
 
 
 class Speed(NamedTuple):
@@ -22,13 +25,27 @@ class Speeds(NamedTuple):
     copy: Speed = Speed(1e-6, 600e9, 0.2e-6)
     reduce: Speed = Speed(1e-6, 300e9)
     origin: str = "illustrative defaults"
+    # They replace `copy` and `reduce` in a trace with CCU kernels.
+    ccu_copy: Speed | None = None
+    ccu_reduce: Speed | None = None
 
 
-# The HCCL contests give no speeds. Their statements make a port 4 or 8 times as fast as a mesh link, and the times of
-# one scatter entry imply these two figures.
+_DEFAULTS = Speeds()
+_ASCEND_950_TASK_SECONDS = 2e-6
+
+
+def _on_ascend_950(default: Speed, bandwidth: float) -> Speed:
+    return default._replace(latency=_ASCEND_950_TASK_SECONDS, bandwidth=bandwidth)
+
+
+# docs/cost.md gives the source of each figure.
 ASCEND_950 = Speeds(
-    in_server=Speeds().in_server._replace(bandwidth=49e9),
-    between_servers=Speeds().between_servers._replace(bandwidth=195e9),
+    in_server=_on_ascend_950(_DEFAULTS.in_server, 49e9),
+    between_servers=_on_ascend_950(_DEFAULTS.between_servers, 195e9),
+    copy=_on_ascend_950(_DEFAULTS.copy, 750e9),
+    reduce=_on_ascend_950(_DEFAULTS.reduce, 483e9),
+    ccu_copy=_on_ascend_950(_DEFAULTS.copy, 200e9),
+    ccu_reduce=_on_ascend_950(_DEFAULTS.reduce, 160e9),
     origin="ascend950 (derived, not measured), with illustrative defaults for the rest",
 )
 NAMED_NETWORKS = {"ascend950": ASCEND_950}
@@ -54,10 +71,26 @@ class Resource(NamedTuple):
         return f"the port {self.kind.replace('_', ' ')} {side}"
 
 
+def speeds_for(trace: Trace, speeds: Speeds) -> Speeds:
+    """The speeds that time this trace. A C++ operator gets ascend950 unless the user named a network."""
+    if speeds == _DEFAULTS and _is_from_cpp(trace):
+        speeds = ASCEND_950
+    if trace.ccu:
+        return speeds._replace(copy=speeds.ccu_copy or speeds.copy, reduce=speeds.ccu_reduce or speeds.reduce)
+    return speeds
+
+
+def _is_from_cpp(trace: Trace) -> bool:
+    """Told from the call stacks, which a trace keeps when it is written to a file."""
+    stacks = (task.source for stream in trace.streams for task in stream.tasks)
+    return any(frame.file.lower().endswith(_CPP_SUFFIXES) for frame in next(filter(None, stacks), ()))
+
+
 def placement(topology: Topology) -> str:
     """`topology 2x8`, or `topology 16 (all ranks in one server)`, which people often do not mean."""
-    in_one_server = len(topology.servers) == 1 and topology.ranks > 1
-    return f"topology {topology}" + " (all ranks in one server)" * in_one_server
+    if len(topology.servers) == 1 and topology.ranks > 1:
+        return f"topology {topology} (all ranks in one server)"
+    return f"topology {topology}"
 
 
 class Network:
