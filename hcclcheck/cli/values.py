@@ -103,7 +103,7 @@ network_option = click.option(
     "--network",
     metavar="FILE|NAME",
     help="Latencies and bandwidths in YAML or JSON, or ascend950 (derived, not measured). "
-    "The defaults are only illustrative.",
+    "The default is ascend950 for a C++ operator, and else only illustrative.",
 )
 filter_option = click.option(
     "--filter", "name_filter", envvar="GTEST_FILTER", default="*", metavar="PATTERNS",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hcclcheck.cases.checking import check_calls
 from hcclcheck.cost.bounds import Bound, lower_bound
 from hcclcheck.cost.holdups import Holdup, holdups
-from hcclcheck.cost.network import Network, Speeds
+from hcclcheck.cost.network import Network, Speeds, speeds_for
 from hcclcheck.cost.path import Leg, critical_legs
 from hcclcheck.cost.savings import Saving, find_savings
 from hcclcheck.cost.timing import Timing
@@ -57,7 +57,7 @@ class Estimate:
 
 def network_for(trace: Trace, speeds: Speeds) -> Network:
     """With no topology, all ranks are in one server."""
-    return Network(trace.params.topology or Topology.parse(trace.ranks), speeds)
+    return Network(trace.params.topology or Topology.parse(trace.ranks), speeds_for(trace, speeds))
 
 
 def why_untimed(facts: Facts) -> str | None:

@@ -50,8 +50,8 @@ def estimate_text(found: Estimate, full: bool) -> Lines:
 
 def comparison_text(estimates: Sequence[Estimate]) -> Lines:
     """The quickest of the cases that pass and do the same job is marked."""
-    jobs = [(it.result.description, str(it.network.topology)) for it in estimates]
-    best: dict[tuple[str, str], float] = {}
+    jobs = [(it.result.description, str(it.network.topology), it.network.speeds.origin) for it in estimates]
+    best: dict[tuple[str, str, str], float] = {}
     for job, it in zip(jobs, estimates, strict=True):
         if it.seconds is not None and it.result.passed:
             best[job] = min(it.seconds, best.get(job, it.seconds))
@@ -69,7 +69,10 @@ def comparison_text(estimates: Sequence[Estimate]) -> Lines:
             continue
         rows.append([it.result.name, *_figures(it, it.seconds, it.usage), verdict])
     yield from table_lines(rows)
-    yield [(f"Estimates, from {estimates[0].network.speeds.origin}.", "dim")]
+    origins = dict.fromkeys(estimate.network.speeds.origin for estimate in estimates)
+    yield [(f"Estimates, from {'; and from '.join(origins)}.", "dim")]
+    if len(origins) > 1:
+        yield labelled("note: ", "C++ operators were timed on ascend950; to compare all cases, name one --network")
     if count := sum(NO_TOPOLOGY in it.notes for it in estimates):
         yield labelled("note: ", f"in {plural(count, 'case')}, " * (count < len(estimates)) + NO_TOPOLOGY)
 

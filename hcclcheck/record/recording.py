@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import get_args
 
 from hcclcheck.base.limits import check_limit
+from hcclcheck.model.call import Call
 from hcclcheck.model.collectives import Collective
-from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Trace
 from hcclcheck.model.wording import Wording
 from hcclcheck.record.build.folder import find_project
@@ -33,18 +33,18 @@ def build_operator(folder: str, settings: Settings, progress: Progress = lambda 
     return build_project(find_project(folder, settings), settings, progress)
 
 
-def record_calls(operator: Operator, name: str, calls: Sequence[Params], fold: bool = True) -> list[Trace]:
+def record_calls(operator: Operator, name: str, calls: Sequence[Call], fold: bool = True) -> list[Trace]:
     """The trace of each call. Each rank makes them one after another. Without `fold`, CCU loops are always unrolled.
 
     Raises InputError, and its subclass Unsupported if the operator refuses a call.
     """
-    collectives = [Collective(params, params.stated_ranks or 1) for params in calls]
+    collectives = [Collective(call.params, call.params.stated_ranks or 1) for call in calls]
     check_limit("ranks of a C++ operator", collectives[0].ranks, MAX_OPERATOR_RANKS)
     memory = Memory(collectives)
     engines = [Aicpu(), Ccu(folds=fold)]
     kinds = kinds_by_name(*get_args(Common), *(kind for engine in engines for kind in engine.kinds))
     runs = run_ranks(operator, collectives, memory, kinds)
-    empty = [Trace(name, params, [], operator.folder, wording=_WORDING, fenced=True) for params in calls]
+    empty = [Trace(name, call.params, [], operator.folder, wording=_WORDING, fenced=True) for call in calls]
     try:
         need_success(operator, collectives, runs)
         return play(empty, runs, memory, engines)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from hcclcheck.generate.defaults import with_defaults
 from hcclcheck.generate.options import Option
 from hcclcheck.generate.sizes import CONTEST_SIZES
+from hcclcheck.model.call import Call
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
@@ -37,7 +38,7 @@ class CppOperator(Subject):
 
     def traces(self, calls: Sequence[Params], options: Sequence[Option] = ()) -> list[Trace]:
         operator = replace(self.operator, environment=tuple(options))
-        return recording.record_calls(operator, operator.name, list(map(with_operator_defaults, calls)))
+        return recording.record_calls(operator, operator.name, [Call(with_operator_defaults(call)) for call in calls])
 
 
 def with_operator_defaults(given: Params) -> Params:

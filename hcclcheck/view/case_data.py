@@ -111,7 +111,7 @@ def _timing(facts: Facts, trace: Trace, speeds: Speeds) -> dict[str, Any] | None
         "end": list(map(_microseconds, timing.end)),
         "total": _microseconds(timing.seconds),
         "path": [{"task": leg.number, "start": _microseconds(leg.start)} for leg in legs],
-        "origin": printable(f"topology {network.topology}, speeds from {speeds.origin}"),
+        "origin": printable(f"topology {network.topology}, speeds from {network.speeds.origin}"),
     }
 
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from hcclcheck.model.call import Call
 from tests.support import need_compiler
 
 OPERATORS = Path(__file__).parent / "operators"
@@ -37,6 +38,6 @@ def recorded(probe, monkeypatch):
     def run(scene, calls=1, **params):
         monkeypatch.setenv("SCENE", scene)
         call = with_operator_defaults(parse_params({"collective": "allgather", "ranks": 1, "count": 4} | params))
-        return record_calls(probe, scene, [call] * calls)
+        return record_calls(probe, scene, [Call(call)] * calls)
 
     return run

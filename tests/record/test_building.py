@@ -128,6 +128,14 @@ def test_a_written_trace_passes_and_keeps_its_sources(hccl, one_case, folder):
     assert [(it["die"], it["buffers"], it["loops"], it["kernels"]) for it in dies] == [(1, 4, 4, 1)] * ("ccu" in folder)
 
 
+def test_an_operator_is_timed_on_ascend950_and_so_are_its_rivals(hccl):
+    call = ("--ranks", 2, "--count", 1024)
+    text = hccl("gen", "--algorithm", EXAMPLE, *call).stdout
+    assert "speeds from ascend950" in hccl("cost", "-", stdin=text).stdout
+    rivals = ("sweep", EXAMPLE, "ring", "--collective", "allreduce", *call, "--cost", "-q")
+    assert hccl(*rivals).stdout == hccl(*rivals, "--network", "ascend950").stdout
+
+
 def test_a_written_trace_keeps_its_largest_ccu_transfer(hccl, one_case, tmp_path):
     text = hccl("gen", "--algorithm", ROOT / "examples" / "my_ccu_broadcast", "--ranks", 3, "--size", "64KiB").stdout
     limits = tmp_path / "limits.yaml"

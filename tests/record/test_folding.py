@@ -8,6 +8,7 @@ from itertools import pairwise
 import pytest
 
 from hcclcheck import check
+from hcclcheck.model.call import Call
 from hcclcheck.model.params import Params
 from hcclcheck.record.engines.ccu import groups
 from hcclcheck.record.recording import record_calls
@@ -102,7 +103,7 @@ def traces_of(probe, monkeypatch):
         monkeypatch.setenv("SCENE", "spelt")
         monkeypatch.setenv("PROGRAM", spelt(group))
         params = with_operator_defaults(Params("allgather", 1, count=slices * SLICE // 4))
-        return record_calls(probe, "spelt", [params] * 2, fold)
+        return record_calls(probe, "spelt", [Call(params)] * 2, fold)
 
     return run
 

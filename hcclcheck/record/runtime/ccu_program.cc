@@ -148,6 +148,8 @@ Handle Slot(ChannelHandle channel, uint32_t slot) {
     return handle;
 }
 
+void PairWithToken(Handle, Handle) {}
+
 size_t CheckedIndex(size_t index, size_t size) {
     if (index >= size) {
         Misuse(Format("element %zu of a ccu::Array of %zu is used", index, size));

@@ -5,6 +5,11 @@
 #include <hccl/hccl_ccu_res.h>
 #include <hccl/hccl_comm.h>
 #include <hccl/hccl_rank_graph.h>
+#include <ccu/ccu_res.h>
+#include <hccl/hccl_ccu_res.h>
+#include <hccl/hccl_comm.h>
+#include <hccl/hccl_rank_graph.h>
+#include <hccl/hccl_res_expt.h>
 
 #include <ccu/ccu_primitives.hpp>
 #include <map>
