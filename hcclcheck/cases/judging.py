@@ -53,8 +53,17 @@ def _judged(traces: Sequence[Trace], options: Options) -> Judged:
     if not options.infer:
         withheld = tuple(dict.fromkeys(key for trace in traces for key in trace.inferred))
         traces = [without_inferred(trace) if trace.inferred else trace for trace in traces]
-    facts = analyse(*_calls(traces, options))
+    facts = analyse(*_up_to_the_stop(_calls(traces, options)))
     return Judged(traces, facts, judge(facts, options, withheld))
+
+
+def _up_to_the_stop(calls: list[Trace]) -> list[Trace]:
+    """The calls ahead of one whose recording was stopped are still judged. The last of them takes its incidents."""
+    stop = next((number for number, trace in enumerate(calls) if trace.was_stopped), 0)
+    if not stop:
+        return calls
+    incidents = (*calls[stop - 1].incidents, *(incident._replace(stops=False) for incident in calls[stop].incidents))
+    return [*calls[: stop - 1], replace(calls[stop - 1], incidents=incidents)]
 
 
 def _calls(traces: Sequence[Trace], options: Options) -> list[Trace]:

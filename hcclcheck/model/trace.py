@@ -31,6 +31,8 @@ class Incident(NamedTuple):
     ranks: tuple[int, ...] = ()
     stack: Stack = ()
     notes: tuple[str, ...] = ()
+    # The recording of its call ended there. Else the tasks are known, and are judged too.
+    stops: bool = True
 
 
 class Doubt(NamedTuple):
@@ -127,7 +129,6 @@ class Trace:
     # Buffers, and all notifies, that stand for the format's run time and are not the algorithm's own.
     runtime_buffers: frozenset[str] = frozenset()
     runtime_notifies: bool = False
-    # With one of these the recording stopped, so the tasks are not judged.
     incidents: tuple[Incident, ...] = ()
     # With `params.incomplete`: where the program does what could not be recorded.
     incomplete_at: Stack = ()
@@ -149,6 +150,11 @@ class Trace:
     @property
     def ranks(self) -> int:
         return self.params.stated_ranks or 1 + max([stream.rank for stream in self.streams], default=0)
+
+    @property
+    def was_stopped(self) -> bool:
+        """Whether a fault ended its recording, so that its tasks are not judged."""
+        return any(incident.stops for incident in self.incidents)
 
     @property
     def unconfirmed(self) -> tuple[str, ...]:

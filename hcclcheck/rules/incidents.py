@@ -13,6 +13,14 @@ class Recorded(Finding):
 
 
 def incidents(facts: Facts) -> list[Finding]:
-    """Those of the first call that has any. Later calls start from a broken state."""
-    call, trace = next((entry for entry in enumerate(facts.calls) if entry[1].incidents), (0, facts.calls[0]))
-    return [Recorded(code=it.code, ranks=it.ranks, tasks=(), call=call, incident=it) for it in trace.incidents]
+    """Each once, up to the first call that was stopped. Later calls start from a broken state."""
+    first_calls: dict[Incident, int] = {}
+    for call, trace in enumerate(facts.calls):
+        for incident in trace.incidents:
+            first_calls.setdefault(incident, call)
+        if trace.was_stopped:
+            break
+    return [
+        Recorded(code=incident.code, ranks=incident.ranks, tasks=(), call=call, incident=incident)
+        for incident, call in first_calls.items()
+    ]

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from hcclcheck.engine import Facts
 from hcclcheck.model.result import Status
-from hcclcheck.rules.codes import INCIDENT_CODES, NOTE_CODES
+from hcclcheck.rules.codes import NOTE_CODES
 from hcclcheck.rules.device_limits import passed_limits
 from hcclcheck.rules.findings import Finding
-from hcclcheck.rules.incidents import incidents
+from hcclcheck.rules.incidents import Recorded, incidents
 from hcclcheck.rules.notes import reasons_not_to_pass, unknown_results, without_curable, without_guessed
 from hcclcheck.rules.options import Options
 from hcclcheck.rules.table import apply_rules
@@ -31,16 +31,20 @@ class Verdict(NamedTuple):
     @property
     def is_partial(self) -> bool:
         """Whether some faults could not have been seen."""
-        return bool(self.ignored) or any(finding.code in (*_UNJUDGED, *INCIDENT_CODES) for finding in self.findings)
+        return bool(self.ignored) or any(finding.code in _UNJUDGED or _stops(finding) for finding in self.findings)
+
+
+def _stops(finding: Finding) -> bool:
+    return isinstance(finding, Recorded) and finding.incident.stops
 
 
 def judge(facts: Facts, options: Options, withheld: Sequence[str] = ()) -> Verdict:
     """`withheld` names parameters that are unknown because inference is off."""
     findings = incidents(facts)
-    if not findings:
+    if not facts.calls[0].was_stopped:
         certain = without_guessed(facts, apply_rules(facts, options))
         certain += passed_limits(facts, options.limits) if options.limits else ()
-        findings = without_curable(facts, certain, options.ignored_in(facts.calls)) + unknown_results(facts, withheld)
+        findings += without_curable(facts, certain, options.ignored_in(facts.calls)) + unknown_results(facts, withheld)
     verdict = _weighed(facts, options, findings)
     if verdict.status != "failed" and (notes := reasons_not_to_pass(facts, findings)):
         return _weighed(facts, options, findings + notes)
@@ -50,7 +54,7 @@ def judge(facts: Facts, options: Options, withheld: Sequence[str] = ()) -> Verdi
 def _weighed(facts: Facts, options: Options, findings: list[Finding]) -> Verdict:
     """The verdict, once what the user ignores, allows and expects is taken into account."""
     ignored = options.ignored_in(facts.calls)
-    unjudged = _UNJUDGED | {finding.code for finding in findings if finding.code in INCIDENT_CODES}
+    unjudged = _UNJUDGED | {finding.code for finding in findings if _stops(finding)}
     hidden = frozenset(finding.code for finding in findings) & ignored & unjudged
     findings = [finding for finding in findings if finding.code not in ignored]
     if len(facts.calls) > 1 and any(trace.params.allow for trace in facts.calls):

@@ -131,9 +131,9 @@ def case_keys(trace: Trace) -> dict[str, Any]:
 
 
 def _incident_keys(incident: Incident) -> dict[str, Any]:
-    code, message, ranks, stack, notes = incident
+    code, message, ranks, stack, notes, stops = incident
     keys = {"code": code, "message": message, "ranks": ranks, "source": list(map(str, stack)), "notes": notes}
-    return {key: value for key, value in keys.items() if value}
+    return {key: value for key, value in keys.items() if value} | ({} if stops else {"stops": False})
 
 
 def _uses_rdma(trace: Trace) -> bool:

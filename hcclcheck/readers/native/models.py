@@ -205,7 +205,7 @@ class OutputModel(_Keys):
 
 
 class IncidentModel(_Keys):
-    """A fault that ended the recording of a C++ operator. The tasks are then not judged."""
+    """A fault that was seen while a C++ operator was recorded."""
 
     model_config = ConfigDict(title="Incident")
     what = "an incident"
@@ -215,6 +215,7 @@ class IncidentModel(_Keys):
     ranks: v.ListOf[v.Number] = ()
     source: v.Source = Field((), description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
     notes: v.ListOf[v.Text] = ()
+    stops: v.Flag = Field(True, description="The recording ended there, so the tasks are not judged.")
 
 
 class DoubtModel(_Keys):
@@ -301,6 +302,6 @@ class CaseModel(ParamsModel):
     fenced: v.Flag = Field(False, description="An RDMA write is taken to end on its stream, so no `in-flight`.")
     runtime_buffers: v.Words[v.Buffer] = Field((), description="Buffers that stand for the run time.")
     runtime_notifies: v.Flag = Field(False, description="All notifies stand for the run time.")
-    incidents: v.ListOf[IncidentModel] = Field((), description="Faults that ended the recording of an operator.")
+    incidents: v.ListOf[IncidentModel] = Field((), description="Faults that were seen while an operator was recorded.")
     ccu: v.ListOf[DieModel] = Field((), description="The CCU resources of each die, which `cost` shows.")
     streams: Annotated[SkipValidation[list[StreamModel]], AfterValidator(v.unchecked_list)]
