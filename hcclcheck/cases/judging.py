@@ -10,7 +10,7 @@ from hcclcheck.base.limits import MAX_REPEAT, check_limit
 from hcclcheck.engine import Facts, analyse
 from hcclcheck.inference.complete import complete, exact_collective, without_inferred
 from hcclcheck.inference.readings import with_reads_for_writes
-from hcclcheck.model.trace import Trace
+from hcclcheck.model.trace import Doubt, Trace
 from hcclcheck.rules.options import Options
 from hcclcheck.rules.verdict import Verdict, judge
 
@@ -63,7 +63,8 @@ def _up_to_the_stop(calls: list[Trace]) -> list[Trace]:
     if not stop:
         return calls
     incidents = (*calls[stop - 1].incidents, *(incident._replace(stops=False) for incident in calls[stop].incidents))
-    return [*calls[: stop - 1], replace(calls[stop - 1], incidents=incidents)]
+    doubt = Doubt(f"the recording stopped in call {stop + 1}, so only the calls before it were judged")
+    return [*calls[: stop - 1], replace(calls[stop - 1], incidents=incidents, doubts=(doubt,))]
 
 
 def _calls(traces: Sequence[Trace], options: Options) -> list[Trace]:

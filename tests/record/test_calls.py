@@ -5,14 +5,15 @@ import subprocess
 from dataclasses import replace
 
 import pytest
-from hcclcheck.generate.operators import with_operator_defaults
 
+from hcclcheck.model.call import Call
 from hcclcheck.model.params import Params
 from hcclcheck.record.build.stand_in import HEADER_FOLDERS
 from hcclcheck.record.build.tools import demangled
 from hcclcheck.record.calls import CALLS, CCU, HOST, UNKNOWN
 from hcclcheck.record.recording import build_operator, record_calls
 from hcclcheck.record.settings import Settings
+from hcclcheck.subjects.in_cpp import with_operator_defaults
 from tests.record.conftest import OPERATORS
 from tests.support import ROOT, need_compiler
 
@@ -35,7 +36,7 @@ def smoke(operator_cache):
 
     def run(**variables):
         params = with_operator_defaults(Params("allgather", 2, count=4))
-        return record_calls(replace(operator, environment=tuple(variables.items())), "smoke", [params])[0]
+        return record_calls(replace(operator, environment=tuple(variables.items())), "smoke", [Call(params)])[0]
 
     return run
 
