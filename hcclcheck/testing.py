@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from hcclcheck.base.errors import InputError, Unsupported
-from hcclcheck.cases.batch import Job, check_all, jobs_of
+from hcclcheck.cases.batch import check_all, jobs_of
 from hcclcheck.cases.selection import Selected, Selection
 from hcclcheck.cli.keywords import call_with_keywords, options_by_name
 from hcclcheck.cli.operators import open_subjects
@@ -18,6 +18,7 @@ from hcclcheck.cli.selection import selection_options
 from hcclcheck.cli.sweep_flags import sweep_options
 from hcclcheck.generate.axes import UNEVEN_KEYS
 from hcclcheck.model.params import Params
+from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Case, Trace
 from hcclcheck.readers.folders import TRACE_EXTENSIONS
 from hcclcheck.readers.params_file import parse_params
@@ -25,6 +26,7 @@ from hcclcheck.reports.text import case_text
 from hcclcheck.rules.options import Options
 from hcclcheck.subjects.opening import Named
 from hcclcheck.sweep.request import Request
+from hcclcheck.sweep.session import Session
 
 __all__ = ["assert_correct"]
 
@@ -43,34 +45,42 @@ def assert_correct(algorithm: Named | Trace | Sequence[Trace], collective: str |
     keywords = {"collective": collective, **keywords}
     if isinstance(algorithm, str | os.PathLike) and _names_traces(os.fspath(algorithm)):
         selection, options = _run_flags(keywords)
-        _need_passes(jobs_of(selection.cases([os.fspath(algorithm)])), options)
+        _check_cases(selection.cases([os.fspath(algorithm)]), options)
     elif isinstance(algorithm, str | os.PathLike) or callable(algorithm):
         request = _sweep_flags(keywords)
-        _need_passes(request.select(open_subjects([algorithm], request.settings)), request.options, request.workers)
+        _check_sweep(Session(request, open_subjects([algorithm], request.settings)))
     else:
         traces = [algorithm] if isinstance(algorithm, Trace) else list(algorithm)
         if not traces:
             raise InputError("there must be at least one trace to check")
         selection, options = _run_flags(keywords)
-        _need_passes(jobs_of(Selected(_as_case(trace), selection.flags) for trace in traces), options)
+        _check_cases([Selected(_as_case(trace), selection.flags) for trace in traces], options)
 
 
-def _need_passes(jobs: Iterable[Job | InputError], options: Options, workers: int = 1) -> None:
+def _check_cases(cases: Iterable[Selected | InputError], options: Options) -> None:
     __tracebackhide__ = True
-    refusal, any_passed = None, False
-    with closing(check_all(jobs, options, workers)) as outcomes:
-        for outcome in outcomes:
-            if isinstance(outcome, Unsupported):
-                refusal = refusal or outcome
-            elif isinstance(outcome, InputError):
-                raise outcome
-            elif not outcome.passed:
-                codes = ", ".join(dict.fromkeys(diagnostic.code for diagnostic in outcome.diagnostics))
-                raise AssertionError(f"{outcome.name}: {codes or outcome.status}\n{case_text(outcome)}")
-            else:
-                any_passed = True
-    if refusal and not any_passed:
-        raise AssertionError(f"nothing was checked: {refusal.message}")
+    for _, outcome in check_all(jobs_of(cases), options, workers=1):
+        _need_pass(outcome)
+
+
+def _check_sweep(session: Session) -> None:
+    __tracebackhide__ = True
+    with closing(session.run()) as steps:
+        for step in steps:
+            if not isinstance(step.outcome, Unsupported):
+                _need_pass(step.outcome)
+    refusals = [outcome for _, outcome in session.outcomes() if isinstance(outcome, Unsupported)]
+    if refusals and len(refusals) == len(session.steps):
+        raise AssertionError(f"nothing was checked: {refusals[-1].message}")
+
+
+def _need_pass(outcome: Result | InputError) -> None:
+    __tracebackhide__ = True
+    if isinstance(outcome, InputError):
+        raise outcome
+    if not outcome.passed:
+        codes = ", ".join(dict.fromkeys(diagnostic.code for diagnostic in outcome.diagnostics))
+        raise AssertionError(f"{outcome.name}: {codes or outcome.status}\n{case_text(outcome)}")
 
 
 @click.command()
@@ -88,11 +98,13 @@ def _run(selection: Selection, options: Options) -> tuple[Selection, Options]:
 
 
 def _sweep_flags(keywords: dict[str, Any]) -> Request:
-    placements = keywords.pop("in_place", False)
+    placements = keywords.pop("in_place", None)
+    if placements is not None:
+        wanted = list(placements) if isinstance(placements, Iterable) else [placements]
+        keywords |= {"in_place": any(wanted), "out_of_place": not all(wanted)}
     flags, params = _split(_sweep, {"jobs": 1, **keywords})
     request: Request = call_with_keywords(_sweep, flags)
-    in_place = list(placements) if isinstance(placements, Iterable) else [placements]
-    return replace(request, grid=replace(request.grid, fixed=params, in_place=in_place))
+    return replace(request, grid=replace(request.grid, fixed=params))
 
 
 def _run_flags(keywords: dict[str, Any]) -> tuple[Selection, Options]:

@@ -32,6 +32,8 @@ def operator_cache(tmp_path_factory):
 def clean_environment(monkeypatch):
     for name in (
         "GTEST_FILTER",
+        "HCCLCHECK_NO_FIXES",
+        "HCCL_BUFFSIZE",
         "NO_COLOR",
         "FORCE_COLOR",
         "HCCLCHECK_DEVICES",

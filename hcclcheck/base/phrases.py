@@ -5,7 +5,7 @@ from collections.abc import Iterable
 _MOST_RUNS_SHOWN = 8
 
 
-def number_runs(ordered: Iterable[int]) -> str:
+def number_runs(ordered: Iterable[int], most: int = _MOST_RUNS_SHOWN) -> str:
     """`0-2, 5`, cut short when there are many runs."""
     runs: list[list[int]] = []
     for number in ordered:
@@ -13,8 +13,8 @@ def number_runs(ordered: Iterable[int]) -> str:
             runs[-1][1] = number
         else:
             runs.append([number, number])
-    shown = [str(first) if first == last else f"{first}-{last}" for first, last in runs[:_MOST_RUNS_SHOWN]]
-    more = sum(last - first + 1 for first, last in runs[_MOST_RUNS_SHOWN:])
+    shown = [str(first) if first == last else f"{first}-{last}" for first, last in runs[:most]]
+    more = sum(last - first + 1 for first, last in runs[most:])
     return ", ".join(shown) + (f" and {more} more" if more else "")
 
 

@@ -39,9 +39,12 @@ class CallsInFiles(NamedTuple):
             raise error.at(self.cases[0].case.file) from None
 
 
-def check_all(
-    jobs: Iterable[Job | InputError], options: Options, workers: int
-) -> Generator[Result | InputError, None, None]:
+class Outcome(NamedTuple):
+    name: str  # of the job; empty for an error that belongs to none
+    found: Result | InputError
+
+
+def check_all(jobs: Iterable[Job | InputError], options: Options, workers: int) -> Generator[Outcome, None, None]:
     """The outcome of each job, in their order. An error among the jobs is passed on. Close this to stop the work."""
     return ordered_map(partial(_outcome, options=options), jobs, workers, _lost)
 
@@ -71,19 +74,21 @@ def of_shard(cases: Iterator[Selected | InputError], shard: Shard | None) -> Ite
         position += isinstance(case, Selected)
 
 
-def _outcome(job: Job | InputError, options: Options) -> Result | InputError:
+def _outcome(job: Job | InputError, options: Options) -> Outcome:
     if isinstance(job, InputError):
-        return job
+        return Outcome("", job)
     try:
         with collector_paused():
-            return job.check(options)
+            return Outcome(job.name, job.check(options))
     except InputError as error:
         # Its traceback would keep the half-built trace alive.
-        return error.with_traceback(None)
+        return Outcome(job.name, error.with_traceback(None))
     except MemoryError:
         pass
-    return InputError(f"{job.name}: there is not enough memory to check it")
+    return Outcome(job.name, InputError(f"{job.name}: there is not enough memory to check it"))
 
 
-def _lost(job: Job | InputError, cause: str) -> Result | InputError:
-    return job if isinstance(job, InputError) else InputError(f"{job.name} was not checked: its worker {cause}")
+def _lost(job: Job | InputError, cause: str) -> Outcome:
+    if isinstance(job, InputError):
+        return Outcome("", job)
+    return Outcome(job.name, InputError(f"{job.name} was not checked: its worker {cause}"))

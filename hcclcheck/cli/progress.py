@@ -41,12 +41,15 @@ class ProgressBar:
             if self._bar:
                 self._bar.stop()
 
-    def update(self, label: str | None = None, advance: int = 0) -> None:
+    def update(self, label: str | None = None, advance: int = 0, total: int | None = None) -> None:
         with self._lock:
             self._done += advance
+            self._total = total or self._total
             self._label = self._label if label is None else printable(label)[:60]
             if self._bar:
-                self._bar.update(self._bar.task_ids[0], completed=self._done, description=self._label)
+                self._bar.update(
+                    self._bar.task_ids[0], total=self._total, completed=self._done, description=self._label
+                )
 
     @contextmanager
     def hidden(self) -> Iterator[None]:

@@ -24,15 +24,18 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
         def with_options(
-            *, repeat: int, strict: bool, deterministic: bool, ignore: Iterable[frozenset[str]], fixes: bool,
+            *, repeat: int, strict: bool, deterministic: bool, ignore: Iterable[frozenset[str]], fixes: bool | None,
             limits: str | None, **flags: Any,
         ) -> Any:  # fmt: skip
+            if fixes is None and os.environ.get("HCCLCHECK_NO_FIXES", "").lower() not in ("", "0", "false", "no"):
+                fixes = False
             options = Options(
                 repeat=repeat,
                 strict=strict,
                 deterministic=deterministic,
                 ignore=frozenset().union(*ignore),
-                fix_any_size=fixes,
+                fixes=fixes is not False,
+                fix_any_size=bool(fixes),
             )
             if limits is not None:
                 from hcclcheck.readers.limits_file import read_limits
@@ -47,7 +50,8 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
             click.option("--deterministic", is_flag=True, help="Require the same floating-point bits on every rank."),
             click.option("--ignore", type=_CODES, multiple=True, help="Do not report this code. May be repeated."),
             click.option("--limits", metavar="FILE|NAME", help="What the device allows: a YAML file, or ascend950."),
-            click.option("--fixes", is_flag=True, help="Search for fixes in large traces too. It takes longer."),
+            click.option("--fixes/--no-fixes", default=None,
+                         help="Search for fixes in large traces too, or in none, as with HCCLCHECK_NO_FIXES=1."),
         )(with_options)  # fmt: skip
 
     return decorate

@@ -80,7 +80,7 @@ def command(
         with ProgressBar() as progress:
             outcomes = check_all(jobs_of(cases, sequence, progress.update), options, jobs)
             with closing(outcomes):
-                for outcome in outcomes:
+                for _, outcome in outcomes:
                     with progress.hidden():
                         reporter.add(outcome)
                     progress.update(advance=1)

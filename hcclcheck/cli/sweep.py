@@ -1,12 +1,11 @@
 """`hcclcheck sweep`."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import click
 
 from hcclcheck.base.errors import InputError
-from hcclcheck.cases.batch import check_all
 from hcclcheck.cli.operators import open_subjects
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.reporting import report_options
@@ -14,8 +13,9 @@ from hcclcheck.cli.sweep_flags import sweep_options
 from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.reporter import Reporter, ReportSettings
-from hcclcheck.sweep.report import report_costs, report_machine, report_sweep
+from hcclcheck.sweep.report import SweepReport
 from hcclcheck.sweep.request import Request
+from hcclcheck.sweep.session import Session
 
 _EXAMPLES = """\b
 Examples:
@@ -42,36 +42,40 @@ def command(algorithms: tuple[str, ...], request: Request, only_list: bool, repo
     ALGORITHM is the folder of a C++ operator, file.py:function, or the name of a built-in one. With none, all built-in
     algorithms of --collective are checked. Your code is run with your rights and with no sandbox.
 
-    Every combination of the listed values is built and checked, twice in a row. Equal failures are shown
-    once, at their smallest combination; -v shows every combination.
+    The listed values are crossed, and each call is made twice in a row. Every axis that you do not name gets a few
+    more cases, unless you name a count or a size. Equal failures are shown once; -v shows every combination.
     """
     if not algorithms and not request.collectives:
         raise click.UsageError("name an algorithm or a --collective; `hcclcheck gen --list` shows the built-in ones")
+    request = replace(request, options=replace(request.options, lists_hidden=report.has_json))
     reporter = Reporter(report)
     try:
         subjects = open_subjects(algorithms, request.settings)
-        selected = request.select(subjects)
+        if only_list:
+            for name in [combination.name for stage in request.stages(subjects) for combination in stage]:
+                click.echo(printable(name))
+            return
+        interrupted = _sweep(Session(request, subjects), reporter)
     except InputError as error:
         reporter.add(error)
         explain_user_error(error)
         raise SystemExit(reporter.finish()) from None
-    if only_list:
-        for combination in selected:
-            click.echo(printable(combination.name))
-        return
-    options = replace(request.options, lists_hidden=report.has_json)
-    outcomes = []
-    interrupted = False
-    try:
-        with ProgressBar(len(selected)) as progress, closing(check_all(selected, options, request.workers)) as work:
-            for combination, outcome in zip(selected, work, strict=False):
-                outcomes.append((combination, outcome))
-                progress.update(combination.name, advance=1)
-    except KeyboardInterrupt:
-        interrupted = True
-    for machine in dict.fromkeys(subject.machine for subject in subjects if subject.machine):
-        report_machine(reporter, machine)
-    report_sweep(reporter, outcomes)
-    if request.speeds:
-        report_costs(reporter, outcomes, request.speeds)
     raise SystemExit(reporter.finish(interrupted, list_names=report.verbosity > 0))
+
+
+def _sweep(session: Session, reporter: Reporter) -> bool:
+    """Returns whether it was interrupted."""
+    report, interrupted = SweepReport(reporter, session), False
+    report.start()
+    with ExitStack() as stack:
+        watches = [stack.enter_context(subject.watched(session.request.grid.options)) for subject in session.subjects]
+        try:
+            with ProgressBar() as progress, closing(session.run()) as steps:
+                for step in steps:
+                    with progress.hidden():
+                        report.show(step)
+                    progress.update(step.combination.name, advance=1, total=session.planned)
+        except KeyboardInterrupt:
+            interrupted = True
+        report.finish([] if interrupted else [unseen() for unseen in watches])
+    return interrupted

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from hcclcheck.base.spelling import parse_number
 from hcclcheck.cli import values
@@ -37,29 +38,35 @@ def _grid_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds the flags that list the values to combine, and passes them as `grid`."""
 
     @functools.wraps(command)
-    def with_grid(*, roots: list[int | None], in_place: bool, **flags: Any) -> Any:
+    def with_grid(*, roots: list[int | None], in_place: bool, out_of_place: bool, **flags: Any) -> Any:
+        dies_source = click.get_current_context().get_parameter_source("dies")
         grid = Grid(
             topologies=flags.pop("topologies"), counts=flags.pop("count"), sizes=flags.pop("size"), roots=roots,
             dtypes=flags.pop("dtypes"), operators=flags.pop("operators"), ccl_sizes=flags.pop("ccl_sizes"),
-            in_place=[in_place], options=flags.pop("tuning"),
+            in_place=[placed for placed, is_named in ((False, out_of_place), (True, in_place)) if is_named],
+            options=flags.pop("tuning"), names_dies=dies_source is not ParameterSource.DEFAULT,
             fixed=Params(**{key: flags.pop(key) for key in UNEVEN_KEYS}),
         )  # fmt: skip
         return command(grid=grid, **flags)
 
     return values.with_options(
         _list_option("--topology", "--ranks", "topologies", item="shape", parse=Topology.parse,
-                     help="As 4,2x8,8+4 or 1-17. By default nine small shapes; for C++, 2,3,8,4x1,2x8,8+4."),
+                     help="As 4,2x8,8+4 or 1-17. By default 2,3,8,4x1,2x8,8+4, and a few cases on others."),
         _list_option("--count", item="n", parse=values.parse_count,
                      help="Elements in one block. By default the edge sizes of each topology."),
         _list_option("--size", item="size", parse=parse_size,
                      help="Bytes of the whole buffer, as in 512KiB,400MiB+4. Each is rounded down and up."),
         _list_option("--root", "roots", item="n", parse=parse_roots,
                      help="Roots, or all. By default the first, middle and last rank."),
-        _list_option("--dtype", "dtypes", item="type", parse=parse_dtype, help="[default: fp32]"),
-        _list_option("--reduce", "operators", item="operator", parse=parse_operator, help="[default: sum]"),
+        _list_option("--dtype", "dtypes", item="type", parse=parse_dtype,
+                     help="By default fp32, and a few cases of all others."),
+        _list_option("--reduce", "operators", item="operator", parse=parse_operator,
+                     help="By default sum, and a few cases of max and min."),
         _list_option("--ccl-size", "ccl_sizes", item="size", parse=parse_number,
-                     help="[default: 200MiB; C++: 400MiB]"),
+                     help="By default 200MiB, or 400MiB for C++, and a few cases of 2MiB and 2GiB."),
         click.option("--in-place", is_flag=True, help="Input and output share their bytes."),
+        click.option("--out-of-place", is_flag=True,
+                     help="They do not. By default, C++ gets a few cases in place."),
         click.option("--option", "tuning", type=values.OPTION, multiple=True,
                      callback=lambda _context, _option, lists: list(chain(*lists)),
                      help="One more axis: a keyword in Python, an environment variable in C++."),

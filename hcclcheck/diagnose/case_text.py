@@ -29,12 +29,12 @@ def describe(trace: Trace) -> str:
 
 
 def describe_calls(traces: Sequence[Trace]) -> str:
-    """Consecutive calls of one collective."""
+    """Consecutive calls, each without the words that it starts with and the first has too."""
     first, *later = map(describe, traces)
     if all(trace.params == traces[0].params for trace in traces):
-        return first + f", {len(traces)} times" * bool(later)
-    shared = first.split(", ")[:2]
-    return "; then ".join([first, *(it.removeprefix(", ".join(shared) + ", ") for it in later)])
+        return f"{first}, {len(traces)} times" if later else first
+    shared = ", ".join(first.split(", ")[:2]) + ", "
+    return "; then ".join([first, *(text.removeprefix(shared) for text in later)])
 
 
 def assumptions(trace: Trace) -> str:

@@ -6,24 +6,23 @@ from dataclasses import replace
 
 from hcclcheck.generate.defaults import with_defaults
 from hcclcheck.generate.options import Option
-from hcclcheck.generate.sizes import CONTEST_SIZES
 from hcclcheck.model.call import Call
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
 from hcclcheck.record import recording
-from hcclcheck.record.settings import CCL_SIZE, Settings
-from hcclcheck.subjects.subject import Subject, Usual
+from hcclcheck.record.settings import CCL_SIZE, DIE_LAYOUTS, Settings
+from hcclcheck.subjects.subject import Setup, Subject
 
 
 class CppOperator(Subject):
-    # The topologies are those of the contests, and the smallest.
-    usual = Usual(("2", "3", "8", "4x1", "2x8", "8+4"), ccl_size=CCL_SIZE, sizes=CONTEST_SIZES, mixes_calls=True)
+    takes_addresses = True
 
     def __init__(self, folder: str, settings: Settings, progress: Callable[[str], None]) -> None:
         """Builds it."""
         self.operator = recording.build_operator(folder, settings, progress)
         self.machine = settings.machine
+        self.layouts = [layout for layout in DIE_LAYOUTS if layout != settings.dies]
         self.files = list(map(str, self.operator.files))
 
     def collectives(self) -> list[str]:
@@ -36,9 +35,14 @@ class CppOperator(Subject):
     def title(self, collective: str, options: Sequence[Option] = ()) -> str:
         return self.operator.folder
 
-    def traces(self, calls: Sequence[Params], options: Sequence[Option] = ()) -> list[Trace]:
-        operator = replace(self.operator, environment=tuple(options))
-        return recording.record_calls(operator, operator.name, [Call(with_operator_defaults(call)) for call in calls])
+    def ccl_size(self, options: Sequence[Option] = ()) -> int:
+        return CCL_SIZE
+
+    def traces(self, calls: Sequence[Call], setup: Setup) -> list[Trace]:
+        settings = self.operator.settings._replace(dies=setup.layout or self.operator.settings.dies)
+        operator = replace(self.operator, environment=setup.options, settings=settings)
+        whole = [call._replace(params=with_operator_defaults(call.params)) for call in calls]
+        return recording.record_calls(operator, operator.name, whole)
 
 
 def with_operator_defaults(given: Params) -> Params:

@@ -13,13 +13,14 @@ from hcclcheck.generate.builder import Algorithm, build_streams
 from hcclcheck.generate.defaults import DEFAULT_CCL_SIZE, with_defaults
 from hcclcheck.generate.options import Option
 from hcclcheck.generate.user_code import as_theirs, file_and_function, function_name, load_algorithm, need_algorithm
+from hcclcheck.model.call import Call
 from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Trace
-from hcclcheck.subjects.subject import Subject, Usual
+from hcclcheck.subjects.subject import Setup, Subject
 
 
 class InPython(Subject):
-    usual = Usual(topologies=("1", "2", "3", "4", "7", "8", "2x3", "2x2x2", "3+2"), ccl_size=DEFAULT_CCL_SIZE)
+    topologies = (*Subject.topologies, "1", "4", "7", "2x3", "2x2x2", "3+2")
 
     @abstractmethod
     def _function(self, collective: str, keywords: Sequence[str]) -> tuple[str, Algorithm]:
@@ -28,12 +29,15 @@ class InPython(Subject):
     def label(self, collective: str, options: Sequence[Option] = ()) -> str:
         return self._function(collective, [option.name for option in options])[0]
 
-    def traces(self, calls: Sequence[Params], options: Sequence[Option] = ()) -> list[Trace]:
+    def ccl_size(self, options: Sequence[Option] = ()) -> int:
+        return DEFAULT_CCL_SIZE
+
+    def traces(self, calls: Sequence[Call], setup: Setup) -> list[Trace]:
         # The function has no memory, so a call that comes again gives the same tasks.
         traces: list[Trace] = []
         for number, call in enumerate(calls):
             first = calls.index(call)
-            traces.append(traces[first] if first < number else self._trace(with_defaults(call), options))
+            traces.append(traces[first] if first < number else self._trace(with_defaults(call.params), setup.options))
         return traces
 
     def _trace(self, params: Params, options: Sequence[Option]) -> Trace:

@@ -1,11 +1,14 @@
 """What `sweep`, `gen` and `assert_correct` know of an algorithm."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
+from hcclcheck.base.errors import InputWarning
 from hcclcheck.generate.options import Option
+from hcclcheck.model.call import Call
 from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Trace
 
@@ -20,19 +23,31 @@ _SUITES = {
 _MOST_SHAPE_CHARS = 40
 
 
-class Usual(NamedTuple):
-    """What a sweep tries where the user names nothing."""
+class Setup(NamedTuple):
+    """What holds for all calls of one case."""
 
-    topologies: Sequence[str]
-    ccl_size: int
-    sizes: Sequence[int] = ()  # bytes of the whole buffer, besides the edge counts
-    mixes_calls: bool = False
+    options: tuple[Option, ...] = ()
+    layout: str | None = None  # one of `Subject.layouts`, in place of the one that it was opened with
+
+
+class Unseen(NamedTuple):
+    """What of the user's code no case used."""
+
+    lines: Mapping[str, Sequence[int]] = {}  # by file
+    options: Sequence[str] = ()
 
 
 class Subject(ABC):
     """Its methods raise InputError for what it cannot do, and the subclass Unsupported for a call that it refuses."""
 
-    usual: Usual
+    # What a sweep crosses where the user names none. Those of the contests, and the smallest.
+    topologies: Sequence[str] = ("2", "3", "8", "4x1", "2x8", "8+4")
+    # It gets pointers and a stream, which a sweep can then vary.
+    takes_addresses: bool = False
+    # The other layouts of dies that its machine can have.
+    layouts: Sequence[str] = ()
+    # About its code, as from a compiler.
+    warnings: Sequence[InputWarning] = ()
     # What is assumed of the machine, in words. Empty if the algorithm sees none.
     machine: str = ""
     # The user's files that its code comes from.
@@ -51,12 +66,25 @@ class Subject(ABC):
         return self.label(collective, options)
 
     @abstractmethod
-    def traces(self, calls: Sequence[Params], options: Sequence[Option] = ()) -> list[Trace]:
+    def ccl_size(self, options: Sequence[Option] = ()) -> int:
+        """Where the user gives none."""
+
+    def entries(self, collective: str) -> Sequence[str]:
+        """The names of its entries for the collective, by `Call.entry`."""
+        return [""]
+
+    @abstractmethod
+    def traces(self, calls: Sequence[Call], setup: Setup) -> list[Trace]:
         """One for each of these consecutive calls. Parameters that are left out get the defaults of `gen`."""
+
+    @contextmanager
+    def watched(self, options: Sequence[Option]) -> Iterator[Callable[[], Unseen]]:
+        """Gives a function that tells what the calls made within this block have not used."""
+        yield Unseen
 
     def trace(self, call: Params, options: Sequence[Option] = ()) -> Trace:
         """The trace of one call, under the name that `gen` gives it."""
-        (trace,) = self.traces([call], options)
+        (trace,) = self.traces([Call(call)], Setup(tuple(options)))
         name = case_name(trace.params, self.label(call.collective or "", options))
         return replace(trace, name="_".join([name, *map(str, options)]))
 

@@ -33,8 +33,8 @@ def contests(timed: Iterable[tuple[Combination, float]]) -> list[Contest]:
     by_call: dict[str, Contest] = {}
     for combination, seconds in timed:
         contest = by_call.setdefault(repr(combination.params), Contest(combination.params, combination.setting))
-        title = combination.subject.title(combination.params.collective or "", combination.options)
-        contest.seconds[" ".join([title, *map(str, combination.options)])] = seconds
+        title = combination.subject.title(combination.params.collective or "", combination.setup.options)
+        contest.seconds[" ".join([title, *map(str, combination.setup.options)])] = seconds
     return list(by_call.values())
 
 

@@ -1,30 +1,29 @@
-"""Which combinations a sweep builds."""
+"""The values that the user named, and the calls that cross them."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
+from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import check_limit
 from hcclcheck.generate.defaults import DEFAULT_COUNT
-from hcclcheck.generate.options import Option, option_sets
+from hcclcheck.generate.options import Option
 from hcclcheck.generate.sizes import CONTEST_SIZES, bytes_per_count, counts_of_size, with_equal_blocks
+from hcclcheck.model.call import Call
 from hcclcheck.model.collectives import REDUCING, ROOTED
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.topology import Topology
-from hcclcheck.subjects.subject import Subject, Usual, case_name, suite_name
-from hcclcheck.sweep.combination import Combination
 
 MAX_COMBINATIONS = 200_000
 # With one slot for each rank, a block of twice the buffer takes 2N rounds, so the trace grows as N^3.
 _MOST_RANKS_FOR_HUGE_BLOCKS = 32
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Grid:
-    """The values to combine. An empty sequence means the default, which for counts and roots is the edge cases."""
+    """The values to cross. An axis with none is not named: it gets a usual value, and a few cases for others."""
 
     topologies: Sequence[Topology] = ()
     counts: Sequence[int] = ()
@@ -37,37 +36,79 @@ class Grid:
     options: Sequence[Option] = ()  # all values of all names
     # What every combination has besides, such as `counts` or `pairs`.
     fixed: Params = field(default_factory=Params)
+    names_dies: bool = False
+
+    def fixes_sizes(self, collective: str) -> bool:
+        """Whether the parameters give every size, so that there is no count to vary."""
+        return collective == "custom" or bool(self.fixed.counts or self.fixed.send_counts)
+
+    def names_sizes(self, collective: str) -> bool:
+        return bool(self.counts or self.sizes) or self.fixes_sizes(collective)
+
+    @property
+    def named_topologies(self) -> Sequence[Topology]:
+        fixed = self.fixed
+        ranks = fixed.stated_ranks or len(fixed.counts or fixed.send_counts or ())
+        return self.topologies or ([Topology.parse(fixed.topology or ranks)] if ranks else [])
+
+    def roots_of(self, collective: str, ranks: int) -> Sequence[int | None]:
+        if collective not in ROOTED:
+            return [None]
+        if None in self.roots:
+            return range(ranks)
+        named = set(self.roots or (0, ranks // 2, ranks - 1))
+        return sorted(root for root in named if root is not None and root < ranks)
 
 
-def combinations(pairs: Iterable[tuple[Subject, str]], grid: Grid) -> list[Combination]:
-    """For each (subject, collective), every combination once, the smallest first."""
-    made: list[Combination] = []
-    names: Counter[str] = Counter()
-    tunings = option_sets(grid.options)
-    for subject, collective in dict.fromkeys(pairs):
-        label, before = subject.label(collective, tunings[0]), len(made)
-        for (params, setting, mixed), tuning in (
-            (call, tuning) for call in _calls(collective, grid, subject.usual) for tuning in tunings
-        ):
-            words = "_".join(filter(None, [setting, *map(str, tuning)]))
-            name = f"{case_name(params, label)}/{words}".rstrip("/")
-            names[name] += 1
-            made.append(
-                Combination(
-                    name=name if names[name] == 1 else f"{name}#{names[name]}",
-                    subject=subject,
-                    suite=suite_name(collective, label),
-                    setting=setting,
-                    params=params,
-                    mixed=mixed,
-                    options=tuning,
-                )
-            )
-            if len(made) > MAX_COMBINATIONS:
-                raise InputError(f"combinations: the sweep passes the limit of {MAX_COMBINATIONS:,}")
-        if len(made) == before:
-            raise InputError(f"root: no topology has a rank {min(root or 0 for root in grid.roots)}")
-    return made
+class Draft(NamedTuple):
+    """A combination that has no name yet."""
+
+    call: Call  # of mixed calls, the largest
+    words: Sequence[str] = ()  # what tells it from others, besides its topology, count and root
+    # If there are any, the first of these rows of calls that is not refused is made in place of `call`.
+    mixed: Sequence[Sequence[Call]] = ()
+    layout: str | None = None
+
+    @property
+    def setting(self) -> str:
+        """The end of its name."""
+        params = self.call.params
+        numbers = {} if self.mixed else {"count": params.count, "root": params.root}
+        return "_".join([*(f"{key}{value}" for key, value in numbers.items() if value is not None), *self.words])
+
+
+def shapes(collective: str, grid: Grid, topologies: Sequence[str], ccl_size: int) -> Iterator[Draft]:
+    """Calls with all parameters but the count and the root. `topologies` and `ccl_size` are the usual ones."""
+    fixed = grid.fixed
+    chosen = dict.fromkeys(grid.named_topologies or map(Topology.parse, topologies))
+    reductions = list(dict.fromkeys(grid.operators)) if collective in (*REDUCING, "custom") else []
+    dtypes, ccl_sizes = list(dict.fromkeys(grid.dtypes)), sorted(set(grid.ccl_sizes))
+    for topology, dtype, operator, ccl, in_place in product(
+        sorted(chosen, key=lambda topology: (topology.ranks, len(topology.servers), len(topology.pods))),
+        dtypes or [fixed.dtype or "fp32"],
+        [*reductions] or [fixed.reduce or ""],
+        ccl_sizes or [fixed.buffers.get(CCL, ccl_size)],
+        sorted(set(grid.in_place)) or [bool(fixed.in_place)],
+    ):
+        shape = replace(
+            fixed, collective=collective, ranks=None, topology=topology, dtype=dtype, reduce=operator or None,
+            in_place=in_place or None, buffers={**fixed.buffers, CCL: ccl},
+        )  # fmt: skip
+        words = {dtype: len(dtypes) > 1, operator: len(reductions) > 1, f"ccl{ccl}": len(ccl_sizes) > 1}
+        yield Draft(Call(shape), [word for word, is_due in (words | {"inplace": in_place}).items() if is_due])
+
+
+def crossed(shape: Draft, grid: Grid) -> Iterator[Draft]:
+    """The shape at each count and root."""
+    params = shape.call.params
+    collective = params.collective or ""
+    if grid.fixes_sizes(collective) and grid.sizes:
+        raise InputError("--size cannot be used where the counts or the buffers are given")
+    roots = grid.roots_of(collective, params.stated_ranks or 0)
+    check_limit("combinations", len(roots) * (len(grid.counts) + len(grid.sizes)), MAX_COMBINATIONS)
+    sized = [replace(params, count=None)] if grid.fixes_sizes(collective) else _sized(params, grid)
+    for call, root in product(sized, roots):
+        yield shape._replace(call=shape.call._replace(params=replace(call, root=root)))
 
 
 def edge_counts(ranks: int, element_size: int, ccl_size: int) -> list[int]:
@@ -77,67 +118,18 @@ def edge_counts(ranks: int, element_size: int, ccl_size: int) -> list[int]:
     return sorted(counts | {2 * fitting + 1} if ranks <= _MOST_RANKS_FOR_HUGE_BLOCKS else counts)
 
 
-def _calls(collective: str, grid: Grid, usual: Usual) -> Iterator[tuple[Params, str, tuple[Params, ...]]]:
-    """The parameters, the end of the name, and the mixed calls of each combination."""
-    is_sized = collective == "custom" or bool(grid.fixed.counts or grid.fixed.send_counts)
-    if is_sized and grid.sizes:
-        raise InputError("--size cannot be used where the counts or the buffers are given")
-    for shape, words in _shapes(collective, grid, usual):
-        ranks = shape.stated_ranks or 0
-        roots = _roots(grid, ranks) if collective in ROOTED else [None]
-        check_limit("combinations", len(roots) * (len(grid.counts) + len(grid.sizes)), MAX_COMBINATIONS)
-        for call, root in product([replace(shape, count=None)] if is_sized else _sized(shape, grid, usual), roots):
-            own = [f"count{call.count}"] * (call.count is not None) + [f"root{root}"] * (root is not None)
-            yield replace(call, root=root), "_".join(own + words), ()
-        if usual.mixes_calls and roots and not (is_sized or grid.counts or grid.sizes):
-            large = max(counts_of_size(CONTEST_SIZES[-1], bytes_per_count(collective, ranks, shape.element_size)))
-            turns = zip((1, large, 1), (roots[0], roots[-1], roots[len(roots) // 2 - (len(roots) == 2)]), strict=True)
-            mixed = tuple(replace(shape, count=count, root=root) for count, root in turns)
-            yield mixed[1], "_".join(["mixed", *words]), mixed
+def count_of_size(params: Params, size: int) -> int:
+    """The count with which the whole buffer has at least so many bytes."""
+    per_count = bytes_per_count(params.collective or "", params.stated_ranks or 1, params.element_size)
+    return max(counts_of_size(size, per_count))
 
 
-def _shapes(collective: str, grid: Grid, usual: Usual) -> Iterator[tuple[Params, list[str]]]:
-    """All parameters but the count and the root, and the words that tell them apart in a name."""
-    fixed = grid.fixed
-    stated_ranks = fixed.stated_ranks or len(fixed.counts or fixed.send_counts or ())
-    unnamed = map(Topology.parse, usual.topologies)
-    topologies = grid.topologies or ([Topology.parse(fixed.topology or stated_ranks)] if stated_ranks else unnamed)
-    reductions: Sequence[str | None] = _distinct(grid.operators) if collective in (*REDUCING, "custom") else []
-    dtypes, ccl_sizes = _distinct(grid.dtypes), sorted(set(grid.ccl_sizes))
-    for topology, dtype, operator, ccl_size, in_place in product(
-        sorted(dict.fromkeys(topologies), key=lambda it: (it.ranks, len(it.servers), len(it.pods))),
-        dtypes or [fixed.dtype or "fp32"],
-        reductions or [fixed.reduce],
-        ccl_sizes or [fixed.buffers.get(CCL, usual.ccl_size)],
-        sorted(set(grid.in_place)) or [bool(fixed.in_place)],
-    ):
-        shape = replace(
-            fixed, collective=collective, ranks=None, topology=topology, dtype=dtype, reduce=operator,
-            in_place=in_place or None, buffers={**fixed.buffers, CCL: ccl_size},
-        )  # fmt: skip
-        words = (
-            len(dtypes) > 1 and dtype, len(reductions) > 1 and operator, len(ccl_sizes) > 1 and f"ccl{ccl_size}",
-            in_place and "inplace",
-        )  # fmt: skip
-        yield shape, [str(word) for word in words if word]
-
-
-def _sized(shape: Params, grid: Grid, usual: Usual) -> list[Params]:
+def _sized(shape: Params, grid: Grid) -> list[Params]:
     """The call at each count, the smallest first."""
     ranks, counts, sizes = shape.stated_ranks or 0, grid.counts, grid.sizes
     if not counts and not sizes:
-        counts, sizes = edge_counts(ranks, shape.element_size, shape.buffers[CCL]), usual.sizes
+        counts, sizes = edge_counts(ranks, shape.element_size, shape.buffers[CCL]), CONTEST_SIZES
     per_count = bytes_per_count(shape.collective or "", ranks, shape.element_size)
     calls = {count: with_equal_blocks(shape, count) for size in sizes for count in counts_of_size(size, per_count)}
     calls |= {count: replace(shape, count=count) for count in counts}
     return [calls[count] for count in sorted(calls)]
-
-
-def _roots(grid: Grid, ranks: int) -> Sequence[int | None]:
-    if None in grid.roots:
-        return range(ranks)
-    return sorted(root for root in set(grid.roots or (0, ranks // 2, ranks - 1)) if root is not None and root < ranks)
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(names))

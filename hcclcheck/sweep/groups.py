@@ -1,43 +1,56 @@
 """Which failures of a sweep are the same."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from hcclcheck.model.params import Params
 from hcclcheck.model.result import Diagnostic, Result
 from hcclcheck.sweep.combination import Combination
 
 
 @dataclass
 class Group:
-    """Combinations with the same faults. `smallest` is the one to show."""
+    """Combinations with the same faults. The first one that was found is the one to show."""
 
-    smallest: Result
+    combination: Combination
+    result: Result
     others: list[Combination] = field(default_factory=list)
 
 
-def group_findings(checked: Iterable[tuple[Combination, Result]]) -> list[Group]:
-    """Groups the results that have something to show. One with a fault that no smaller one has opens a group."""
-    groups: list[Group] = []
-    group_of: dict[Hashable, Group] = {}
-    for combination, result in sorted(checked, key=lambda pair: _size(pair[0].params)):
-        if result.passed and not result.diagnostics:
-            continue
-        subject = (combination.subject, combination.params.collective, result.status)
-        shown = [it for it in result.diagnostics if result.status != "failed" or it.severity == "error"]
-        shown = [it for it in shown if it.effect_of is None and (result.passed or not it.known)]
-        faults = [(subject, _cause(diagnostic)) for diagnostic in shown] or [(subject, None)]
-        if all(fault in group_of for fault in faults):
-            group_of[faults[0]].others.append(combination)
-        else:
-            groups.append(Group(result))
-            for fault in faults:
-                group_of.setdefault(fault, groups[-1])
-    return groups
+class Groups:
+    def __init__(self) -> None:
+        self.all: list[Group] = []
+        self._by_fault: dict[Hashable, Group] = {}
+
+    def join(self, combination: Combination, result: Result) -> bool:
+        """Puts the result with earlier ones if they have all its faults. Returns whether it did."""
+        causes = _faults(combination, result, with_effects=False)
+        if not all(fault in self._by_fault for fault in causes):
+            return False
+        self._add(self._by_fault[causes[0]], combination, result).others.append(combination)
+        return True
+
+    def open(self, combination: Combination, result: Result, without_fixes: Result) -> Group:
+        """A fix changes which tasks a diagnostic cites, so the faults of both forms count."""
+        self.all.append(Group(combination, result))
+        self._add(self.all[-1], combination, without_fixes)
+        return self._add(self.all[-1], combination, result)
+
+    def _add(self, group: Group, combination: Combination, result: Result) -> Group:
+        for fault in _faults(combination, result, with_effects=True):
+            self._by_fault.setdefault(fault, group)
+        return group
 
 
-def _size(params: Params) -> tuple[int, int]:
-    return params.stated_ranks or 0, (params.count or 0) * params.element_size
+def _faults(combination: Combination, result: Result, with_effects: bool) -> list[Hashable]:
+    subject = (combination.suite, result.status)
+    shown = [
+        diagnostic
+        for diagnostic in result.diagnostics
+        if (result.status != "failed" or diagnostic.severity == "error")
+        and (result.passed or not diagnostic.known)
+        and (with_effects or diagnostic.effect_of is None)
+    ]
+    return [(subject, _cause(diagnostic)) for diagnostic in shown] or [(subject, None)]
 
 
 def _cause(diagnostic: Diagnostic) -> Hashable:

@@ -1,101 +1,172 @@
-"""The report of a sweep: each fault once, at the smallest combination that has it."""
+"""The report of a sweep: each fault once, as soon as it is found, and then what was and was not tried."""
 
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
 
-from hcclcheck.base.errors import InputError, Unsupported
+from hcclcheck.base.errors import InputError, InputWarning, Unsupported
 from hcclcheck.base.phrases import number_runs, plural
-from hcclcheck.cost.network import Speeds
 from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.model.result import Result
 from hcclcheck.reports import text
 from hcclcheck.reports.reporter import Reporter
 from hcclcheck.reports.terminal import Terminal
+from hcclcheck.subjects.subject import Unseen
 from hcclcheck.sweep.combination import Combination
 from hcclcheck.sweep.contest import contests, contests_json, contests_text
-from hcclcheck.sweep.groups import group_findings
+from hcclcheck.sweep.session import Session, Step
+from hcclcheck.sweep.untried import Outcomes, pinned_axes, refused_values
 
-Outcomes = Sequence[tuple[Combination, Result | InputError]]
 _MOST_VALUES_SHOWN = 12
+_MOST_FILES_SHOWN = 6
+_INDENT = " " * 13
 
 
-def report_sweep(reporter: Reporter, outcomes: Outcomes) -> None:
-    """Hands every outcome to the reporter, and prints the text that goes before its summary."""
-    stderr, verbosity = Terminal(reporter.settings.color, sys.stderr), reporter.settings.verbosity
-    checked = [(combination, it) for combination, it in outcomes if isinstance(it, Result)]
-    for _, result in checked:
-        reporter.add(result, show=verbosity > 0)
-    if verbosity <= 0:
-        groups = group_findings(checked)
-        reporter.examples = [group.smallest for group in groups]
-    if reporter.terminal and verbosity <= 0:
-        if verbosity == 0:
-            _write_passes(reporter.terminal, checked)
-        for group in groups:
-            if verbosity == 0 or not all(it.known for it in group.smallest.diagnostics) or not group.smallest.passed:
-                text.write_case(reporter.terminal, group.smallest)
-                if group.others:
-                    reporter.terminal.line(f"{'':13}the same in {_extent(group.others)}")
-    skipped = _equal_errors([(combination, it) for combination, it in outcomes if isinstance(it, Unsupported)])
-    reporter.more_json["skipped"] = [
-        {"name": combination.name, "reason": it.message} for combination, it in outcomes if isinstance(it, Unsupported)
-    ]
-    for error, found in skipped:
-        (reporter.terminal or stderr).line(("[  SKIPPED ] ", "yellow"), f"{_extent(found)}: {error.message}")
-    if reporter.terminal:
-        reporter.terminal.flush()
-    broken = [(one, it) for one, it in outcomes if isinstance(it, InputError) and not isinstance(it, Unsupported)]
-    for error, found in _equal_errors(broken):
-        more = f" and {len(found) - 1:,} more" * (len(found) > 1)
-        reporter.add(InputError(f"{error.message} (in {found[0].name}{more})", error.file, error.line))
-        explain_user_error(error)
-    if skipped and not checked and not broken:
-        reporter.add(InputError("nothing was checked: every combination was refused"))
+class SweepReport:
+    def __init__(self, reporter: Reporter, session: Session) -> None:
+        self._reporter, self._session = reporter, session
+        self._terminal, self._verbosity = reporter.terminal, reporter.settings.verbosity
+
+    def start(self) -> None:
+        for subject in self._session.subjects:
+            for warning in subject.warnings:
+                self._reporter.remarks.warn(warning)
+        for machine in dict.fromkeys(subject.machine for subject in self._session.subjects if subject.machine):
+            self._reporter.more_json["machine"] = machine
+            self._say(("[ ASSUMING ] ", "green"), (machine, "dim"))
+
+    def show(self, step: Step) -> None:
+        if self._terminal and isinstance(step.outcome, Result) and (step.new_group or self._verbosity > 0):
+            text.write_case(self._terminal, step.outcome, self._verbosity)
+            self._terminal.flush()
+
+    def finish(self, unseen: Sequence[Unseen]) -> None:
+        """Hands every outcome to the reporter, and prints the text that goes before its summary."""
+        outcomes, reporter = self._session.outcomes(), self._reporter
+        results = [(combination, outcome) for combination, outcome in outcomes if isinstance(outcome, Result)]
+        for _, result in results:
+            reporter.add(result, show=False)
+        reporter.examples = [group.result for group in self._session.groups.all]
+        if self._verbosity <= 0:
+            self._write_groups()
+        if self._verbosity == 0:
+            self._write_passes([combination for combination, result in results if result.passed])
+        refused = self._write_refusals(outcomes)
+        if results:
+            self._write_untried(outcomes, unseen, refused)
+        self._add_errors(outcomes)
+        self._write_costs(results)
+
+    def _say(self, *parts: str | tuple[str, str]) -> None:
+        if self._terminal and self._verbosity >= 0:
+            self._terminal.line(*parts)
+
+    def _write_groups(self) -> None:
+        for group in self._session.groups.all:
+            if self._terminal and group.others and (self._verbosity == 0 or not group.result.passed):
+                mark = text.MARKS[group.result.status]
+                self._terminal.line(mark, f"the same as {group.result.name} in {_extent(group.others)}")
+
+    def _write_passes(self, passed: Sequence[Combination]) -> None:
+        by_suite: dict[str, list[Combination]] = defaultdict(list)
+        for combination in passed:
+            by_suite[combination.suite].append(combination)
+        for suite, combinations in by_suite.items():
+            self._say(("[       OK ] ", "green"), suite, (f"  ({_extent(combinations)})", "dim"))
+
+    def _write_refusals(self, outcomes: Outcomes) -> dict[str, dict[str, list[str]]]:
+        """Two lines for each suite. Returns the values that each refuses."""
+        terminal = self._terminal or Terminal(self._reporter.settings.color, sys.stderr)
+        refusals = [(combination, outcome) for combination, outcome in outcomes if isinstance(outcome, Unsupported)]
+        self._reporter.more_json["skipped"] = [
+            {"name": combination.name, "reason": refusal.message} for combination, refusal in refusals
+        ]
+        by_suite = {}
+        for suite in dict.fromkeys(combination.suite for combination, _ in refusals):
+            values, others = refused_values([pair for pair in outcomes if pair[0].suite == suite])
+            by_suite[suite] = values
+            parts = [f"{axis} {', '.join(names)}".removeprefix("placement ") for axis, names in values.items()]
+            parts += [f"and {_extent(others)}" if values else _extent(others)] if others else []
+            own = [pair for pair in refusals if pair[0].suite == suite]
+            kinds = _equal_errors([pair for pair in own if pair[0].has_data] or own)
+            terminal.line(("[  SKIPPED ] ", "yellow"), f"{suite} refuses {'; '.join(parts) or 'empty calls'}")
+            for refusal, _ in kinds if self._verbosity > 0 else kinds[:1]:
+                more = (
+                    f" ({plural(len(kinds) - 1, 'more reason')} with -v)" if kinds[1:] and self._verbosity <= 0 else ""
+                )
+                terminal.line(_INDENT, (refusal.message + more, "dim"))
+        terminal.flush()
+        return by_suite
+
+    def _write_untried(self, outcomes: Outcomes, unseen: Sequence[Unseen], refused: object) -> None:
+        axes = list(pinned_axes(self._session.request, outcomes))
+        lines = {file: list(numbers) for of_subject in unseen for file, numbers in of_subject.lines.items() if numbers}
+        self._reporter.more_json["not_tried"] = {"axes": axes, "refused": refused, "lines": lines}
+        if axes:
+            self._say(("[ NOT TRIED] ", "yellow"), ", ".join(axes))
+        shown = list(lines)[: None if self._verbosity > 0 else _MOST_FILES_SHOWN]
+        for file in shown:
+            self._say(("[ NOT RUN  ] ", "yellow"), f"{file}: {_line_numbers(lines[file], self._verbosity > 0)}")
+        if len(shown) < len(lines):
+            self._say(("[ NOT RUN  ] ", "yellow"), f"lines of {plural(len(lines) - len(shown), 'more file')}; see -v")
+        for name in dict.fromkeys(name for of_subject in unseen for name in of_subject.options):
+            self._reporter.remarks.warn(InputWarning(f"--option {name} has no effect: no case read that variable"))
+
+    def _add_errors(self, outcomes: Outcomes) -> None:
+        errors = [(combination, outcome) for combination, outcome in outcomes if isinstance(outcome, InputError)]
+        broken = [(combination, error) for combination, error in errors if not isinstance(error, Unsupported)]
+        for error, combinations in _equal_errors(broken):
+            more = f" and {len(combinations) - 1:,} more" if combinations[1:] else ""
+            self._reporter.add(InputError(f"{error.message} (in {combinations[0].name}{more})", error.file, error.line))
+            explain_user_error(error)
+        if errors and len(errors) == len(outcomes) and not broken:
+            self._reporter.add(InputError("nothing was checked: every combination with data was refused"))
+
+    def _write_costs(self, results: Sequence[tuple[Combination, Result]]) -> None:
+        speeds = self._session.request.speeds_for(self._session.subjects)
+        if speeds is None:
+            return
+        timed = contests((combination, result.seconds) for combination, result in results if result.seconds is not None)
+        self._reporter.more_json["cost"] = contests_json(timed)
+        if self._terminal:
+            self._terminal.lines(contests_text(timed, speeds.origin))
 
 
-def report_machine(reporter: Reporter, machine: str) -> None:
-    reporter.more_json["machine"] = machine
-    if reporter.terminal and reporter.settings.verbosity >= 0:
-        reporter.terminal.line(("[ ASSUMING ] ", "green"), (machine, "dim"))
-
-
-def report_costs(reporter: Reporter, outcomes: Outcomes, speeds: Speeds) -> None:
-    results = ((combination, result) for combination, result in outcomes if isinstance(result, Result))
-    found = contests((combination, result.seconds) for combination, result in results if result.seconds is not None)
-    reporter.more_json["cost"] = contests_json(found)
-    if reporter.terminal:
-        reporter.terminal.lines(contests_text(found, speeds.origin))
-
-
-def _write_passes(terminal: Terminal, checked: Sequence[tuple[Combination, Result]]) -> None:
-    by_subject: dict[object, list[Combination]] = defaultdict(list)
-    for combination, result in checked:
-        if result.passed:
-            by_subject[combination.suite].append(combination)
-    for passed in by_subject.values():
-        terminal.line(("[       OK ] ", "green"), passed[0].suite, (f"  ({_extent(passed)})", "dim"))
+def _line_numbers(numbers: Sequence[int], in_full: bool) -> str:
+    runs = number_runs(numbers, most=len(numbers)) if in_full else number_runs(numbers)
+    return f"line{'s' if numbers[1:] else ''} {runs}"
 
 
 def _equal_errors(errors: Sequence[tuple[Combination, InputError]]) -> list[tuple[InputError, list[Combination]]]:
     """The first of each kind, with all its combinations. Errors of one kind differ in their numbers alone."""
     kinds: dict[object, tuple[InputError, list[Combination]]] = {}
     for combination, error in errors:
-        words = "".join(char for char in error.message if char.isalpha())
+        words = "".join(char for char in error.message.replace(combination.name, "") if char.isalpha())
         kinds.setdefault((error.file, error.line, words), (error, []))[1].append(combination)
     return list(kinds.values())
 
 
 def _extent(combinations: Sequence[Combination]) -> str:
     """`12 combinations: topology 3, 2x3; count 1-4, 1024`."""
-    calls = [combination.params for combination in combinations]
-    shapes = list(dict.fromkeys(str(call.topology) for call in calls))
-    hidden = len(shapes) - _MOST_VALUES_SHOWN
-    parts = ["topology " + ", ".join(shapes[:_MOST_VALUES_SHOWN]) + f" and {hidden} more" * (hidden > 0)]
+    calls = [combination.params for combination in sorted(combinations, key=lambda combination: combination.size.ranks)]
+    shapes = list(dict.fromkeys("uneven pods" if "[" in str(call.topology) else str(call.topology) for call in calls))
+    parts = [f"topology {_some(shapes)}"]
     for key in ("count", "root"):
-        if values := {value for call in calls if (value := getattr(call, key)) is not None}:
-            parts.append(f"{key} {number_runs(sorted(values))}")
-    for name in dict.fromkeys(it.name for combination in combinations for it in combination.options):
-        texts = dict.fromkeys(it.text for combination in combinations for it in combination.options if it.name == name)
-        parts.append(f"{name} {', '.join(texts)}")
+        if values := sorted({value for call in calls if (value := getattr(call, key)) is not None}):
+            is_many = key == "count" and len(values) > _MOST_VALUES_SHOWN
+            parts.append(f"count {values[0]} to {values[-1]}" if is_many else f"{key} {number_runs(values)}")
+    if (dtypes := list(dict.fromkeys(call.dtype or "" for call in calls))) != ["fp32"]:
+        parts.append(", ".join(dtypes) if len(dtypes) <= 3 else f"{len(dtypes)} types")
+    if (operators := list(dict.fromkeys(call.reduce or "sum" for call in calls))) != ["sum"]:
+        parts.append(", ".join(operators))
+    if any(call.in_place for call in calls):
+        parts.append("in place" if all(call.in_place for call in calls) else "in place too")
+    options = [option for combination in combinations for option in combination.setup.options]
+    for name in dict.fromkeys(option.name for option in options):
+        parts.append(f"{name} {', '.join(dict.fromkeys(option.text for option in options if option.name == name))}")
     return f"{plural(len(calls), 'combination')}: {'; '.join(parts)}"
+
+
+def _some(texts: Sequence[str]) -> str:
+    hidden = len(texts) - _MOST_VALUES_SHOWN
+    return ", ".join(texts[:_MOST_VALUES_SHOWN]) + (f" and {hidden} more" if hidden > 0 else "")
