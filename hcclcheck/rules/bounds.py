@@ -30,8 +30,8 @@ class CallersBytes(Finding):
 
 
 def out_of_bounds(facts: Facts) -> Iterator[Finding]:
-    strangers = _tasks_with_no_such_peer(facts)
     moves = facts.moves_where(lambda move: move.end > move.limit or move.src_end > move.src_limit)
+    strangers = _tasks_with_no_such_peer(facts)
     overruns = (overrun for move in moves if move.task not in strangers for overrun in _overruns(facts, move))
     yield from sorted((*strangers.values(), *overruns), key=lambda finding: finding.tasks)
     yield from _writes_to_gaps(facts)
@@ -70,13 +70,15 @@ def _is_protected_input(facts: Facts, space: int, any_output: bool) -> bool:
 
 
 def _tasks_with_no_such_peer(facts: Facts) -> dict[int, Finding]:
+    """By task. The moves must have been asked for already, as that lays out their spaces."""
     graph, fewest = facts.graph, min(facts.graph.call_ranks)
     strangers: dict[int, Finding] = {}
-    if max({task.peer or 0 for task in graph.tasks}, default=0) < fewest:
+    # A move that names such a rank has laid out a space for it, and a post or wait finds no partner but on its streams.
+    ranks = [space.rank for space in facts.layout.spaces] + [run.stream.rank for run in graph.runs[-1:]]
+    if facts.schedule.finished and not facts.schedule.pairing.left_over and max(ranks, default=0) < fewest:
         return strangers
     for number, task in enumerate(graph.tasks):
-        has_effect = number in facts.moves or facts.schedule.pairing.signal[number]
-        if (task.peer or 0) >= fewest and has_effect:
+        if (task.peer or 0) >= fewest and (number in facts.moves or facts.schedule.pairing.signal[number]):
             run = graph.run_of(number)
             if (task.peer or 0) >= graph.call_ranks[run.call]:
                 curable = facts.calls[run.call].params.stated_ranks is None
