@@ -13,7 +13,7 @@ import click
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.reports.exits import INTERRUPTED, UNUSABLE
-from hcclcheck.reports.plain import printable
+from hcclcheck.reports.plain import printable, without_ci_commands
 from hcclcheck.version import VERSION
 
 # Each is the `command` of the module of its name, imported only when it is used.
@@ -73,6 +73,11 @@ class _LazyGroup(click.Group):
         except InputError as error:
             click.echo(f"error: {printable(str(error))}", err=True)
             ctx.exit(UNUSABLE)
+        except click.UsageError as error:
+            message = error.format_message()
+            if (inert := "\n".join(map(without_ci_commands, message.split("\n")))) != message:
+                raise click.UsageError(inert, error.ctx) from None
+            raise
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:

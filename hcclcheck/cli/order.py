@@ -1,7 +1,5 @@
 """`hcclcheck order`."""
 
-import json
-
 import click
 
 from hcclcheck.base.collector import collector_paused
@@ -13,6 +11,7 @@ from hcclcheck.engine import analyse
 from hcclcheck.queries.ordering import order_of
 from hcclcheck.queries.places import Place, find_task
 from hcclcheck.reports.answers import ordering_json, ordering_text
+from hcclcheck.reports.plain import json_text
 from hcclcheck.reports.terminal import Terminal
 
 _EXAMPLES = """\b
@@ -41,6 +40,6 @@ def command(
         facts = analyse(*[selection.only_trace(path)] * (max(first.call, second.call) + 1))
         ordering = order_of(facts, find_task(facts, first), find_task(facts, second))
     if output_format == "json":
-        click.echo(json.dumps({"version": 1, **ordering_json(ordering)}))
+        click.echo(json_text({"version": 1, **ordering_json(ordering)}))
     else:
         Terminal(color).lines(ordering_text(ordering, verbose))

@@ -1,6 +1,5 @@
 """`hcclcheck plan`."""
 
-import json
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,7 @@ from hcclcheck.cli import values
 from hcclcheck.cli.extras import require_extra
 from hcclcheck.mesh import Mesh, resolve_mesh
 from hcclcheck.reports.exits import FAILED, INCONCLUSIVE, INTERRUPTED
+from hcclcheck.reports.plain import json_text
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.writers.atomic import atomic_text_file
 
@@ -107,7 +107,7 @@ def _plan_steps(steps: int, slots: int, output_format: str, color: str) -> None:
 
     schedule = binomial.Binomial(steps, slots)
     if output_format == "json":
-        click.echo(json.dumps(summary.binomial_json(schedule)))
+        click.echo(json_text(summary.binomial_json(schedule)))
     else:
         text.print_binomial(Terminal(color), schedule)
 
@@ -133,7 +133,7 @@ def _plan_tree(
     outcome = planner.make_plan(problem, memory, stated.parameter_memory, method, float(time_limit))
 
     if output_format == "json":
-        click.echo(json.dumps(summary.outcome_json(outcome, mesh, share)))
+        click.echo(json_text(summary.outcome_json(outcome, mesh, share)))
     else:
         text.print_outcome(Terminal(color), outcome, stated, mesh, share)
     if outcome.interrupted:

@@ -1,6 +1,5 @@
 """`hcclcheck simulate`."""
 
-import json
 import sys
 from dataclasses import replace
 from typing import Any
@@ -21,6 +20,7 @@ from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.mesh import resolve_mesh
 from hcclcheck.reports.exits import UNUSABLE, exit_code
 from hcclcheck.reports.json_report import report_json
+from hcclcheck.reports.plain import json_text
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error, write_summary
 from hcclcheck.rules.options import Options
@@ -119,7 +119,7 @@ def _train(
         explain_user_error(error)
         return UNUSABLE
     if output_format == "json":
-        click.echo(json.dumps(training_json(run)))
+        click.echo(json_text(training_json(run)))
     else:
         Terminal(color).lines(training_text(run))
     return exit_code([run.status])

@@ -1,7 +1,5 @@
 """`hcclcheck why`."""
 
-import json
-
 import click
 
 from hcclcheck.base.collector import collector_paused
@@ -13,6 +11,7 @@ from hcclcheck.engine import analyse
 from hcclcheck.queries.places import Place, one_call_task
 from hcclcheck.queries.provenance import provenance
 from hcclcheck.reports.answers import provenance_json, provenance_text
+from hcclcheck.reports.plain import json_text
 from hcclcheck.reports.terminal import Terminal
 
 _EXAMPLES = """\b
@@ -44,6 +43,6 @@ def command(
         facts = analyse(selection.only_trace(path))
         story = provenance(facts, rank, buffer, offset, one_call_task(facts, after))
     if output_format == "json":
-        click.echo(json.dumps({"version": 1, **provenance_json(story)}))
+        click.echo(json_text({"version": 1, **provenance_json(story)}))
     else:
         Terminal(color).lines(provenance_text(story, verbose))

@@ -7,6 +7,7 @@ from typing import Any
 from hcclcheck.base.errors import InputError
 from hcclcheck.documents.loading import read_text
 from hcclcheck.documents.source import Source
+from hcclcheck.documents.version import parse_version
 from hcclcheck.model.baseline import Baseline, KnownCase, KnownFault
 
 _HOW = "a baseline is the JSON report that `--output report.json` writes"
@@ -23,12 +24,13 @@ def read_baseline(path: str) -> Baseline:
         raise InputError(f"it is nested too deeply, or has a huge number; {_HOW}", path) from None
     known: dict[str, KnownCase] = {}
     try:
-        if report["version"] != 1:
-            raise InputError(f"it has version {str(report['version'])[:20]}, and this hcclcheck reads version 1", path)
+        parse_version(report["version"])
         for case in report["cases"]:
             if any("fingerprints" not in diagnostic for diagnostic in case["diagnostics"]):
                 raise InputError("its faults have no fingerprints; write it again with `--output report.json`", path)
             _add_case(known.setdefault(case["name"], KnownCase()), case)
+    except InputError as error:
+        raise error.at(path) from None
     except (KeyError, TypeError, AttributeError):
         raise InputError(f"it is no report of `run` or `sweep`; {_HOW}", path) from None
     return known

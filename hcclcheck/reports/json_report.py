@@ -1,6 +1,5 @@
 """The report for programs."""
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
@@ -8,6 +7,7 @@ from hcclcheck.base.errors import InputError, InputWarning
 from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.result import Diagnostic, Result, Witness
 from hcclcheck.model.stack import Stack
+from hcclcheck.reports.plain import json_text
 
 
 def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError], remarks: Remarks, **more: Any) -> None:
@@ -19,7 +19,7 @@ def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError],
 
 
 def report_json(cases: Iterable[dict[str, Any]], errors: Sequence[InputError], **more: Any) -> str:
-    return json.dumps({"version": 1, "cases": list(cases), "errors": list(map(_problem_object, errors))} | more)
+    return json_text({"version": 1, "cases": list(cases), "errors": list(map(_problem_object, errors))} | more)
 
 
 def _problem_object(problem: InputError | InputWarning) -> dict[str, Any]:

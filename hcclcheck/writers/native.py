@@ -16,8 +16,10 @@ from hcclcheck.model.trace import Incident, Trace
 
 _REMOTE = READS | WRITES
 _BARE_WORD = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null|e[0-9]+)\Z)[a-z_][a-z0-9_./#-]*", re.I | re.ASCII)
-# What YAML forbids or takes for a line break, and what the reader tidies away.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\xa0\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
+# What YAML forbids or takes for a line break, what the reader tidies away, and a CI runner's `##[`.
+_UNSAFE = re.compile(
+    "[\x00-\x1f\x7f-\xa0\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|(?<=#)#(?=\\w*\\[)"
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LONGEST_LINE = 100
 

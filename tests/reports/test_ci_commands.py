@@ -36,6 +36,14 @@ def test_an_error_on_standard_error_is_no_command(hccl, command):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+def test_data_keeps_the_name_and_is_no_command(hccl, command):
+    written = hccl("convert", "-", stdin=failing_case(command)).output
+    report = hccl("run", "-", "--format", "json", stdin=written).stdout
+    assert json.loads(report)["cases"][0]["name"] == command.strip()
+    assert not OBEYED.search(written + report + hccl("run", "-", "--count", command).output)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
 def test_json_keeps_its_value(command):
     text = json_text({command: [command]})
     assert (json.loads(text), OBEYED.search(text)) == ({command: [command]}, None)
