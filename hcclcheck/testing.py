@@ -11,11 +11,11 @@ import click
 from hcclcheck.base.errors import InputError, Unsupported
 from hcclcheck.cases.batch import check_all, jobs_of
 from hcclcheck.cases.selection import Selected, Selection
-from hcclcheck.cli.keywords import call_with_keywords, options_by_name
+from hcclcheck.cli.keywords import as_flags, call_with_flags, options_by_name
 from hcclcheck.cli.operators import open_subjects
 from hcclcheck.cli.reporting import baseline_option, judging_options
 from hcclcheck.cli.selection import selection_options
-from hcclcheck.cli.sweep_flags import sweep_options
+from hcclcheck.cli.sweep_flags import request_command, request_for
 from hcclcheck.generate.axes import UNEVEN_KEYS
 from hcclcheck.model.params import Params
 from hcclcheck.model.result import Result
@@ -47,7 +47,7 @@ def assert_correct(algorithm: Named | Trace | Sequence[Trace], collective: str |
         selection, options = _run_flags(keywords)
         _check_cases(selection.cases([os.fspath(algorithm)]), options)
     elif isinstance(algorithm, str | os.PathLike) or callable(algorithm):
-        request = _sweep_flags(keywords)
+        request = _sweep_flags([] if callable(algorithm) else [os.fspath(algorithm)], keywords)
         _check_sweep(Session(request, open_subjects([algorithm], request.settings)))
     else:
         traces = [algorithm] if isinstance(algorithm, Trace) else list(algorithm)
@@ -84,12 +84,6 @@ def _need_pass(outcome: Result | InputError) -> None:
 
 
 @click.command()
-@sweep_options
-def _sweep(request: Request) -> Request:
-    return request
-
-
-@click.command()
 @selection_options
 @judging_options()
 @baseline_option
@@ -97,29 +91,28 @@ def _run(selection: Selection, options: Options) -> tuple[Selection, Options]:
     return selection, options
 
 
-def _sweep_flags(keywords: dict[str, Any]) -> Request:
+def _sweep_flags(algorithms: Sequence[str], keywords: dict[str, Any]) -> Request:
     placements = keywords.pop("in_place", None)
     if placements is not None:
         wanted = list(placements) if isinstance(placements, Iterable) else [placements]
         keywords |= {"in_place": any(wanted), "out_of_place": not all(wanted)}
-    flags, params = _split(_sweep, {"jobs": 1, **keywords})
-    request: Request = call_with_keywords(_sweep, flags)
-    return replace(request, grid=replace(request.grid, fixed=params))
+    flags, params = _split(request_command, {"jobs": 1, **keywords})
+    request, _ = request_for(algorithms, flags)
+    return replace(request, grid=replace(request.grid, fixed=request.grid.fixed.overridden_by(params)))
 
 
 def _run_flags(keywords: dict[str, Any]) -> tuple[Selection, Options]:
     if "size" in keywords:
         raise InputError("size is for an algorithm; for a log, give the count")
     flags, params = _split(_run, keywords)
-    selection, options = call_with_keywords(_run, flags)
+    selection, options = call_with_flags(_run, as_flags(_run, flags))
     return replace(selection, flags=params.overridden_by(selection.flags)), options
 
 
 def _split(command: click.Command, keywords: dict[str, Any]) -> tuple[dict[str, Any], Params]:
     """The keywords that are flags of the command, and the others as keys of the trace format."""
     names = options_by_name(command).keys() - set(UNEVEN_KEYS)
-    # GTEST_FILTER is meant for another program.
-    flags = {"filter": "*"} | {key: value for key, value in keywords.items() if key in names}
+    flags = {key: value for key, value in keywords.items() if key in names}
     return flags, parse_params({key: value for key, value in keywords.items() if key not in names})
 
 

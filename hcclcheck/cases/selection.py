@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +14,7 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.trace import Case, Trace
 from hcclcheck.readers.folders import LEFT_OUT_RULE, Folder, scan_folder
-from hcclcheck.readers.formats import read_cases, starts_as_trace
+from hcclcheck.readers.formats import read_cases
 
 if TYPE_CHECKING:
     from hcclcheck.readers.params_file import ParamsFile
@@ -48,6 +48,8 @@ class Selection:
     flags: Params
     params_file: str | None
     remarks: Remarks = field(default_factory=Remarks)
+    # Where a command may run code: the cases of a path that names an algorithm, or None for any other path.
+    cases_of_algorithm: Callable[[str], Iterable[Case] | None] = lambda path: None
 
     def cases(self, paths: Iterable[str], outputs: Sequence[str] = ()) -> Iterator[Selected | InputError]:
         """The selected cases, and an error for each file that cannot be read and for a filter that matches nothing.
@@ -64,7 +66,7 @@ class Selection:
                 yield case
                 continue
             given = params_file.params_of(case.name) if params_file and not case.is_rest else Params()
-            if self._selects(case, unseen):
+            if case.is_made or self._selects(case, unseen):
                 matched = True
                 if unseen:
                     unseen -= {case.name, without_number(case.name)}
@@ -86,8 +88,15 @@ class Selection:
 
     def _found(self, paths: Iterable[str], outputs: Sequence[str]) -> Iterator[Case | InputError]:
         for path in paths:
+            try:
+                if (made := self.cases_of_algorithm(path)) is not None:
+                    yield from made
+                    continue
+            except InputError as error:
+                yield error
+                continue
             folder = self._files_in(path, outputs)
-            if _is_operator(folder):
+            if folder.is_operator:
                 yield InputError(
                     f"this holds C++ and no trace; to build and check it: hcclcheck sweep {shlex.quote(path)}", path
                 )
@@ -138,9 +147,3 @@ class Selection:
         from hcclcheck.readers.params_file import ParamsFile
 
         return ParamsFile(self.params_file)
-
-
-def _is_operator(folder: Folder) -> bool:
-    """Its CMakeLists.txt and its .json files are no traces."""
-    has_sources = any(file.endswith((".cc", ".cpp")) for file in folder.left_out)
-    return has_sources and not any(file.endswith((".log", ".gz")) or starts_as_trace(file) for file in folder.traces)

@@ -7,15 +7,17 @@ import click
 from hcclcheck.base.errors import InputError
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
+from hcclcheck.cli.algorithms import algorithm_options
+from hcclcheck.cli.keywords import KeepsFlags
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.readable import readable
-from hcclcheck.cli.selection import selection_options
 from hcclcheck.cost.network_file import read_speeds
 from hcclcheck.cost.report import CostReport, estimates
 from hcclcheck.reports.terminal import Terminal
 
 _EXAMPLES = """\b
 Examples:
+  hcclcheck cost my_allreduce/ --topology 2x8 --size 512KiB
   hcclcheck cost ring.yaml --topology 2x8 --network ascend950
   hcclcheck cost ring.yaml nhr.yaml --network cluster.yaml -q
   hcclcheck cost st.log --filter '*.two_shot' --waste --perfetto two_shot.json
@@ -25,9 +27,9 @@ Each case is checked too, and the exit codes are those of run.
 """
 
 
-@click.command(epilog=_EXAMPLES)
+@click.command(cls=KeepsFlags, epilog=_EXAMPLES)
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
-@selection_options
+@algorithm_options("typical_call")
 @values.network_option
 @click.option(
     "--waste/--no-waste", default=None,
@@ -45,6 +47,9 @@ def command(
     """Estimate an algorithm's time, and show what holds it up.
 
     The model has not been compared with hardware, and its default speeds are only illustrative.
+
+    FILE may be an algorithm, as for sweep. By default it is called on the most ranks that it accepts, with 512 MiB.
+    This runs your code, with your rights and with no sandbox.
     """
     if perfetto == "-":
         raise click.UsageError("--perfetto needs the name of a file, since the estimate goes to standard output")

@@ -7,7 +7,8 @@ import click
 from hcclcheck.base.errors import InputError
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
-from hcclcheck.cli.selection import selection_options
+from hcclcheck.cli.algorithms import algorithm_options
+from hcclcheck.cli.keywords import KeepsFlags
 from hcclcheck.compare.cases import compare_cases
 from hcclcheck.compare.report import comparison_json, comparison_text, summary_text
 from hcclcheck.compare.result import Comparison
@@ -18,6 +19,7 @@ from hcclcheck.reports.text import write_error
 
 _EXAMPLES = """\b
 Examples:
+  hcclcheck diff old_operator/ new_operator/
   hcclcheck diff before.log after.log
   hcclcheck diff st.log port.yaml --filter '*.ring_8'
   hcclcheck gen allgather --ranks 8 | hcclcheck diff ring.yaml -
@@ -27,10 +29,10 @@ Exit codes: 0 same, 1 different, 2 wrong usage or unreadable file, 3 inconclusiv
 """
 
 
-@click.command(epilog=_EXAMPLES)
+@click.command(cls=KeepsFlags, epilog=_EXAMPLES)
 @click.argument("a")
 @click.argument("b")
-@selection_options
+@algorithm_options("every_call")
 @values.text_or_json_option
 @values.color_option
 @click.option("-v", "--verbose", is_flag=True, help="Show all differences, and whole call stacks.")
@@ -39,6 +41,9 @@ def command(a: str, b: str, selection: Selection, output_format: str, color: str
 
     A and B are files or folders in any formats. Cases are paired by name, or directly if each side has one. The names
     of side streams and notifies do not count. Moves, and which post each wait takes, do.
+
+    A and B may be algorithms, as for sweep. Then every call of their sweeps is compared.
+    This runs your code, with your rights and with no sandbox.
     """
     if a == b == "-":
         raise click.UsageError("only one of A and B can be standard input")

@@ -1,6 +1,7 @@
 """`hcclcheck gen`."""
 
 import sys
+from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
@@ -13,6 +14,8 @@ from hcclcheck.base.phrases import plural
 from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cli import values
 from hcclcheck.cli.call_values import uneven_options
+from hcclcheck.cli.config import config_option, with_config
+from hcclcheck.cli.keywords import KeepsFlags, as_flags, typed_keywords
 from hcclcheck.cli.operators import open_subjects, operator_options
 from hcclcheck.generate.options import Option, option_sets
 from hcclcheck.generate.sizes import bytes_per_count, parse_size, with_equal_blocks
@@ -45,7 +48,19 @@ _FAULT_ALIASES = {
 }  # fmt: skip
 
 
-@click.command(epilog=_EXAMPLES)
+class _Gen(KeepsFlags):
+    def rewritten(self, ctx: click.Context, args: list[str], values: Mapping[str, Any]) -> list[str]:
+        """Of a file of settings, it takes those that say how the operator is built."""
+        typed = as_flags(self, typed_keywords(ctx))
+        algorithm = values.get("algorithm")
+        flags, sources = with_config(typed, [algorithm] if isinstance(algorithm, str) else [])
+        for source in sources:
+            click.echo(printable(f"note: settings from {source}"), err=True)
+        added = (word for name in Settings._fields for word in flags.get(name, ()) if word not in typed.get(name, ()))
+        return [*args, *added]
+
+
+@click.command(cls=_Gen, epilog=_EXAMPLES)
 @click.argument("collective", type=values.COLLECTIVE, required=False, metavar="COLLECTIVE")
 @click.option("--list", "listing", is_flag=True, help="Name the built-in algorithms and the kinds of fault.")
 @click.option(
@@ -72,6 +87,7 @@ _FAULT_ALIASES = {
 )
 @uneven_options
 @operator_options
+@config_option
 @click.option("--params", "params_file", metavar="FILE", help="As for run: {case glob: {keys}}. Flags win over it.")
 @click.option("--fault", metavar="KIND", help="Put in one bug; --list names the kinds.")
 @click.option("--seed", type=values.NUMBER, help="Chooses where the bug goes. [default: 0]")

@@ -62,8 +62,8 @@ def _inputs(context: click.Context, outputs: Sequence[str]) -> Iterator[str]:
             if not os.path.isdir(text):
                 # The second is the file of `file.py:function`.
                 yield from (text, text.rpartition(":")[0].removesuffix(":"))
-            elif name == "paths":
-                yield from scan_folder(text, outputs).traces
+            elif name == "paths" and not (folder := scan_folder(text, outputs)).is_operator:
+                yield from folder.traces
             else:
                 yield from _files_of_code(text)
 

@@ -14,7 +14,7 @@ from hcclcheck.reports.reporter import WRITERS, ReportFile, ReportSettings
 from hcclcheck.rules.codes import parse_code
 from hcclcheck.rules.options import Options
 
-_FORMAT_BY_SUFFIX = {".json": "json", ".xml": "junit"}
+_FORMAT_BY_SUFFIX = {".json": "json", ".xml": "junit", ".sarif": "sarif"}
 _CODES = values.Parsed("code", lambda codes: frozenset(map(parse_code, codes.split(","))))
 
 
@@ -89,7 +89,7 @@ def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     return values.with_options(
         click.option("--format", "output_format", type=click.Choice(["text", *WRITERS]),
-                     help="The form of the report. By default json for FILE.json, junit for FILE.xml, else text."),
+                     help="The form of the report. By default after the name: FILE.json, .xml, .sarif, else text."),
         click.option("-o", "--output", "outputs", metavar="FILE", multiple=True,
                      help="Write the report there. With several files, --format is for standard output."),
         values.color_option,

@@ -12,10 +12,11 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_REPEAT
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
+from hcclcheck.cli.algorithms import algorithm_options
 from hcclcheck.cli.extras import require_extra
+from hcclcheck.cli.keywords import KeepsFlags
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.readable import readable
-from hcclcheck.cli.selection import selection_options
 from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.mesh import resolve_mesh
 from hcclcheck.reports.exits import UNUSABLE, exit_code
@@ -38,7 +39,7 @@ _ONLY_WITH_STEP = ("devices", "batch_size", "steps", "algorithm")
 _ALSO_WITH_STEP = ("step", "seed", "topology", "ccl_size", "output_format", "color")
 
 
-@click.command(epilog=_EXAMPLES)
+@click.command(cls=KeepsFlags, epilog=_EXAMPLES)
 @click.argument("paths", metavar="[FILE]...", nargs=-1)
 @click.option(
     "--schedules", type=click.IntRange(1, 10**6), default=10, metavar="N", help="Orders to try. [default: 10]"
@@ -47,7 +48,7 @@ _ALSO_WITH_STEP = ("step", "seed", "topology", "ccl_size", "output_format", "col
 @click.option("--repeat", type=click.IntRange(1, MAX_REPEAT), default=1, metavar="N", help="Run N calls back to back.")
 @click.option("--deterministic", is_flag=True, help="Require the same bits on every rank and in every schedule.")
 @values.no_infer_option
-@selection_options
+@algorithm_options("one_failing_call")
 @click.option("--step", is_flag=True, help="In place of a file: train a small network on a mesh of devices.")
 @click.option("--devices", type=values.NUMBER, help="With --step. Else HCCLCHECK_DEVICES, the visible devices, or 1.")
 @click.option("--batch-size", type=values.NUMBER, default=32, help="With --step, over all devices. [default: 32]")
@@ -61,6 +62,9 @@ def command(context: click.Context, /, *, paths: tuple[str, ...], step: bool, **
 
     The result is compared with that of one device: exactly for integers, and for floats to the error that rounding
     can cause.
+
+    FILE may be an algorithm, as for sweep. Then its smallest call that fails is run.
+    This runs your code, with your rights and with no sandbox.
     """
     for param in context.command.params:
         name = param.name or ""

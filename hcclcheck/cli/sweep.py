@@ -1,18 +1,26 @@
 """`hcclcheck sweep`."""
 
+import os
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from typing import Any
 
 import click
 
 from hcclcheck.base.errors import InputError
+from hcclcheck.cli.config import with_config
+from hcclcheck.cli.keywords import KeepsFlags, as_flags, typed_keywords
 from hcclcheck.cli.operators import open_subjects
+from hcclcheck.cli.overwriting import protect
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.reporting import report_options
 from hcclcheck.cli.sweep_flags import sweep_options
-from hcclcheck.generate.user_code import explain_user_error
+from hcclcheck.generate.user_code import explain_user_error, file_and_function, names_a_file
+from hcclcheck.record.folders import HEADER_FOLDERS
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.reporter import Reporter, ReportSettings
+from hcclcheck.sweep.last_failures import LastFailures
 from hcclcheck.sweep.report import SweepReport
 from hcclcheck.sweep.request import Request
 from hcclcheck.sweep.session import Session
@@ -20,6 +28,7 @@ from hcclcheck.sweep.session import Session
 _EXAMPLES = """\b
 Examples:
   hcclcheck sweep my_allreduce/
+  hcclcheck sweep my_allreduce/ --config contest --watch --fail-fast
   hcclcheck sweep my_allreduce/ --topology 2x8 --size 400MiB+4 -D TILE=4096
   hcclcheck sweep my_algo.py:ring --collective allgather
   hcclcheck sweep my_algo.py:tree --collective broadcast --topology 4,2x8,8+4 --root all
@@ -29,14 +38,41 @@ Examples:
 \b
 Exit codes: 0 passed, 1 failed, 2 wrong usage or an algorithm that cannot be built, 3 inconclusive.
 """
+# By the names of the parameters: what a command that reruns one case leaves out.
+_NOT_FOR_A_RERUN = (
+    "name_filter", "shard", "jobs", "outputs", "output_format", "color", "quiet", "fail_fast", "watch", "fix",
+)  # fmt: skip
+_CONFIGS = "hcclcheck.configs"
+_WORDS = "hcclcheck.words"
 
 
-@click.command(epilog=_EXAMPLES)
+class _Sweep(KeepsFlags):
+    def rewritten(self, ctx: click.Context, args: list[str], values: Mapping[str, Any]) -> list[str]:
+        algorithms = values["algorithms"] if isinstance(values["algorithms"], tuple) else ()
+        flags, ctx.meta[_CONFIGS] = with_config(as_flags(self, typed_keywords(ctx)), algorithms)
+        ctx.meta[_WORDS] = list(args)
+        return [*(word for words in flags.values() for word in words), "--", *algorithms]
+
+
+def _print_includes(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not context.resilient_parsing:
+        click.echo("\n".join(f"-I{folder}" for folder in HEADER_FOLDERS))
+        context.exit()
+
+
+@click.command(cls=_Sweep, epilog=_EXAMPLES)
 @click.argument("algorithms", nargs=-1, metavar="ALGORITHM...")
 @sweep_options
 @click.option("--list", "only_list", is_flag=True, help="Print the names of the selected combinations.")
+@click.option("--watch", is_flag=True, help="Sweep again each time a source file is saved.")
+@click.option(
+    "--print-includes", is_flag=True, is_eager=True, expose_value=False, callback=_print_includes,
+    help="Print the -I flags for hcclcheck's headers, as for clangd's compile_flags.txt.",
+)  # fmt: skip
 @report_options
-def command(algorithms: tuple[str, ...], request: Request, only_list: bool, report: ReportSettings) -> None:
+def command(
+    algorithms: tuple[str, ...], request: Request, only_list: bool, watch: bool, report: ReportSettings
+) -> None:
     """Check an algorithm at many sizes and topologies.
 
     ALGORITHM is the folder of a C++ operator, file.py:function, or the name of a built-in one. With none, all built-in
@@ -47,15 +83,25 @@ def command(algorithms: tuple[str, ...], request: Request, only_list: bool, repo
     """
     if not algorithms and not request.collectives:
         raise click.UsageError("name an algorithm or a --collective; `hcclcheck gen --list` shows the built-in ones")
-    request = replace(request, options=replace(request.options, lists_hidden=report.has_json))
+    context = click.get_current_context()
+    protect(context.meta[_CONFIGS])
+    if watch and context.obj is None:
+        _watch(context, algorithms)
+    options = replace(request.options, lists_hidden=report.has_json)
+    request = replace(request, options=options, command=_rerun_words(context, algorithms))
     reporter = Reporter(report)
     try:
         subjects = open_subjects(algorithms, request.settings)
+        if context.obj:
+            context.obj([*context.meta[_CONFIGS], *(file for subject in subjects for file in subject.files)])
         if only_list:
             for name in [combination.name for stage in request.stages(subjects) for combination in stage]:
                 click.echo(printable(name))
             return
-        interrupted = _sweep(Session(request, subjects), reporter)
+        session = Session(request, subjects)
+        sweep_report = SweepReport(reporter, session)
+        sweep_report.start(context.meta[_CONFIGS])
+        interrupted = _sweep(session, sweep_report, LastFailures(algorithms))
     except InputError as error:
         reporter.add(error)
         explain_user_error(error)
@@ -63,19 +109,43 @@ def command(algorithms: tuple[str, ...], request: Request, only_list: bool, repo
     raise SystemExit(reporter.finish(interrupted, list_names=report.verbosity > 0))
 
 
-def _sweep(session: Session, reporter: Reporter) -> bool:
+def _sweep(session: Session, report: SweepReport, last_failures: LastFailures) -> bool:
     """Returns whether it was interrupted."""
-    report, interrupted = SweepReport(reporter, session), False
-    report.start()
+    interrupted, urgent = False, last_failures.read()
     with ExitStack() as stack:
         watches = [stack.enter_context(subject.watched(session.request.grid.options)) for subject in session.subjects]
         try:
-            with ProgressBar() as progress, closing(session.run()) as steps:
+            with ProgressBar() as progress, closing(session.run(urgent)) as steps:
                 for step in steps:
                     with progress.hidden():
                         report.show(step)
                     progress.update(step.combination.name, advance=1, total=session.planned)
+                    if step.new_group:
+                        # At once, since --watch may end this run.
+                        last_failures.write(session.failed_names(urgent))
         except KeyboardInterrupt:
             interrupted = True
-        report.finish([] if interrupted else [unseen() for unseen in watches])
+        last_failures.write(session.failed_names(urgent))
+        report.finish([] if interrupted or session.stopped_early else [unseen() for unseen in watches])
     return interrupted
+
+
+def _rerun_words(context: click.Context, algorithms: Sequence[str]) -> list[str]:
+    flags = as_flags(context.command, typed_keywords(context))
+    kept = (word for name, words in flags.items() if name not in _NOT_FOR_A_RERUN for word in words)
+    return ["hcclcheck", "sweep", *algorithms, *(part for word in kept for part in word.split("=", 1))]
+
+
+def _watch(context: click.Context, algorithms: Sequence[str]) -> None:
+    """Each run reads the command line afresh, since the file of settings may have changed."""
+    from hcclcheck.cli.watching import watch
+
+    def sweep_once(tell_files: Callable[[Sequence[str]], None]) -> None:
+        root = context.find_root().command
+        root.main(["sweep", *context.meta[_WORDS]], prog_name="hcclcheck", obj=tell_files)
+
+    files = (file_and_function(name)[0] if names_a_file(name) else name for name in algorithms)
+    folders = [path if os.path.isdir(path) else os.path.dirname(path) or "." for path in files if os.path.exists(path)]
+    if not folders:
+        raise click.UsageError("--watch needs an algorithm of yours: a folder, or file.py:function")
+    watch(sweep_once, folders)

@@ -1,7 +1,7 @@
 """The flags that say what a sweep checks. `assert_correct` takes the same."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -12,6 +12,8 @@ from click.core import ParameterSource
 from hcclcheck.base.spelling import parse_number
 from hcclcheck.cli import values
 from hcclcheck.cli.call_values import uneven_options
+from hcclcheck.cli.config import config_option, with_config
+from hcclcheck.cli.keywords import as_flags, call_with_flags
 from hcclcheck.cli.operators import operator_options
 from hcclcheck.cli.reporting import baseline_option, judging_options
 from hcclcheck.cli.workers import worker_options
@@ -21,9 +23,9 @@ from hcclcheck.generate.sizes import parse_size
 from hcclcheck.model.params import Params
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
-from hcclcheck.sweep.contest import DEFAULT_COUNTS
 from hcclcheck.sweep.grid import Grid
 from hcclcheck.sweep.request import Request
+from hcclcheck.sweep.rivals import DEFAULT_COUNTS
 
 
 def _list_option(*names: str, item: str, parse: Callable[[str], object], help: str) -> Callable[[Any], Any]:
@@ -83,7 +85,9 @@ def sweep_options(command: Callable[..., Any]) -> Callable[..., Any]:
             raise click.UsageError("--network needs --cost")
         if cost:
             grid = replace(grid, counts=grid.counts or (() if grid.sizes else DEFAULT_COUNTS), roots=grid.roots or [0])
-        same = {key: flags.pop(key) for key in ("collectives", "settings", "name_filter", "options", "shard")}
+        same = {
+            key: flags.pop(key) for key in ("collectives", "settings", "name_filter", "options", "shard", "fail_fast")
+        }
         request = Request(grid=grid, speeds=read_speeds(network) if cost else None, workers=jobs, **same)
         return command(request=request, **flags)
 
@@ -98,4 +102,18 @@ def sweep_options(command: Callable[..., Any]) -> Callable[..., Any]:
         judging_options(repeat=2),
         baseline_option,
         worker_options(jobs=0),
+        click.option("--fail-fast", is_flag=True, help="Stop at the first failure."),
+        config_option,
     )(with_request)  # fmt: skip
+
+
+@click.command()
+@sweep_options
+def request_command(request: Request) -> Request:
+    return request
+
+
+def request_for(algorithms: Sequence[str], keywords: Mapping[str, object]) -> tuple[Request, Sequence[str]]:
+    """What a sweep with these flags asks for, and the files of settings that were used."""
+    flags, sources = with_config(as_flags(request_command, keywords), algorithms)
+    return call_with_flags(request_command, flags), sources

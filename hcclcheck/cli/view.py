@@ -10,10 +10,11 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.base.phrases import plural
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
+from hcclcheck.cli.algorithms import algorithm_options
+from hcclcheck.cli.keywords import KeepsFlags
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.readable import readable
 from hcclcheck.cli.reporting import judging_options
-from hcclcheck.cli.selection import selection_options
 from hcclcheck.cost.network_file import read_speeds
 from hcclcheck.reports.exits import exit_code
 from hcclcheck.reports.plain import printable
@@ -26,6 +27,7 @@ MAX_PAGE_TASKS = 2_000_000
 
 _EXAMPLES = """\b
 Examples:
+  hcclcheck view my_allreduce/
   hcclcheck view st.log -o report.html
   hcclcheck view ring.yaml --repeat 2 --topology 2x8 --network cluster.yaml -o ring.html
 
@@ -34,10 +36,10 @@ The exit code is 0 whatever the verdicts are, or 2 if a file cannot be read.
 """
 
 
-@click.command(epilog=_EXAMPLES)
+@click.command(cls=KeepsFlags, epilog=_EXAMPLES)
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", default="report.html", show_default=True, help="The page to write.")
-@selection_options
+@algorithm_options("one_failing_call")
 @values.no_infer_option
 @judging_options()
 @values.network_option
@@ -47,6 +49,9 @@ def command(
     """Write a page with the timeline, the faults and the buffers.
 
     It is one HTML file that needs no server and no network.
+
+    FILE may be an algorithm, as for sweep. Then the page shows its smallest case that fails.
+    This runs your code, with your rights and with no sandbox.
     """
     speeds, tasks = read_speeds(network), 0
     cases: list[dict[str, Any]] = []

@@ -5,7 +5,8 @@ import click
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
-from hcclcheck.cli.selection import selection_options
+from hcclcheck.cli.algorithms import algorithm_options
+from hcclcheck.cli.keywords import KeepsFlags
 from hcclcheck.cli.values import PLACE
 from hcclcheck.engine import analyse
 from hcclcheck.queries.places import Place, one_call_task
@@ -21,13 +22,13 @@ Examples:
 """
 
 
-@click.command(epilog=_EXAMPLES)
+@click.command(cls=KeepsFlags, epilog=_EXAMPLES)
 @click.argument("path", metavar="FILE")
 @click.option("--rank", type=values.NUMBER, required=True, help="Whose buffer.")
 @click.option("--buffer", metavar="NAME", default="output", show_default=True, help="input, output, ccl, ...")
 @click.option("--offset", type=values.NUMBER, default=0, show_default=True, help="A byte of it.")
 @click.option("--after", type=PLACE, help="Once this task, and all before it, have run. By default at the end.")
-@selection_options
+@algorithm_options("one_failing_call")
 @values.text_or_json_option
 @values.color_option
 @click.option("-v", "--verbose", is_flag=True, help="Show the whole of a large tree.")
@@ -38,6 +39,9 @@ def command(
     """Trace some bytes back to the inputs.
 
     It shows the tree of moves that produced them, and what overwrote what.
+
+    FILE may be an algorithm, as for sweep. Then it is about the smallest call that fails.
+    This runs your code, with your rights and with no sandbox.
     """
     with collector_paused():
         facts = analyse(selection.only_trace(path))

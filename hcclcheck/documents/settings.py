@@ -19,11 +19,13 @@ def built_in_named(text: str, kind: str, names: Sequence[str]) -> str | None:
     try:
         return parse_choice(kind, text, names)
     except InputError:
-        raise InputError(f"no such file or built-in {kind}; the built-in one is {', '.join(names)}", text) from None
+        raise InputError(f"no such file or built-in {kind}; built in: {', '.join(names)}", text) from None
 
 
-def only_document(path: str, kind: str, keys: Sequence[str]) -> object:
+def only_document(path: str, kind: str, keys: Sequence[str], may_be_empty: bool = False) -> object:
     found = list(documents(read_text(Source(path)), path))
+    if may_be_empty and not found:
+        return None
     if len(found) != 1:
         raise InputError(f"a {kind} file is one mapping, with the keys {', '.join(keys)}")
     return parse_document(found[0])

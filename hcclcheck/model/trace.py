@@ -182,3 +182,5 @@ class Case(NamedTuple):
     parse: Callable[[Params], Trace]
     # It stands for the lost end of a file, which may have held cases of any name.
     is_rest: bool = False
+    # An algorithm made it for this command, so it is selected already.
+    is_made: bool = False

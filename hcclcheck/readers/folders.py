@@ -18,16 +18,23 @@ _STDOUT = 1
 _OWN_REPORT = re.compile(
     r"""\{"version": 1, "cases": \["""
     r"""|\{"displayTimeUnit": "ns", "traceEvents": \["""
+    r"""|\{"\$schema": "[^"]*sarif[^"]*", "version": "2.1.0", "runs": \[\{"tool": \{"driver": \{"name": "hcclcheck\""""
     r"""|<\?xml [^>]*>\n<testsuites name="hcclcheck\""""
     r"|# The parameters of each case, for: hcclcheck"
     r"|::(?:error|warning|notice) [^\n]*title="
-    r"|(?:(?:error|warning): .*\n)*(?:\[ RUN      \] .*  \(.* (?:rank|gpu|call).*\)\n|\[=+\] [0-9,]+ cases?, )"
+    r"|(?:(?:error: |warning: |\[ SETTINGS \] |\[ ASSUMING \] ).*\n)*(?:\[ RUN      \] .*  \(.* (?:rank|gpu|call).*\)\n|\[=+\] [0-9,]+ cases?, )"
 )
 
 
 class Folder(NamedTuple):
     traces: list[str]
     left_out: list[str]  # for their names, or because they are no plain files
+
+    @property
+    def is_operator(self) -> bool:
+        """Whether it holds C++ and no trace. Its CMakeLists.txt and its .json files are none."""
+        has_sources = any(file.endswith((".cc", ".cpp")) for file in self.left_out)
+        return has_sources and not any(file.endswith((".log", ".gz")) or starts_as_trace(file) for file in self.traces)
 
 
 def scan_folder(folder: str, outputs: Sequence[str] = ()) -> Folder:

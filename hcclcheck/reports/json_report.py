@@ -5,7 +5,7 @@ from typing import Any, TextIO
 
 from hcclcheck.base.errors import InputError, InputWarning
 from hcclcheck.model.remarks import Remarks
-from hcclcheck.model.result import Diagnostic, Result, Witness
+from hcclcheck.model.result import Diagnostic, Result, SourceFix, Witness
 from hcclcheck.model.stack import Stack
 from hcclcheck.reports.plain import json_text
 
@@ -44,6 +44,7 @@ def case_object(result: Result) -> dict[str, Any]:
         "tasks": result.tasks,
         "assumed": result.assumed or None,
         "reason": result.reason or None,
+        **({"rerun": result.rerun} if result.rerun else {}),
         **({"gone": list(result.gone)} if result.gone else {}),
         **({"hidden": list(result.hidden)} if result.diagnostics else {}),
         "diagnostics": [_diagnostic_object(diagnostic) for diagnostic in result.diagnostics],
@@ -86,6 +87,8 @@ def _diagnostic_object(diagnostic: Diagnostic) -> dict[str, Any]:
         "help": diagnostic.help,
         "edits": list(diagnostic.edits),
         "cause": diagnostic.cause and task_object(diagnostic.cause),
+        "suspects": [suspect._asdict() for suspect in diagnostic.suspects],
+        "source_fix": diagnostic.source_fix and _fix_object(diagnostic.source_fix),
         "known": diagnostic.known,
         "fingerprints": _fingerprints(diagnostic),
         "effect_of": diagnostic.effect_of,
@@ -97,3 +100,7 @@ def _diagnostic_object(diagnostic: Diagnostic) -> dict[str, Any]:
 def _fingerprints(diagnostic: Diagnostic) -> list[str]:
     listed = list(diagnostic.fingerprints)
     return [*listed, f"of {len(listed) + diagnostic.unlisted}"] if diagnostic.unlisted else listed
+
+
+def _fix_object(fix: SourceFix) -> dict[str, Any]:
+    return {"hunks": [hunk._asdict() for hunk in fix.hunks], "cases": fix.cases}

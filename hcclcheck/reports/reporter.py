@@ -14,7 +14,7 @@ from hcclcheck.reports.exits import INTERRUPTED, exit_code
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.writers.atomic import atomic_text_file
 
-WRITERS = {"json": "json_report", "junit": "junit", "github": "github"}
+WRITERS = {"json": "json_report", "junit": "junit", "github": "github", "sarif": "sarif"}
 
 
 class ReportFile(NamedTuple):
@@ -79,7 +79,7 @@ class Reporter:
     def _write(self, file: TextIO, form: str) -> None:
         if form in WRITERS:
             writer = import_module(f"hcclcheck.reports.{WRITERS[form]}")
-            shown = self.examples if form == "github" and self.examples is not None else self.results
+            shown = self.examples if form in ("github", "sarif") and self.examples is not None else self.results
             more = self.more_json if form == "json" else {}
             writer.write(file, shown, self.errors, self.remarks, **more)
             return

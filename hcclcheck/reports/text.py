@@ -43,7 +43,9 @@ def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
     terminal.line(("[ RUN      ] ", "green"), result.name, (f"  ({about})", "dim"))
     terminal.lines(report_lines(result.diagnostics, result.file, full=verbosity > 0))
     outcome = outcome_text(result)
-    terminal.line(MARKS[result.status], result.name, f" ({outcome})" * bool(outcome))
+    terminal.line(MARKS[result.status], result.name, f" ({outcome})" if outcome else "")
+    if result.rerun:
+        terminal.line(("[  RERUN   ] ", "dim"), result.rerun)
 
 
 def case_text(result: Result) -> str:

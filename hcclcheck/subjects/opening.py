@@ -12,6 +12,7 @@ from hcclcheck.generate.user_code import names_a_file
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
+from hcclcheck.readers.folders import scan_folder
 from hcclcheck.record.settings import Settings
 from hcclcheck.subjects.in_python import BuiltIn, Function, FunctionInFile
 from hcclcheck.subjects.subject import Subject
@@ -44,6 +45,15 @@ def open_subject(
     if os.sep in path and not os.path.exists(path):
         raise InputError("there is no such folder", path)
     return BuiltIn(path)
+
+
+def names_an_algorithm(path: str) -> bool:
+    """For a command that takes traces too. A file or a folder of traces wins."""
+    if os.path.isdir(path):
+        return scan_folder(path).is_operator
+    if os.path.lexists(path):
+        return path.lower().endswith(".py")
+    return ".py:" in path.lower() or catalog.is_built_in(path)
 
 
 def built_ins_for(collective: str) -> list[Subject]:

@@ -34,6 +34,7 @@ class Size(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Combination:
     name: str
+    number: int  # in the order in which they were planned
     subject: Subject
     suite: str  # the start of its name, which all shapes of the subject share
     setting: str  # what tells the call from others of its collective and topology

@@ -84,6 +84,7 @@ class Planner:
             self._names[name] += 1
             yield Combination(
                 name=name if self._names[name] == 1 else f"{name}#{self._names[name]}",
+                number=len(self._calls),
                 subject=subject,
                 suite=suite_name(collective, labels[collective]),
                 setting=draft.setting,

@@ -13,7 +13,7 @@ from hcclcheck.reports.reporter import Reporter
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.subjects.subject import Unseen
 from hcclcheck.sweep.combination import Combination
-from hcclcheck.sweep.contest import contests, contests_json, contests_text
+from hcclcheck.sweep.rivals import rivals_json, rivals_text, timed_calls
 from hcclcheck.sweep.session import Session, Step
 from hcclcheck.sweep.untried import Outcomes, pinned_axes, refused_values
 
@@ -27,7 +27,12 @@ class SweepReport:
         self._reporter, self._session = reporter, session
         self._terminal, self._verbosity = reporter.terminal, reporter.settings.verbosity
 
-    def start(self) -> None:
+    def start(self, configs: Sequence[str]) -> None:
+        """`configs` are the files of settings that were used."""
+        if configs:
+            self._reporter.more_json["config"] = list(configs)
+        if configs and self._terminal:
+            self._terminal.line(("[ SETTINGS ] ", "green"), f"from {' and '.join(configs)}")
         for subject in self._session.subjects:
             for warning in subject.warnings:
                 self._reporter.remarks.warn(warning)
@@ -100,6 +105,7 @@ class SweepReport:
 
     def _write_untried(self, outcomes: Outcomes, unseen: Sequence[Unseen], refused: object) -> None:
         axes = list(pinned_axes(self._session.request, outcomes))
+        axes += ["the cases after the first failure"] if self._session.stopped_early else []
         lines = {file: list(numbers) for of_subject in unseen for file, numbers in of_subject.lines.items() if numbers}
         self._reporter.more_json["not_tried"] = {"axes": axes, "refused": refused, "lines": lines}
         if axes:
@@ -126,10 +132,12 @@ class SweepReport:
         speeds = self._session.request.speeds_for(self._session.subjects)
         if speeds is None:
             return
-        timed = contests((combination, result.seconds) for combination, result in results if result.seconds is not None)
-        self._reporter.more_json["cost"] = contests_json(timed)
+        timed = timed_calls(
+            (combination, result.seconds) for combination, result in results if result.seconds is not None
+        )
+        self._reporter.more_json |= rivals_json(timed)
         if self._terminal:
-            self._terminal.lines(contests_text(timed, speeds.origin))
+            self._terminal.lines(rivals_text(timed, speeds.origin))
 
 
 def _line_numbers(numbers: Sequence[int], in_full: bool) -> str:

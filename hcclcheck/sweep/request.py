@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hcclcheck.base.errors import InputError
-from hcclcheck.base.patterns import filter_matches, hyphen_hint
+from hcclcheck.base.patterns import filter_matches, hyphen_hint, wanted_names
 from hcclcheck.base.workers import Shard
 from hcclcheck.cost.network import ASCEND_950, Speeds
 from hcclcheck.record.settings import Settings
@@ -28,6 +28,9 @@ class Request:
     speeds: Speeds | None  # with these, the cases that pass are timed
     workers: int
     shard: Shard | None
+    fail_fast: bool = False
+    # The words of a command that repeats the sweep, but for its --filter.
+    command: Sequence[str] = ()
 
     def stages(self, subjects: Sequence[Subject], urgent: Collection[str] = ()) -> Iterator[list[Combination]]:
         """The selected combinations, the smallest first, but those with an urgent name ahead of the others.
@@ -50,7 +53,10 @@ class Request:
         waits = bool(urgent) and not any(combination.name in urgent for combination in crossed)
         if not waits:
             yield in_order(filter(is_first, crossed))
-        further = selector.select(made for subject, names in served.items() for made in planner.further(subject, names))
+        further = []
+        if wanted_names(self.name_filter) != {combination.name for combination in crossed}:
+            planned = (made for subject, names in served.items() for made in planner.further(subject, names))
+            further = selector.select(planned)
         selector.need_match()
         yield in_order([*(made for made in crossed if waits or not is_first(made)), *further])
 

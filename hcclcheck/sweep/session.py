@@ -1,9 +1,10 @@
 """Runs the combinations of a sweep, and sorts their outcomes as they come."""
 
+import shlex
 from collections.abc import Collection, Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hcclcheck.base.errors import InputError, Unsupported
 from hcclcheck.cases.batch import check_all
@@ -13,6 +14,7 @@ from hcclcheck.sweep.combination import Combination
 from hcclcheck.sweep.groups import Group, Groups
 from hcclcheck.sweep.request import Request
 
+_Outcome = TypeVar("_Outcome", Result, Result | InputError)
 _ONLY_EMPTY = "it has no data, and every call with data was refused"
 
 
@@ -28,6 +30,7 @@ class Session:
         self.planned = 0  # it grows while the sweep runs
         self.steps: list[Step] = []
         self.groups = Groups()
+        self.stopped_early = False
 
     def run(self, urgent: Collection[str] = ()) -> Generator[Step, None, None]:
         """Close the iterator to stop the work."""
@@ -40,18 +43,30 @@ class Session:
                 for name, outcome in outcomes:
                     self.steps.append(self._sorted(by_name[name], outcome))
                     yield self.steps[-1]
+                    if self.request.fail_fast and _is_failure(outcome):
+                        self.stopped_early = True
+                        return
+
+    def failed_names(self, earlier: Collection[str]) -> list[str]:
+        """The case that shows each failure, and those of the earlier ones that have not been checked again."""
+        checked = {step.combination.name for step in self.steps}
+        shown = [group.result.name for group in self.groups.all if group.result.status == "failed"]
+        return [*shown, *(name for name in earlier if name not in checked)]
 
     def outcomes(self) -> list[tuple[Combination, Result | InputError]]:
-        """Empty calls that pass count as refused where all others are, since they check nothing."""
+        """The smallest first. Empty calls that pass count as refused where all others are: they check nothing."""
         with_data = [step for step in self.steps if step.combination.has_data]
         refusing = {step.combination.suite for step in with_data if isinstance(step.outcome, Unsupported)}
         refusing -= {step.combination.suite for step in with_data if not isinstance(step.outcome, Unsupported)}
         return [
             (combination, Unsupported(_ONLY_EMPTY) if combination.suite in refusing and _passed(outcome) else outcome)
-            for combination, outcome, _ in self.steps
+            for combination, outcome, _ in sorted(
+                self.steps, key=lambda step: (step.combination.size, step.combination.number)
+            )
         ]
 
     def _sorted(self, combination: Combination, outcome: Result | InputError) -> Step:
+        outcome = self._with_rerun(outcome)
         is_clean = isinstance(outcome, Result) and outcome.passed and not outcome.diagnostics
         if isinstance(outcome, InputError) or is_clean or self.groups.join(combination, outcome):
             return Step(combination, outcome)
@@ -59,12 +74,21 @@ class Session:
         if outcome.status == "failed" and self.request.options.fixes:
             ((_, again),) = check_all([combination], self.request.options, workers=1)
             # An algorithm that does not do the same twice keeps its failure.
-            outcome = again if isinstance(again, Result) and again.status == "failed" else outcome
+            outcome = self._with_rerun(again) if isinstance(again, Result) and again.status == "failed" else outcome
         # With a fix, its new faults may turn out to be effects of one that is shown.
         if outcome is not plain and self.groups.join(combination, outcome):
             return Step(combination, outcome)
         return Step(combination, outcome, self.groups.open(combination, outcome, plain))
 
+    def _with_rerun(self, outcome: _Outcome) -> _Outcome:
+        if isinstance(outcome, InputError) or outcome.passed or not self.request.command:
+            return outcome
+        return replace(outcome, rerun=shlex.join([*self.request.command, "--filter", outcome.name]))
+
 
 def _passed(outcome: Result | InputError) -> bool:
     return isinstance(outcome, Result) and outcome.passed
+
+
+def _is_failure(outcome: Result | InputError) -> bool:
+    return outcome.status == "failed" if isinstance(outcome, Result) else not isinstance(outcome, Unsupported)
