@@ -49,6 +49,22 @@ class DiffLine(NamedTuple):
     task: Witness
 
 
+class SourceHunk(NamedTuple):
+    """Whole lines of a source file, and the lines that take their place."""
+
+    file: str
+    line: int  # of the first old line; if there is none, the line that the first new one becomes
+    old: tuple[str, ...]
+    new: tuple[str, ...]
+
+
+class SourceFix(NamedTuple):
+    """A change to the user's source that removes a fault."""
+
+    hunks: tuple[SourceHunk, ...]
+    cases: int  # how many cases it was checked on
+
+
 @dataclass(frozen=True)
 class Diagnostic:
     """One fault. `ranks` has every rank folded into it; the range and `tasks` describe its first instance."""
@@ -70,6 +86,8 @@ class Diagnostic:
     cause: Witness | None = None  # the task to change
     effect_of: int | None = None  # the index of the diagnostic whose fix removes this one too
     diff: tuple[tuple[DiffLine, ...], ...] = ()  # the fix, as one hunk for each place
+    suspects: tuple[Location, ...] = ()  # the lines of the user's source that may be wrong, the likeliest first
+    source_fix: SourceFix | None = None
     known: bool = False  # the baseline has it, so it fails no case
     fingerprints: tuple[str, ...] = field(default=(), repr=False)  # what a later run knows it by
     unlisted: int = field(default=0, repr=False)  # the places past the limit of fingerprints
