@@ -19,10 +19,20 @@ from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.outcomes import need_success
 from hcclcheck.record.run.process import run_ranks
 from hcclcheck.record.run.records import kinds_by_name
+from hcclcheck.record.run.watching import Watch, watching
 from hcclcheck.record.settings import Settings
-from hcclcheck.record.stops import Stop
+from hcclcheck.record.stops import Refusal, Stop
 
-__all__ = ["Operator", "build_operator", "entry_symbols", "record_calls", "served_collectives"]
+__all__ = [
+    "Operator",
+    "Refusal",
+    "Watch",
+    "build_operator",
+    "entry_symbols",
+    "record_calls",
+    "served_collectives",
+    "watching",
+]
 
 MAX_OPERATOR_RANKS = 1024
 _WORDING = Wording(stream="thread", bare_local_notifies=True, bare_remote_notifies=True, streams_by_name=True)
@@ -36,17 +46,31 @@ def build_operator(folder: str, settings: Settings, progress: Progress = lambda 
 def record_calls(operator: Operator, name: str, calls: Sequence[Call], fold: bool = True) -> list[Trace]:
     """The trace of each call. Each rank makes them one after another. Without `fold`, CCU loops are always unrolled.
 
-    Raises InputError, and its subclass Unsupported if the operator refuses a call.
+    If a call stops, the calls before it have whole traces. Its own trace and the later ones have only the cause.
+    Raises InputError, and its subclass Refusal if the operator refuses a call.
     """
+    empty = [Trace(name, call.params, [], operator.folder, wording=_WORDING, fenced=True) for call in calls]
+    stop: Stop | None = None
+    whole = len(calls)
+    while whole:
+        try:
+            traces = _record(operator, calls[:whole], empty[:whole], fold)
+            break
+        except Stop as error:
+            # The first fault ends the run of all ranks, so the earlier calls are made again. They may stop too.
+            stop = error.with_traceback(None)
+            whole = whole - 1 if stop.call is None else stop.call
+    else:
+        traces = []
+    return [*traces, *map(stop.trace, empty[whole:])] if stop else traces
+
+
+def _record(operator: Operator, calls: Sequence[Call], empty: Sequence[Trace], fold: bool) -> list[Trace]:
     collectives = [Collective(call.params, call.params.stated_ranks or 1) for call in calls]
     check_limit("ranks of a C++ operator", collectives[0].ranks, MAX_OPERATOR_RANKS)
     memory = Memory(collectives)
     engines = [Aicpu(), Ccu(folds=fold)]
     kinds = kinds_by_name(*get_args(Common), *(kind for engine in engines for kind in engine.kinds))
     runs = run_ranks(operator, collectives, memory, kinds)
-    empty = [Trace(name, call.params, [], operator.folder, wording=_WORDING, fenced=True) for call in calls]
-    try:
-        need_success(operator, collectives, runs)
-        return play(empty, runs, memory, engines)
-    except Stop as stop:
-        return [stop.trace(trace) for trace in empty]
+    need_success(operator, collectives, runs)
+    return play(empty, runs, memory, engines)

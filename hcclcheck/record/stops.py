@@ -2,13 +2,23 @@
 
 from dataclasses import replace
 
+from hcclcheck.base.errors import Unsupported
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.trace import Incident, Trace
 
 INCOMPLETE = "incomplete-trace"
 
 
+class Refusal(Unsupported):
+    """Every rank returns NOT_SUPPORT or PARA before it issues a task."""
+
+    call: int = 0  # the place of the refused call in the list
+    result: str = ""  # as "HCCL_E_PARA"
+
+
 class Stop(Exception):
+    call: int | None = None  # the place of the call in the list, if that is known
+
     def __init__(self, incident: Incident) -> None:
         super().__init__(incident.message)
         self.incident = incident

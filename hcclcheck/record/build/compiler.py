@@ -6,16 +6,27 @@ import shutil
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
+from subprocess import CompletedProcess
+from typing import NamedTuple
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, InputWarning, UserCodeError
 from hcclcheck.record.build.cache import Built, Cache, digest
-from hcclcheck.record.build.errors import build_error
+from hcclcheck.record.build.errors import build_error, warnings_in
 from hcclcheck.record.build.tools import Tools, Word, find_compiler
 
 _SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 _NO_ROOM = re.compile(rb"No space left on device|Disk quota exceeded")
 _SEARCH_FOLDER = re.compile(r'^ (\S.*)$|^ignoring nonexistent directory "(.*)"$', re.MULTILINE)
 _PROBED_HEADER = re.compile(rb'__has_include\s*\(\s*[<"]([^>"]+)')
+_PLAIN_MESSAGES = ("-fdiagnostics-color=never", "-fmessage-length=0")
+# It lies beside the object, so that a build from the cache gives the same warnings.
+_MESSAGES = "messages.txt"
+
+
+class Compiled(NamedTuple):
+    path: Path
+    files: Sequence[str]  # those that went into it
+    warnings: Sequence[InputWarning]
 
 
 class Compiler:
@@ -30,7 +41,7 @@ class Compiler:
         self.identity = (self._command, self.run(["--version"]), self.run(["-dumpmachine"]))
         self.is_clang = b"clang" in self.identity[1]
 
-    def compile(self, source: Path, flags: Sequence[Word]) -> Built:
+    def compile(self, source: Path, flags: Sequence[Word]) -> Compiled:
         # With -MMD, the compiler would not list the headers in -isystem folders.
         arguments = [*(flag for flag in flags if flag != "-MMD"), "-x", "c++", source]
 
@@ -41,16 +52,42 @@ class Compiler:
                 text = self.run([*arguments, "-E"]) if done.returncode else done.stdout
                 files = _prerequisites(os.fsdecode(rule.read_bytes()))
 
+            # The preprocessed text holds every header, with its path and its lines.
+            name = digest(self.identity, arguments, text)
+
             def make(draft: Path) -> None:
-                self.run([*arguments, "-g1", "-c", "-o", draft])
+                draft.mkdir()
+                compiled = self._succeed([*arguments, "-g1", *_PLAIN_MESSAGES, "-c", "-o", draft / f"{name}.o"])
+                (draft / _MESSAGES).write_bytes(compiled.stderr)
                 if self.run([*arguments, "-E"]) != text:
                     raise InputError("it was changed while it was being compiled; run the command again", str(source))
 
-            # The preprocessed text holds every header, with its path and its lines.
-            path = self.cache.get(f"{digest(self.identity, arguments, text)}.o", make)
-            return Built(path, files), _header_folders(files, os.fsdecode(done.stderr))
+            return Built(self.cache.get(name, make), files), _header_folders(files, os.fsdecode(done.stderr))
 
-        return self._unless_unchanged(arguments, build)
+        folder, files = self._unless_unchanged(["compile", *arguments], build)
+        messages = os.fsdecode((folder / _MESSAGES).read_bytes())
+        return Compiled(folder / f"{folder.name}.o", files, warnings_in(messages))
+
+    def archive(self, objects: Sequence[Path]) -> Path:
+        def make(draft: Path) -> None:
+            if (done := self.tools.run(["ar", "rcs", draft, *objects])).returncode:
+                raise self.cache.unwritable(done.stderr.decode(errors="replace").strip())
+
+        return self.cache.get(f"{digest(objects)}.a", make)
+
+    def can_build(self, flags: Sequence[str]) -> bool:
+        """Whether it builds a program with these flags. Only a yes is cached, as a missing package may be installed."""
+
+        def make(draft: Path) -> None:
+            source = self.cache.get("empty-program.cc", lambda path: path.write_text("int main() {}\n"))
+            self.run([*flags, source, "-o", draft])
+            draft.write_bytes(b"")
+
+        try:
+            self.cache.get(f"{digest(self.identity, flags)}-works", make)
+        except UserCodeError:
+            return False
+        return True
 
     def link(self, name: str, arguments: Sequence[Word]) -> Built:
         def build() -> tuple[Built, set[str]]:
@@ -59,7 +96,7 @@ class Compiler:
                 path = self.cache.get(f"{digest(draft.read_bytes())}-{name}", draft.replace)
             # A member of an archive is listed as `(archive)member` or `archive(member)`.
             parts = {part for line in lines for part in (line, *re.split(r"[()]", line))}
-            files = [part for part in parts if os.path.isfile(part) and Path(part).parent != self.cache.folder]
+            files = [part for part in parts if os.path.isfile(part) and self.cache.folder not in Path(part).parents]
             words = [word for argument in map(str, arguments) for word in argument.split(",")]
             searched = {word[2:] or following for word, following in pairwise(words) if word.startswith("-L")}
             return Built(path, files), searched | set(map(os.path.dirname, files))
@@ -68,9 +105,12 @@ class Compiler:
 
     def run(self, arguments: Sequence[Word]) -> bytes:
         """Returns the compiler's output. Raises InputError if it fails."""
+        return self._succeed(arguments).stdout
+
+    def _succeed(self, arguments: Sequence[Word]) -> CompletedProcess[bytes]:
         done = self.tools.run([*self._command, *arguments])
         if not done.returncode:
-            return done.stdout
+            return done
         if no_room := _NO_ROOM.search(done.stderr):
             raise self.cache.unwritable(no_room[0].decode())
         raise build_error(self._shown(done.stderr.decode(errors="replace")))

@@ -20,6 +20,13 @@ _HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inc", ".inl", ".tpp")
 _NOT_THE_OPERATOR = re.compile(
     r"\..*|__MACOSX|CMakeFiles|_CPack_Packages|cmake-build.*|build([-_]out)?|testcases?|tests?"
 )
+# A folder with one of these serves only `#include "..."`, since the standard library asks for them too.
+_SYSTEM_HEADERS = (
+    "alloca assert complex ctype dirent dlfcn endian errno fcntl features fenv float inttypes libintl limits locale "
+    "malloc math memory poll pthread sched semaphore setjmp signal stdarg stdbool stddef stdint stdio stdlib string "
+    "strings syscall syslog time unistd wchar wctype sys/time sys/types sys/stat sys/mman sys/select debug/debug"
+).split()
+_OLD_COPY = re.compile(r"(?:.*[-_. ])?(?:backups?|bak|old|orig|copy)(?:[-_. 0-9].*)?", re.IGNORECASE)
 _MAIN = re.compile(rb"^\s*int\s+main\s*\(", re.MULTILINE)
 _MOST_NAMED = 4
 
@@ -29,26 +36,35 @@ def find_project(folder: str, settings: Settings) -> Project:
     folders = list(_folders(root))
     if (root / HOST).is_dir():
         host, device, ccu = (_sources_under(root / name, folders) for name in (HOST, DEVICE, CCU))
+        spare = _spare_sources(root, folders)
     else:
         # With no folders to tell them apart, each library gets every file.
         host = device = [file for file in _files(root, _SOURCE_SUFFIXES) if not _MAIN.search(_read(file))]
-        ccu = []
+        ccu, spare = [], []
     if not host + ccu:
         message = f"it holds no operator: there are no .cc files in it, nor in an {HOST} folder below it"
         raise InputError(message, folder)
-    check_limit("source files", len(host + ccu + device), MAX_SOURCES)
+    check_limit("source files", len({*host, *ccu, *device, *spare}), MAX_SOURCES)
     for include in settings.includes:
         if not os.path.isdir(include):
             raise InputError("-I names a folder that is not there", include)
-    includes = [*_header_folders(root, folders), *map(os.path.abspath, settings.includes)]
-    flags = (*(f"-I{include}" for include in includes), *(f"-D{define}" for define in settings.defines))
+    named = list(map(os.path.abspath, settings.includes))
+    header_folders = _header_folders(root, folders)
+    hiding = set(filter(_hides_system_header, folders))
 
-    def units(sources: list[Path]) -> list[Unit]:
-        return [Unit(source, (f"-I{source.parent}", *flags)) for source in sources]
+    def unit(source: Path) -> Unit:
+        searched = list(dict.fromkeys([source.parent, *header_folders]))
+        flags = [f"-I{folder}" for folder in (*named, *searched) if folder not in hiding]
+        if hiding:
+            flags += [f"-iquote{folder}" for folder in (*named, *searched)]
+        return Unit(source, (*flags, *(f"-D{define}" for define in settings.defines)))
 
-    libraries = [Library(HOST_LIBRARY, units(host + ccu))]
+    spare_units = list(map(unit, spare))
+    libraries = [Library(HOST_LIBRARY, list(map(unit, host + ccu)), spare_units=spare_units)]
     if device:
-        libraries.append(Library(DEVICE_LIBRARY, units(device), is_optional=bool(ccu)))
+        libraries.append(
+            Library(DEVICE_LIBRARY, list(map(unit, device)), is_optional=bool(ccu), spare_units=spare_units)
+        )
     configs = [file.name for path in folders for file in _files(path, (".json",))]
     return Project(folder, root, libraries, configs)
 
@@ -91,6 +107,19 @@ def _header_folders(root: Path, folders: list[Path]) -> list[Path]:
     wanted = {root, *holders, *(parent for path in holders for parent in path.parents)}
     usual = {root, *(path for path in folders for name in _USUAL_FOLDERS if path.is_relative_to(root / name))}
     return sorted((path for path in folders if path in wanted), key=lambda path: (path not in usual, len(path.parts)))
+
+
+def _hides_system_header(folder: Path) -> bool:
+    return any(os.path.isfile(f"{folder}/{name}.h") for name in _SYSTEM_HEADERS)
+
+
+def _spare_sources(root: Path, folders: list[Path]) -> list[Path]:
+    """Those that belong to no side, as in `common`. Programs, old copies and other operators are left out."""
+    sides = [path for path in folders if path.name in (HOST, DEVICE, CCU)]
+    outside = [path for path in folders if not any(map(path.is_relative_to, sides))]
+    files = [file for path in outside for file in _files(path, _SOURCE_SUFFIXES)]
+    current = [file for file in files if not any(map(_OLD_COPY.fullmatch, file.parent.relative_to(root).parts))]
+    return [file for file in current if not _MAIN.search(_read(file))]
 
 
 def _sources_under(top: Path, folders: list[Path]) -> list[Path]:

@@ -2,17 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hcclcheck.base.errors import InputError, UserCodeError
+from hcclcheck.base.errors import InputError, InputWarning, UserCodeError
 from hcclcheck.base.workers import processors
-from hcclcheck.record.build.cache import Built
-from hcclcheck.record.build.compiler import Compiler
-from hcclcheck.record.build.project import HOST_LIBRARY, Project, Unit
-from hcclcheck.record.build.stand_in import HEADER_FOLDERS, STACK_FLAGS, build_recorder, toolkit_home
+from hcclcheck.record.build.compiler import Compiled, Compiler
+from hcclcheck.record.build.flags import STACK_FLAGS, choose_flags, for_linking
+from hcclcheck.record.build.project import HOST_LIBRARY, Library, Project, Unit
+from hcclcheck.record.build.stand_in import HEADER_FOLDERS, NOT_THE_USERS, build_recorder, toolkit_home
 from hcclcheck.record.build.tools import Tools, demangled, words_of
 from hcclcheck.record.settings import Settings
 
@@ -40,6 +40,9 @@ class Operator:
     # All that it was built from: sources, headers and linked libraries.
     files: frozenset[str] = field(compare=False)
     environment: tuple[tuple[str, str], ...] = ()  # variables that it gets besides ours
+    # The compiler's about the user's files, and ours about the build.
+    warnings: tuple[InputWarning, ...] = field(default=(), compare=False)
+    watch_folder: Path | None = field(default=None, compare=False)  # where it notes what runs
 
     @property
     def name(self) -> str:
@@ -55,8 +58,10 @@ def build_project(project: Project, settings: Settings, progress: Progress = lam
     compiler.cache.drop_unused()
     with ThreadPoolExecutor(min(_MOST_COMPILERS, processors())) as pool:
         try:
-            libraries, failures, files = _build_libraries(project, compiler, pool, progress)
-            recorder = build_recorder(compiler, pool, progress)
+            flags = choose_flags(compiler, project, words_of("CXXFLAGS"))
+            build = _Build(compiler, flags.operator, progress)
+            build.add_libraries(project.libraries, pool)
+            recorder = build_recorder(compiler, flags.recorder, pool, progress)
         finally:
             compiler.tools.stop()
             pool.shutdown(cancel_futures=True)
@@ -66,46 +71,87 @@ def build_project(project: Project, settings: Settings, progress: Progress = lam
         settings=settings,
         recorder=recorder,
         toolkit_home=toolkit_home(compiler.cache, project.config_names),
-        libraries=tuple(libraries.items()),
-        failures=failures,
-        functions=_functions(libraries[HOST_LIBRARY]),
-        files=frozenset(map(os.path.abspath, files)),
+        libraries=tuple(build.libraries.items()),
+        failures=build.failures,
+        functions=_functions(build.libraries[HOST_LIBRARY]),
+        files=frozenset(map(os.path.abspath, build.files)),
+        warnings=(*flags.warnings, *_about_users_files(build.warnings, project)),
     )
 
 
-def _build_libraries(
-    project: Project, compiler: Compiler, pool: ThreadPoolExecutor, progress: Progress
-) -> tuple[dict[str, Path], dict[str, InputError], set[str]]:
-    """Returns the libraries, the errors of the optional ones that failed, and the files that were read."""
-    user_flags = words_of("CXXFLAGS")
-    # Else g++ gives all libraries one copy of the static variables of inline functions and templates.
-    separate_globals = [] if compiler.is_clang else ["-fno-gnu-unique"]
+class _Build:
+    """Builds the operator's libraries, and keeps what it learns on the way."""
 
-    def compiled(unit: Unit) -> Built:
-        progress(f"building {unit.source.name}")
+    def __init__(self, compiler: Compiler, flags: Sequence[str], progress: Progress) -> None:
+        self.libraries: dict[str, Path] = {}
+        self.failures: dict[str, InputError] = {}  # of the optional libraries
+        self.files: set[str] = set()
+        self.warnings: list[InputWarning] = []
+        self._compiler = compiler
+        self._flags = flags
+        self._user_flags = words_of("CXXFLAGS")
+        self._progress = progress
+        self._objects: dict[Unit, Future[Compiled]] = {}
+
+    def add_libraries(self, libraries: Sequence[Library], pool: ThreadPoolExecutor) -> None:
+        units = dict.fromkeys(unit for library in libraries for unit in (*library.units, *library.spare_units))
+        self._objects = {unit: pool.submit(self._compile, unit) for unit in units}
+        self.files.update(str(unit.source) for unit in units)
+        for library in libraries:
+            try:
+                self.libraries[library.name] = self._link(library)
+            except UserCodeError as error:
+                if not library.is_optional:
+                    raise
+                self.failures[library.name] = error.with_traceback(None)
+        self._warn_of_unused(dict.fromkeys(unit for library in libraries for unit in library.spare_units))
+
+    def _compile(self, unit: Unit) -> Compiled:
+        self._progress(f"building {unit.source.name}")
         # The operator's folders come before ours, as "hccl.h" may be its own.
-        flags = ["-std=c++17", "-w", *separate_globals, *unit.flags, *user_flags]
-        return compiler.compile(unit.source, [*flags, *(f"-I{folder}" for folder in HEADER_FOLDERS), *STACK_FLAGS])
+        flags = [*self._flags, *unit.flags, *self._user_flags, *(f"-I{folder}" for folder in HEADER_FOLDERS)]
+        return self._compiler.compile(unit.source, [*flags, *STACK_FLAGS])
 
-    units = dict.fromkeys(unit for library in project.libraries for unit in library.units)
-    compiling = {unit: pool.submit(compiled, unit) for unit in units}
-    libraries: dict[str, Path] = {}
-    failures: dict[str, InputError] = {}
-    files = {str(unit.source) for unit in units}
-    for library in project.libraries:
+    def _link(self, library: Library) -> Path:
+        objects = [self._objects[unit].result() for unit in library.units]
+        spares = [self._objects[unit].result() for unit in library.spare_units if not self._error_of(unit)]
+        inputs = [compiled.path for compiled in objects]
+        if spares:
+            inputs.append(self._compiler.archive([compiled.path for compiled in spares]))
+        inputs += [self.libraries[name] for name in library.needs]
+        command = ["-shared", "-Wl,-Bsymbolic", *map(str, inputs), *for_linking(self._user_flags)]
+        linked = self._compiler.link(f"{library.name}.so", command)
+        self.files.update(linked.files)
+        for compiled in (*objects, *spares):
+            self.files.update(compiled.files)
+            self.warnings += compiled.warnings
+        return linked.path
+
+    def _error_of(self, unit: Unit) -> UserCodeError | None:
         try:
-            objects = [compiling[unit].result() for unit in library.units]
-            inputs = [*(built.path for built in objects), *(libraries[name] for name in library.needs)]
-            command = ["-shared", "-Wl,-Bsymbolic", *map(str, inputs), *user_flags, "-Wl,-z,lazy", "-pthread"]
-            linked = compiler.link(f"{library.name}.so", command)
+            self._objects[unit].result()
         except UserCodeError as error:
-            if not library.is_optional:
-                raise
-            failures[library.name] = error.with_traceback(None)
-        else:
-            libraries[library.name] = linked.path
-            files.update(*(built.files for built in (*objects, linked)))
-    return libraries, failures, files
+            return error
+        return None
+
+    def _warn_of_unused(self, spare_units: Iterable[Unit]) -> None:
+        for unit in spare_units:
+            source = str(unit.source)
+            if error := self._error_of(unit):
+                self.warnings.append(InputWarning(f"it is left out: {error}", source))
+            # A library holds the names of its sources, for its stacks.
+            elif not any(os.fsencode(source) in path.read_bytes() for path in self.libraries.values()):
+                self.warnings.append(InputWarning("it is left out, as the operator uses nothing of it", source))
+
+
+def _about_users_files(warnings: Iterable[InputWarning], project: Project) -> list[InputWarning]:
+    """Each once, with its file as the user spelt it."""
+    shown = []
+    for warning in warnings:
+        path = os.path.normpath(warning.file or "")
+        if Path(path).is_relative_to(project.root) or not NOT_THE_USERS.match(path):
+            shown.append(warning._replace(file=_as_written(path, project.folder, project.root)))
+    return list(dict.fromkeys(shown))
 
 
 def _functions(library: Path) -> dict[str, str]:

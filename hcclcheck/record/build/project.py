@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 # The names of the two libraries that the recorder loads: that of the entries, and that of the AICPU kernels.
 HOST_LIBRARY, DEVICE_LIBRARY = "host", "device"
+RUNTIME = Path(__file__).parents[1] / "runtime"
 
 
 class Unit(NamedTuple):
@@ -18,6 +19,7 @@ class Library(NamedTuple):
     units: Sequence[Unit]
     needs: Sequence[str] = ()  # the earlier libraries that it is linked with
     is_optional: bool = False  # an error in it matters only if it is loaded
+    spare_units: Sequence[Unit] = ()  # each is linked only if it defines something that is needed
 
 
 class Project(NamedTuple):
@@ -25,3 +27,5 @@ class Project(NamedTuple):
     root: Path
     libraries: Sequence[Library]
     config_names: Sequence[str] = ()  # of its .json files
+    checks_behaviour: bool = True  # undefined behaviour fails; the build takes longer
+    counts_lines: bool = True  # a watch can tell which lines ran

@@ -1,39 +1,57 @@
 """Builds what stands in for the toolkit: the recorder, and the toolkit's home folder."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from hcclcheck.record.build.cache import Cache, digest
 from hcclcheck.record.build.compiler import Compiler
-from hcclcheck.record.build.tools import words_of
+from hcclcheck.record.build.project import RUNTIME as RUNTIME
+from hcclcheck.record.build.tools import Word, words_of
 from hcclcheck.record.calls import stubs
 
-RUNTIME = Path(__file__).parents[1] / "runtime"
+NOT_THE_USERS = re.compile(rf"{re.escape(str(RUNTIME))}/|.*/include/c\+\+/|/usr/(?:include|lib)/")
 HEADER_FOLDERS = [RUNTIME / "include" / name for name in ("", "hccl", "hcomm", "hcomm/ccu")]
-# They follow the user's flags: a stack needs every frame, and a line for each.
-STACK_FLAGS = ("-O0", "-fno-inline", "-fPIC", "-fasynchronous-unwind-tables")
+# Every record, or every block of the operator's code, passes through these. The others are quicker to build as they are.
+_OPTIMISED = ("report.cc", "libraries.cc", "watch.cc")
+# Most files of the recorder include these, so they are parsed once.
+_COMMON_HEADERS = ("algorithm", "array", "deque", "functional", "istream", "map", "optional", "set", "string", "vector")
 _KERNEL_CONFIGS = Path("opp/vendors/cust/aicpu/config")
 
 
-def build_recorder(compiler: Compiler, pool: ThreadPoolExecutor, progress: Callable[[str], None]) -> Path:
+def build_recorder(
+    compiler: Compiler, link_flags: Sequence[str], pool: ThreadPoolExecutor, progress: Callable[[str], None]
+) -> Path:
     cache = compiler.cache
     files = sorted(path for path in RUNTIME.rglob("*") if path.is_file())
     # The standard library's classes have to be laid out as they are in the operator.
     abi = [flag for flag in words_of("CXXFLAGS") if flag.startswith(("-D_GLIBCXX", "-stdlib"))]
-    flags = ["-std=c++17", "-w", *abi, *STACK_FLAGS, f"-I{RUNTIME}"]
-    key = digest(compiler.identity, abi, stubs(), *(path.read_bytes() for path in files))
+    flags = ["-std=c++17", "-w", *abi, "-fPIC", "-fasynchronous-unwind-tables", f"-I{RUNTIME}"]
+    key = digest(compiler.identity, abi, _OPTIMISED, stubs(), *(path.read_bytes() for path in files))
 
-    def compiled(source: Path) -> Path:
+    def compiled(source: Path, header: Path) -> Path:
         progress("building the recorder, which is needed only once")
-        return cache.get(f"{digest(key, source)}.o", lambda draft: compiler.run([*flags, "-c", source, "-o", draft]))
+        more: list[Word] = ["-O2"] if source.name in _OPTIMISED else ["-include", header]
+        command = [*flags, *more, "-c", source, "-o"]
+        return cache.get(f"{digest(key, source)}.o", lambda draft: compiler.run([*command, draft]))
 
     def link(draft: Path) -> None:
         unknown_calls = cache.get(f"{key}-stubs.cc", lambda path: path.write_text(stubs()))
-        objects = pool.map(compiled, [unknown_calls, *(path for path in files if path.suffix == ".cc")])
-        compiler.run([*objects, *abi, "-rdynamic", "-ldl", "-pthread", "-o", draft])
+        sources = [unknown_calls, *(path for path in files if path.suffix == ".cc")]
+        with cache.draft() as folder:
+            folder.mkdir()
+            header = folder / "common.h"
+            header.write_text("".join(f"#include <{name}>\n" for name in _COMMON_HEADERS))
+            compiler.run([*flags, "-x", "c++-header", header, "-o", f"{header}.gch"])
+            objects = list(pool.map(partial(compiled, header=header), sources))
+        # At a random address, it could lie where AddressSanitizer wants its heap. Bound now, no rank binds it again.
+        compiler.run(
+            [*objects, *abi, *link_flags, "-no-pie", "-Wl,-z,now", "-rdynamic", "-ldl", "-pthread", "-o", draft]
+        )
 
-    return cache.get(f"{key}-recorder", link)
+    return cache.get(f"{digest(key, link_flags)}-recorder", link)
 
 
 def toolkit_home(cache: Cache, config_names: Iterable[str]) -> Path:

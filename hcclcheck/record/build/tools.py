@@ -78,7 +78,7 @@ def find_compiler() -> list[str]:
             f"checking a C++ operator needs {compiler[0]}, which is not found; "
             "install the package g++ (Debian, Ubuntu) or gcc-c++ (openEuler, Fedora), or set CXX"
         )
-    for tool in ("addr2line", "nm", "c++filt"):
+    for tool in ("addr2line", "nm", "c++filt", "ar"):
         if shutil.which(tool) is None:
             raise InputError(f"checking a C++ operator needs {tool}, which is not found; install the package binutils")
     return compiler

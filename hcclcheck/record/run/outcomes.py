@@ -2,42 +2,73 @@
 
 import re
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NoReturn
 
 from typing_extensions import assert_never
 
-from hcclcheck.base.errors import InputError, Unsupported, UserCodeError
+from hcclcheck.base.errors import InputError, UserCodeError
 from hcclcheck.base.phrases import number_runs
 from hcclcheck.model.collectives import Collective
+from hcclcheck.model.task import INPUT, OUTPUT
 from hcclcheck.record.build.errors import API_NAME
 from hcclcheck.record.build.operator import Operator
 from hcclcheck.record.build.project import DEVICE_LIBRARY
 from hcclcheck.record.build.tools import demangled
 from hcclcheck.record.run import records
 from hcclcheck.record.run.records import Call, EntryFailed, RankRun, Work
-from hcclcheck.record.stops import cannot_judge, crash, misuse
+from hcclcheck.record.stops import Refusal, Stop, cannot_judge, crash, misuse
 
 _UNDEFINED = re.compile(r"undefined symbol: (\S+)")
+_REFUSALS = ("HCCL_E_NOT_SUPPORT", "HCCL_E_PARA")
+# No operator that gets on with its work has more tasks for each byte and rank.
+_MOST_TASKS_PER_BYTE = 4
 _MOST_OUTPUT_LINES = 4
 _MOST_OUTPUT_CHARS = 240
 
 
 def need_success(operator: Operator, calls: Sequence[Collective], runs: Sequence[RankRun]) -> None:
-    """Raises Stop, Unsupported or InputError unless every entry returned success."""
-    _raise_fault(operator, runs[-1])
-    errors = {run.rank: run.ending for run in runs if isinstance(run.ending, EntryFailed)}
-    if not errors:
-        return
-    first = min((runs[rank] for rank in errors), key=_last_call)
+    """Raises Stop, Refusal or InputError unless every entry returned success."""
+    run = runs[-1]
+    try:
+        _raise_fault(operator, calls, run)
+        if errors := {run.rank: run.ending for run in runs if isinstance(run.ending, EntryFailed)}:
+            run = min(
+                (runs[rank] for rank in errors), key=lambda run: (_last_call(run), errors[run.rank].result in _REFUSALS)
+            )
+            _raise_error(operator, calls, runs, errors, first=run)
+    except Stop as stop:
+        stop.call = _last_call(run)
+        raise
+
+
+def _raise_error(
+    operator: Operator,
+    calls: Sequence[Collective],
+    runs: Sequence[RankRun],
+    errors: Mapping[int, EntryFailed],
+    first: RankRun,
+) -> NoReturn:
     error, call = errors[first.rank], _last_call(first)
     output = _output(operator, first)
     callers = [run for run in runs if run.select(Call)]
     is_new_call = all(calls[call].params != earlier.params for earlier in calls[:call])
-    if is_new_call and all(run.rank in errors and _last_call(run) == call and not _has_tasks(run) for run in callers):
-        printed = f", and prints: {' | '.join(output)}" if output else ""
-        raise Unsupported(f"the operator returns {error.result}{printed}")
-    why = "after it has issued tasks" if is_new_call else "though the same call succeeded before"
-    if succeeding := [run.rank for run in callers if run.rank not in errors]:
+    failing = [run for run in callers if run.rank in errors and _last_call(run) == call]
+    has_tasks = any(map(_has_tasks, failing))
+    if is_new_call and len(failing) == len(callers) and not has_tasks and error.result in _REFUSALS:
+        cause = output[:1] if first.first_error else output
+        refusal = Refusal(
+            f"the operator returns {error.result}" + (f", and prints: {' | '.join(cause)}" if cause else "")
+        )
+        refusal.call, refusal.result = call, error.result
+        raise refusal
+    if not is_new_call:
+        why = "though the same call succeeded before"
+    elif has_tasks:
+        why = "after it has issued tasks"
+    else:
+        why = f"and only {' and '.join(_REFUSALS)} refuse a call"
+    if succeeding := sorted({run.rank for run in callers} - {run.rank for run in failing}):
         ranks = "ranks" if len(succeeding) > 1 else "rank"
         why = f"but not on {ranks} {number_runs(succeeding)}, which would wait for it"
     in_call = f" in call {call + 1}" if call else ""
@@ -46,7 +77,7 @@ def need_success(operator: Operator, calls: Sequence[Collective], runs: Sequence
     raise crash(first.rank, what, error.source, *notes, *_printed(output))
 
 
-def _raise_fault(operator: Operator, run: RankRun) -> None:
+def _raise_fault(operator: Operator, calls: Sequence[Collective], run: RankRun) -> None:
     """Returns only if the run has none."""
     ending, printed = run.ending, _printed(_output(operator, run))
     in_call = [f"this is in call {call + 1}"] if (call := _last_call(run)) else []
@@ -57,6 +88,12 @@ def _raise_fault(operator: Operator, run: RankRun) -> None:
             raise misuse(run.rank, ending.message, ending.source, *in_call)
         case records.Crash():
             raise crash(run.rank, ending.message, ending.source, *in_call, *printed)
+        case records.Flood():
+            limit = f"limit of {ending.limit} tasks and instructions"
+            if _is_endless(ending, calls, run.rank):
+                what = f"passes the {limit}, and does not end; look for a loop that never ends"
+                raise crash(run.rank, what, ending.source, *in_call, *printed)
+            raise cannot_judge(f"passes hcclcheck's {limit} on rank {run.rank}", ending.source)
         case records.NotModelled():
             raise cannot_judge(ending.message, ending.source)
         case records.NoDeviceLibrary():
@@ -71,6 +108,12 @@ def _raise_fault(operator: Operator, run: RankRun) -> None:
             raise crash(run.rank, cause, (), *in_call, *printed)
         case _:
             assert_never(ending)
+
+
+def _is_endless(flood: records.Flood, calls: Sequence[Collective], rank: int) -> bool:
+    """Whether it goes round in circles, or has far more tasks than its data could need."""
+    data_bytes = sum(call.size(rank, INPUT) + call.size(rank, OUTPUT) for call in calls)
+    return not flood.ends and (flood.repeats or flood.records > _MOST_TASKS_PER_BYTE * calls[0].ranks * data_bytes)
 
 
 def _raise_undefined(operator: Operator, complaint: str) -> None:
@@ -94,8 +137,11 @@ def _has_tasks(run: RankRun) -> bool:
 
 
 def _output(operator: Operator, run: RankRun) -> list[str]:
-    lines = [line.strip() for line in operator.shown(run.output).splitlines() if line.strip()]
-    return [line[:_MOST_OUTPUT_CHARS] for line in lines[-_MOST_OUTPUT_LINES:]]
+    """The first error line, which gives the cause, and the last lines."""
+    lines = [line.strip() for line in operator.shown(run.output).splitlines() if line.strip()][-_MOST_OUTPUT_LINES:]
+    if first_error := operator.shown(run.first_error).strip():
+        lines = [first_error, *(line for line in lines if line != first_error)]
+    return [line[:_MOST_OUTPUT_CHARS] for line in lines]
 
 
 def _printed(output: Sequence[str]) -> list[str]:

@@ -15,6 +15,7 @@ from hcclcheck.record.run.job import Job, Limits
 from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.offers import offers_of
 from hcclcheck.record.run.records import Crash, Kinds, RankRun, Stall, read_runs, without_flood
+from hcclcheck.record.stops import cannot_judge
 
 MAX_RECORD_BYTES = 400 << 20
 MAX_PASSES = 500
@@ -23,6 +24,7 @@ LIMITS = Limits()
 _LIMITS_AFTER_A_TIMEOUT = LIMITS._replace(cpu_seconds=1, wall_seconds=4)
 _POLL_SECONDS = 0.5
 _TAIL_BYTES = 1 << 15
+_CUT_OFF = (b'{"kind":"Crash"', b'{"kind":"Flood"')
 _NO_ROOM_EXIT = 87  # as in runtime/report.h
 
 _timed_out: set[Operator] = set()
@@ -62,7 +64,7 @@ def _run_once(job: Job, kinds: Kinds) -> list[RankRun]:
             _supervise(job, text.fileno(), records.fileno())
             records.seek(max(0, os.fstat(records.fileno()).st_size - _TAIL_BYTES))
             # The last line is the supervisor's, and the one before it tells how the last rank ended.
-            crashed = any(line.startswith(b'{"kind":"Crash"') for line in records.readlines()[-2:])
+            crashed = any(line.startswith(_CUT_OFF) for line in records.readlines()[-2:])
             records.seek(0)
             return read_runs(without_flood(records) if crashed else records, kinds)
     except OSError as error:
@@ -75,6 +77,11 @@ def _run_once(job: Job, kinds: Kinds) -> list[RankRun]:
 def _supervise(job: Job, text: int, records: int) -> None:
     operator = job.operator
     environment = {**os.environ, **dict(operator.environment), "ASCEND_HOME_PATH": str(operator.toolkit_home)}
+    # The user's options for their own programs would undo ours.
+    environment.pop("ASAN_OPTIONS", None)
+    if operator.watch_folder:
+        environment["HCCLCHECK_WATCH_FOLDER"] = str(operator.watch_folder)
+        environment["HCCLCHECK_WATCH_NAMES"] = "=".join(["", *dict(operator.environment), ""])
     command = [str(operator.recorder), str(os.getpid())]
     with subprocess.Popen(
         command, stdin=text, stdout=records, stderr=subprocess.PIPE, env=environment, start_new_session=True
@@ -85,8 +92,8 @@ def _supervise(job: Job, text: int, records: int) -> None:
                     complaint = process.communicate(timeout=_POLL_SECONDS)[1]
                 except subprocess.TimeoutExpired:
                     if os.fstat(records).st_size > MAX_RECORD_BYTES:
-                        message = f"the tasks of all ranks pass the limit of {MAX_RECORD_BYTES >> 20} MiB of records"
-                        raise InputError(message) from None
+                        message = f"passes hcclcheck's limit of {MAX_RECORD_BYTES >> 20} MiB of records for all ranks"
+                        raise cannot_judge(message, ()) from None
         finally:
             kill_group(process.pid)
     if process.returncode == _NO_ROOM_EXIT:

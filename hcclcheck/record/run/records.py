@@ -3,14 +3,17 @@
 The kinds here tell how a rank's process went. Channels, threads and each engine have theirs in their own modules.
 """
 
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar, get_args
+from itertools import islice
+from typing import Any, TypeVar, cast, get_args
+
+from pydantic_core import from_json
 
 from hcclcheck.model.stack import Stack
 
 _LINE_START = b'{"kind":"'
+_LINES_AT_ONCE = 2000
 
 
 @dataclass(eq=False, kw_only=True)
@@ -72,7 +75,17 @@ class Crash(Fault):
     timed_out: bool = False
 
 
-Ending = Done | Stall | EntryFailed | NoDeviceLibrary | Misuse | NotModelled | Unloadable | Crash
+@dataclass(eq=False)
+class Flood(Record):
+    """The rank passed the limit on records. It ran on for a while, and its records were only counted."""
+
+    limit: int
+    records: int
+    ends: bool
+    repeats: bool  # the later ones were all like earlier ones
+
+
+Ending = Done | Stall | EntryFailed | NoDeviceLibrary | Misuse | NotModelled | Unloadable | Crash | Flood
 Kinds = Mapping[str, type[Record]]
 Kind = TypeVar("Kind", bound=Record)
 
@@ -84,8 +97,9 @@ class RankRun:
     rank: int
     records: list[Record] = field(default_factory=list)
     ending: Ending | None = None  # None if the process ended without a word
-    stacks: dict[int, Sequence[int]] = field(default_factory=dict)
+    stacks: dict[int, tuple[int, ...]] = field(default_factory=dict)
     output: str = ""  # the end of what it printed
+    first_error: str = ""  # the first line of its last call that looks like one
     signal: int = 0  # the one that killed it
 
     @property
@@ -117,28 +131,37 @@ def kinds_by_name(*classes: type[Record]) -> Kinds:
 def read_runs(lines: Iterable[bytes], kinds: Kinds) -> list[RankRun]:
     """Raises TypeError for a record of another kind, or with other fields than its class."""
     runs: list[RankRun] = []
-    for line in lines:
-        # A process that is killed can leave half a line before the supervisor's.
-        fields = json.loads(line[line.rfind(_LINE_START) :].decode(errors="replace"))
+    stacks: dict[tuple[int, ...], tuple[int, ...]] = {}  # the ranks share them
+    endings = {name for name, kind in kinds.items() if issubclass(kind, Ending)}
+    for fields in _objects(lines):
         name = fields.pop("kind")
-        if name in kinds:
-            record = kinds[name](**fields)
-            if isinstance(record, Ending):
-                runs[-1].ending = record
-            else:
-                runs[-1].records.append(record)
+        if name in endings:
+            runs[-1].ending = cast(Ending, kinds[name](**fields))
+        elif name in kinds:
+            runs[-1].records.append(kinds[name](**fields))
         elif name == "rank":
             runs.append(RankRun(**fields))
         elif name == "stack":
-            runs[-1].stacks[fields["id"]] = fields["frames"]
+            runs[-1].stacks[fields["id"]] = stacks.setdefault(frames := tuple(fields["frames"]), frames)
         elif name == "exit":
             runs[-1].output, runs[-1].signal = fields["output"], fields["signal"]
+            runs[-1].first_error = fields["first_error"]
         else:
             raise TypeError(f"the recorder sent a record of the unknown kind {name}")
     return runs
 
 
+def _objects(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+    lines = iter(lines)
+    while batch := list(islice(lines, _LINES_AT_ONCE)):
+        try:
+            yield from from_json(b"[%b]" % b",".join(batch))
+        except ValueError:
+            # A process that is killed can leave half a line before the supervisor's, and any bytes can be printed.
+            yield from (from_json(line[line.rfind(_LINE_START) :].decode(errors="replace")) for line in batch)
+
+
 def without_flood(lines: Iterable[bytes]) -> Iterator[bytes]:
     """The lines that tell where a rank crashed. One that hit a limit may have sent a flood of others."""
-    marks = tuple(b'%b%b"' % (_LINE_START, name) for name in (b"rank", b"stack", b"exit", b"Call", b"Crash"))
+    marks = tuple(b'%b%b"' % (_LINE_START, name) for name in (b"rank", b"stack", b"exit", b"Call", b"Crash", b"Flood"))
     return (line for line in lines if line.startswith(marks, line.rfind(_LINE_START)))

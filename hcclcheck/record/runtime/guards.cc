@@ -1,4 +1,6 @@
 // Turns each way in which an operator can die into a report with its stack.
+#include "guards.h"
+
 #include <cxxabi.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -7,6 +9,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <exception>
 #include <new>
@@ -25,6 +28,8 @@ constexpr unsigned REPORT_SECONDS = 2;
 
 char handlerStack[1 << 18];
 uint64_t stackTop = 0;
+uint64_t mappedAtStart = 0;
+uint64_t writableAtStart = 0;
 
 const void *ProgramCounter(const void *context) {
     const mcontext_t &machine = static_cast<const ucontext_t *>(context)->uc_mcontext;
@@ -43,7 +48,8 @@ std::string BadAccess(const void *address, bool outOfMemory) {
         return "touches device memory from C++; only tasks can read or write input, output and ccl";
     }
     if (number < NULL_PAGE_BYTES) {
-        return outOfMemory ? MemoryLimit() + ", and uses the null pointer that it gets" : "uses a null or wild pointer";
+        return outOfMemory ? MemoryLimit() + ", and uses the null pointer that it gets"
+                           : "uses a null or wild pointer, or one that was never set";
     }
     if (stackTop - number < STACK_BYTES + STACK_MARGIN_BYTES) {
         return "overflows its stack; look for endless recursion or a huge local array";
@@ -77,6 +83,9 @@ void OnSignal(int signal, siginfo_t *info, void *context) {
     const bool outOfMemory = errno == ENOMEM;
     // The report allocates, which can hang if the heap is broken. The alarm then ends the process.
     alarm(REPORT_SECONDS);
+    if (signal == SIGPROF) {
+        EndIfFlooded(false);
+    }
     Record record("Crash", InterruptedAt(ProgramCounter(context)));
     record.Text("message", Cause(signal, info->si_addr, outOfMemory));
     record.Add("timed_out", signal == SIGPROF || signal == SIGXCPU).Send();
@@ -110,11 +119,32 @@ void Limit(int resource, uint64_t most) {
 
 }  // namespace
 
+void MeasureMemory() {
+    if (FILE *sizes = fopen("/proc/self/statm", "r")) {
+        if (fscanf(sizes, "%lu %*u %*u %*u %*u %lu", &mappedAtStart, &writableAtStart) == 2) {
+            mappedAtStart *= getpagesize();
+            writableAtStart *= getpagesize();
+        }
+        fclose(sizes);
+    }
+}
+
+void OutOfMemory() {
+    // The report needs a little memory itself.
+    Limit(RLIMIT_AS, RLIM_INFINITY);
+    Limit(RLIMIT_DATA, RLIM_INFINITY);
+    Crash(MemoryLimit());
+}
+
 void SetGuards() {
     stackTop = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
     Limit(RLIMIT_CORE, 0);
     Limit(RLIMIT_STACK, STACK_BYTES);
-    Limit(RLIMIT_AS, job.limits.memoryBytes);
+    Limit(RLIMIT_AS, mappedAtStart + job.limits.memoryBytes);
+    // AddressSanitizer takes small blocks from what it has mapped already, so only this limit sees those.
+    if (writableAtStart != 0) {
+        Limit(RLIMIT_DATA, writableAtStart + job.limits.memoryBytes);
+    }
 
     const stack_t spare = {handlerStack, 0, sizeof(handlerStack)};
     sigaltstack(&spare, nullptr);
@@ -130,11 +160,7 @@ void SetGuards() {
     setitimer(ITIMER_PROF, &cpuTime, nullptr);
 
     std::set_terminate(OnTerminate);
-    std::set_new_handler([] {
-        // The report needs a little memory itself.
-        Limit(RLIMIT_AS, RLIM_INFINITY);
-        Crash(MemoryLimit());
-    });
+    std::set_new_handler(OutOfMemory);
     atexit([] { Crash("calls exit()"); });
 }
 

@@ -1,67 +1,54 @@
 // The supervisor. It reads a job, runs each rank in a process of its own, and watches its time and output.
-#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
+#include <fstream>
 #include <iostream>
 
+#include "guards.h"
 #include "job.h"
+#include "output.h"
 #include "rank.h"
 #include "report.h"
+#include "watch.h"
 
 namespace hcclcheck {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr size_t KEPT_OUTPUT_BYTES = 4096;
-constexpr int POLL_MILLISECONDS = 20;
+constexpr timespec POLL = {0, 20'000'000};
 // For a rank to report where it is, once it has been told to stop.
 constexpr std::chrono::seconds GRACE(3);
 
-struct Output {
-    std::string tail;
-    uint64_t bytes = 0;
-
-    // False if there is nothing to read for now.
-    bool ReadFrom(int pipe, int milliseconds) {
-        pollfd waiting = {pipe, POLLIN, 0};
-        char piece[1 << 16];
-        const ssize_t size = poll(&waiting, 1, milliseconds) > 0 ? read(pipe, piece, sizeof(piece)) : 0;
-        if (size <= 0) {
-            return false;
-        }
-        bytes += size;
-        tail.append(piece, size);
-        tail.erase(0, tail.size() - std::min(tail.size(), KEPT_OUTPUT_BYTES));
-        return true;
-    }
-};
+void MaskChildSignal(int how, sigset_t &signals) {
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    sigprocmask(how, &signals, nullptr);
+}
 
 // Returns the status of the process.
-int Watch(pid_t child, int pipe, Output &output) {
+int Await(pid_t child) {
+    sigset_t ended;
+    MaskChildSignal(SIG_BLOCK, ended);
     auto deadline = Clock::now() + std::chrono::seconds(job.limits.wallSeconds);
     bool told = false;
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
-        if (!output.ReadFrom(pipe, POLL_MILLISECONDS)) {
-            // A closed pipe does not block.
-            usleep(100);
-        }
+        sigtimedwait(&ended, nullptr, &POLL);
         const bool isLate = Clock::now() > deadline;
         if (told && isLate) {
             kill(child, SIGKILL);
-        } else if (!told && (isLate || output.bytes > job.limits.outputBytes)) {
+        } else if (!told && (isLate || OutputBytes() > job.limits.outputBytes)) {
             kill(child, isLate ? SIGXCPU : SIGXFSZ);
             told = true;
             deadline = Clock::now() + GRACE;
         }
     }
-    while (output.bytes <= job.limits.outputBytes && output.ReadFrom(pipe, 0)) {
-    }
+    MaskChildSignal(SIG_UNBLOCK, ended);
     return status;
 }
 
@@ -69,8 +56,8 @@ int Watch(pid_t child, int pipe, Output &output) {
 bool Supervise() {
     Record("rank", 0).Add("rank", myRank).Send();
     Flush();
-    int ends[2];
-    const pid_t child = pipe(ends) == 0 ? fork() : -1;
+    ClearOutput();
+    const pid_t child = fork();
     if (child < 0) {
         perror("cannot start a rank");
         exit(1);
@@ -78,21 +65,16 @@ bool Supervise() {
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         signal(SIGTERM, SIG_DFL);
-        dup2(ends[1], STDOUT_FILENO);
-        dup2(ends[1], STDERR_FILENO);
-        close(ends[0]);
-        close(ends[1]);
-        setvbuf(stdout, nullptr, _IOLBF, 0);
+        RedirectOutput();
         RunRank();
     }
-    close(ends[1]);
-    Output output;
-    const int status = Watch(child, ends[0], output);
-    close(ends[0]);
+    const int status = Await(child);
     if (WIFEXITED(status) && WEXITSTATUS(status) == NO_ROOM_EXIT) {
         exit(NO_ROOM_EXIT);
     }
-    Record("exit", 0).Add("signal", WIFSIGNALED(status) ? WTERMSIG(status) : 0).Text("output", output.tail).Send();
+    Record record("exit", 0);
+    record.Add("signal", WIFSIGNALED(status) ? WTERMSIG(status) : 0);
+    record.Text("output", LastOutput()).Text("first_error", FirstErrorLine()).Send();
     Flush();
     return status == 0;
 }
@@ -106,6 +88,7 @@ int main(int argc, char **argv) {
     // If hcclcheck dies, all that the operator has started goes too. That needs a process group of our own.
     setpgid(0, 0);
     signal(SIGTERM, [](int) { kill(0, SIGKILL); });
+    signal(SIGCHLD, SIG_DFL);
     // Blocked signals are inherited, and would keep that one away, and those of the guards.
     sigset_t none;
     sigemptyset(&none);
@@ -115,13 +98,16 @@ int main(int argc, char **argv) {
         std::cerr << "hcclcheck has ended\n";
         return 1;
     }
-    if (!ReadJob(std::cin)) {
+    // std::cin would read it a character at a time.
+    if (std::ifstream text("/dev/stdin"); !ReadJob(text)) {
         std::cerr << "the job is not whole\n";
         return 1;
     }
     OpenRecords();
+    OpenWatch();
+    MeasureMemory();
     while (myRank < job.ranks.size() && Supervise()) {
         myRank++;
     }
-    return 0;
+    Finish();
 }

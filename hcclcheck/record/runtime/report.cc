@@ -1,17 +1,22 @@
 #include "report.h"
 
-#include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstdarg>
 #include <cstdio>
-#include <map>
+#include <cstring>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "job.h"
+#include "libraries.h"
+#include "output.h"
 
 namespace hcclcheck {
 namespace {
@@ -20,6 +25,17 @@ constexpr int MOST_FRAMES = 64;
 constexpr size_t BUFFERED_BYTES = 1 << 16;
 // Far from the descriptors that an operator may open or close.
 constexpr int FIRST_DESCRIPTOR = 200;
+constexpr size_t USUAL_LINE_BYTES = 224;
+constexpr time_t FLOOD_SECONDS = 1;
+// A flood with fewer different records than this may be going round in circles.
+constexpr size_t MOST_REMEMBERED = 1 << 14;
+
+// The records past the limit.
+struct Flood {
+    StackId stack = 0;
+    std::unordered_set<size_t> hashes;
+    uint64_t lastNew = 0;  // how many had been sent when the last one came that was unlike all before
+};
 
 int descriptor = -1;
 uint64_t sent = 0;
@@ -28,41 +44,53 @@ StackId refusalStack = 0;
 // Never destroyed, since an operator that calls exit() is reported after static objects are gone.
 std::string &pending = *new std::string;
 std::string &refusal = *new std::string;
-auto &stacks = *new std::map<std::vector<void *>, StackId>;
+// By the bytes of their return addresses.
+auto &stacks = *new std::unordered_map<std::string_view, StackId>;
+Flood *flood = nullptr;
 
 // Each frame in one of the operator's libraries, as the code that run/frames.py takes apart.
-std::vector<uint64_t> OperatorFrames(const std::vector<void *> &returnAddresses) {
+std::vector<uint64_t> OperatorFrames(void *const *returnAddresses, int count) {
+    FindLibraries();
     std::vector<uint64_t> frames;
-    for (void *address : returnAddresses) {
-        Dl_info library;
-        if (dladdr(address, &library) == 0 || library.dli_fname == nullptr) {
-            continue;
-        }
-        for (size_t number = 0; number < job.libraries.size(); number++) {
-            if (job.libraries[number].path == library.dli_fname) {
-                // Less 1, which is inside the call and not after it.
-                const uint64_t offset = static_cast<char *>(address) - static_cast<char *>(library.dli_fbase) - 1;
-                frames.push_back(offset * job.libraries.size() + number);
-            }
+    frames.reserve(count);
+    for (int at = 0; at < count; at++) {
+        // Less 1, which is inside the call and not after it.
+        const uint64_t address = reinterpret_cast<uint64_t>(returnAddresses[at]) - 1;
+        if (const LoadedLibrary *library = LibraryAt(address)) {
+            frames.push_back((address - library->start) * job.libraries.size() + library->number);
         }
     }
     return frames;
 }
 
-std::vector<void *> ReturnAddresses() {
-    void *addresses[MOST_FRAMES];
-    return std::vector<void *>(addresses, addresses + backtrace(addresses, MOST_FRAMES));
+StackId Intern(void *const *addresses, int count) {
+    const std::string_view bytes(reinterpret_cast<const char *>(addresses), count * sizeof(void *));
+    if (const auto known = stacks.find(bytes); known != stacks.end()) {
+        return known->second;
+    }
+    const StackId id = stacks.size() + 1;
+    char *kept = new char[bytes.size()];
+    stacks.emplace(std::string_view(kept, bytes.copy(kept, bytes.size())), id);
+    Record("stack", 0).Add("id", id).List("frames", OperatorFrames(addresses, count)).Send();
+    return id;
 }
 
-StackId Intern(const std::vector<void *> &addresses) {
-    const auto [entry, isNew] = stacks.try_emplace(addresses, stacks.size() + 1);
-    if (isNew) {
-        Record("stack", 0).Add("id", entry->second).List("frames", OperatorFrames(addresses)).Send();
-    }
-    return entry->second;
+void AppendNumber(std::string &text, uint64_t value) {
+    char digits[20];
+    text.append(digits, std::to_chars(digits, std::end(digits), value).ptr - digits);
+}
+
+void StartFlood() {
+    const StackId stack = Here();
+    flood = new Flood{stack, {}, sent};
+    itimerval cpuTime = {};
+    cpuTime.it_value.tv_sec = FLOOD_SECONDS;
+    setitimer(ITIMER_PROF, &cpuTime, nullptr);
 }
 
 [[noreturn]] void Fault(const char *kind, const std::string &message, StackId stack) {
+    // What the operator does past the limit has no stack, and its tasks are lost.
+    EndIfFlooded(true);
     Record(kind, stack).Text("message", message).Send();
     Finish(FAULT_EXIT);
 }
@@ -72,19 +100,29 @@ StackId Intern(const std::vector<void *> &addresses) {
 void OpenRecords() {
     descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR);
     // Its first call loads a library, which must not happen in a signal handler.
-    ReturnAddresses();
+    void *address;
+    backtrace(&address, 1);
+    pending.reserve(2 * BUFFERED_BYTES);
 }
 
-StackId Here() { return lastStack = Intern(ReturnAddresses()); }
+StackId Here() {
+    if (flood != nullptr) {
+        return flood->stack;
+    }
+    void *addresses[MOST_FRAMES];
+    return lastStack = Intern(addresses, backtrace(addresses, MOST_FRAMES));
+}
 
 StackId InterruptedAt(const void *pc) {
-    std::vector<void *> addresses = ReturnAddresses();
-    const auto interrupted = std::find(addresses.begin(), addresses.end(), pc);
-    if (interrupted != addresses.end()) {
+    EndIfFlooded(true);
+    void *addresses[MOST_FRAMES];
+    const int count = backtrace(addresses, MOST_FRAMES);
+    void **interrupted = std::find(addresses, addresses + count, pc);
+    if (interrupted != addresses + count) {
         // That one is no return address.
         *interrupted = static_cast<char *>(*interrupted) + 1;
     }
-    return Intern(addresses);
+    return Intern(addresses, count);
 }
 
 StackId LastStack() { return lastStack; }
@@ -98,28 +136,38 @@ std::string Format(const char *format, ...) {
     return text;
 }
 
-Record::Record(const char *kind, StackId stack) : line_(std::string("{\"kind\":\"") + kind + '"') {
+Record::Record(const char *kind, StackId stack) : kind_(kind) {
+    line_.reserve(USUAL_LINE_BYTES);
+    line_.append("{\"kind\":\"").append(kind) += '"';
     if (stack != 0) {
         Add("stack", stack);
     }
 }
 
+Record &Record::Key(const char *key) {
+    line_.append(",\"").append(key).append("\":");
+    return *this;
+}
+
 Record &Record::Add(const char *key, uint64_t value) {
-    line_.append(",\"").append(key).append("\":").append(std::to_string(value));
+    AppendNumber(Key(key).line_, value);
     return *this;
 }
 
 Record &Record::List(const char *key, const std::vector<uint64_t> &values) {
-    line_.append(",\"").append(key).append("\":[");
+    Key(key).line_ += '[';
     for (size_t at = 0; at < values.size(); at++) {
-        line_.append(at == 0 ? "" : ",").append(std::to_string(values[at]));
+        if (at > 0) {
+            line_ += ',';
+        }
+        AppendNumber(line_, values[at]);
     }
     line_ += ']';
     return *this;
 }
 
 Record &Record::Text(const char *key, const std::string &value) {
-    line_.append(",\"").append(key).append("\":\"");
+    Key(key).line_ += '"';
     for (const unsigned char byte : value) {
         if (byte < ' ' || byte == '"' || byte == '\\') {
             line_ += Format("\\u%04x", byte);
@@ -132,14 +180,41 @@ Record &Record::Text(const char *key, const std::string &value) {
 }
 
 void Record::Send() {
-    pending += line_ + "}\n";
+    sent++;
+    if (flood != nullptr) {
+        if (strcmp(kind_, "Return") == 0) {
+            EndIfFlooded(true);
+        }
+        if (flood->hashes.size() == MOST_REMEMBERED || flood->hashes.insert(std::hash<std::string>()(line_)).second) {
+            flood->lastNew = sent;
+        }
+        return;
+    }
+    if (strcmp(kind_, "Call") == 0) {
+        NoteStartOfCall();
+    }
+    pending.append(line_).append("}\n");
     if (pending.size() > BUFFERED_BYTES) {
         Flush();
     }
-    if (++sent == job.limits.records) {
-        Crash(Format("passes the limit of %lu tasks and instructions; look for a loop that never ends",
-                     job.limits.records));
+    if (sent == job.limits.records) {
+        StartFlood();
     }
+}
+
+void EndIfFlooded(bool callHasEnded) {
+    if (flood == nullptr) {
+        return;
+    }
+    // Nothing is allocated here, since the timer may have interrupted an allocation.
+    Flush();
+    const bool repeats = sent - flood->lastNew > flood->lastNew - job.limits.records;
+    char line[USUAL_LINE_BYTES];
+    const char *format = R"({"kind":"Flood","stack":%u,"limit":%lu,"records":%lu,"ends":%d,"repeats":%d})";
+    pending.append(line, snprintf(line, sizeof(line), format, flood->stack, job.limits.records, sent, callHasEnded, repeats));
+    pending += '\n';
+    Flush();
+    _exit(FAULT_EXIT);
 }
 
 void Misuse(const std::string &message, StackId stack) { Fault("Misuse", message, stack); }
@@ -181,6 +256,7 @@ void Flush() {
 }
 
 void Finish(int exitCode) {
+    EndIfFlooded(true);
     Flush();
     fflush(nullptr);
     _exit(exitCode);

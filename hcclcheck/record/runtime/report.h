@@ -38,6 +38,9 @@ public:
     void Send();
 
 private:
+    Record &Key(const char *key);
+
+    const char *kind_;
     std::string line_;
 };
 
@@ -55,6 +58,9 @@ void NeedPointer(const char *call, const char *parameter, const void *pointer);
 void NoteRefusal(const std::string &message);
 void ForgetRefusal();
 void BlameRefusal();
+
+// Past the limit, records are only counted, to learn whether the call ends. If that is so, this ends the process.
+void EndIfFlooded(bool callHasEnded);
 
 void Flush();
 [[noreturn]] void Finish(int exitCode = 0);
