@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from hcclcheck import InputError, build_trace, check
+from hcclcheck.record.recording import build_operator
+from hcclcheck.record.settings import Settings
 from hcclcheck.subjects.opening import open_subject
 from hcclcheck.testing import assert_correct
 from tests.support import ROOT, verdict
@@ -62,6 +64,21 @@ def test_headers_are_found_below_include_and_not_in_an_old_copy(tiny):
     assert check(build_trace(tiny, "allgather", ranks=1)).passed
 
 
+def test_a_named_folder_is_searched_first(tiny, tmp_path):
+    (tmp_path / "size.h").write_text("#define SIZE 2\n")
+    operator = build_operator(str(tiny), Settings(includes=(str(tmp_path),)))
+    assert [file for file in operator.files if file.endswith("/size.h")] == [str(tmp_path / "size.h")]
+
+
+def test_a_source_outside_the_sides_is_left_out_with_a_warning_if_it_is_of_no_use(tiny):
+    (tiny / "tools").mkdir()
+    (tiny / "tools" / "broken.cc").write_text("#error")
+    (tiny / "tools" / "second.cc").write_text(TINY)
+    broken, second = build_operator(str(tiny), Settings()).warnings
+    assert (broken.file, "does not compile" in broken.message) == (str(tiny / "tools" / "broken.cc"), True)
+    assert (second.file, "uses nothing of it" in second.message) == (str(tiny / "tools" / "second.cc"), True)
+
+
 def test_the_time_of_the_build_is_no_change_to_a_file(tiny):
     (tiny / "inc" / "size.h").write_text("#define SIZE 4\nstatic_assert(__DATE__[8] == '9');\n")
     assert check(build_trace(tiny, "allgather", ranks=1)).passed
@@ -79,6 +96,9 @@ def test_a_flat_folder_finds_its_kernels_configuration(tmp_path):
     [
         ('#include "log.h"', "log.h comes with the contest's template"),
         ("int size = HcclNewCall();", "stand-in headers lack it"),
+        ("int size = HcclRankGraphGetLayers(0, 0, 0);", "declared in <hccl/hccl_rank_graph.h>"),
+        ("CommLink link;", "declared in <hccl/hccl_rank_graph.h>"),
+        ("int size = HCOMM_REDUCE_SUM;", "declared in <hcomm/hcomm_primitives.h>"),
         ("#include <mine.h>", "name its folder with -I"),
     ],
 )

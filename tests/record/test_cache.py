@@ -5,17 +5,18 @@ import subprocess
 import tempfile
 
 import pytest
-from hcclcheck.generate.operators import record
 
 from hcclcheck import InputError, check
+from hcclcheck.model.call import Call
 from hcclcheck.model.params import Params
 from hcclcheck.record.build import cache
 from hcclcheck.record.build.compiler import Compiler
 from hcclcheck.record.build.operator import build_project
 from hcclcheck.record.build.project import Library, Project, Unit
 from hcclcheck.record.build.tools import Tools
-from hcclcheck.record.recording import build_operator
+from hcclcheck.record.recording import build_operator, record_calls
 from hcclcheck.record.settings import Settings
+from hcclcheck.subjects.in_cpp import with_operator_defaults
 
 ENTRY = """#include <acl/acl_rt.h>
 #include <hccl/hccl_types.h>
@@ -49,7 +50,7 @@ def built():
 
 
 def checked(operator):
-    return check(record(operator, "case", [Params("allgather", 1, count=4)]))
+    return check(record_calls(operator, "case", [Call(with_operator_defaults(Params("allgather", 1, count=4)))]))
 
 
 def test_a_build_with_nothing_changed_compiles_and_links_nothing(folder, monkeypatch):

@@ -58,7 +58,7 @@ def _advice(message: str) -> str:
         if header := _header_with(name, is_ccu):
             return f"; it is declared in <{header}>, so include that"
         if is_ccu or re.fullmatch(API_NAME, name):
-            return "; if it is a name of the API, hcclcheck's stand-in headers lack it, and -I can supply a header that has it"
+            return "; if it is a name of the API, hcclcheck's stand-in headers lack it, and -I can supply it"
     return ""
 
 

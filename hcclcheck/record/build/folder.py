@@ -22,10 +22,11 @@ _NOT_THE_OPERATOR = re.compile(
 )
 # A folder with one of these serves only `#include "..."`, since the standard library asks for them too.
 _SYSTEM_HEADERS = (
-    "alloca assert complex ctype dirent dlfcn endian errno fcntl features fenv float inttypes libintl limits locale "
-    "malloc math memory poll pthread sched semaphore setjmp signal stdarg stdbool stddef stdint stdio stdlib string "
-    "strings syscall syslog time unistd wchar wctype sys/time sys/types sys/stat sys/mman sys/select debug/debug"
-).split()
+    "alloca", "assert", "complex", "ctype", "dirent", "dlfcn", "endian", "errno", "fcntl", "features", "fenv", "float",
+    "inttypes", "libintl", "limits", "locale", "malloc", "math", "memory", "poll", "pthread", "sched", "semaphore",
+    "setjmp", "signal", "stdarg", "stdbool", "stddef", "stdint", "stdio", "stdlib", "string", "strings", "syscall",
+    "syslog", "time", "unistd", "wchar", "wctype", "sys/time", "sys/types", "sys/stat", "sys/mman", "debug/debug",
+)  # fmt: skip
 _OLD_COPY = re.compile(r"(?:.*[-_. ])?(?:backups?|bak|old|orig|copy)(?:[-_. 0-9].*)?", re.IGNORECASE)
 _MAIN = re.compile(rb"^\s*int\s+main\s*\(", re.MULTILINE)
 _MOST_NAMED = 4

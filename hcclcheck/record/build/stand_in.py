@@ -8,13 +8,13 @@ from pathlib import Path
 
 from hcclcheck.record.build.cache import Cache, digest
 from hcclcheck.record.build.compiler import Compiler
-from hcclcheck.record.build.project import RUNTIME as RUNTIME
+from hcclcheck.record.build.project import RUNTIME
 from hcclcheck.record.build.tools import Word, words_of
 from hcclcheck.record.calls import stubs
 
 NOT_THE_USERS = re.compile(rf"{re.escape(str(RUNTIME))}/|.*/include/c\+\+/|/usr/(?:include|lib)/")
 HEADER_FOLDERS = [RUNTIME / "include" / name for name in ("", "hccl", "hcomm", "hcomm/ccu")]
-# Every record, or every block of the operator's code, passes through these. The others are quicker to build as they are.
+# Every record, or every block of the operator's code, passes through these. The others build sooner at -O0.
 _OPTIMISED = ("report.cc", "libraries.cc", "watch.cc")
 # Most files of the recorder include these, so they are parsed once.
 _COMMON_HEADERS = ("algorithm", "array", "deque", "functional", "istream", "map", "optional", "set", "string", "vector")

@@ -211,7 +211,8 @@ void EndIfFlooded(bool callHasEnded) {
     const bool repeats = sent - flood->lastNew > flood->lastNew - job.limits.records;
     char line[USUAL_LINE_BYTES];
     const char *format = R"({"kind":"Flood","stack":%u,"limit":%lu,"records":%lu,"ends":%d,"repeats":%d})";
-    pending.append(line, snprintf(line, sizeof(line), format, flood->stack, job.limits.records, sent, callHasEnded, repeats));
+    pending.append(line,
+                   snprintf(line, sizeof(line), format, flood->stack, job.limits.records, sent, callHasEnded, repeats));
     pending += '\n';
     Flush();
     _exit(FAULT_EXIT);

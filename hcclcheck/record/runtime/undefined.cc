@@ -46,8 +46,8 @@ std::string Number(const Type &type, uint64_t value) {
 }  // namespace
 
 // libstdc++ calls this if an assertion fails. Before version 12 it prints the assertion and aborts.
-[[noreturn]] void OnAssertion(const char *, int, const char *, const char *) asm(
-    "_ZSt21__glibcxx_assert_failPKciS0_S0_");
+[[noreturn]] void OnAssertion(const char *, int, const char *,
+                              const char *) asm("_ZSt21__glibcxx_assert_failPKciS0_S0_");
 void OnAssertion(const char *, int, const char *, const char *condition) {
     if (strstr(condition, "size()") != nullptr && strchr(condition, '<') != nullptr) {
         Undefined("uses an index past the end of a vector, an array or a string");
