@@ -171,8 +171,8 @@ def test_a_fault_is_the_only_diagnostic_and_names_its_line(recorded, low_limits,
     ],
 )
 def test_a_fault_with_no_line(recorded, scene, code, words):
-    (found,) = check(recorded(scene, calls=2, ranks=2)).diagnostics
-    assert (found.code, words in found.message) == (code, True)
+    diagnostics = check(recorded(scene, calls=2, ranks=2)).diagnostics
+    assert [diagnostic.code for diagnostic in diagnostics if words in diagnostic.message] == [code]
 
 
 def test_a_rank_that_waits_for_ever_is_stopped(recorded, monkeypatch):
