@@ -51,6 +51,7 @@ def line_of(comment):
         (18, "overflow", "in a multiplication"),
         (19, "freed", "has been freed"),
         (20, "unset on the heap", "never set"),
+        (22, "short answer", "writes outside a local"),
     ],
 )
 def test_undefined_behaviour_fails_at_its_line(operator, count, comment, words):

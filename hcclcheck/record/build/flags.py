@@ -8,7 +8,7 @@ from hcclcheck.record.build.compiler import Compiler
 from hcclcheck.record.build.project import Project
 
 # They follow the user's flags: a stack needs every frame, and a line for each.
-STACK_FLAGS = ("-O0", "-fno-inline", "-fno-lto", "-fPIC", "-fasynchronous-unwind-tables")
+STACK_FLAGS = ("-O0", "-fno-inline", "-fno-lto", "-fPIC", "-fno-omit-frame-pointer", "-fasynchronous-unwind-tables")
 # Besides the compiler's usual ones. Each points at a likely bug, and not at a matter of style.
 _WARNINGS = (
     "return-type", "uninitialized", "parentheses", "sequence-point", "misleading-indentation", "empty-body",
@@ -18,13 +18,15 @@ _WARNINGS = (
 _CHECKS = ("-fsanitize=bounds,return,unreachable,shift-exponent,signed-integer-overflow", "-D_GLIBCXX_ASSERTIONS")
 _FILLED_STACKS = "-ftrivial-auto-var-init=pattern"
 _ADDRESSES = "-fsanitize=address"
+# So an array that is too short for an answer of the API fails at that call. Other checks would only cost time there.
+_ONLY_WRITES = ("--param=asan-instrument-reads=0", "--param=asan-stack=0", "--param=asan-globals=0")
 # With a name missing, g++ can spend minutes on spelling hints for the errors that follow.
 _GCC = ("-fmax-errors=4", "-fno-gnu-unique")
 
 
 class Flags(NamedTuple):
     operator: Sequence[str]  # they go before the user's, which so win
-    recorder: Sequence[str]  # for linking it
+    recorder: Sequence[str]  # for compiling and linking it
     warnings: Sequence[InputWarning]  # about checks that this compiler lacks
 
 
@@ -57,6 +59,7 @@ def choose_flags(compiler: Compiler, project: Project, user_flags: Sequence[str]
         else:
             # Calls are quicker to compile than checks in line.
             operator += [_ADDRESSES, "--param=asan-instrumentation-with-call-threshold=0"]
+            recorder += _ONLY_WRITES
     return Flags(operator, recorder, [InputWarning(text) for text in lacking])
 
 

@@ -51,7 +51,7 @@ def find_project(folder: str, settings: Settings) -> Project:
             raise InputError("-I names a folder that is not there", include)
     named = list(map(os.path.abspath, settings.includes))
     header_folders = _header_folders(root, folders)
-    hiding = set(filter(_hides_system_header, folders))
+    hiding = set(filter(_hides_system_header, header_folders))
 
     def unit(source: Path) -> Unit:
         searched = list(dict.fromkeys([source.parent, *header_folders]))

@@ -22,18 +22,26 @@ _KERNEL_CONFIGS = Path("opp/vendors/cust/aicpu/config")
 
 
 def build_recorder(
-    compiler: Compiler, link_flags: Sequence[str], pool: ThreadPoolExecutor, progress: Callable[[str], None]
+    compiler: Compiler, checks: Sequence[str], pool: ThreadPoolExecutor, progress: Callable[[str], None]
 ) -> Path:
     cache = compiler.cache
     files = sorted(path for path in RUNTIME.rglob("*") if path.is_file())
     # The standard library's classes have to be laid out as they are in the operator.
     abi = [flag for flag in words_of("CXXFLAGS") if flag.startswith(("-D_GLIBCXX", "-stdlib"))]
-    flags = ["-std=c++17", "-w", *abi, "-fPIC", "-fasynchronous-unwind-tables", f"-I{RUNTIME}"]
-    key = digest(compiler.identity, abi, _OPTIMISED, stubs(), *(path.read_bytes() for path in files))
+    flags = [
+        "-std=c++17",
+        "-w",
+        *abi,
+        "-fPIC",
+        "-fno-omit-frame-pointer",
+        "-fasynchronous-unwind-tables",
+        f"-I{RUNTIME}",
+    ]
+    key = digest(compiler.identity, flags, checks, _OPTIMISED, stubs(), *(path.read_bytes() for path in files))
 
     def compiled(source: Path, header: Path) -> Path:
         progress("building the recorder, which is needed only once")
-        more: list[Word] = ["-O2"] if source.name in _OPTIMISED else ["-include", header]
+        more: list[Word] = ["-O2"] if source.name in _OPTIMISED else [*checks, "-include", header]
         command = [*flags, *more, "-c", source, "-o"]
         return cache.get(f"{digest(key, source)}.o", lambda draft: compiler.run([*command, draft]))
 
@@ -44,14 +52,12 @@ def build_recorder(
             folder.mkdir()
             header = folder / "common.h"
             header.write_text("".join(f"#include <{name}>\n" for name in _COMMON_HEADERS))
-            compiler.run([*flags, "-x", "c++-header", header, "-o", f"{header}.gch"])
+            compiler.run([*flags, *checks, "-x", "c++-header", header, "-o", f"{header}.gch"])
             objects = list(pool.map(partial(compiled, header=header), sources))
         # At a random address, it could lie where AddressSanitizer wants its heap. Bound now, no rank binds it again.
-        compiler.run(
-            [*objects, *abi, *link_flags, "-no-pie", "-Wl,-z,now", "-rdynamic", "-ldl", "-pthread", "-o", draft]
-        )
+        compiler.run([*objects, *abi, *checks, "-no-pie", "-Wl,-z,now", "-rdynamic", "-ldl", "-pthread", "-o", draft])
 
-    return cache.get(f"{digest(key, link_flags)}-recorder", link)
+    return cache.get(f"{key}-recorder", link)
 
 
 def toolkit_home(cache: Cache, config_names: Iterable[str]) -> Path:

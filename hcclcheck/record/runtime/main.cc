@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <fstream>
 #include <iostream>
+#include <sstream>
 
 #include "guards.h"
 #include "job.h"
@@ -23,6 +23,16 @@ using Clock = std::chrono::steady_clock;
 constexpr timespec POLL = {0, 20'000'000};
 // For a rank to report where it is, once it has been told to stop.
 constexpr std::chrono::seconds GRACE(3);
+
+// std::cin would read it a character at a time.
+std::string StandardInput() {
+    std::string text;
+    char piece[4096];
+    while (const size_t size = fread(piece, 1, sizeof(piece), stdin)) {
+        text.append(piece, size);
+    }
+    return text;
+}
 
 void MaskChildSignal(int how, sigset_t &signals) {
     sigemptyset(&signals);
@@ -98,12 +108,11 @@ int main(int argc, char **argv) {
         std::cerr << "hcclcheck has ended\n";
         return 1;
     }
-    // std::cin would read it a character at a time.
-    if (std::ifstream text("/dev/stdin"); !ReadJob(text)) {
+    if (std::istringstream text(StandardInput()); !ReadJob(text)) {
         std::cerr << "the job is not whole\n";
         return 1;
     }
-    OpenRecords();
+    OpenRecords(__builtin_frame_address(0));
     OpenWatch();
     MeasureMemory();
     while (myRank < job.ranks.size() && Supervise()) {

@@ -18,10 +18,14 @@
 #include "libraries.h"
 #include "output.h"
 
+// The linker sets these round the recorder's code.
+extern "C" char __executable_start[], etext[];
+
 namespace hcclcheck {
 namespace {
 
 constexpr int MOST_FRAMES = 64;
+constexpr uint64_t MOST_STACK_BYTES = 8 << 20;
 constexpr size_t BUFFERED_BYTES = 1 << 16;
 // Far from the descriptors that an operator may open or close.
 constexpr int FIRST_DESCRIPTOR = 200;
@@ -37,6 +41,13 @@ struct Flood {
     uint64_t lastNew = 0;  // how many had been sent when the last one came that was unlike all before
 };
 
+// What a frame pointer points at, on x86_64 and on aarch64.
+struct Frame {
+    const Frame *caller;
+    char *returnAddress;
+};
+
+const Frame *lastFrame = nullptr;
 int descriptor = -1;
 uint64_t sent = 0;
 StackId lastStack = 0;
@@ -61,6 +72,24 @@ std::vector<uint64_t> OperatorFrames(void *const *returnAddresses, int count) {
         }
     }
     return frames;
+}
+
+// As backtrace, and many times quicker. Returns 0 if the stack passes through code that may keep no frame pointer.
+int FollowFramePointers(const Frame *frame, void **addresses) {
+    if (reinterpret_cast<uint64_t>(lastFrame) - reinterpret_cast<uint64_t>(frame) > MOST_STACK_BYTES) {
+        return 0;
+    }
+    int count = 0;
+    for (; frame != lastFrame && count < MOST_FRAMES; frame = frame->caller) {
+        char *address = frame->returnAddress;
+        const bool isRecorders = __executable_start <= address && address < etext;
+        const bool isKnown = isRecorders || LibraryAt(reinterpret_cast<uint64_t>(address)) != nullptr;
+        if (!isKnown || frame->caller <= frame || frame->caller > lastFrame) {
+            return 0;
+        }
+        addresses[count++] = address;
+    }
+    return count;
 }
 
 StackId Intern(void *const *addresses, int count) {
@@ -97,7 +126,8 @@ void StartFlood() {
 
 }  // namespace
 
-void OpenRecords() {
+void OpenRecords(void *frameOfMain) {
+    lastFrame = static_cast<const Frame *>(frameOfMain);
     descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR);
     // Its first call loads a library, which must not happen in a signal handler.
     void *address;
@@ -110,7 +140,8 @@ StackId Here() {
         return flood->stack;
     }
     void *addresses[MOST_FRAMES];
-    return lastStack = Intern(addresses, backtrace(addresses, MOST_FRAMES));
+    const int count = FollowFramePointers(static_cast<const Frame *>(__builtin_frame_address(0)), addresses);
+    return lastStack = Intern(addresses, count > 0 ? count : backtrace(addresses, MOST_FRAMES));
 }
 
 StackId InterruptedAt(const void *pc) {

@@ -15,8 +15,8 @@ constexpr int FAULT_EXIT = 86;
 // That of a rank, and then of the supervisor, if the disk has no room for the records.
 constexpr int NO_ROOM_EXIT = 87;
 
-// From now on records go to what is standard output at this moment.
-void OpenRecords();
+// From now on records go to what is standard output at this moment. Call stacks end at the frame of main.
+void OpenRecords(void *frameOfMain);
 
 // The operator's call stack at this moment.
 StackId Here();

@@ -1,5 +1,6 @@
 // An allgather of one rank. Its count picks a mistake, and a comment names that.
 #include <acl/acl_rt.h>
+#include <hccl/hccl_res.h>
 #include <hccl/hccl_types.h>
 
 #include <climits>
@@ -22,13 +23,14 @@ struct Open {
 
 static int Forgets(int) {}  // no return
 
-static void Misbehave(int count) {
+static void Misbehave(int count, HcclComm comm) {
     static int global[2];
     Table tables[2];
     Table *table = tables;
     std::vector<int> vector(2);
     vector.reserve(8);
     const std::unique_ptr<int[]> heap(new int[2]);
+    ThreadHandle threads[1];
     int *pointer = global;
     const int two = std::time(nullptr) > 0 ? 2 : 0;
     // clang-format off
@@ -44,18 +46,20 @@ static void Misbehave(int count) {
         case 18: *pointer = INT_MAX / two * 3; break;  // overflow
         case 19: pointer = new int; delete pointer; *pointer = 1; break;  // freed
         case 20: pointer = *new int *; *pointer = 1; break;  // unset on the heap
+        case 22: HcclThreadAcquire(comm, COMM_ENGINE_AICPU_TS, two, 1, threads); break;  // short answer
         case 21: static_cast<Open *>(malloc(16))->slots[two] = 1; break;  // no mistake
     }
     // clang-format on
 }
 
-extern "C" HcclResult HcclAllGather(void *in, void *out, uint64_t count, HcclDataType, HcclComm, aclrtStream stream) {
+extern "C" HcclResult HcclAllGather(void *in, void *out, uint64_t count, HcclDataType, HcclComm comm,
+                                    aclrtStream stream) {
     const auto copy = [&](uint64_t offset, uint64_t bytes) {
         return aclrtMemcpyAsync(static_cast<char *>(out) + offset, bytes, static_cast<char *>(in) + offset, bytes,
                                 ACL_MEMCPY_DEVICE_TO_DEVICE, stream);
     };
     printf("[ERROR] a harmless one, at a count of %lu\n", count == 30 ? 0 : count);
-    Misbehave(count);
+    Misbehave(count, comm);
     if (count == 30 || count == 31) {
         printf("[ERROR] one\n[ERROR] two\n[ERROR] three\n[ERROR] four\n[ERROR] five\n");
         return count == 30 ? HCCL_E_PARA : HCCL_E_INTERNAL;  // gives up
