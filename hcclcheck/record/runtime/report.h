@@ -15,8 +15,8 @@ constexpr int FAULT_EXIT = 86;
 // That of a rank, and then of the supervisor, if the disk has no room for the records.
 constexpr int NO_ROOM_EXIT = 87;
 
-// From now on records go to what is standard output at this moment.
-void OpenRecords();
+// From now on records go to what is standard output at this moment. Call stacks end at the frame of main.
+void OpenRecords(void *frameOfMain);
 
 // The operator's call stack at this moment.
 StackId Here();
@@ -38,6 +38,9 @@ public:
     void Send();
 
 private:
+    Record &Key(const char *key);
+
+    const char *kind_;
     std::string line_;
 };
 
@@ -55,6 +58,9 @@ void NeedPointer(const char *call, const char *parameter, const void *pointer);
 void NoteRefusal(const std::string &message);
 void ForgetRefusal();
 void BlameRefusal();
+
+// Past the limit, records are only counted, to learn whether the call ends. If that is so, this ends the process.
+void EndIfFlooded(bool callHasEnded);
 
 void Flush();
 [[noreturn]] void Finish(int exitCode = 0);
