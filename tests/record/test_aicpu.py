@@ -205,7 +205,13 @@ def block_sigterm():
 
 @pytest.mark.parametrize(
     ("number", "jobs", "at_start"),
-    [(signal.SIGINT, 1, None), (signal.SIGINT, 2, None), (signal.SIGKILL, 1, None), (signal.SIGKILL, 1, block_sigterm)],
+    [
+        (signal.SIGINT, 1, None),
+        (signal.SIGINT, 2, None),
+        (signal.SIGKILL, 1, None),
+        (signal.SIGKILL, 2, None),
+        (signal.SIGKILL, 1, block_sigterm),
+    ],
 )
 def test_no_process_is_left_behind(probe, tmp_path, number, jobs, at_start):
     pid_file = tmp_path / "pid"

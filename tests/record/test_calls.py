@@ -89,8 +89,6 @@ def test_the_table_has_each_function_of_the_runtime_once(probe):
 
 @pytest.mark.parametrize("header", CALLS)
 def test_a_header_declares_its_calls(header):
-    if header == "hcomm/hcomm_primitives_expt.h" and not (HEADER_FOLDERS[0] / header).exists():
-        pytest.skip("the stand-in lacks this header")
     names = [f"AscendC::{call.name}" if call.side == CCU else call.name for call in CALLS[header]]
     source = f"#include <{header}>\nnamespace declared {{ {' '.join(f'using ::{name};' for name in names)} }}"
     command = ["g++", "-std=c++17", "-fsyntax-only", *(f"-I{folder}" for folder in HEADER_FOLDERS), "-xc++", "-"]

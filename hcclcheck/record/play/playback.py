@@ -1,9 +1,11 @@
 """Plays the records of all ranks together, which gives the tasks of each call."""
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from operator import itemgetter
 from typing import NamedTuple
 
 from typing_extensions import assert_never
@@ -13,7 +15,7 @@ from hcclcheck.model.task import Op, Task
 from hcclcheck.model.trace import Trace
 from hcclcheck.record.play.channels import paired_channels
 from hcclcheck.record.play.engine import Engine, PlayAgain
-from hcclcheck.record.play.records import Common, NewThread, RecordEvent, Return, Synchronize, WaitEvent
+from hcclcheck.record.play.records import Common, NewThread, Reached, RecordEvent, Return, Synchronize, WaitEvent
 from hcclcheck.record.play.scheduler import Mark, Routine
 from hcclcheck.record.play.stream_hints import stream_hints
 from hcclcheck.record.play.tracer import Lane, Tracer
@@ -83,7 +85,7 @@ class _Queues:
         self.steps: dict[int, list[tuple[int, _Step]]] = defaultdict(list)  # each with its call
         self._events: dict[int, Mark] = {}
         # For each thread that the host has waited for, the latest such wait, and the threads that are after it already.
-        self._host_waits: dict[int, tuple[_After, set[int]]] = {}
+        self._host_waits: dict[tuple[int, int | None], tuple[_After, set[int]]] = {}
         for call, record in run.with_calls():
             if type(record) in owners:
                 if isinstance(record, Work):
@@ -96,16 +98,14 @@ class _Queues:
     def _order(self, call: int, record: Common) -> None:
         match record:
             case RecordEvent():
-                self._events[record.event] = Mark()
-                self._add(call, record.thread, _Reach(self._events[record.event], record.source))
+                self._events[record.event] = self._mark(call, record)
             case WaitEvent() if record.event in self._events:
                 self._add(call, record.thread, _After(self._events[record.event], record.source))
             case WaitEvent():
                 self._add(call, record.thread)
             case Synchronize():
-                mark = Mark()
-                self._add(call, record.thread, _Reach(mark, record.source))
-                self._host_waits[record.thread] = (_After(mark, record.source), {record.thread})
+                after = _After(self._mark(call, record), record.source)
+                self._host_waits[record.thread, record.earlier_call] = (after, {record.thread})
             case Return():
                 # The user's next work on stream 0 follows the host's waits.
                 self._add(call, 0)
@@ -113,6 +113,14 @@ class _Queues:
                 pass  # they were read before the play
             case _:
                 assert_never(record)
+
+    def _mark(self, call: int, record: Reached) -> Mark:
+        reach = _Reach(Mark(), record.source)
+        if record.earlier_call is None:
+            self._add(call, record.thread, reach)
+        else:
+            insort(self.steps[record.thread], (record.earlier_call, reach), key=itemgetter(0))
+        return reach.mark
 
     def _add(self, call: int, thread: int, *steps: _Step) -> None:
         queue = self.steps[thread]
@@ -126,6 +134,7 @@ class _Queues:
 def _run_thread(world: World, owners: _Owners, lane: Lane, steps: Sequence[tuple[int, _Step]]) -> Routine:
     tracer = world.tracer
     for call, step in steps:
+        world.scheduler.call = call
         match step:
             case Work():
                 yield from owners[type(step)].lower(Cursor(call, lane), step)

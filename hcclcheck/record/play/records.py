@@ -1,6 +1,6 @@
 """The kinds of record that make threads and order them, and the bases that engines share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hcclcheck.record.run.offers import ChannelAcquired, MemoryOffered
 from hcclcheck.record.run.records import Call, Record, Work
@@ -8,7 +8,7 @@ from hcclcheck.record.run.records import Call, Record, Work
 
 @dataclass(eq=False)
 class NewThread(Record):
-    """A rank's threads are numbered in this order. The first is the user's stream."""
+    """A rank's threads are numbered in this order. The first stands for the caller's stream of each call."""
 
     name: str
     is_stream: bool
@@ -19,8 +19,16 @@ class Return(Record):
 
 
 @dataclass(eq=False)
-class RecordEvent(Record):
+class Reached(Record):
+    """The base of the kinds that stand for all that a thread holds so far."""
+
     thread: int
+    # For a stream of the caller's that is not this call's: the last call that was made on it.
+    earlier_call: int | None = field(default=None, kw_only=True)
+
+
+@dataclass(eq=False)
+class RecordEvent(Reached):
     event: int
 
 
@@ -30,11 +38,8 @@ class WaitEvent(Record):
     event: int
 
 
-@dataclass(eq=False)
-class Synchronize(Record):
+class Synchronize(Reached):
     """The host waits for what the thread holds so far."""
-
-    thread: int
 
 
 @dataclass(eq=False)

@@ -20,13 +20,15 @@ class Mark:
 
 class Scheduler:
     def __init__(self) -> None:
-        self._ready: deque[Routine] = deque()
-        self._waiting: dict[Hashable, list[Routine]] = {}
+        # The call that the running routine works for. A routine sets it, keeps it, and hands it to those it spawns.
+        self.call = 0
+        self._ready: deque[tuple[Routine, int]] = deque()
+        self._waiting: dict[Hashable, list[tuple[Routine, int]]] = {}
         self._posts: dict[Hashable, deque[OnArrival]] = defaultdict(deque)
         self._hangs = False
 
     def spawn(self, routine: Routine) -> None:
-        self._ready.append(routine)
+        self._ready.append((routine, self.call))
 
     def run(self) -> None:
         """If all hang, they go on past their waits as far as they can, so that the checker sees what they wait for."""
@@ -64,9 +66,9 @@ class Scheduler:
 
     def _drain(self) -> None:
         while self._ready:
-            routine = self._ready.popleft()
+            routine, self.call = self._ready.popleft()
             try:
-                self._waiting.setdefault(next(routine), []).append(routine)
+                self._waiting.setdefault(next(routine), []).append((routine, self.call))
             except StopIteration:
                 pass
             except Stop:

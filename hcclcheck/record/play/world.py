@@ -16,6 +16,11 @@ from hcclcheck.record.play.tracer import Lane, Tracer
 from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.stops import misuse
 
+_NEW_BUFFERS = (
+    "each call can have other buffers; look for an address that is kept in a static variable, a context, "
+    "an offer or a CCU kernel"
+)
+
 
 class Cursor(NamedTuple):
     """Where the next task goes."""
@@ -60,6 +65,11 @@ class World:
         if isinstance(address, Slice):
             return address
         location = self.memory.locate(address)
+        call = self.scheduler.call
+        if location is not None and location.call is not None and location.call != call:
+            whose = "the" if location.rank == rank else f"rank {location.rank}'s"
+            message = f"the {role} of {record.function} in call {call + 1} lies in {whose} {location.buffer}"
+            raise misuse(rank, f"{message} of call {location.call + 1}", record.source, _NEW_BUFFERS)
         if location is not None and location.rank == owner and location.offset >= 0:
             return Slice(location.buffer, location.offset, size)
         if location is None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.inference.names import collectives_named
+from hcclcheck.model.call import Call
 from hcclcheck.model.collectives import Collective, packed
 from hcclcheck.model.task import INPUT, OUTPUT
 from hcclcheck.model.vocabulary import HCCL_DTYPES, OPERATORS
@@ -46,7 +47,7 @@ def served_collectives(operator: Operator) -> list[str]:
         if not named:
             raise InputError(f"say which collective {entries[0]} is, as in --collective allgather")
         return named[:1]
-    served = [name for name, entries in _STANDARD.items() if all(_standard(operator, entry) for entry in entries)]
+    served = [name for name, entries in _STANDARD.items() if all(_spellings(operator, entry) for entry in entries)]
     if not served:
         names = sorted(name for name, symbol in operator.functions.items() if not symbol.startswith("_"))
         offered = f"it has {', '.join(names[:_MOST_NAMED])}" if names else 'it has no extern "C" function'
@@ -56,25 +57,43 @@ def served_collectives(operator: Operator) -> list[str]:
     return served
 
 
-def entry_symbols(operator: Operator, collective: str) -> list[str]:
-    """For sendrecv, the send and then the receive."""
+def entries_of(operator: Operator, collective: str) -> list[str]:
+    """The names to show for the entries, in the order that `Call.entry` counts. Raises InputError if there is none."""
+    return [",".join(names) for names in _entry_names(operator, collective)]
+
+
+def entry_symbols(operator: Operator, collective: str, entry: int = 0) -> list[str]:
+    """For sendrecv, the send and then the receive. Raises InputError if there is no entry."""
+    return [operator.functions[name] for name in _entry_names(operator, collective)[entry]]
+
+
+def _entry_names(operator: Operator, collective: str) -> list[tuple[str, ...]]:
+    """Each entry's functions, of which sendrecv has two."""
     standard, given = _STANDARD.get(collective), operator.settings.entries
     if standard is None:
         raise InputError(f"HCCL has no entry for {collective}, so no C++ operator can be checked as that")
-    if given and len(given) != len(standard):
-        raise InputError(
-            f"--entry: {collective} has {'two entries, as in MySend,MyRecv' if standard[1:] else 'one entry'}"
-        )
-    symbols = [operator.functions.get(entry) for entry in given] or [_standard(operator, entry) for entry in standard]
-    if None in symbols:
-        served = "" if given else f"; it serves {', '.join(served_collectives(operator))}"
-        raise InputError(f"it has no entry {(given or standard)[symbols.index(None)]}{served}", operator.folder)
-    return list(filter(None, symbols))
+    if given:
+        if len(given) != len(standard):
+            due = "two entries, as in MySend,MyRecv" if standard[1:] else "one entry"
+            raise InputError(f"--entry: {collective} has {due}")
+        if absent := [name for name in given if name not in operator.functions]:
+            raise InputError(f"it has no entry {absent[0]}", operator.folder)
+        return [given]
+    spellings = [_spellings(operator, name) for name in standard]
+    if [] in spellings:
+        served = ", ".join(served_collectives(operator))
+        raise InputError(f"it has no entry {standard[spellings.index([])]}; it serves {served}", operator.folder)
+    plain, custom = (tuple(names[at] for names in spellings) for at in (0, -1))
+    return [plain] if plain == custom else [plain, custom]
 
 
-def invocations(symbols: Sequence[str], call: Collective, rank: int, memory: Memory) -> Iterator[Invocation]:
-    params = call.params
-    send, receive = (memory.argument(call, rank, buffer) for buffer in (INPUT, OUTPUT))
+def invocations(operator: Operator, made: Call, number: int, rank: int, memory: Memory) -> Iterator[Invocation]:
+    """What the rank invokes for the call of this number."""
+    call, params = memory.calls[number], made.params
+    symbols = entry_symbols(operator, call.name, made.entry)
+    send, receive = (memory.argument(number, rank, buffer) for buffer in (INPUT, OUTPUT))
+    if made.null_input and call.name == "scatter" and rank != call.root:
+        send = 0
     dtype = _DTYPE_NUMBERS[params.dtype or "fp32"]
     if call.name != "sendrecv":
         yield Invocation(symbols[0], _arguments(call, rank, send, receive, dtype))
@@ -127,5 +146,5 @@ def _arguments(call: Collective, rank: int, send: int, receive: int, dtype: int)
     return [word for item in items for word in item], len(items)
 
 
-def _standard(operator: Operator, name: str) -> str | None:
-    return operator.functions.get(name) or operator.functions.get(f"{name}Custom")
+def _spellings(operator: Operator, standard: str) -> list[str]:
+    return [name for name in (standard, f"{standard}Custom") if name in operator.functions]

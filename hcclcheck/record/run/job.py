@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from hcclcheck.model.collectives import Collective
+from hcclcheck.model.call import Call
 from hcclcheck.model.task import CCL
 from hcclcheck.model.topology import Topology
 from hcclcheck.record.build.operator import Operator
 from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY
-from hcclcheck.record.run.entries import Argument, entry_symbols, invocations
+from hcclcheck.record.run.entries import Argument, invocations
 from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.offers import Offer
 
@@ -25,14 +25,14 @@ class Limits(NamedTuple):
 
 class Job(NamedTuple):
     operator: Operator
-    calls: Sequence[Collective]
+    calls: Sequence[Call]
     memory: Memory
     limits: Limits
     offers: Mapping[int, Sequence[Offer]]
     offers_are_settled: bool = False
 
     def text(self) -> bytes:
-        operator, memory, first = self.operator, self.memory, self.calls[0]
+        operator, memory, first = self.operator, self.memory, self.memory.calls[0]
         paths = {name: str(path) for name, path in operator.libraries}
         fields = (
             list(paths.values()), paths[HOST_LIBRARY], paths.get(DEVICE_LIBRARY, ""),
@@ -42,13 +42,12 @@ class Job(NamedTuple):
         return " ".join(_words(fields)).encode(errors="surrogateescape")
 
     def _ranks(self) -> Iterator[tuple[object, ...]]:
-        first = self.calls[0]
-        symbols = entry_symbols(self.operator, first.name)
+        first = self.memory.calls[0]
         for rank, place in enumerate(_places(first.params.topology or Topology.parse(first.ranks))):
             made = [
-                (number, invocation.symbol, list(map(_argument, invocation.arguments)))
+                (number, call.stream, invocation.symbol, list(map(_argument, invocation.arguments)))
                 for number, call in enumerate(self.calls)
-                for invocation in invocations(symbols, call, rank, self.memory)
+                for invocation in invocations(self.operator, call, number, rank, self.memory)
             ]
             yield *place, self.memory.address(rank, CCL), made, list(self.offers.get(rank, ()))
 

@@ -38,11 +38,6 @@ void NeedHostMemory(const char *call, const void *address) {
     }
 }
 
-aclError EventOnStream(const char *call, const char *kind, aclrtEvent event, aclrtStream stream) {
-    Record(kind).Add("thread", ThreadOfStream(call, stream).id).Add("event", events.Need(call, event)).Send();
-    return ACL_SUCCESS;
-}
-
 aclError NotifyOnStream(const char *call, bool posts, aclrtNotify notify, aclrtStream stream) {
     RecordAclNotify(call, posts, ThreadOfStream(call, stream), notifies.Need(call, notify));
     return ACL_SUCCESS;
@@ -72,7 +67,7 @@ aclError aclrtCreateStream(aclrtStream *stream) {
 aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-    Record("Synchronize").Add("thread", ThreadOfStream(__func__, stream).id).Send();
+    Reached("Synchronize", __func__, stream).Send();
     return ACL_SUCCESS;
 }
 
@@ -90,11 +85,14 @@ aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t) { return aclrtC
 aclError aclrtDestroyEvent(aclrtEvent) { return ACL_SUCCESS; }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
-    return EventOnStream(__func__, "RecordEvent", event, stream);
+    Reached("RecordEvent", __func__, stream).Add("event", events.Need(__func__, event)).Send();
+    return ACL_SUCCESS;
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
-    return EventOnStream(__func__, "WaitEvent", event, stream);
+    const Thread &thread = ThreadOfStream(__func__, stream);
+    Record("WaitEvent").Add("thread", thread.id).Add("event", events.Need(__func__, event)).Send();
+    return ACL_SUCCESS;
 }
 
 aclError aclrtCreateNotify(aclrtNotify *notify, uint64_t) {

@@ -26,7 +26,7 @@ static std::istream &operator>>(std::istream &text, Argument &argument) {
 }
 
 static std::istream &operator>>(std::istream &text, Invocation &invocation) {
-    return text >> invocation.call >> std::quoted(invocation.symbol) >> invocation.arguments;
+    return text >> invocation.call >> invocation.stream >> std::quoted(invocation.symbol) >> invocation.arguments;
 }
 
 static std::istream &operator>>(std::istream &text, Memory &memory) {

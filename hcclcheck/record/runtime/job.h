@@ -21,6 +21,7 @@ struct Argument {
 // The communicator and the stream follow the arguments.
 struct Invocation {
     uint32_t call;
+    uint32_t stream;  // which of the caller's
     std::string symbol;
     std::vector<Argument> arguments;
 };

@@ -103,9 +103,7 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, 
     return ACL_SUCCESS;
 }
 
-// The label gives it the API's name, which the header declares with no parameters.
-int32_t JoinThread(ThreadHandle thread, uint32_t) asm("HcommThreadJoin");
-int32_t JoinThread(ThreadHandle thread, uint32_t) {
+int32_t HcommThreadJoin(ThreadHandle thread, uint32_t) {
     // There it holds up only the kernel, while the record would hold up the host too.
     if (inKernel) {
         Unsupported("calls HcommThreadJoin in a kernel, which is not recorded");

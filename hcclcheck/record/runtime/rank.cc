@@ -51,10 +51,13 @@ void *LoadLibrary(const char *path) {
 
 void RunRank() {
     SetGuards();
-    const aclrtStream stream = CreateStream();
+    // Stream 0 is the first thread even of a rank that makes no call.
+    const std::vector<Invocation> &invocations = job.ranks[myRank].invocations;
+    UseCallersStream(invocations.empty() ? 0 : invocations[0].stream, 0);
     void *library = LoadLibrary(job.hostLibrary.c_str());
-    for (const Invocation &invocation : job.ranks[myRank].invocations) {
+    for (const Invocation &invocation : invocations) {
         const auto entry = reinterpret_cast<Entry>(dlsym(library, invocation.symbol.c_str()));
+        const aclrtStream stream = UseCallersStream(invocation.stream, invocation.call);
         Record("Call", 0).Add("number", invocation.call).Send();
         // The loader ends the process without notice if a function is missing.
         Flush();

@@ -12,9 +12,10 @@
 namespace hcclcheck {
 
 struct Thread {
-    uint32_t id;  // its stream in the trace; 0 is the user's stream
+    uint32_t id;  // its stream in the trace; 0 for each stream of the caller's
     uint32_t notifies;
-    std::string name;  // as the operator counts: "thread 2" is the third of its pool
+    std::string name;                  // as the operator counts: "thread 2" is the third of its pool
+    std::optional<uint32_t> lastCall;  // for a stream of the caller's: the last call that was made on it
 };
 
 struct Channel {
@@ -31,14 +32,18 @@ struct Port {
 // `call` is the API function's name, for the message.
 void NeedComm(const char *call, HcclComm comm);
 void NeedRank(const char *call, uint32_t rank);
+// These two are for a thread that gets work, which the stream of an earlier call must not.
 Thread &FindThread(const char *call, ThreadHandle handle);
 Thread &ThreadOfStream(const char *call, aclrtStream stream);
+// Starts a record that stands for all that the stream holds so far.
+Record Reached(const char *kind, const char *call, aclrtStream stream);
 const Channel &FindChannel(const char *call, ChannelHandle handle);
 // The words for a handle that is none of this rank's.
 std::string BadHandle(const char *call, const char *kind, uint64_t handle);
 
 HcclComm TheComm();
-// The first stream that is created is the user's.
+// Begins a call. `which` counts the caller's streams.
+aclrtStream UseCallersStream(uint32_t which, uint32_t call);
 aclrtStream CreateStream();
 std::string ResultName(HcclResult result);
 bool IsInContext(const void *address);

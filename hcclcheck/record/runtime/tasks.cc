@@ -75,7 +75,8 @@ int32_t ThreadSignal(const char *call, Signal signal, ThreadHandle handle, Threa
     const Thread &owner = FindThread(call, target);
     NeedIndex(call, index, owner.notifies, owner.name);
     Record record("ThreadSignal");
-    record.Add("posts", signal == POST).Add("thread", thread.id).Add("owner", owner.id).Add("index", index).Send();
+    record.Add("posts", signal == POST).Add("thread", thread.id).Add("index", index);
+    record.Text("owner", owner.name).Send();
     return 0;
 }
 

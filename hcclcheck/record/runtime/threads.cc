@@ -15,25 +15,65 @@ constexpr uint32_t MOST_NOTIFIES = 65535;
 constexpr uint32_t MOST_THREADS = 4096;
 
 std::deque<Thread> threads;
+// These three hold places in `threads`.
 std::map<aclrtStream, uint32_t> streams;
+std::map<uint32_t, uint32_t> callersStreams;
 std::map<CommEngine, std::vector<uint32_t>> pools;
+uint32_t queues = 0;
+uint32_t currentCall = 0;
 
+// Returns its place in `threads`.
 uint32_t NewThread(const std::string &name, bool isStream) {
-    const uint32_t id = threads.size();
-    if (id == MOST_THREADS) {
+    if (queues == MOST_THREADS) {
         Crash(Format("passes the limit of %u threads", MOST_THREADS));
     }
-    threads.push_back({id, 0, name});
+    threads.push_back({queues++, 0, name});
     Record("NewThread", 0).Text("name", name).Add("is_stream", isStream).Send();
-    return id;
+    return threads.size() - 1;
 }
 
-ThreadHandle WithNotifies(const char *call, Thread &thread, uint32_t notifies) {
+aclrtStream AsStream(uint32_t place) {
+    const auto stream = reinterpret_cast<aclrtStream>(FIRST_STREAM + place);
+    streams[stream] = place;
+    return stream;
+}
+
+uint32_t PlaceOfStream(const char *call, aclrtStream stream) {
+    if (stream == nullptr) {
+        Unsupported(Format("calls %s on the default stream, whose other work is not known", call));
+    }
+    const auto entry = streams.find(stream);
+    if (entry == streams.end()) {
+        Misuse(BadHandle(call, "stream", reinterpret_cast<uint64_t>(stream)));
+    }
+    return entry->second;
+}
+
+uint32_t PlaceOfThread(const char *call, ThreadHandle handle) {
+    if (handle - FIRST_THREAD >= threads.size()) {
+        Misuse(BadHandle(call, "thread", handle));
+    }
+    return handle - FIRST_THREAD;
+}
+
+bool IsOfEarlierCall(const Thread &thread) { return thread.lastCall.value_or(currentCall) != currentCall; }
+
+Thread &ForWork(const char *call, Thread &thread) {
+    if (IsOfEarlierCall(thread)) {
+        Misuse(
+            Format("%s uses the stream of call %u, but call %u is given another; is a stream, its thread or an "
+                   "export of that thread kept from call to call?",
+                   call, *thread.lastCall + 1, currentCall + 1));
+    }
+    return thread;
+}
+
+ThreadHandle WithNotifies(const char *call, uint32_t place, uint32_t notifies) {
     if (notifies > MOST_NOTIFIES) {
         Misuse(Format("%s asks for %u notifies, and a thread can have %u", call, notifies, MOST_NOTIFIES));
     }
-    thread.notifies = std::max(thread.notifies, notifies);
-    return FIRST_THREAD + thread.id;
+    threads[place].notifies = std::max(threads[place].notifies, notifies);
+    return FIRST_THREAD + place;
 }
 
 // Each acquisition gives the first threads of the engine's pool, so a second one gives the same again.
@@ -49,7 +89,7 @@ HcclResult Acquire(const char *call, CommEngine engine, uint32_t n, NotifiesOf n
         if (at == pool.size()) {
             pool.push_back(NewThread(Format("%sthread %u", prefix, at), false));
         }
-        handles[at] = WithNotifies(call, threads[pool[at]], notifiesOf(at));
+        handles[at] = WithNotifies(call, pool[at], notifiesOf(at));
     }
     return HCCL_SUCCESS;
 }
@@ -76,28 +116,36 @@ CommEngine BaseEngine(const char *call, CommEngine engine) {
 }
 
 Thread &FindThread(const char *call, ThreadHandle handle) {
-    if (handle - FIRST_THREAD >= threads.size()) {
-        Misuse(BadHandle(call, "thread", handle));
-    }
-    return threads[handle - FIRST_THREAD];
-}
-
-aclrtStream CreateStream() {
-    const uint32_t id = NewThread(Format("stream %zu", streams.size()), true);
-    const auto stream = reinterpret_cast<aclrtStream>(FIRST_STREAM + id);
-    streams[stream] = id;
-    return stream;
+    return ForWork(call, threads[PlaceOfThread(call, handle)]);
 }
 
 Thread &ThreadOfStream(const char *call, aclrtStream stream) {
-    if (stream == nullptr) {
-        Unsupported(Format("calls %s on the default stream, whose other work is not known", call));
+    return ForWork(call, threads[PlaceOfStream(call, stream)]);
+}
+
+Record Reached(const char *kind, const char *call, aclrtStream stream) {
+    const Thread &thread = threads[PlaceOfStream(call, stream)];
+    Record record(kind);
+    record.Add("thread", thread.id);
+    if (IsOfEarlierCall(thread)) {
+        record.Add("earlier_call", *thread.lastCall);
     }
-    const auto entry = streams.find(stream);
-    if (entry == streams.end()) {
-        Misuse(BadHandle(call, "stream", reinterpret_cast<uint64_t>(stream)));
+    return record;
+}
+
+aclrtStream UseCallersStream(uint32_t which, uint32_t call) {
+    if (callersStreams.empty()) {
+        callersStreams[which] = NewThread("stream 0", true);
+    } else if (callersStreams.try_emplace(which, threads.size()).second) {
+        // The caller puts each call after the one before, so its streams are one queue. Each has its own notifies.
+        threads.push_back({0, 0, Format("stream 0 of call %u", call + 1)});
     }
-    return threads[entry->second];
+    threads[callersStreams[which]].lastCall = currentCall = call;
+    return AsStream(callersStreams[which]);
+}
+
+aclrtStream CreateStream() {
+    return AsStream(NewThread(Format("stream %zu", streams.size() - callersStreams.size() + 1), true));
 }
 
 }  // namespace hcclcheck
@@ -114,7 +162,7 @@ HcclResult HcclThreadAcquireWithStream(HcclComm comm, CommEngine engine, aclrtSt
                                        ThreadHandle *thread) {
     NeedComm(__func__, comm);
     BaseEngine(__func__, engine);
-    *thread = WithNotifies(__func__, ThreadOfStream(__func__, stream), notifies);
+    *thread = WithNotifies(__func__, PlaceOfStream(__func__, stream), notifies);
     return HCCL_SUCCESS;
 }
 
@@ -141,7 +189,7 @@ HcclResult HcclThreadExportToCommEngine(HcclComm comm, uint32_t n, const ThreadH
     NeedComm(__func__, comm);
     BaseEngine(__func__, engine);
     for (uint32_t at = 0; at < n; at++) {
-        FindThread(__func__, handles[at]);
+        PlaceOfThread(__func__, handles[at]);
         exported[at] = handles[at];
     }
     return HCCL_SUCCESS;

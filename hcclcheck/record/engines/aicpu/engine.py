@@ -37,7 +37,7 @@ class Aicpu(Engine):
                 yield from self._signal(_in_batch(at, work.batch_entry), work, notify, channel.peer)
             case ThreadSignal():
                 # It is named by its owner, since several threads may post it.
-                yield from self._signal(at, work, f"notify {work.index} of {world.threads[rank][work.owner].name}")
+                yield from self._signal(at, work, f"notify {work.index} of {work.owner}")
             case AclSignal():
                 yield from self._signal(at, work, f"ACL notify {work.index}")
             case _:

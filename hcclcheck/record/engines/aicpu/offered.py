@@ -28,7 +28,7 @@ def need_offered(world: World, at: Cursor, record: Move, task: Task) -> None:
     notes = [f"this is in call {at.call + 1}"]
     for region in regions:
         location = world.memory.locate(region.start)
-        if location and location.buffer == far.buffer and len(notes) <= _MOST_NAMED:
+        if location and (location.buffer, location.call) == (far.buffer, at.call) and len(notes) <= _MOST_NAMED:
             offered = _range(Slice(far.buffer, location.offset, region.end - region.start))
             registered = "".join(f", registered at {frame.file}:{frame.line}" for frame in region.source[:1])
             notes.append(f"rank {channel.peer} offers {offered} in call {region.call + 1}{registered}")

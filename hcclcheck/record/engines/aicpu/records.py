@@ -22,7 +22,7 @@ class ChannelSignal(Signal):
 
 @dataclass(eq=False)
 class ThreadSignal(Signal):
-    owner: int  # the thread whose notify it is
+    owner: str  # the name of the thread whose notify it is
 
 
 class AclSignal(Signal):

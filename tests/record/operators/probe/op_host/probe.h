@@ -2,9 +2,6 @@
 #pragma once
 
 #include <ccu/ccu_launch.h>
-#include <hccl/hccl_ccu_res.h>
-#include <hccl/hccl_comm.h>
-#include <hccl/hccl_rank_graph.h>
 #include <ccu/ccu_res.h>
 #include <hccl/hccl_ccu_res.h>
 #include <hccl/hccl_comm.h>

@@ -209,3 +209,25 @@ namespace tiles {
 int Choose();
 }
 SCENE(missing_function) { tiles::Choose(); }
+
+SCENE(keeps_its_output) {
+    static char *const first = call.output;
+    HcommLocalCopyOnThread(call.host, first, call.input, call.bytes);
+}
+
+SCENE(keeps_its_thread) {
+    static const ThreadHandle first = call.host;
+    call.Copy(first);
+}
+
+// The side stream's write to ccl has to wait for the last call's read of it.
+SCENE(waits_for_the_last_stream) {
+    static aclrtStream side = nullptr, last = call.stream;
+    const ThreadHandle thread = OnNewStream(call, side);
+    aclrtSynchronizeStream(last);
+    last = call.stream;
+    HcommLocalCopyOnThread(thread, call.ccl, call.ccl + 64, 4);
+    aclrtSynchronizeStream(side);
+    HcommLocalCopyOnThread(call.host, call.ccl + 128, call.ccl, 4);
+    call.Copy(call.host);
+}

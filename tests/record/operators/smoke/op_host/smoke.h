@@ -6,9 +6,7 @@
 #include <hccl/hccl_comm.h>
 #include <hccl/hccl_res.h>
 #include <hccl/hcomm_primitives.h>
-#if __has_include(<hcomm/hcomm_primitives_expt.h>)
 #include <hcomm/hcomm_primitives_expt.h>
-#endif
 
 #include <cassert>
 #include <string>
