@@ -4,6 +4,7 @@ from typing import Final, Literal, NamedTuple
 
 # Who may make a call: host code, an AICPU kernel too, or a CCU kernel.
 HOST: Final = "host"
+HOST_ENGINE: Final = "host engine"  # a kernel can link to it, but gets NOT_SUPPORT
 BOTH: Final = "host and AICPU"
 CCU: Final = "CCU kernel"
 
@@ -14,9 +15,11 @@ UNKNOWN: Final = "unknown"  # it makes the case inconclusive
 
 class ApiCall(NamedTuple):
     name: str
-    side: Literal["host", "host and AICPU", "CCU kernel"]
+    side: Literal["host", "host engine", "host and AICPU", "CCU kernel"]
     handling: Literal["recorded", "answered", "unknown"]
 
+
+NO_HEADER = ""  # the library exports the call, and an operator declares it itself
 
 # By the toolkit's header that declares them.
 CALLS = {
@@ -28,7 +31,7 @@ CALLS = {
         ApiCall("aclrtKernelArgsInit", HOST, ANSWERED),
         ApiCall("aclrtKernelArgsAppend", HOST, ANSWERED),
         ApiCall("aclrtKernelArgsFinalize", HOST, ANSWERED),
-        ApiCall("aclrtLaunchKernelWithConfig", HOST, ANSWERED),
+        ApiCall("aclrtLaunchKernelWithConfig", HOST, RECORDED),
         ApiCall("aclrtCreateStream", HOST, RECORDED),
         ApiCall("aclrtDestroyStream", HOST, ANSWERED),
         ApiCall("aclrtSynchronizeStream", HOST, RECORDED),
@@ -57,7 +60,7 @@ CALLS = {
         ApiCall("HcclGetCommName", HOST, ANSWERED),
         ApiCall("HcclCommGetStatus", BOTH, ANSWERED),
         ApiCall("HcclGetErrorString", HOST, ANSWERED),
-        ApiCall("HcclConfigGetInfo", HOST, UNKNOWN),
+        ApiCall("HcclConfigGetInfo", HOST, ANSWERED),
         ApiCall("HcclBarrier", HOST, UNKNOWN),
         ApiCall("HcclCommDestroy", HOST, UNKNOWN),
         ApiCall("HcclCommInitAll", HOST, UNKNOWN),
@@ -95,9 +98,9 @@ CALLS = {
         ApiCall("HcclDevMemAcquire", HOST, UNKNOWN),
         ApiCall("HcclGetRemoteIpcHcclBuf", HOST, UNKNOWN),
         ApiCall("HcclTaskRegister", HOST, UNKNOWN),
-        ApiCall("HcclCommAddExchangeInfo", HOST, UNKNOWN),
-        ApiCall("HcclCommGetExchangeInfo", HOST, UNKNOWN),
-        ApiCall("HcclCommResetExchangeInfo", HOST, UNKNOWN),
+        ApiCall("HcclCommAddExchangeInfo", HOST, ANSWERED),
+        ApiCall("HcclCommGetExchangeInfo", HOST, ANSWERED),
+        ApiCall("HcclCommResetExchangeInfo", HOST, ANSWERED),
         ApiCall("HcclTaskUnRegister", HOST, UNKNOWN),
     ],
     "hccl/hccl_rank_graph.h": [
@@ -114,12 +117,12 @@ CALLS = {
         ApiCall("HcclRankGraphGetRanksByTopoInst", HOST, ANSWERED),
         ApiCall("HcclRankGraphGetEndpointNum", HOST, ANSWERED),
         ApiCall("HcclRankGraphGetEndpointDesc", HOST, ANSWERED),
-        ApiCall("HcclGetHeterogMode", HOST, UNKNOWN),
+        ApiCall("HcclGetHeterogMode", HOST, ANSWERED),
     ],
     "hccl/hccl_launch.h": [
         ApiCall("HcclAicpuKernelLaunch", HOST, UNKNOWN),
-        ApiCall("HcclKernelLaunchCfgInit", HOST, UNKNOWN),
-        ApiCall("HcclOpDescInit", HOST, UNKNOWN),
+        ApiCall("HcclKernelLaunchCfgInit", HOST, ANSWERED),
+        ApiCall("HcclOpDescInit", HOST, ANSWERED),
     ],
     "hccl/hccl_diag.h": [
         ApiCall("HcclDfxRegOpInfoByCommId", BOTH, ANSWERED),
@@ -159,15 +162,15 @@ CALLS = {
         ApiCall("HcommReleaseComm", BOTH, ANSWERED),
         ApiCall("HcommSetNotifyWaitTimeOut", BOTH, ANSWERED),
         ApiCall("HcommThreadResAcquireTimeOut", BOTH, ANSWERED),
-        ApiCall("HcommWriteNbiOnThread", HOST, UNKNOWN),
-        ApiCall("HcommReadNbiOnThread", HOST, UNKNOWN),
-        ApiCall("HcommWriteWithNotifyNbiOnThread", HOST, UNKNOWN),
-        ApiCall("HcommWriteNbi", HOST, UNKNOWN),
-        ApiCall("HcommReadNbi", HOST, UNKNOWN),
-        ApiCall("HcommWriteWithNotifyNbi", HOST, UNKNOWN),
-        ApiCall("HcommChannelNotifyRecord", HOST, UNKNOWN),
-        ApiCall("HcommChannelNotifyWait", HOST, UNKNOWN),
-        ApiCall("HcommChannelFence", HOST, UNKNOWN),
+        ApiCall("HcommWriteNbiOnThread", HOST_ENGINE, UNKNOWN),
+        ApiCall("HcommReadNbiOnThread", HOST_ENGINE, UNKNOWN),
+        ApiCall("HcommWriteWithNotifyNbiOnThread", HOST_ENGINE, UNKNOWN),
+        ApiCall("HcommWriteNbi", HOST_ENGINE, UNKNOWN),
+        ApiCall("HcommReadNbi", HOST_ENGINE, UNKNOWN),
+        ApiCall("HcommWriteWithNotifyNbi", HOST_ENGINE, UNKNOWN),
+        ApiCall("HcommChannelNotifyRecord", HOST_ENGINE, UNKNOWN),
+        ApiCall("HcommChannelNotifyWait", HOST_ENGINE, UNKNOWN),
+        ApiCall("HcommChannelFence", HOST_ENGINE, UNKNOWN),
         ApiCall("HcommAicpuTsTaskCacheClear", BOTH, UNKNOWN),
         ApiCall("HcommAicpuTsTaskCacheEnd", BOTH, UNKNOWN),
         ApiCall("HcommAicpuTsTaskCacheExecute", BOTH, UNKNOWN),
@@ -222,6 +225,7 @@ CALLS = {
         ApiCall("ccu::Store", CCU, RECORDED),
         ApiCall("ccu::Load", CCU, UNKNOWN),
     ],
+    NO_HEADER: [ApiCall("HcommChannelGetNotifyNum", BOTH, ANSWERED)],
     "securec.h": [
         ApiCall("memcpy_s", BOTH, ANSWERED),
         ApiCall("memmove_s", BOTH, ANSWERED),
@@ -237,7 +241,9 @@ CALLS = {
 
 
 def stubs() -> str:
-    """C++ that defines the unknown calls. None reads its arguments or returns, so one signature serves for all."""
-    names = [call.name for calls in CALLS.values() for call in calls if call.handling == UNKNOWN and call.side != CCU]
-    lines = [f'extern "C" void {name}() {{ hcclcheck::NotRecorded("{name}"); }}' for name in names]
-    return "\n".join(['#include "report.h"', *lines, ""])
+    """C++ that defines the unknown calls. None reads its arguments, so one signature serves for all."""
+    lines = ['#include "report.h"', '#include "sides.h"']
+    for call in (call for calls in CALLS.values() for call in calls if call.handling == UNKNOWN and call.side != CCU):
+        body = "return hcclcheck::OnlyOnHost" if call.side == HOST_ENGINE else "hcclcheck::NotRecorded"
+        lines.append(f'extern "C" int {call.name}() {{ {body}("{call.name}"); }}')
+    return "\n".join([*lines, ""])

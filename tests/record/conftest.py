@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -35,9 +36,10 @@ def recorded(probe, monkeypatch):
     from hcclcheck.record.recording import record_calls
     from hcclcheck.subjects.in_cpp import with_operator_defaults
 
-    def run(scene, calls=1, **params):
+    def run(scene, calls=1, soc="Ascend950", **params):
         monkeypatch.setenv("SCENE", scene)
         call = with_operator_defaults(parse_params({"collective": "allgather", "ranks": 1, "count": 4} | params))
-        return record_calls(probe, scene, [Call(call)] * calls)
+        operator = replace(probe, settings=probe.settings._replace(soc=soc))
+        return record_calls(operator, scene, [Call(call)] * calls)
 
     return run

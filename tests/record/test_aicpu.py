@@ -13,6 +13,8 @@ from tests.record.conftest import OPERATORS
 from tests.support import COMMAND, verdict
 
 EVERY_ENTRY = OPERATORS / "every_entry"
+# There the host itself can queue work on a channel, so a scene needs no kernel.
+OLDER_CHIP = "Ascend910_93"
 
 
 def test_every_standard_entry_is_found_and_driven(swept):
@@ -26,7 +28,7 @@ def test_in_place_the_buffers_overlap(swept):
     report = swept(EVERY_ENTRY, "--collective", names, "--ranks", 3, "--count", 4, "--in-place")
     assert {case["status"] for case in report["cases"]} == {"passed"}
     trace = build_trace(EVERY_ENTRY, "allgather", ranks=2, count=4, in_place=True)
-    assert next(task for task in trace.streams[1].tasks if task.src.size).src == ("output", 16, 16)
+    assert next(task for task in trace.streams[-1].tasks if task.src.size).src == ("output", 16, 16)
 
 
 def test_a_ring_of_blocking_sends_does_not_hang():
@@ -45,7 +47,7 @@ def test_the_devices_limits_are_checked_on_request(swept, tmp_path):
     assert verdict(swept(*call, "--limits", "ascend950")["cases"][0]) == ("failed", {"device-limit"})
     (tmp_path / "limits.yaml").write_text("channel_notifies: 1")
     (found,) = swept(*call, "--limits", tmp_path / "limits.yaml")["cases"][0]["diagnostics"]
-    assert (found["stack"][0]["function"], found["ranks"]) == ("Run", [0, 1])
+    assert (found["stack"][0]["function"], found["ranks"]) == ("Connect", [0, 1])
 
 
 def test_an_option_is_an_environment_variable(swept):
@@ -70,7 +72,7 @@ def test_an_option_is_an_environment_variable(swept):
     ],
 )
 def test_order_and_memory_over_three_calls(recorded, scene, ranks, codes):
-    assert check(recorded(scene, calls=3, ranks=ranks)).codes == codes
+    assert check(recorded(scene, calls=3, ranks=ranks, soc=OLDER_CHIP)).codes == codes
 
 
 @pytest.mark.parametrize(
@@ -85,14 +87,14 @@ def test_a_missing_event_is_named(recorded, scene, words):
 
 
 def test_a_transfer_stays_in_what_the_peer_offers(recorded):
-    (found,) = check(recorded("past_the_offer", ranks=2)).diagnostics
+    (found,) = check(recorded("past_the_offer", ranks=2, soc=OLDER_CHIP)).diagnostics
     assert (found.code, "writes output[0x10,0x20) of rank 0" in found.message) == ("api-misuse", True)
     assert "offers output[0x0,0x10) in call 1, registered at" in found.notes[1]
-    assert "out-of-bounds" in check(recorded("past_the_offered_buffer", ranks=2)).codes
+    assert "out-of-bounds" in check(recorded("past_the_offered_buffer", ranks=2, soc=OLDER_CHIP)).codes
 
 
 def test_the_tasks_of_a_batch_name_their_entries(recorded):
-    contexts = recorded("offered_memory", ranks=2)[0].streams[0].contexts
+    contexts = recorded("offered_memory", ranks=2, soc=OLDER_CHIP)[0].streams[0].contexts
     assert list(contexts.values()) == ["entry 0 of the batch", "entry 1 of the batch"]
 
 

@@ -10,7 +10,7 @@ from hcclcheck.model.call import Call
 from hcclcheck.model.params import Params
 from hcclcheck.record.build.stand_in import HEADER_FOLDERS
 from hcclcheck.record.build.tools import demangled
-from hcclcheck.record.calls import CALLS, CCU, HOST, UNKNOWN
+from hcclcheck.record.calls import CALLS, CCU, HOST, NO_HEADER, UNKNOWN
 from hcclcheck.record.recording import build_operator, record_calls
 from hcclcheck.record.settings import Settings
 from hcclcheck.subjects.in_cpp import with_operator_defaults
@@ -87,7 +87,7 @@ def test_the_table_has_each_function_of_the_runtime_once(probe):
     assert sorted(call.name for call in EVERY_CALL if call.side != CCU) == sorted(defined)
 
 
-@pytest.mark.parametrize("header", CALLS)
+@pytest.mark.parametrize("header", [header for header in CALLS if header != NO_HEADER])
 def test_a_header_declares_its_calls(header):
     names = [f"AscendC::{call.name}" if call.side == CCU else call.name for call in CALLS[header]]
     source = f"#include <{header}>\nnamespace declared {{ {' '.join(f'using ::{name};' for name in names)} }}"
@@ -101,5 +101,5 @@ def test_the_manual_lists_the_unknown_calls():
         for header, calls in CALLS.items()
         if (unknown := [f"`{call.name}`" for call in calls if call.handling == UNKNOWN])
     ]
-    table = f"| Header | Calls that are not recorded |\n|---|---|\n{''.join(rows)}\n"
-    assert table in (ROOT / "docs" / "operators.md").read_text(), f"docs/operators.md needs this table:\n{table}"
+    table = f"| Header | Calls that are not recorded |\n|---|---|\n{''.join(rows)}"
+    assert (ROOT / "docs" / "stand-in.md").read_text().endswith(table), f"docs/stand-in.md needs this table:\n{table}"

@@ -39,7 +39,25 @@ class WaitEvent(Record):
 
 
 class Synchronize(Reached):
-    """The host waits for what the thread holds so far."""
+    """The host, or the kernel that is running, waits for what the thread holds so far."""
+
+
+@dataclass(eq=False)
+class KernelStart(Record):
+    """An AICPU kernel is launched on this thread. The records up to KernelEnd are the kernel's."""
+
+    thread: int
+
+
+class KernelEnd(Record):
+    """The kernel returns success."""
+
+
+@dataclass(eq=False)
+class KnownMisuse(Record):
+    """The operator breaks a rule of the API, and goes on."""
+
+    message: str
 
 
 @dataclass(eq=False)
@@ -48,6 +66,10 @@ class Signal(Work):
 
     posts: bool
     index: int
+
+    @property
+    def is_local_wait(self) -> bool:
+        return not self.posts
 
 
 @dataclass(eq=False, kw_only=True)
@@ -62,4 +84,16 @@ class Movement(Record):
 
 
 # The kinds that belong to no engine.
-Common = Call | Return | NewThread | RecordEvent | WaitEvent | Synchronize | ChannelAcquired | MemoryOffered
+Common = (
+    Call
+    | Return
+    | NewThread
+    | RecordEvent
+    | WaitEvent
+    | Synchronize
+    | KernelStart
+    | KernelEnd
+    | KnownMisuse
+    | ChannelAcquired
+    | MemoryOffered
+)

@@ -1,6 +1,6 @@
 """Collects the tasks of consecutive calls into their traces."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ class Tracer:
         self._lanes: dict[tuple[int, str], Lane] = {}
         self._lane_counts: Counter[int] = Counter()
         self._streams: dict[tuple[int, Lane], Stream] = {}
+        self._before_next: dict[Lane, list[Place]] = defaultdict(list)
 
     def lane(self, rank: int, name: str, *, beside: bool = False, ordered: bool = True) -> Lane:
         """A rank's lanes are numbered in the order in which they are first asked for."""
@@ -43,14 +44,20 @@ class Tracer:
         stream = self._stream(call, lane)
         stream.tasks.append(task)
         self._note(stream, 1, context)
-        return Place(call, TaskId(lane.rank, lane.id, len(stream.tasks) - 1))
+        return self._added(call, lane, stream)
 
-    def start(self, call: int, lane: Lane, side: Lane, work: Sequence[Task], context: str) -> None:
-        """The work runs beside the lane, from this point of it on."""
+    def start(self, call: int, lane: Lane, side: Lane, work: Sequence[Task], context: str) -> Place:
+        """The work runs beside the lane, from this point of it on. Returns the place of its last task."""
         stream, beside = self._stream(call, lane), self._stream(call, side)
         start_beside(self._traces[call], stream, len(stream.tasks), beside, work)
         self._note(stream, 1, context)
         self._note(beside, len(work), context)
+        self._added(call, lane, stream)
+        return self._added(call, side, beside)
+
+    def order_next(self, earlier: Place, lane: Lane) -> None:
+        """The next task that the lane gets comes after `earlier`."""
+        self._before_next[lane].append(earlier)
 
     def order(self, earlier: Place, later: Place) -> None:
         trace = self._traces[later.call]
@@ -58,6 +65,13 @@ class Tracer:
             trace.edges.append((earlier.task, later.task))
         else:
             trace.edges_from_before.append(EdgeFromBefore(later.call - earlier.call, earlier.task, later.task))
+
+    def _added(self, call: int, lane: Lane, stream: Stream) -> Place:
+        """Gives the lane's newest task the edges that wait for it, and returns its place."""
+        place = Place(call, TaskId(lane.rank, lane.id, len(stream.tasks) - 1))
+        for earlier in self._before_next.pop(lane, ()):
+            self.order(earlier, place)
+        return place
 
     def _note(self, stream: Stream, tasks: int, context: str) -> None:
         self.task_count += tasks

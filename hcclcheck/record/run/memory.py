@@ -9,8 +9,9 @@ from hcclcheck.model.task import CCL, INPUT, OUTPUT
 
 _OF_A_CALL = (INPUT, OUTPUT)
 _LEAST_WINDOW = 1 << 36
-# Linux puts nothing between these, and a signal tells which address was touched.
-_QUIET_START, _QUIET_END = 1 << 44, 5 << 44
+# Linux puts nothing between these, and a signal tells which address was touched. The TiB after them is for
+# the pointers that runtime/sides.cc spoils.
+_QUIET_START, _QUIET_END = 1 << 44, 0x4F << 40
 # Past all memory. A signal for such an address does not name it.
 _FAR_START, _FAR_END = 1 << 57, 1 << 62
 

@@ -1,5 +1,6 @@
 """What a rank tells its peers when it acquires a channel. The peers learn it in the next run of the job."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ class ChannelAcquired(Record):
     peer: int
     key: str  # the same at both ends
     notifies: int
+    acquire_call: int  # counts the rank's calls of HcclChannelAcquire
+    exchange_info: list[int]  # bytes
 
 
 @dataclass(eq=False)
@@ -31,6 +34,7 @@ class Offer(NamedTuple):
     peer: int
     acquisition: int
     memories: list[tuple[str, int, int]]  # tag, address, bytes
+    exchange_info: Sequence[int] = ()  # of that acquisition alone
 
 
 def offers_of(run: RankRun) -> list[Offer]:
@@ -39,7 +43,9 @@ def offers_of(run: RankRun) -> list[Offer]:
     for record in run.records:
         if isinstance(record, ChannelAcquired):
             before = latest.get(record.channel) or Offer(record.key, record.peer, acquisition=0, memories=[])
-            latest[record.channel] = before._replace(acquisition=before.acquisition + 1, memories=[*before.memories])
+            latest[record.channel] = before._replace(
+                acquisition=before.acquisition + 1, memories=[*before.memories], exchange_info=record.exchange_info
+            )
             offers.append(latest[record.channel])
         elif isinstance(record, MemoryOffered):
             memory = (record.tag, record.address, record.size)

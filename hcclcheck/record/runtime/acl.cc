@@ -1,6 +1,8 @@
 // ACL's streams, events, notifies and copies.
 #include "job.h"
+#include "kernels.h"
 #include "resources.h"
+#include "sides.h"
 
 using namespace hcclcheck;
 
@@ -38,6 +40,15 @@ void NeedHostMemory(const char *call, const void *address) {
     }
 }
 
+void Write(const char *call, void *dst, size_t bytes, const std::function<void()> &write) {
+    const uint64_t room = DeviceBytesFrom(dst);
+    if (room == 0) {
+        return write();
+    }
+    NeedRoom(call, room, bytes);
+    WriteToDevice(call, static_cast<char *>(dst), bytes, write);
+}
+
 aclError NotifyOnStream(const char *call, bool posts, aclrtNotify notify, aclrtStream stream) {
     RecordAclNotify(call, posts, ThreadOfStream(call, stream), notifies.Need(call, notify));
     return ACL_SUCCESS;
@@ -67,7 +78,9 @@ aclError aclrtCreateStream(aclrtStream *stream) {
 aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-    Reached("Synchronize", __func__, stream).Send();
+    const Thread &thread = FindStream(__func__, stream);
+    Reached("Synchronize", thread).Send();
+    NoteHostWait(thread);
     return ACL_SUCCESS;
 }
 
@@ -85,7 +98,7 @@ aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t) { return aclrtC
 aclError aclrtDestroyEvent(aclrtEvent) { return ACL_SUCCESS; }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
-    Reached("RecordEvent", __func__, stream).Add("event", events.Need(__func__, event)).Send();
+    Reached("RecordEvent", FindStream(__func__, stream)).Add("event", events.Need(__func__, event)).Send();
     return ACL_SUCCESS;
 }
 
@@ -119,7 +132,8 @@ aclError aclrtMemcpy(void *dst, size_t room, const void *src, size_t bytes, aclr
     NeedHostMemory(__func__, dst);
     NeedHostMemory(__func__, src);
     NeedRoom(__func__, room, bytes);
-    memmove(dst, src, bytes);
+    const DeviceAccess access;
+    Write(__func__, dst, bytes, [&] { memmove(dst, src, bytes); });
     return ACL_SUCCESS;
 }
 
@@ -136,6 +150,6 @@ aclError aclrtMemcpyAsync(void *dst, size_t room, const void *src, size_t bytes,
 aclError aclrtMemset(void *dst, size_t room, int32_t value, size_t bytes) {
     NeedHostMemory(__func__, dst);
     NeedRoom(__func__, room, bytes);
-    memset(dst, value, bytes);
+    Write(__func__, dst, bytes, [&] { memset(dst, value, bytes); });
     return ACL_SUCCESS;
 }

@@ -1,4 +1,4 @@
-// Channels, and the memory that ranks offer each other on them.
+// Channels, and the memory and exchange info that ranks offer each other on them.
 #include <deque>
 #include <map>
 #include <vector>
@@ -11,7 +11,9 @@ using namespace hcclcheck;
 namespace {
 
 constexpr ChannelHandle FIRST_CHANNEL = 0x73000000;
-constexpr uint32_t CCU_NOTIFIES = 8;
+// Toolkit 9.1.0 had more than today's. The machine's limits decide how many a kernel may use.
+constexpr uint32_t CCU_NOTIFIES = 8, TODAYS_CCU_NOTIFIES = 4;
+constexpr uint32_t MOST_EXCHANGE_BYTES = 2048;
 
 struct OpenChannel : Channel {
     std::string key;  // the same at both ends
@@ -31,12 +33,31 @@ struct Answer {
 std::deque<OpenChannel> channels;
 std::deque<Registered> registered;
 std::deque<Answer> answers;
+uint32_t acquireCalls = 0;
+// The bytes that the next acquisition sends.
+std::vector<uint64_t> exchangeInfo;
+// By peer, each channel as it was at the acquisitions whose exchange info has not been taken.
+std::map<uint32_t, std::vector<OpenChannel>> unreadExchanges;
 
 OpenChannel &Find(const char *call, ChannelHandle handle) {
     if (handle - FIRST_CHANNEL >= channels.size()) {
         Misuse(BadHandle(call, "channel", handle));
     }
     return channels[handle - FIRST_CHANNEL];
+}
+
+// What the descriptor lacks, or null.
+const char *Lack(const HcclChannelDesc &desc) {
+    if (!HasHeader(desc)) {
+        return "that missed HcclChannelDescInit";
+    }
+    if (desc.channelProtocol == COMM_PROTOCOL_RESERVED) {
+        return "with no channelProtocol";
+    }
+    if (Is950() && !(PortOf(desc.localEndpoint) && PortOf(desc.remoteEndpoint))) {
+        return "without both endpoints of a link, which Ascend 950 needs";
+    }
+    return nullptr;
 }
 
 std::pair<Port, Port> EndsOf(const HcclChannelDesc &desc) {
@@ -77,7 +98,7 @@ OpenChannel &FindOrOpen(const Channel &wanted, const std::string &key) {
 void Announce(const OpenChannel &channel, const HcclChannelDesc &desc) {
     Record record("ChannelAcquired");
     record.Add("channel", channel.id).Add("peer", channel.peer).Add("notifies", channel.notifies);
-    record.Text("key", channel.key).Send();
+    record.Add("acquire_call", acquireCalls).List("exchange_info", exchangeInfo).Text("key", channel.key).Send();
     for (uint32_t at = 0; at < desc.memHandleNum; at++) {
         NeedPointer("HcclChannelAcquire", "memHandles", desc.memHandles);
         const HcclMemHandle handle = desc.memHandles[at];
@@ -140,7 +161,12 @@ HcclResult HcclChannelAcquire(HcclComm comm, CommEngine given, const HcclChannel
                               ChannelHandle *handles) {
     NeedComm(__func__, comm);
     if (n == 0) {
-        Misuse("HcclChannelAcquire asks for 0 channels");
+        return Reject(HCCL_E_PARA, "HcclChannelAcquire asks for 0 channels");
+    }
+    for (uint32_t at = 0; at < n; at++) {
+        if (const char *lack = Lack(descs[at])) {
+            return Reject(HCCL_E_PARA, Format("HcclChannelAcquire gets a descriptor %s", lack));
+        }
     }
     const CommEngine engine = BaseEngine(__func__, given);
     std::map<std::pair<uint32_t, std::string>, uint32_t> repeats;
@@ -155,8 +181,11 @@ HcclResult HcclChannelAcquire(HcclComm comm, CommEngine given, const HcclChannel
         OpenChannel &channel = FindOrOpen({0, engine, remote.rank, local.die, notifies}, key);
         channel.acquisitions++;
         Announce(channel, desc);
+        unreadExchanges[channel.peer].push_back(channel);
         handles[at] = FIRST_CHANNEL + channel.id;
     }
+    acquireCalls++;
+    exchangeInfo.clear();
     return HCCL_SUCCESS;
 }
 
@@ -183,5 +212,52 @@ HcclResult HcclChannelGetRemoteMems(HcclComm comm, ChannelHandle handle, uint32_
     *n = answer.memories.size();
     *memories = answer.memories.data();
     *tags = answer.tags.data();
+    return HCCL_SUCCESS;
+}
+
+// No header declares it. The library exports it, and operators declare it themselves.
+extern "C" HcommResult HcommChannelGetNotifyNum(ChannelHandle channel, uint32_t *n) {
+    if (n == nullptr) {
+        return RefuseNull(__func__);
+    }
+    const Channel &open = Find(__func__, channel);
+    *n = open.engine == COMM_ENGINE_CCU ? TODAYS_CCU_NOTIFIES : open.notifies;
+    return 0;
+}
+
+HcclResult HcclCommAddExchangeInfo(HcclComm comm, const void *data, uint32_t bytes) {
+    NeedComm(__func__, comm);
+    NeedPointer(__func__, "data", data);
+    if (bytes == 0 || bytes > MOST_EXCHANGE_BYTES) {
+        return Reject(HCCL_E_PARA, Format("%s gets %u bytes, and takes 1 to %u", __func__, bytes, MOST_EXCHANGE_BYTES));
+    }
+    const auto *start = static_cast<const uint8_t *>(data);
+    exchangeInfo.assign(start, start + bytes);
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclCommResetExchangeInfo(HcclComm comm) {
+    NeedComm(__func__, comm);
+    exchangeInfo.clear();
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclCommGetExchangeInfo(HcclComm comm, uint32_t peer, uint32_t bytes, void *data, uint32_t *actualBytes) {
+    NeedComm(__func__, comm);
+    NeedRank(__func__, peer);
+    std::vector<uint64_t> sent;
+    std::vector<OpenChannel> &unread = unreadExchanges[peer];
+    for (auto channel = unread.rbegin(); channel != unread.rend() && sent.empty(); ++channel) {
+        if (const Offer &offer = PeersOffer(*channel); offer.acquisition == channel->acquisitions) {
+            sent = offer.exchangeInfo;
+        }
+    }
+    if (!sent.empty() && bytes != sent.size()) {
+        return Reject(HCCL_E_PARA,
+                      Format("%s asks for %u bytes, but rank %u sent %zu", __func__, bytes, peer, sent.size()));
+    }
+    std::copy(sent.begin(), sent.end(), static_cast<uint8_t *>(data));
+    *actualBytes = sent.size();
+    unread.clear();
     return HCCL_SUCCESS;
 }

@@ -1,34 +1,43 @@
-// The communicator, its buffer and its engine contexts.
+// The communicator, its buffer and its settings.
 #include <map>
-#include <vector>
+#include <set>
 
 #include "job.h"
 #include "resources.h"
+#include "sides.h"
 
 using namespace hcclcheck;
 
 namespace {
 
-char comm;
-std::map<std::pair<std::string, CommEngine>, std::vector<char>> contexts;
+constexpr uint64_t COMM = 0x70000000;
 
-// Unlike threads, contexts tell AICPU from AICPU_TS.
-auto ContextKey(const char *call, HcclComm given, const char *tag, CommEngine engine) {
-    NeedComm(call, given);
-    NeedPointer(call, "tag", tag);
-    return std::pair(std::string(tag), engine);
+HcclOpExpansionMode ExpansionMode() {
+    static const std::map<std::string, HcclOpExpansionMode> MODES = {
+        {"AI_CPU", HCCL_OP_EXPANSION_MODE_AI_CPU}, {"AIV", HCCL_OP_EXPANSION_MODE_AIV},
+        {"HOST", HCCL_OP_EXPANSION_MODE_HOST},     {"HOST_TS", HCCL_OP_EXPANSION_MODE_HOST_TS},
+        {"CCU_MS", HCCL_OP_EXPANSION_MODE_CCU_MS}, {"CCU_SCHED", HCCL_OP_EXPANSION_MODE_CCU_SCHED}};
+    const char *name = getenv("HCCL_OP_EXPANSION_MODE");
+    const auto mode = MODES.find(name == nullptr || *name == '\0' ? "AI_CPU" : name);
+    if (mode == MODES.end()) {
+        Unsupported(Format("asks for the expansion mode, but HCCL_OP_EXPANSION_MODE=%s is not known", name));
+    }
+    return mode->second;
 }
 
 }  // namespace
 
 namespace hcclcheck {
 
-HcclComm TheComm() { return &comm; }
+HcclComm TheComm() { return reinterpret_cast<HcclComm>(COMM); }
 
 void NeedComm(const char *call, HcclComm given) {
     // An operator that goes on with other calls has handled the error. To destroy a context may be its clean-up.
     if (strcmp(call, "HcclEngineCtxDestroy") != 0) {
         ForgetRefusal();
+    }
+    if (InKernel()) {
+        Unsupported(Format("calls %s in a kernel, where only the host's answer is known", call));
     }
     if (given != TheComm()) {
         Misuse(Format("%s gets a communicator that is not the one of this call", call));
@@ -46,11 +55,18 @@ std::string BadHandle(const char *call, const char *kind, uint64_t handle) {
                   handle == 0 ? "is 0" : "this rank did not get");
 }
 
-bool IsInContext(const void *address) {
-    return std::any_of(contexts.begin(), contexts.end(), [address](const auto &entry) {
-        const std::vector<char> &bytes = entry.second;
-        return reinterpret_cast<uint64_t>(address) - reinterpret_cast<uint64_t>(bytes.data()) < bytes.size();
-    });
+void KnownMisuse(const std::string &message) {
+    static std::set<StackId> reported;
+    if (const StackId stack = Here(); reported.insert(stack).second) {
+        Record("KnownMisuse", stack).Text("message", message).Send();
+    }
+}
+
+HcclResult Reject(HcclResult result, const std::string &why) {
+    const std::string message = why + ", so it returns " + ResultName(result);
+    KnownMisuse(message);
+    NoteRefusal(message);
+    return result;
 }
 
 std::string ResultName(HcclResult result) {
@@ -112,48 +128,17 @@ HcclResult HcclGetHcclBuffer(HcclComm given, void **addr, uint64_t *bytes) {
     return HCCL_SUCCESS;
 }
 
-HcclResult HcclEngineCtxCreate(HcclComm given, const char *tag, CommEngine engine, uint64_t bytes, void **ctx) {
-    const auto key = ContextKey(__func__, given, tag, engine);
-    if (bytes == 0) {
-        Misuse("HcclEngineCtxCreate gets a size of 0");
+HcclResult HcclConfigGetInfo(HcclComm given, HcclConfigType type, uint32_t bytes, void *value) {
+    if (InKernel()) {
+        return Reject(HCCL_E_NOT_SUPPORT, "HcclConfigGetInfo is called in a kernel");
     }
-    const auto [entry, isNew] = contexts.try_emplace(key, bytes);
-    if (!isNew) {
-        NoteRefusal(Format("HcclEngineCtxCreate gets the tag '%s', which has a context already", tag));
-        return HCCL_E_PARA;
-    }
-    *ctx = entry->second.data();
-    return HCCL_SUCCESS;
-}
-
-HcclResult HcclEngineCtxGet(HcclComm given, const char *tag, CommEngine engine, void **ctx, uint64_t *bytes) {
-    const auto entry = contexts.find(ContextKey(__func__, given, tag, engine));
-    if (entry == contexts.end()) {
-        return HCCL_E_NOT_FOUND;
-    }
-    *ctx = entry->second.data();
-    *bytes = entry->second.size();
-    return HCCL_SUCCESS;
-}
-
-HcclResult HcclEngineCtxCopy(HcclComm given, CommEngine engine, const char *tag, const void *src, uint64_t bytes,
-                             uint64_t offset) {
-    const auto entry = contexts.find(ContextKey(__func__, given, tag, engine));
-    if (entry == contexts.end()) {
-        Misuse(Format("HcclEngineCtxCopy gets the tag '%s', which has no context for this engine", tag));
-    }
-    const uint64_t size = entry->second.size();
-    if (offset > size || bytes > size - offset) {
-        Misuse(Format("HcclEngineCtxCopy puts %lu bytes at offset %lu of a context of %lu", bytes, offset, size));
-    }
-    memcpy(entry->second.data() + offset, src, bytes);
-    return HCCL_SUCCESS;
-}
-
-HcclResult HcclEngineCtxDestroy(HcclComm given, const char *tag, CommEngine engine) {
-    if (contexts.erase(ContextKey(__func__, given, tag, engine)) == 0) {
-        NoteRefusal(Format("HcclEngineCtxDestroy gets the tag '%s', which has no context", tag));
-        return HCCL_E_PARA;
+    NeedComm(__func__, given);
+    if (type == HCCL_CONFIG_TYPE_OP_EXPANSION_MODE && bytes == sizeof(HcclOpExpansionMode)) {
+        *static_cast<HcclOpExpansionMode *>(value) = ExpansionMode();
+    } else if (type == HCCL_CONFIG_TYPE_HCCL_ALGO && bytes >= HCCL_COMM_ALGO_MAX_LENGTH) {
+        *static_cast<char *>(value) = '\0';
+    } else {
+        return Reject(HCCL_E_PARA, Format("HcclConfigGetInfo gets %u bytes for the type %d", bytes, type));
     }
     return HCCL_SUCCESS;
 }

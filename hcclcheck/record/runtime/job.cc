@@ -34,7 +34,8 @@ static std::istream &operator>>(std::istream &text, Memory &memory) {
 }
 
 static std::istream &operator>>(std::istream &text, Offer &offer) {
-    return text >> std::quoted(offer.channel) >> offer.peer >> offer.acquisition >> offer.memories;
+    return text >> std::quoted(offer.channel) >> offer.peer >> offer.acquisition >> offer.memories >>
+           offer.exchangeInfo;
 }
 
 static std::istream &operator>>(std::istream &text, Rank &rank) {

@@ -36,6 +36,7 @@ struct Offer {
     std::string channel;
     uint32_t peer, acquisition;
     std::vector<Memory> memories;
+    std::vector<uint64_t> exchangeInfo;  // the bytes that it sent with that acquisition
 };
 
 struct Rank {

@@ -1,4 +1,4 @@
-// The launch of an AICPU kernel. It runs at once, inside the launch, and only adds tasks to threads.
+// The launch of an AICPU kernel.
 #include <dlfcn.h>
 
 #include <deque>
@@ -6,17 +6,16 @@
 #include <vector>
 
 #include "job.h"
+#include "kernels.h"
 #include "rank.h"
 #include "resources.h"
+#include "sides.h"
 
 using namespace hcclcheck;
 
 namespace {
 
-using Kernel = unsigned int (*)(void *);
-
 void *library = nullptr;
-bool inKernel = false;
 std::set<aclrtFuncHandle> functions;
 std::deque<std::vector<char>> argumentLists;
 
@@ -33,6 +32,15 @@ std::vector<char> &FindArguments(const char *call, aclrtArgsHandle handle) {
         Misuse(BadHandle(call, "kernel arguments", reinterpret_cast<uint64_t>(handle)));
     }
     return *match;
+}
+
+template <typename Struct>
+HcclResult InitOne(const char *call, Struct *item) {
+    if (item == nullptr) {
+        return RefuseNull(call);
+    }
+    FillWithHeader(*item, 0xFF);
+    return HCCL_SUCCESS;
 }
 
 }  // namespace
@@ -81,33 +89,26 @@ aclError aclrtKernelArgsFinalize(aclrtArgsHandle args) {
 aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream,
                                      aclrtLaunchKernelCfg *, aclrtArgsHandle args, void *) {
     NeedFunction(__func__, function);
-    ThreadOfStream(__func__, stream);
+    const Thread &thread = ThreadOfStream(__func__, stream);
     if (blocks != 1) {
         Unsupported(Format("launches a kernel on %u blocks, and only 1 is recorded", blocks));
     }
-    std::vector<char> copy = FindArguments(__func__, args);
-    ForgetRefusal();
-    // A kernel that fails before any call of the API is blamed on this line.
-    Here();
-    // The loader ends the process without notice if a function is missing.
-    Flush();
-    inKernel = true;
-    if (const unsigned int result = reinterpret_cast<Kernel>(function)(copy.data())) {
-        BlameRefusal();
-        const std::string name = ResultName(static_cast<HcclResult>(result));
-        Crash(Format("has a kernel that returns %s, which the host never sees; this was its last call", name.c_str()),
-              LastStack());
-    }
-    inKernel = false;
-    NeedBatchClosed();
+    RunKernel(reinterpret_cast<Kernel>(function), FindArguments(__func__, args), thread);
     return ACL_SUCCESS;
 }
 
-int32_t HcommThreadJoin(ThreadHandle thread, uint32_t) {
-    // There it holds up only the kernel, while the record would hold up the host too.
-    if (inKernel) {
-        Unsupported("calls HcommThreadJoin in a kernel, which is not recorded");
+int32_t HcommThreadJoin(ThreadHandle handle, uint32_t) {
+    if (InBatchMode()) {
+        Unsupported("calls HcommThreadJoin in batch mode, whose tasks are not submitted yet");
     }
-    Record("Synchronize").Add("thread", FindThread("HcommThreadJoin", thread).id).Send();
+    const Thread &thread = FindThread(__func__, handle);
+    Record("Synchronize").Add("thread", thread.id).Send();
+    if (!InKernel()) {
+        NoteHostWait(thread);
+    }
     return 0;
 }
+
+HcclResult HcclOpDescInit(HcclOpDesc *desc) { return InitOne(__func__, desc); }
+
+HcclResult HcclKernelLaunchCfgInit(HcclKernelLaunchCfg *config) { return InitOne(__func__, config); }

@@ -14,8 +14,9 @@ namespace hcclcheck {
 struct Thread {
     uint32_t id;  // its stream in the trace; 0 for each stream of the caller's
     uint32_t notifies;
-    std::string name;                  // as the operator counts: "thread 2" is the third of its pool
-    std::optional<uint32_t> lastCall;  // for a stream of the caller's: the last call that was made on it
+    std::string name;                       // as the operator counts: "thread 2" is the third of its pool
+    bool isOnDevice = false;                // an AICPU thread; all others are the host's
+    std::optional<uint32_t> lastCall = {};  // for a stream of the caller's: the last call that was made on it
 };
 
 struct Channel {
@@ -35,13 +36,23 @@ void NeedRank(const char *call, uint32_t rank);
 // These two are for a thread that gets work, which the stream of an earlier call must not.
 Thread &FindThread(const char *call, ThreadHandle handle);
 Thread &ThreadOfStream(const char *call, aclrtStream stream);
+// For a thread whose notify is posted, which may be an export.
+Thread &FindTarget(const char *call, ThreadHandle handle);
+Thread &FindStream(const char *call, aclrtStream stream);
 // Starts a record that stands for all that the stream holds so far.
-Record Reached(const char *kind, const char *call, aclrtStream stream);
+Record Reached(const char *kind, const Thread &stream);
 const Channel &FindChannel(const char *call, ChannelHandle handle);
 // The words for a handle that is none of this rank's.
 std::string BadHandle(const char *call, const char *kind, uint64_t handle);
 
+// A misuse that stops nothing, as the tasks are still known. Each stack is reported once.
+void KnownMisuse(const std::string &message);
+// Such a misuse, for which the API returns this error.
+HcclResult Reject(HcclResult result, const std::string &why);
+
 HcclComm TheComm();
+uint32_t CurrentCall();
+bool Is950();
 // Begins a call. `which` counts the caller's streams.
 aclrtStream UseCallersStream(uint32_t which, uint32_t call);
 aclrtStream CreateStream();
@@ -60,6 +71,7 @@ std::pair<Port, Port> NearestLink(uint32_t peer);
 uint64_t AddReduction(const char *call, Record &record, int type, int op);
 void RecordCopy(const char *call, const Thread &thread, void *dst, const void *src, uint64_t bytes);
 void RecordAclNotify(const char *call, bool posts, const Thread &thread, uint64_t id);
+bool InBatchMode();
 // At the end of a kernel or an entry.
 void NeedBatchClosed();
 
@@ -73,6 +85,11 @@ template <typename Struct>
 void FillWithHeader(Struct &item, int byte) {
     memset(&item, byte, sizeof(item));
     item.header = {1, 0, sizeof(item), 0};
+}
+
+template <typename Struct>
+bool HasHeader(const Struct &item) {
+    return item.header.version == 1 && item.header.size == sizeof(item);
 }
 
 }  // namespace hcclcheck

@@ -1,5 +1,8 @@
 // The calls that add tasks to a thread. Addresses are sent as they are; hcclcheck works out their buffers.
+#include <utility>
+
 #include "resources.h"
+#include "sides.h"
 
 using namespace hcclcheck;
 
@@ -10,15 +13,20 @@ constexpr uint64_t ELEMENT_BYTES[] = {1, 2, 4, 2, 4, 8, 8, 1, 2, 4, 8, 2, 16, 0,
 
 enum Signal { WAIT, POST };
 
-uint32_t openBatches = 0;
-StackId batchStart = 0;
+// The stack of HcommBatchModeStart, while the mode is on.
+std::optional<StackId> batchStart;
 // All entries of a batch transfer have the same line, so their tasks carry this number.
 std::optional<uint32_t> batchEntry;
+uint32_t batchSize = 0;
 
 Record NewTask(const char *kind) {
+    static bool isReported = false;
+    if (InKernel() && !batchStart && !Is950() && !std::exchange(isReported, true)) {
+        KnownMisuse("a kernel issues this task outside batch mode, which only Ascend 950 allows");
+    }
     Record record(kind);
     if (batchEntry) {
-        record.Add("batch_entry", *batchEntry);
+        record.Add("batch_entry", *batchEntry).Add("batch_size", batchSize);
     }
     return record;
 }
@@ -50,8 +58,23 @@ int32_t Issue(const char *call, const Thread &thread, const Channel *channel, co
     return 0;
 }
 
+bool HostLacksChannels() { return Is950() && !InKernel(); }
+
+HcclResult RejectOnHost(const char *call) {
+    return Reject(HCCL_E_NOT_SUPPORT, Format("%s is called on the host of an Ascend 950", call));
+}
+
+const Channel &ChannelForWork(const char *call, ChannelHandle handle) {
+    const Channel &channel = FindChannel(call, handle);
+    if (HostLacksChannels()) {
+        KnownMisuse(
+            Format("%s is called on the host, but on Ascend 950 only a kernel can queue work on a channel", call));
+    }
+    return channel;
+}
+
 int32_t Transfer(const char *call, ThreadHandle thread, ChannelHandle channel, const Move &move) {
-    return Issue(call, FindThread(call, thread), &FindChannel(call, channel), move);
+    return Issue(call, FindThread(call, thread), &ChannelForWork(call, channel), move);
 }
 
 void NeedIndex(const char *call, uint32_t index, uint32_t notifies, const std::string &owner) {
@@ -63,7 +86,7 @@ void NeedIndex(const char *call, uint32_t index, uint32_t notifies, const std::s
 
 int32_t ChannelSignal(const char *call, Signal signal, ThreadHandle handle, ChannelHandle on, uint32_t index) {
     const Thread &thread = FindThread(call, handle);
-    const Channel &channel = FindChannel(call, on);
+    const Channel &channel = ChannelForWork(call, on);
     NeedIndex(call, index, channel.notifies, Format("the channel to rank %u", channel.peer));
     Record record = NewTask("ChannelSignal");
     record.Add("posts", signal == POST).Add("thread", thread.id).Add("channel", channel.id).Add("index", index).Send();
@@ -72,9 +95,13 @@ int32_t ChannelSignal(const char *call, Signal signal, ThreadHandle handle, Chan
 
 int32_t ThreadSignal(const char *call, Signal signal, ThreadHandle handle, ThreadHandle target, uint32_t index) {
     const Thread &thread = FindThread(call, handle);
-    const Thread &owner = FindThread(call, target);
-    NeedIndex(call, index, owner.notifies, owner.name);
-    Record record("ThreadSignal");
+    const Thread &owner = FindTarget(call, target);
+    // On Ascend 950 an AICPU thread has one more notify than was asked for.
+    const bool isSpare = Is950() && owner.isOnDevice && index == owner.notifies;
+    if (!isSpare) {
+        NeedIndex(call, index, owner.notifies, owner.name);
+    }
+    Record record = NewTask("ThreadSignal");
     record.Add("posts", signal == POST).Add("thread", thread.id).Add("index", index);
     record.Text("owner", owner.name).Send();
     return 0;
@@ -140,9 +167,11 @@ void RecordCopy(const char *call, const Thread &thread, void *dst, const void *s
     Issue(call, thread, nullptr, {"copy", dst, src, bytes});
 }
 
+bool InBatchMode() { return batchStart.has_value(); }
+
 void NeedBatchClosed() {
-    if (openBatches != 0) {
-        Misuse("HcommBatchModeStart has no HcommBatchModeEnd, so the tasks after it are never submitted", batchStart);
+    if (batchStart) {
+        Misuse("HcommBatchModeStart has no HcommBatchModeEnd, so the tasks after it are never submitted", *batchStart);
     }
 }
 
@@ -184,12 +213,22 @@ int32_t HcommWriteWithNotifyOnThread(ThreadHandle thread, ChannelHandle channel,
 
 int32_t HcommWriteReduceWithNotifyOnThread(ThreadHandle thread, ChannelHandle channel, void *dst, const void *src,
                                            uint64_t elements, HcommDataType type, HcommReduceOp op, uint32_t index) {
+    if (HostLacksChannels()) {
+        return RejectOnHost(__func__);
+    }
     Transfer(__func__, thread, channel, {"write_reduce", dst, src, elements, true, type, op});
     return ChannelSignal(__func__, POST, thread, channel, index);
 }
 
 int32_t HcommBatchTransferOnThread(ThreadHandle thread, ChannelHandle channel, const HcommBatchTransferDesc *descs,
                                    uint32_t n) {
+    if (HostLacksChannels()) {
+        return RejectOnHost(__func__);
+    }
+    if (n == 0) {
+        return Reject(HCCL_E_PARA, "HcommBatchTransferOnThread gets no entries");
+    }
+    batchSize = n;
     for (uint32_t at = 0; at < n; at++) {
         batchEntry = at;
         BatchEntry(__func__, thread, channel, descs[at]);
@@ -241,21 +280,22 @@ int32_t HcommChannelDrainOnThread(ThreadHandle thread, ChannelHandle channel) {
 }
 
 int32_t HcommFenceOnThread(ThreadHandle thread) {
+    if (InKernel()) {
+        return OnlyOnHost(__func__);
+    }
     FindThread(__func__, thread);
     return 0;
 }
 
 int32_t HcommBatchModeStart(const char *) {
-    if (openBatches++ == 0) {
+    if (!batchStart) {
         batchStart = Here();
     }
     return 0;
 }
 
 int32_t HcommBatchModeEnd(const char *) {
-    if (openBatches-- == 0) {
-        Misuse("HcommBatchModeEnd has no HcommBatchModeStart before it");
-    }
+    batchStart.reset();
     return 0;
 }
 

@@ -3,7 +3,9 @@
 #include <map>
 #include <vector>
 
+#include "kernels.h"
 #include "resources.h"
+#include "sides.h"
 
 using namespace hcclcheck;
 
@@ -11,7 +13,11 @@ namespace {
 
 constexpr ThreadHandle FIRST_THREAD = 0x71000000;
 constexpr uint64_t FIRST_STREAM = 0x72000000;
-constexpr uint32_t MOST_NOTIFIES = 65535;
+// The other side's handles for the same threads.
+constexpr ThreadHandle FIRST_EXPORT = 0x71800000;
+// The library's limits: for a communicator, and for one export.
+constexpr uint32_t MOST_ACQUIRED = 200, MOST_NOTIFIES = 65536, MOST_EXPORTED = 40;
+// Ours, which counts created streams too.
 constexpr uint32_t MOST_THREADS = 4096;
 
 std::deque<Thread> threads;
@@ -20,6 +26,7 @@ std::map<aclrtStream, uint32_t> streams;
 std::map<uint32_t, uint32_t> callersStreams;
 std::map<CommEngine, std::vector<uint32_t>> pools;
 uint32_t queues = 0;
+uint64_t acquiredThreads = 0, acquiredNotifies = 0;
 uint32_t currentCall = 0;
 
 // Returns its place in `threads`.
@@ -49,17 +56,27 @@ uint32_t PlaceOfStream(const char *call, aclrtStream stream) {
     return entry->second;
 }
 
+bool IsExport(ThreadHandle handle) { return handle >= FIRST_EXPORT; }
+
 uint32_t PlaceOfThread(const char *call, ThreadHandle handle) {
-    if (handle - FIRST_THREAD >= threads.size()) {
+    const uint64_t place = handle - (IsExport(handle) ? FIRST_EXPORT : FIRST_THREAD);
+    if (place >= threads.size()) {
         Misuse(BadHandle(call, "thread", handle));
     }
-    return handle - FIRST_THREAD;
+    return place;
 }
+
+bool IsDevicesHandle(const char *call, ThreadHandle handle) {
+    return threads[PlaceOfThread(call, handle)].isOnDevice != IsExport(handle);
+}
+
+const char *SideName(bool isDevice) { return isDevice ? "device" : "host"; }
 
 bool IsOfEarlierCall(const Thread &thread) { return thread.lastCall.value_or(currentCall) != currentCall; }
 
 Thread &ForWork(const char *call, Thread &thread) {
-    if (IsOfEarlierCall(thread)) {
+    // A trial may be of an earlier call's kernel.
+    if (IsOfEarlierCall(thread) && !InTrial()) {
         Misuse(
             Format("%s uses the stream of call %u, but call %u is given another; is a stream, its thread or an "
                    "export of that thread kept from call to call?",
@@ -68,28 +85,46 @@ Thread &ForWork(const char *call, Thread &thread) {
     return thread;
 }
 
-ThreadHandle WithNotifies(const char *call, uint32_t place, uint32_t notifies) {
-    if (notifies > MOST_NOTIFIES) {
-        Misuse(Format("%s asks for %u notifies, and a thread can have %u", call, notifies, MOST_NOTIFIES));
-    }
-    threads[place].notifies = std::max(threads[place].notifies, notifies);
-    return FIRST_THREAD + place;
+HcclResult RefuseOverLimit(const char *call, uint32_t most, const char *things) {
+    NoteRefusal(Format("%s returns HCCL_E_UNAVAIL, as a communicator can have only %u %s", call, most, things));
+    return HCCL_E_UNAVAIL;
 }
 
-// Each acquisition gives the first threads of the engine's pool, so a second one gives the same again.
+// A thread's notifies only grow.
+HcclResult GiveThread(const char *call, uint32_t place, uint32_t notifies, ThreadHandle &handle) {
+    Thread &thread = threads[place];
+    const uint32_t more = notifies - std::min(notifies, thread.notifies);
+    if (acquiredNotifies + more > MOST_NOTIFIES) {
+        return RefuseOverLimit(call, MOST_NOTIFIES, "notifies on all its threads");
+    }
+    acquiredNotifies += more;
+    thread.notifies += more;
+    handle = FIRST_THREAD + place;
+    return HCCL_SUCCESS;
+}
+
+// On Ascend 950 each acquisition gives the first threads of the engine's pool. On older chips it makes new ones.
 template <typename NotifiesOf>
 HcclResult Acquire(const char *call, CommEngine engine, uint32_t n, NotifiesOf notifiesOf, ThreadHandle *handles) {
     if (n == 0) {
-        Misuse(Format("%s asks for 0 threads", call));
+        return Reject(HCCL_E_PARA, Format("%s asks for 0 threads", call));
     }
     const CommEngine base = BaseEngine(call, engine);
     const char *prefix = base == COMM_ENGINE_CCU ? "CCU " : base == COMM_ENGINE_CPU ? "CPU " : "";
     std::vector<uint32_t> &pool = pools[base];
+    const size_t first = Is950() ? 0 : pool.size();
+    if (acquiredThreads - pool.size() + first + n > MOST_ACQUIRED) {
+        return RefuseOverLimit(call, MOST_ACQUIRED, "threads");
+    }
+    while (pool.size() < first + n) {
+        pool.push_back(NewThread(Format("%sthread %zu", prefix, pool.size()), false));
+        threads.back().isOnDevice = base == COMM_ENGINE_AICPU;
+        acquiredThreads++;
+    }
     for (uint32_t at = 0; at < n; at++) {
-        if (at == pool.size()) {
-            pool.push_back(NewThread(Format("%sthread %u", prefix, at), false));
+        if (const HcclResult error = GiveThread(call, pool[first + at], notifiesOf(at), handles[at])) {
+            return error;
         }
-        handles[at] = WithNotifies(call, pool[at], notifiesOf(at));
     }
     return HCCL_SUCCESS;
 }
@@ -115,16 +150,32 @@ CommEngine BaseEngine(const char *call, CommEngine engine) {
     }
 }
 
+uint32_t CurrentCall() { return currentCall; }
+
+Thread &FindTarget(const char *call, ThreadHandle handle) {
+    Thread &thread = ForWork(call, threads[PlaceOfThread(call, handle)]);
+    if (IsDevicesHandle(call, handle) != InKernel()) {
+        KnownMisuse(
+            Format("%s runs on the %s, but gets the %s's handle of %s; each side needs its own, from "
+                   "HcclThreadExportToCommEngine",
+                   call, SideName(InKernel()), SideName(!InKernel()), thread.name.c_str()));
+    }
+    return thread;
+}
+
 Thread &FindThread(const char *call, ThreadHandle handle) {
-    return ForWork(call, threads[PlaceOfThread(call, handle)]);
+    Thread &thread = FindTarget(call, handle);
+    if (IsExport(handle) && thread.isOnDevice != InKernel()) {
+        Unsupported(Format("calls %s on an exported thread, which is only known to take posts", call));
+    }
+    return thread;
 }
 
-Thread &ThreadOfStream(const char *call, aclrtStream stream) {
-    return ForWork(call, threads[PlaceOfStream(call, stream)]);
-}
+Thread &FindStream(const char *call, aclrtStream stream) { return threads[PlaceOfStream(call, stream)]; }
 
-Record Reached(const char *kind, const char *call, aclrtStream stream) {
-    const Thread &thread = threads[PlaceOfStream(call, stream)];
+Thread &ThreadOfStream(const char *call, aclrtStream stream) { return ForWork(call, FindStream(call, stream)); }
+
+Record Reached(const char *kind, const Thread &thread) {
     Record record(kind);
     record.Add("thread", thread.id);
     if (IsOfEarlierCall(thread)) {
@@ -161,9 +212,10 @@ HcommResult ThreadConfigInit(ThreadConfig *configs, uint32_t n) {
 HcclResult HcclThreadAcquireWithStream(HcclComm comm, CommEngine engine, aclrtStream stream, uint32_t notifies,
                                        ThreadHandle *thread) {
     NeedComm(__func__, comm);
-    BaseEngine(__func__, engine);
-    *thread = WithNotifies(__func__, PlaceOfStream(__func__, stream), notifies);
-    return HCCL_SUCCESS;
+    if (engine != COMM_ENGINE_CPU && engine != COMM_ENGINE_CPU_TS && engine != COMM_ENGINE_CCU) {
+        return Reject(HCCL_E_PARA, "HcclThreadAcquireWithStream gets another engine than CPU, CPU_TS or CCU");
+    }
+    return GiveThread(__func__, PlaceOfStream(__func__, stream), notifies, *thread);
 }
 
 HcclResult HcclThreadAcquire(HcclComm comm, CommEngine engine, uint32_t n, uint32_t notifiesEach,
@@ -173,12 +225,18 @@ HcclResult HcclThreadAcquire(HcclComm comm, CommEngine engine, uint32_t n, uint3
     return Acquire(__func__, engine, n, notifiesOf, handles);
 }
 
-HcclResult HcclThreadAcquireWithConfig(HcclComm comm, CommEngine engine, uint32_t n, ThreadType,
+HcclResult HcclThreadAcquireWithConfig(HcclComm comm, CommEngine engine, uint32_t n, ThreadType type,
                                        const ThreadConfig *configs, ThreadHandle *handles) {
     NeedComm(__func__, comm);
-    if (engine == COMM_ENGINE_AICPU_TS || engine == COMM_ENGINE_CPU_TS) {
-        NoteRefusal("HcclThreadAcquireWithConfig refuses the _TS engines; give COMM_ENGINE_AICPU");
+    if (engine != COMM_ENGINE_AICPU && engine != COMM_ENGINE_CPU) {
+        NoteRefusal("HcclThreadAcquireWithConfig takes only COMM_ENGINE_AICPU and COMM_ENGINE_CPU");
         return HCCL_E_PARA;
+    }
+    if (type != THREAD_TYPE_TS) {
+        return Reject(HCCL_E_PARA, Format("HcclThreadAcquireWithConfig gets %d, which is no thread type", type));
+    }
+    if (!std::all_of(configs, configs + n, HasHeader<ThreadConfig>)) {
+        return Reject(HCCL_E_PARA, "HcclThreadAcquireWithConfig gets a config that missed ThreadConfigInit");
     }
     const auto notifiesOf = [configs](uint32_t at) { return configs[at].notifyNumPerThread; };
     return Acquire(__func__, engine, n, notifiesOf, handles);
@@ -187,10 +245,16 @@ HcclResult HcclThreadAcquireWithConfig(HcclComm comm, CommEngine engine, uint32_
 HcclResult HcclThreadExportToCommEngine(HcclComm comm, uint32_t n, const ThreadHandle *handles, CommEngine engine,
                                         ThreadHandle *exported) {
     NeedComm(__func__, comm);
-    BaseEngine(__func__, engine);
+    if (n == 0 || n > MOST_EXPORTED) {
+        return Reject(HCCL_E_PARA, Format("%s gets %u threads, and takes 1 to %u", __func__, n, MOST_EXPORTED));
+    }
+    const bool toDevice = BaseEngine(__func__, engine) == COMM_ENGINE_AICPU;
     for (uint32_t at = 0; at < n; at++) {
-        PlaceOfThread(__func__, handles[at]);
-        exported[at] = handles[at];
+        if (IsDevicesHandle(__func__, handles[at]) == toDevice) {
+            return Reject(HCCL_E_PARA,
+                          Format("%s gets a handle that is the %s's already", __func__, SideName(toDevice)));
+        }
+        exported[at] = (IsExport(handles[at]) ? FIRST_THREAD : FIRST_EXPORT) + PlaceOfThread(__func__, handles[at]);
     }
     return HCCL_SUCCESS;
 }

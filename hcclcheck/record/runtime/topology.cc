@@ -1,5 +1,5 @@
 // The simulated machine: a full mesh in each server on layer 0, and a Clos network on layer 1.
-#include <deque>
+#include <map>
 #include <vector>
 
 #include "job.h"
@@ -13,11 +13,13 @@ namespace {
 enum EidByte { MARK, RANK_HIGH, RANK_LOW, LAYER, DIE };
 constexpr uint8_t OUR_MARK = 0xCC;
 constexpr uint32_t BANDWIDTH_OF_LAYER[] = {1, 4};
+constexpr uint32_t NOT_FILLED_IN = 0xFFFFFFFF;
+// The attribute counts otherwise than EndpointLocType.
+constexpr uint32_t LOCATION_OF_DEVICE = 1;
+constexpr size_t MOST_LINKS = 16;
 
 using Numbers = std::vector<uint32_t>;
 using Links = std::vector<std::pair<Port, Port>>;
-
-bool Is950() { return job.soc == "Ascend950"; }
 
 bool ShareServer(uint32_t one, uint32_t other) { return job.ranks[one].server == job.ranks[other].server; }
 
@@ -67,7 +69,7 @@ EndpointDesc Endpoint(Port port) {
     EndpointDesc endpoint;
     memset(&endpoint, 0, sizeof(endpoint));
     endpoint.protocol = Protocol(port.layer);
-    endpoint.commAddr.type = COMM_ADDR_TYPE_EID;
+    endpoint.commAddr.type = Is950() ? COMM_ADDR_TYPE_IP_V6 : COMM_ADDR_TYPE_EID;
     uint8_t *eid = endpoint.commAddr.eid;
     eid[MARK] = OUR_MARK;
     eid[RANK_HIGH] = port.rank >> 8;
@@ -77,6 +79,9 @@ EndpointDesc Endpoint(Port port) {
     const Rank &rank = job.ranks[port.rank];
     endpoint.loc.locType = ENDPOINT_LOC_TYPE_DEVICE;
     endpoint.loc.device = {rank.device, port.rank, rank.server, rank.pod};
+    if (Is950()) {
+        endpoint.loc.device = {rank.device, NOT_FILLED_IN, NOT_FILLED_IN, NOT_FILLED_IN};
+    }
     return endpoint;
 }
 
@@ -96,17 +101,27 @@ std::vector<EndpointDesc> MyEndpoints(uint32_t layer) {
     return endpoints;
 }
 
+CommTopo TypeOfInstance(uint32_t layer) { return layer == 0 ? COMM_TOPO_1DMESH : COMM_TOPO_CLOS; }
+
+CommTopo TypeOfLayer(uint32_t layer) { return layer == 0 && Is950() ? COMM_TOPO_CUSTOM : TypeOfInstance(layer); }
+
+// Each query has one array, which the next query of that kind refills. It never moves, so each run is the same.
 template <typename Item>
-HcclResult Give(std::vector<Item> items, Item **array, uint32_t *n) {
-    static std::deque<std::vector<Item>> given;
+HcclResult Give(const char *call, const std::vector<Item> &items, Item **array, uint32_t *n) {
+    static std::map<std::string, std::vector<Item>> arrays;
+    std::vector<Item> &given = arrays[call];
+    given.resize(std::max({given.size(), items.size(), job.ranks.size(), MOST_LINKS}));
+    std::copy(items.begin(), items.end(), given.begin());
     *n = items.size();
-    *array = given.emplace_back(std::move(items)).data();
+    *array = given.data();
     return HCCL_SUCCESS;
 }
 
 }  // namespace
 
 namespace hcclcheck {
+
+bool Is950() { return job.soc == "Ascend950"; }
 
 std::optional<Port> PortOf(const EndpointDesc &endpoint) {
     const uint8_t *eid = endpoint.commAddr.eid;
@@ -139,16 +154,19 @@ HcclResult CommLinkInit(CommLink *links, uint32_t n) {
 }
 
 HcclResult HcclRankGraphGetLayers(HcclComm comm, uint32_t **layers, uint32_t *n) {
-    return Give(HasLayer(__func__, comm, 1) ? Numbers{0, 1} : Numbers{0}, layers, n);
+    return Give(__func__, HasLayer(__func__, comm, 1) ? Numbers{0, 1} : Numbers{0}, layers, n);
 }
 
 HcclResult HcclRankGraphGetRanksByLayer(HcclComm comm, uint32_t layer, uint32_t **ranks, uint32_t *n) {
-    return HasLayer(__func__, comm, layer) ? Give(Group(layer, myRank), ranks, n) : HCCL_E_PARA;
+    return HasLayer(__func__, comm, layer) ? Give(__func__, Group(layer, myRank), ranks, n) : HCCL_E_PARA;
 }
 
 HcclResult HcclRankGraphGetRankSizeByLayer(HcclComm comm, uint32_t layer, uint32_t *n) {
-    uint32_t *ranks = nullptr;
-    return HcclRankGraphGetRanksByLayer(comm, layer, &ranks, n);
+    if (!HasLayer(__func__, comm, layer)) {
+        return HCCL_E_PARA;
+    }
+    *n = Group(layer, myRank).size();
+    return HCCL_SUCCESS;
 }
 
 HcclResult HcclRankGraphGetInstSizeListByLayer(HcclComm comm, uint32_t layer, uint32_t **sizes, uint32_t *n) {
@@ -159,21 +177,28 @@ HcclResult HcclRankGraphGetInstSizeListByLayer(HcclComm comm, uint32_t layer, ui
     for (uint32_t first = 0; first < job.ranks.size(); first += groupSizes.back()) {
         groupSizes.push_back(Group(layer, first).size());
     }
-    return Give(groupSizes, sizes, n);
+    return Give(__func__, groupSizes, sizes, n);
 }
 
 HcclResult HcclRankGraphGetTopoTypeByLayer(HcclComm comm, uint32_t layer, CommTopo *type) {
     if (!HasLayer(__func__, comm, layer)) {
         return HCCL_E_PARA;
     }
-    *type = layer == 0 ? COMM_TOPO_1DMESH : COMM_TOPO_CLOS;
+    *type = TypeOfLayer(layer);
     return HCCL_SUCCESS;
 }
 
 HcclResult HcclRankGraphGetLinks(HcclComm comm, uint32_t layer, uint32_t src, uint32_t dst, CommLink **links,
                                  uint32_t *n) {
-    NeedComm(__func__, comm);
+    if (!HasLayer(__func__, comm, layer) && Is950()) {
+        return HCCL_E_PARA;
+    }
     NeedRank(__func__, std::max(src, dst));
+    if (src == dst && Is950()) {
+        NoteRefusal(
+            Format("HcclRankGraphGetLinks asks for links from rank %u to itself, so it returns HCCL_E_PARA", src));
+        return HCCL_E_PARA;
+    }
     std::vector<CommLink> answer;
     for (const auto &[from, to] : LinksBetween(layer, src, dst)) {
         CommLink &link = answer.emplace_back();
@@ -183,7 +208,7 @@ HcclResult HcclRankGraphGetLinks(HcclComm comm, uint32_t layer, uint32_t src, ui
         link.linkAttr.linkProtocol = Protocol(layer);
         link.linkAttr.hop = layer + 1;
     }
-    return Give(answer, links, n);
+    return Give(__func__, answer, links, n);
 }
 
 HcclResult HcclRankGraphGetEndpointInfo(HcclComm comm, uint32_t rank, const EndpointDesc *endpoint,
@@ -195,6 +220,11 @@ HcclResult HcclRankGraphGetEndpointInfo(HcclComm comm, uint32_t rank, const Endp
         NoteRefusal("HcclRankGraphGetEndpointInfo needs an endpoint of a link, and room for a uint32_t");
         return HCCL_E_PARA;
     }
+    if (port->rank != rank) {
+        NoteRefusal(Format("%s gets rank %u with an endpoint of rank %u, so it returns HCCL_E_NOT_FOUND", __func__,
+                           rank, port->rank));
+        return HCCL_E_NOT_FOUND;
+    }
     auto &answer = *static_cast<uint32_t *>(value);
     switch (attribute) {
         case ENDPOINT_ATTR_DIE_ID:
@@ -204,7 +234,7 @@ HcclResult HcclRankGraphGetEndpointInfo(HcclComm comm, uint32_t rank, const Endp
             answer = BANDWIDTH_OF_LAYER[port->layer];
             return HCCL_SUCCESS;
         case ENDPOINT_ATTR_LOCATION:
-            answer = ENDPOINT_LOC_TYPE_DEVICE;
+            answer = LOCATION_OF_DEVICE;
             return HCCL_SUCCESS;
         default:
             Misuse(Format("HcclRankGraphGetEndpointInfo gets %d, which is no attribute", attribute));
@@ -212,15 +242,19 @@ HcclResult HcclRankGraphGetEndpointInfo(HcclComm comm, uint32_t rank, const Endp
 }
 
 HcclResult HcclRankGraphGetTopoInstsByLayer(HcclComm comm, uint32_t layer, uint32_t **ids, uint32_t *n) {
-    return HasLayer(__func__, comm, layer) ? Give(Numbers{0}, ids, n) : HCCL_E_PARA;
+    return HasLayer(__func__, comm, layer) ? Give(__func__, Numbers{0}, ids, n) : HCCL_E_PARA;
 }
 
 HcclResult HcclRankGraphGetTopoType(HcclComm comm, uint32_t layer, uint32_t, CommTopo *type) {
-    return HcclRankGraphGetTopoTypeByLayer(comm, layer, type);
+    if (!HasLayer(__func__, comm, layer)) {
+        return HCCL_E_PARA;
+    }
+    *type = TypeOfInstance(layer);
+    return HCCL_SUCCESS;
 }
 
 HcclResult HcclRankGraphGetRanksByTopoInst(HcclComm comm, uint32_t layer, uint32_t, uint32_t **ranks, uint32_t *n) {
-    return HcclRankGraphGetRanksByLayer(comm, layer, ranks, n);
+    return HasLayer(__func__, comm, layer) ? Give(__func__, Group(layer, myRank), ranks, n) : HCCL_E_PARA;
 }
 
 HcclResult HcclRankGraphGetEndpointNum(HcclComm comm, uint32_t layer, uint32_t, uint32_t *n) {
@@ -242,5 +276,11 @@ HcclResult HcclRankGraphGetEndpointDesc(HcclComm comm, uint32_t layer, uint32_t,
     }
     *n = mine.size();
     std::copy(mine.begin(), mine.end(), endpoints);
+    return HCCL_SUCCESS;
+}
+
+HcclResult HcclGetHeterogMode(HcclComm comm, HcclHeterogMode *mode) {
+    NeedComm(__func__, comm);
+    *mode = HCCL_HETEROG_MODE_HOMOGENEOUS;
     return HCCL_SUCCESS;
 }

@@ -6,18 +6,28 @@ from hcclcheck.record.play.records import Movement, Signal
 from hcclcheck.record.run.records import Work
 
 
+@dataclass(eq=False, kw_only=True)
+class Batchable(Work):
+    """The base of the kinds that can be part of a batch transfer. An entry with a notify has two records."""
+
+    batch_entry: int | None = None
+    batch_size: int = 0
+
+
 @dataclass(eq=False)
-class Move(Work, Movement):
+class Move(Batchable, Movement):
     dst: int
     src: int
     size: int
-    batch_entry: int | None = None
 
 
 @dataclass(eq=False)
-class ChannelSignal(Signal):
+class ChannelSignal(Signal, Batchable):
     channel: int
-    batch_entry: int | None = None
+
+    @property
+    def is_local_wait(self) -> bool:
+        return False
 
 
 @dataclass(eq=False)

@@ -1,8 +1,64 @@
-// Every standard entry, with no folders and no kernel: each rank writes its blocks into its peers' CCL buffers.
+// Every standard entry, with no folders: each rank writes its blocks into its peers' CCL buffers.
 #include <hccl/hccl_comm.h>
+#include <hccl/hccl_rank_graph.h>
+#include <hccl/hccl_res_expt.h>
 #include <hccl/hcomm_primitives.h>
 
 #include <map>
+
+constexpr uint32_t MOST_RANKS = 32;
+
+// What the kernel does with one rank. The channel is 0 for its own rank, and for one that it has nothing to do with.
+struct Part {
+    ChannelHandle channel;
+    char *ccl, *sent, *received;
+    uint64_t sentCount, receivedCount;
+};
+
+struct Plan {
+    ThreadHandle thread, host;
+    uint32_t rank, ranks;
+    uint64_t slotBytes, elementBytes;
+    HcommDataType type;
+    HcommReduceOp op;
+    Part parts[MOST_RANKS];
+};
+
+static void Handshake(const Plan &plan, uint32_t notify) {
+    for (const auto signal : {HcommChannelNotifyRecordOnThread, HcommChannelNotifyWaitOnThreadWithDefaultTimeout}) {
+        for (const Part &part : plan.parts) {
+            if (part.channel != 0) {
+                signal(plan.thread, part.channel, notify);
+            }
+        }
+    }
+}
+
+// It waits for no notify of the host: the launch alone starts it.
+extern "C" unsigned int Kernel(const Plan &plan) {
+    HcommBatchModeStart(nullptr);
+    Handshake(plan, 0);
+    for (const Part &part : plan.parts) {
+        char *slot = part.ccl + plan.rank * plan.slotBytes;
+        if (part.channel != 0) {
+            HcommWriteOnThread(plan.thread, part.channel, slot, part.sent, part.sentCount * plan.elementBytes);
+        } else if (part.sent != nullptr) {
+            HcommLocalCopyOnThread(plan.thread, slot, part.sent, part.sentCount * plan.elementBytes);
+        }
+    }
+    Handshake(plan, 1);
+    for (uint32_t peer = 0; peer < plan.ranks; peer++) {
+        const Part &part = plan.parts[peer];
+        const char *slot = plan.parts[plan.rank].ccl + peer * plan.slotBytes;
+        if (plan.op == HCOMM_REDUCE_RESERVED || peer == 0) {
+            HcommLocalCopyOnThread(plan.thread, part.received, slot, part.receivedCount * plan.elementBytes);
+        } else {
+            HcommLocalReduceOnThread(plan.thread, part.received, slot, part.receivedCount, plan.type, plan.op);
+        }
+    }
+    HcommThreadNotifyRecordOnThread(plan.thread, plan.host, 0);
+    return HcommBatchModeEnd(nullptr);
+}
 
 struct Block {
     const void *start;
@@ -26,51 +82,59 @@ struct Exchange {
     }
     char *At(Block block) { return static_cast<char *>(const_cast<void *>(block.start)) + Bytes(block.offset); }
 
-    HcclResult Run(HcclReduceOp op = HCCL_REDUCE_RESERVED) {
-        ThreadHandle thread;
-        HcclThreadAcquireWithStream(comm, COMM_ENGINE_CPU_TS, stream, 0, &thread);
-        char *ccl;
+    void Connect(uint32_t peer, Part &part) {
+        CommLink *links = nullptr;
+        for (uint32_t layer = 0, n = 0; n == 0; layer++) {
+            HcclRankGraphGetLinks(comm, layer, rank, peer, &links, &n);
+        }
+        HcclChannelDesc desc;
+        HcclChannelDescInit(&desc, 1);
+        desc.remoteRank = peer;
+        desc.channelProtocol = links->linkAttr.linkProtocol;
+        desc.localEndpoint = links->srcEndpointDesc;
+        desc.remoteEndpoint = links->dstEndpointDesc;
+        desc.notifyNum = 2;
+        HcclChannelAcquire(comm, COMM_ENGINE_AICPU, &desc, 1, &part.channel);
         uint64_t bytes;
-        HcclGetHcclBuffer(comm, reinterpret_cast<void **>(&ccl), &bytes);
-        const uint64_t slot = bytes / ranks / 16 * 16;
-        std::map<uint32_t, ChannelHandle> channels;
+        HcclChannelGetHcclBuffer(comm, part.channel, reinterpret_cast<void **>(&part.ccl), &bytes);
+    }
+
+    void Launch(Plan &plan) {
+        aclrtBinHandle binary;
+        aclrtFuncHandle kernel;
+        aclrtArgsHandle args;
+        aclrtParamHandle param;
+        aclrtBinaryLoadFromFile("", nullptr, &binary);
+        aclrtBinaryGetFunction(binary, "Kernel", &kernel);
+        aclrtKernelArgsInit(kernel, &args);
+        aclrtKernelArgsAppend(args, &plan, sizeof(plan), &param);
+        aclrtLaunchKernelWithConfig(kernel, 1, stream, nullptr, args, nullptr);
+    }
+
+    HcclResult Run(HcclReduceOp op = HCCL_REDUCE_RESERVED) {
+        if (ranks > MOST_RANKS) {
+            return HCCL_E_NOT_SUPPORT;
+        }
+        Plan plan = {0, 0, rank, ranks, 0, Bytes(1), HcommDataType(type), HcommReduceOp(op), {}};
+        ThreadHandle host;
+        HcclThreadAcquireWithStream(comm, COMM_ENGINE_CPU_TS, stream, 1, &host);
+        HcclThreadExportToCommEngine(comm, 1, &host, COMM_ENGINE_AICPU, &plan.host);
+        HcclThreadAcquire(comm, COMM_ENGINE_AICPU, 1, 0, &plan.thread);
+        uint64_t bytes;
+        HcclGetHcclBuffer(comm, reinterpret_cast<void **>(&plan.parts[rank].ccl), &bytes);
+        plan.slotBytes = bytes / ranks / 16 * 16;
         for (uint32_t peer = 0; peer < ranks; peer++) {
+            Part &part = plan.parts[peer];
             if (peer != rank && sent.count(peer) + received.count(peer) > 0) {
-                HcclChannelDesc desc;
-                HcclChannelDescInit(&desc, 1);
-                desc.remoteRank = peer;
-                desc.notifyNum = 2;
-                HcclChannelAcquire(comm, COMM_ENGINE_CPU, &desc, 1, &channels[peer]);
+                Connect(peer, part);
             }
+            part.sent = At(sent[peer]);
+            part.sentCount = sent[peer].count;
+            part.received = At(received[peer]);
+            part.receivedCount = received[peer].count;
         }
-        const auto handshake = [&](uint32_t notify) {
-            for (const auto &[peer, channel] : channels) {
-                HcommChannelNotifyRecordOnThread(thread, channel, notify);
-            }
-            for (const auto &[peer, channel] : channels) {
-                HcommChannelNotifyWaitOnThreadWithDefaultTimeout(thread, channel, notify);
-            }
-        };
-        handshake(0);
-        for (const auto &[peer, block] : sent) {
-            if (peer == rank) {
-                HcommLocalCopyOnThread(thread, ccl + rank * slot, At(block), Bytes(block.count));
-                continue;
-            }
-            char *far;
-            HcclChannelGetHcclBuffer(comm, channels[peer], reinterpret_cast<void **>(&far), &bytes);
-            HcommWriteOnThread(thread, channels[peer], far + rank * slot, At(block), Bytes(block.count));
-        }
-        handshake(1);
-        for (const auto &[peer, block] : received) {
-            if (op == HCCL_REDUCE_RESERVED || peer == 0) {
-                HcommLocalCopyOnThread(thread, At(block), ccl + peer * slot, Bytes(block.count));
-            } else {
-                HcommLocalReduceOnThread(thread, At(block), ccl + peer * slot, block.count, HcommDataType(type),
-                                         HcommReduceOp(op));
-            }
-        }
-        return HCCL_SUCCESS;
+        Launch(plan);
+        return HcclResult(HcommThreadNotifyWaitOnThreadWithDefaultTimeout(host, 0));
     }
 };
 

@@ -7,17 +7,40 @@ static std::map<std::string, Scene> &Scenes() {
 
 bool AddScene(const char *name, Scene scene) { return Scenes().emplace(name, scene).second; }
 
-// To the other one of two ranks.
 ChannelHandle Call::Channel(CommEngine engine, uint32_t notifies, HcclMemHandle offer) {
+    return ChannelTo(rank ^ 1, engine, notifies, offer);
+}
+
+ChannelHandle Call::ChannelTo(uint32_t peer, CommEngine engine, uint32_t notifies, HcclMemHandle offer) {
+    CommLink *links = nullptr;
+    for (uint32_t layer = 0, n = 0; n == 0 && layer < 2; layer++) {
+        HcclRankGraphGetLinks(comm, layer, rank, peer, &links, &n);
+    }
     HcclChannelDesc desc;
     HcclChannelDescInit(&desc, 1);
-    desc.remoteRank = rank ^ 1;
+    desc.remoteRank = peer;
+    desc.channelProtocol = links->linkAttr.linkProtocol;
+    desc.localEndpoint = links->srcEndpointDesc;
+    desc.remoteEndpoint = links->dstEndpointDesc;
     desc.notifyNum = notifies;
     desc.memHandles = &offer;
     desc.memHandleNum = offer != nullptr;
     ChannelHandle channel;
     HcclChannelAcquire(comm, engine, &desc, 1, &channel);
     return channel;
+}
+
+void Launch(Call &call, const char *name, void *arguments, size_t bytes) {
+    aclrtBinHandle binary;
+    aclrtFuncHandle function;
+    aclrtArgsHandle args;
+    aclrtParamHandle parameter;
+    aclrtBinaryLoadFromFile("", nullptr, &binary);
+    aclrtBinaryGetFunction(binary, name, &function);
+    aclrtKernelArgsInit(function, &args);
+    aclrtKernelArgsAppend(args, arguments, bytes, &parameter);
+    aclrtKernelArgsFinalize(args);
+    aclrtLaunchKernelWithConfig(function, 1, call.stream, nullptr, args, nullptr);
 }
 
 extern "C" HcclResult HcclAllGather(void *send, void *recv, uint64_t count, HcclDataType, HcclComm comm,

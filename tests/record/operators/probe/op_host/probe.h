@@ -19,9 +19,14 @@ struct Call {
     ThreadHandle host;
     uint32_t rank, ranks, number;
 
+    ChannelHandle ChannelTo(uint32_t peer, CommEngine engine, uint32_t notifies, HcclMemHandle offer);
+    // To the other one of two ranks.
     ChannelHandle Channel(CommEngine engine = COMM_ENGINE_AICPU, uint32_t notifies = 2, HcclMemHandle offer = nullptr);
     void Copy(ThreadHandle thread) { HcommLocalCopyOnThread(thread, output + rank * bytes, input, bytes); }
 };
+
+// Of an AICPU kernel, on the call's stream.
+void Launch(Call &call, const char *name, void *arguments = nullptr, size_t bytes = 0);
 
 using Scene = std::function<int(Call &)>;
 bool AddScene(const char *name, Scene scene);

@@ -5,16 +5,6 @@
 #include "global.h"
 #include "probe.h"
 
-static void Launch(Call &call, const char *name) {
-    aclrtBinHandle binary;
-    aclrtFuncHandle function;
-    aclrtArgsHandle args;
-    aclrtBinaryLoadFromFile("", nullptr, &binary);
-    aclrtBinaryGetFunction(binary, name, &function);
-    aclrtKernelArgsInit(function, &args);
-    aclrtLaunchKernelWithConfig(function, 1, call.stream, nullptr, args, nullptr);
-}
-
 static void Handshake(Call &call, ChannelHandle channel, uint32_t notify) {
     HcommChannelNotifyRecordOnThread(call.host, channel, notify);
     HcommChannelNotifyWaitOnThread(call.host, channel, notify, 0);

@@ -40,3 +40,27 @@ SCENE(offers) {
     OK(HcclChannelGetRemoteMems(call.comm, channel, &n, &memories, &tags));
     assert(n == 2 && std::string(tags[1]) == "input" && memories[1].size == 9 - call.rank);
 }
+
+// Tasks: none
+SCENE(settings) {
+    HcclOpExpansionMode mode;
+    char algorithm[HCCL_COMM_ALGO_MAX_LENGTH] = "x";
+    OK(HcclConfigGetInfo(call.comm, HCCL_CONFIG_TYPE_OP_EXPANSION_MODE, sizeof(mode), &mode));
+    OK(HcclConfigGetInfo(call.comm, HCCL_CONFIG_TYPE_HCCL_ALGO, sizeof(algorithm), algorithm));
+    assert(mode == HCCL_OP_EXPANSION_MODE_AI_CPU && algorithm[0] == '\0');
+}
+
+extern "C" HcommResult HcommChannelGetNotifyNum(ChannelHandle, uint32_t *);
+
+// Tasks: none
+SCENE(exchange_info) {
+    uint32_t mine = call.rank + 10, theirs = 0, bytes = 0, notifies = 0;
+    OK(HcclCommAddExchangeInfo(call.comm, &mine, 4));
+    call.Channel(COMM_ENGINE_AICPU, 2);
+    assert(HcclCommGetExchangeInfo(call.comm, call.rank ^ 1, 4, &theirs, &bytes) == 0 && bytes == 4);
+    assert(theirs == 11 - call.rank);
+    OK(HcclCommAddExchangeInfo(call.comm, &mine, 4));
+    OK(HcclCommResetExchangeInfo(call.comm));
+    assert(HcommChannelGetNotifyNum(call.Channel(COMM_ENGINE_AICPU, 3), &notifies) == 0 && notifies == 2);
+    assert(HcclCommGetExchangeInfo(call.comm, call.rank ^ 1, 4, &theirs, &bytes) == 0 && bytes == 0);
+}

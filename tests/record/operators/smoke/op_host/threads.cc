@@ -24,5 +24,5 @@ SCENE(join) {
     call.Copy(call.host);
 }
 
-// Tasks: inconclusive
+// Tasks: post nop | wait copy/4 nop
 SCENE(join_in_a_kernel) { LaunchAicpu(call, "Join"); }

@@ -13,7 +13,9 @@ SCENE(layers) {
     assert(HcclRankGraphGetTopoInstsByLayer(call.comm, 0, &numbers, &n) == 0 && n == 1 && numbers[0] == 0);
     assert(HcclRankGraphGetRanksByTopoInst(call.comm, 0, 0, &numbers, &n) == 0 && n == 2 && numbers[1] == 1);
     assert(HcclRankGraphGetTopoType(call.comm, 0, 0, &type) == 0 && type == COMM_TOPO_1DMESH);
-    assert(HcclRankGraphGetTopoTypeByLayer(call.comm, 0, &type) == 0 && type != COMM_TOPO_CLOS);
+    assert(HcclRankGraphGetTopoTypeByLayer(call.comm, 0, &type) == 0 && type == COMM_TOPO_CUSTOM);
+    HcclHeterogMode mode;
+    assert(HcclGetHeterogMode(call.comm, &mode) == 0 && mode == HCCL_HETEROG_MODE_HOMOGENEOUS);
 }
 
 // Tasks: none
@@ -29,4 +31,12 @@ SCENE(links) {
     OK(memcmp(endpoint.commAddr.eid, links[0].srcEndpointDesc.commAddr.eid, COMM_ADDR_EID_LEN));
     OK(HcclRankGraphGetEndpointInfo(call.comm, call.rank, &endpoint, ENDPOINT_ATTR_DIE_ID, sizeof(die), &die));
     assert(die == 1);
+    assert(HcclRankGraphGetEndpointInfo(call.comm, call.rank ^ 1, &endpoint, ENDPOINT_ATTR_DIE_ID, 4, &die) ==
+           HCCL_E_NOT_FOUND);
+    assert(endpoint.loc.device.devPhyId == call.rank && endpoint.loc.device.serverIdx == UINT32_MAX);
+    CommLink *back;
+    assert(HcclRankGraphGetLinks(call.comm, 1, 0, 1, &back, &n) == HCCL_E_PARA);
+    assert(HcclRankGraphGetLinks(call.comm, 0, 1, 1, &back, &n) == HCCL_E_PARA);
+    OK(HcclRankGraphGetLinks(call.comm, 0, call.rank ^ 1, call.rank, &back, &n));
+    assert(links->dstEndpointDesc.loc.device.devPhyId == call.rank);
 }

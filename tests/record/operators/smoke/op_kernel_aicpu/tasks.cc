@@ -41,4 +41,7 @@ extern "C" unsigned int Batches(KernelArguments *arguments) {
     return 0;
 }
 
-extern "C" unsigned int Join(KernelArguments *arguments) { return HcommThreadJoin(arguments->thread, 1); }
+extern "C" unsigned int Join(KernelArguments *arguments) {
+    OK(HcommLocalCopyOnThread(arguments->thread, arguments->ccl, arguments->input, 4));
+    return HcommThreadJoin(arguments->thread, 1);
+}
