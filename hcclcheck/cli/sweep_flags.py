@@ -41,12 +41,13 @@ def _grid_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def with_grid(*, roots: list[int | None], in_place: bool, out_of_place: bool, **flags: Any) -> Any:
-        dies_source = click.get_current_context().get_parameter_source("dies")
+        context = click.get_current_context()
+        given = (name for name in context.params if context.get_parameter_source(name) is ParameterSource.COMMANDLINE)
         grid = Grid(
             topologies=flags.pop("topologies"), counts=flags.pop("count"), sizes=flags.pop("size"), roots=roots,
             dtypes=flags.pop("dtypes"), operators=flags.pop("operators"), ccl_sizes=flags.pop("ccl_sizes"),
             in_place=[placed for placed, is_named in ((False, out_of_place), (True, in_place)) if is_named],
-            options=flags.pop("tuning"), names_dies=dies_source is not ParameterSource.DEFAULT,
+            options=flags.pop("tuning"), given_flags=frozenset(given),
             fixed=Params(**{key: flags.pop(key) for key in UNEVEN_KEYS}),
         )  # fmt: skip
         return command(grid=grid, **flags)

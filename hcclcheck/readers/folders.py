@@ -18,11 +18,12 @@ _STDOUT = 1
 _OWN_REPORT = re.compile(
     r"""\{"version": 1, "cases": \["""
     r"""|\{"displayTimeUnit": "ns", "traceEvents": \["""
-    r"""|\{"\$schema": "[^"]*sarif[^"]*", "version": "2.1.0", "runs": \[\{"tool": \{"driver": \{"name": "hcclcheck\""""
+    r"""|\{"\$schema": "[^"]*sarif[^\n]{0,99}"driver": \{"name": "hcclcheck\""""
     r"""|<\?xml [^>]*>\n<testsuites name="hcclcheck\""""
     r"|# The parameters of each case, for: hcclcheck"
     r"|::(?:error|warning|notice) [^\n]*title="
-    r"|(?:(?:error: |warning: |\[ SETTINGS \] |\[ ASSUMING \] ).*\n)*(?:\[ RUN      \] .*  \(.* (?:rank|gpu|call).*\)\n|\[=+\] [0-9,]+ cases?, )"
+    r"|(?:(?:error: |warning: |\[ SETTINGS \] |\[ ASSUMING \] ).*\n)*"
+    r"(?:\[ RUN      \] .*  \(.* (?:rank|gpu|call).*\)\n|\[=+\] [0-9,]+ cases?, )"
 )
 
 

@@ -14,7 +14,7 @@ from hcclcheck.record.engines.aicpu.engine import Aicpu
 from hcclcheck.record.engines.ccu.engine import Ccu
 from hcclcheck.record.play.playback import play
 from hcclcheck.record.play.records import Common
-from hcclcheck.record.run.entries import entry_symbols, served_collectives
+from hcclcheck.record.run.entries import entries_of, served_collectives
 from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.outcomes import need_success
 from hcclcheck.record.run.process import run_ranks
@@ -28,7 +28,7 @@ __all__ = [
     "Refusal",
     "Watch",
     "build_operator",
-    "entry_symbols",
+    "entries_of",
     "record_calls",
     "served_collectives",
     "watching",
@@ -71,6 +71,6 @@ def _record(operator: Operator, calls: Sequence[Call], empty: Sequence[Trace], f
     memory = Memory(collectives)
     engines = [Aicpu(), Ccu(folds=fold)]
     kinds = kinds_by_name(*get_args(Common), *(kind for engine in engines for kind in engine.kinds))
-    runs = run_ranks(operator, collectives, memory, kinds)
+    runs = run_ranks(operator, calls, memory, kinds)
     need_success(operator, collectives, runs)
     return play(empty, runs, memory, engines)

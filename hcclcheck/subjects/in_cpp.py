@@ -1,8 +1,11 @@
 """A C++ operator's folder as a subject."""
 
+import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from hcclcheck.generate.defaults import with_defaults
 from hcclcheck.generate.options import Option
@@ -11,8 +14,8 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
 from hcclcheck.record import recording
-from hcclcheck.record.settings import CCL_SIZE, DIE_LAYOUTS, Settings
-from hcclcheck.subjects.subject import Setup, Subject
+from hcclcheck.record.settings import CCL_SIZE, DIE_LAYOUTS, Settings, default_ccl_size
+from hcclcheck.subjects.subject import Setup, Subject, Unseen, Variant
 
 
 class CppOperator(Subject):
@@ -22,32 +25,57 @@ class CppOperator(Subject):
         """Builds it."""
         self.operator = recording.build_operator(folder, settings, progress)
         self.machine = settings.machine
-        self.layouts = [layout for layout in DIE_LAYOUTS if layout != settings.dies]
+        self.warnings = self.operator.warnings
         self.files = list(map(str, self.operator.files))
 
     def collectives(self) -> list[str]:
         return recording.served_collectives(self.operator)
 
     def label(self, collective: str, options: Sequence[Option] = ()) -> str:
-        recording.entry_symbols(self.operator, collective)
+        self.entries(collective)
         return re.sub(r"\W", "_", self.operator.name)
 
     def title(self, collective: str, options: Sequence[Option] = ()) -> str:
         return self.operator.folder
 
     def ccl_size(self, options: Sequence[Option] = ()) -> int:
-        return CCL_SIZE
+        return default_ccl_size({**os.environ, **dict(options)})
+
+    def entries(self, collective: str) -> Sequence[str]:
+        return recording.entries_of(self.operator, collective)
+
+    def variants(self, sample: Trace) -> Sequence[Variant]:
+        layouts = DIE_LAYOUTS if sample.ccu else ()
+        return [Variant("dies", layout) for layout in layouts if layout != self.operator.settings.dies]
+
+    @contextmanager
+    def watched(self, options: Sequence[Option]) -> Iterator[Callable[[], Unseen]]:
+        def unseen() -> Unseen:
+            # hcclcheck reads HCCL_BUFFSIZE in the place of the library.
+            read = {*watch.variables_read(), "HCCL_BUFFSIZE"}
+            return Unseen(watch.unrun_lines(), [option.name for option in options if option.name not in read])
+
+        unwatched = self.operator
+        with recording.watching(unwatched) as watch:
+            self.operator = watch.operator
+            try:
+                yield unseen
+            finally:
+                self.operator = unwatched
 
     def traces(self, calls: Sequence[Call], setup: Setup) -> list[Trace]:
-        settings = self.operator.settings._replace(dies=setup.layout or self.operator.settings.dies)
+        changes: dict[str, Any] = dict(setup.machine)
+        settings = self.operator.settings._replace(**changes)
         operator = replace(self.operator, environment=setup.options, settings=settings)
-        whole = [call._replace(params=with_operator_defaults(call.params)) for call in calls]
+        whole = [
+            call._replace(params=with_operator_defaults(call.params, self.ccl_size(setup.options))) for call in calls
+        ]
         return recording.record_calls(operator, operator.name, whole)
 
 
-def with_operator_defaults(given: Params) -> Params:
+def with_operator_defaults(given: Params, ccl_size: int = CCL_SIZE) -> Params:
     ranks = given.stated_ranks or 0
     if given.collective == "sendrecv" and given.pairs is None:
         # As in HCCL's own example. Many operators keep one context, and so one peer.
         given = replace(given, pairs=tuple((rank, rank + 1) for rank in range(0, ranks - 1, 2)) or None)
-    return with_defaults(replace(given, buffers={CCL: CCL_SIZE, **given.buffers}))
+    return with_defaults(replace(given, buffers={CCL: ccl_size, **given.buffers}))

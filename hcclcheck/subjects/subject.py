@@ -23,11 +23,21 @@ _SUITES = {
 _MOST_SHAPE_CHARS = 40
 
 
+class Variant(NamedTuple):
+    """A setting of the machine with another value. The key names both the field of `Settings` and its flag."""
+
+    key: str
+    value: str | int
+
+    def __str__(self) -> str:
+        return f"--{self.key} {self.value}"
+
+
 class Setup(NamedTuple):
     """What holds for all calls of one case."""
 
     options: tuple[Option, ...] = ()
-    layout: str | None = None  # one of `Subject.layouts`, in place of the one that it was opened with
+    machine: tuple[Variant, ...] = ()  # in place of the settings that the subject was opened with
 
 
 class Unseen(NamedTuple):
@@ -44,8 +54,8 @@ class Subject(ABC):
     topologies: Sequence[str] = ("2", "3", "8", "4x1", "2x8", "8+4")
     # It gets pointers and a stream, which a sweep can then vary.
     takes_addresses: bool = False
-    # The other layouts of dies that its machine can have.
-    layouts: Sequence[str] = ()
+    # How often a sweep makes each call, unless --repeat is given.
+    repeat: int = 2
     # About its code, as from a compiler.
     warnings: Sequence[InputWarning] = ()
     # What is assumed of the machine, in words. Empty if the algorithm sees none.
@@ -72,6 +82,10 @@ class Subject(ABC):
     def entries(self, collective: str) -> Sequence[str]:
         """The names of its entries for the collective, by `Call.entry`."""
         return [""]
+
+    def variants(self, sample: Trace) -> Sequence[Variant]:
+        """The other machines that could change a trace like this one."""
+        return []
 
     @abstractmethod
     def traces(self, calls: Sequence[Call], setup: Setup) -> list[Trace]:

@@ -19,8 +19,11 @@ from hcclcheck.sweep.session import Session
 
 def smallest_failing(request: Request, subject: Subject, in_one_call: bool = False) -> Combination:
     """If none fails, one that is inconclusive. If all pass, a small one with data."""
-    options = replace(request.options, fixes=False, repeat=1 if in_one_call else request.options.repeat)
-    session = Session(replace(request, options=options, fail_fast=False), [subject])
+    request = replace(request, options=replace(request.options, fixes=False), fail_fast=False)
+    if in_one_call:
+        grid = replace(request.grid, given_flags=request.grid.given_flags | {"repeat"})
+        request = replace(request, grid=grid, options=replace(request.options, repeat=1))
+    session = Session(request, [subject])
     with closing(session.run()) as steps:
         for combination, outcome, _ in steps:
             if isinstance(outcome, InputError) and not isinstance(outcome, Unsupported):

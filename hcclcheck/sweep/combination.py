@@ -42,6 +42,7 @@ class Combination:
     # If there are any, the first of these rows of calls that is not refused is made in place of `call`.
     mixed: Sequence[Sequence[Call]] = ()
     setup: Setup
+    repeat: int | None = None  # in place of that of the options
     speeds: Speeds | None = None  # with these, it is timed if it passes
 
     @property
@@ -62,7 +63,7 @@ class Combination:
         return self.checked(options).result
 
     def checked(self, options: Options) -> Checked:
-        made = self.traces(options.repeat)
+        made = self.traces(self.repeat or options.repeat)
         # If the calls are alike, a fix for one holds for all.
         distinct = made[:1] if all(trace == made[0] for trace in made[1:]) else made
         traces = [replace(trace, name=self.name) for trace in distinct]
@@ -92,6 +93,6 @@ class Combination:
         texts = {
             "; call 2 is on another stream": any(call.stream for calls in self.mixed for call in calls),
             "; the input is null off the root": self.call.null_input,
-            f"; --dies {self.setup.layout}": self.setup.layout is not None,
+            f"; {' '.join(map(str, self.setup.machine))}": bool(self.setup.machine),
         }
         return "".join(text for text, holds in texts.items() if holds)

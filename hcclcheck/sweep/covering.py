@@ -23,7 +23,7 @@ _GAP_ELEMENTS = 3
 
 
 def covering(ground: Ground) -> Iterator[Draft]:
-    for axis in (_types, _operators, _in_place, _ranks, _ccl_sizes, _huge_blocks, _dies, _v_forms, _null_inputs):
+    for axis in (_types, _operators, _in_place, _ranks, _ccl_sizes, _huge_blocks, _machines, _v_forms, _null_inputs):
         yield from axis(ground)
 
 
@@ -79,15 +79,13 @@ def _huge_blocks(ground: Ground) -> Iterator[Draft]:
         yield changed(draft, count=_PAST_32_BITS // draft.call.params.element_size)
 
 
-def _dies(ground: Ground) -> Iterator[Draft]:
-    if ground.grid.names_dies or not (ground.accepts_any and ground.uses_ccu):
-        return
-    # A full server too, since a layout may tell only its halves apart.
+def _machines(ground: Ground) -> Iterator[Draft]:
+    # A full server too, since a layout of dies may tell only its halves apart.
     full = None if ground.grid.named_topologies else ground.on(Topology.parse(8))
-    for layout in ground.subject.layouts:
-        word = "dies_" + layout.replace("-", "_")
+    for variant in ground.other_machines:
+        word = f"{variant.key}_{variant.value}".replace("-", "_")
         for draft in (*_all_corners(ground, word), *([changed(full, word)] if full else [])):
-            yield draft._replace(layout=layout)
+            yield draft._replace(machine=(variant,))
 
 
 def _v_forms(ground: Ground) -> Iterator[Draft]:

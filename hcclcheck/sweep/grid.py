@@ -15,6 +15,7 @@ from hcclcheck.model.collectives import REDUCING, ROOTED
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.topology import Topology
+from hcclcheck.subjects.subject import Variant
 
 MAX_COMBINATIONS = 200_000
 # With one slot for each rank, a block of twice the buffer takes 2N rounds, so the trace grows as N^3.
@@ -36,7 +37,7 @@ class Grid:
     options: Sequence[Option] = ()  # all values of all names
     # What every combination has besides, such as `counts` or `pairs`.
     fixed: Params = field(default_factory=Params)
-    names_dies: bool = False
+    given_flags: frozenset[str] = frozenset()  # by the names of their parameters
 
     def fixes_sizes(self, collective: str) -> bool:
         """Whether the parameters give every size, so that there is no count to vary."""
@@ -67,7 +68,7 @@ class Draft(NamedTuple):
     words: Sequence[str] = ()  # what tells it from others, besides its topology, count and root
     # If there are any, the first of these rows of calls that is not refused is made in place of `call`.
     mixed: Sequence[Sequence[Call]] = ()
-    layout: str | None = None
+    machine: tuple[Variant, ...] = ()
 
     @property
     def setting(self) -> str:

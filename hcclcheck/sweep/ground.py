@@ -14,7 +14,7 @@ from hcclcheck.model.collectives import REDUCING
 from hcclcheck.model.params import Params
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.vocabulary import DTYPE_SIZES
-from hcclcheck.subjects.subject import Setup, Subject
+from hcclcheck.subjects.subject import Setup, Subject, Variant
 from hcclcheck.sweep.grid import Draft, Grid, count_of_size
 
 # HCCL's manual forbids it for the alltoalls and the v forms.
@@ -48,7 +48,7 @@ class Ground:
         self.collective = shapes[0].call.params.collective or ""
         self._setup = setup
         self._answers: dict[str, _Answer] = {}
-        self.uses_ccu = False  # in a call that was tried
+        self._variants: dict[Variant, None] = {}
 
     @cached_property
     def bases(self) -> list[Draft]:
@@ -81,6 +81,11 @@ class Ground:
     def may_try_in_place(self) -> bool:
         is_named = self.grid.in_place or self.grid.fixed.in_place is not None
         return self.subject.takes_addresses and self.collective in _IN_PLACE_ALLOWED and not is_named
+
+    @property
+    def other_machines(self) -> list[Variant]:
+        variants = self._variants if self.accepts_any else ()
+        return [variant for variant in variants if variant.key not in self.grid.given_flags]
 
     @cached_property
     def accepted_dtypes(self) -> list[str]:
@@ -124,7 +129,7 @@ class Ground:
             return _Answer.REFUSED
         except Exception:
             return _Answer.BROKEN
-        self.uses_ccu = self.uses_ccu or bool(trace.ccu)
+        self._variants |= dict.fromkeys(self.subject.variants(trace))
         return _Answer.BROKEN if trace.was_stopped else _Answer.WHOLE
 
 

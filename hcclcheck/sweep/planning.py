@@ -70,7 +70,7 @@ class Planner:
     def _named(self, subject: Subject, tuning: _Tuning, drafts: Iterable[Draft]) -> Iterator[Combination]:
         labels: dict[str, str] = {}
         for draft in drafts:
-            key = (subject, repr((draft.call, draft.mixed, draft.layout, tuning)))
+            key = (subject, repr((draft.call, draft.mixed, draft.machine, tuning)))
             if key in self._calls:
                 continue
             self._calls.add(key)
@@ -90,5 +90,6 @@ class Planner:
                 setting=draft.setting,
                 call=draft.call,
                 mixed=draft.mixed,
-                setup=Setup(tuning, draft.layout),
+                repeat=None if "repeat" in self._grid.given_flags else subject.repeat,
+                setup=Setup(tuning, draft.machine),
             )

@@ -20,7 +20,7 @@ _AXES: dict[str, Callable[[Combination], str]] = {
     "operator": lambda combination: combination.params.reduce or "",
     "placement": lambda combination: "in place" if combination.params.in_place else "out of place",
     "CCL buffer": lambda combination: byte_size(combination.params.buffers[CCL]),
-    "dies": lambda combination: combination.setup.layout or "",
+    "machine": lambda combination: " ".join(map(str, combination.setup.machine)),
     "input": lambda combination: "null off the root" if combination.call.null_input else "",
 }
 
@@ -63,7 +63,7 @@ def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
         "in place": True not in grid.in_place and (is_sized or bool(grid.in_place) or not has_addresses),
         "out of place": list(grid.in_place) == [True],
         "other CCL sizes": is_sized or bool(grid.ccl_sizes),
-        "other dies": has_addresses and (is_sized or grid.names_dies),
+        "other dies": has_addresses and (is_sized or "dies" in grid.given_flags),
         "mixed calls": is_sized,
         "the cases outside --filter": request.name_filter != "*",
         "the other shards": request.shard is not None,

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Sequence
 
 from hcclcheck.base.errors import InputError
-from hcclcheck.model.collectives import Collective
+from hcclcheck.model.call import Call
 from hcclcheck.record.build.operator import Operator
 from hcclcheck.record.build.tools import kill_group
 from hcclcheck.record.run.frames import frames_of
@@ -30,7 +30,7 @@ _NO_ROOM_EXIT = 87  # as in runtime/report.h
 _timed_out: set[Operator] = set()
 
 
-def run_ranks(operator: Operator, calls: Sequence[Collective], memory: Memory, kinds: Kinds) -> list[RankRun]:
+def run_ranks(operator: Operator, calls: Sequence[Call], memory: Memory, kinds: Kinds) -> list[RankRun]:
     """The run of each rank, up to the first that meets a fault."""
     limits = _LIMITS_AFTER_A_TIMEOUT if operator in _timed_out else LIMITS
     runs = _run_until_settled(Job(operator=operator, calls=calls, memory=memory, limits=limits, offers={}), kinds)

@@ -17,6 +17,7 @@
 #include "job.h"
 #include "rank.h"
 #include "report.h"
+#include "sides.h"
 
 namespace hcclcheck {
 namespace {
@@ -44,6 +45,9 @@ std::string MemoryLimit() { return Format("asks for more than the limit of %lu M
 
 std::string BadAccess(const void *address, bool outOfMemory) {
     const auto number = reinterpret_cast<uint64_t>(address);
+    if (const char *cause = WrongSideCause(address)) {
+        return cause;
+    }
     if (IsOnDevice(address)) {
         return "touches device memory from C++; only tasks can read or write input, output and ccl";
     }

@@ -26,7 +26,7 @@ static std::istream &operator>>(std::istream &text, Argument &argument) {
 }
 
 static std::istream &operator>>(std::istream &text, Invocation &invocation) {
-    return text >> invocation.call >> std::quoted(invocation.symbol) >> invocation.arguments;
+    return text >> invocation.call >> invocation.stream >> std::quoted(invocation.symbol) >> invocation.arguments;
 }
 
 static std::istream &operator>>(std::istream &text, Memory &memory) {
@@ -34,7 +34,8 @@ static std::istream &operator>>(std::istream &text, Memory &memory) {
 }
 
 static std::istream &operator>>(std::istream &text, Offer &offer) {
-    return text >> std::quoted(offer.channel) >> offer.peer >> offer.acquisition >> offer.memories;
+    return text >> std::quoted(offer.channel) >> offer.peer >> offer.acquisition >> offer.memories >>
+           offer.exchangeInfo;
 }
 
 static std::istream &operator>>(std::istream &text, Rank &rank) {

@@ -158,6 +158,8 @@ StackId InterruptedAt(const void *pc) {
 
 StackId LastStack() { return lastStack; }
 
+void DivertRecords(int file) { descriptor = file; }
+
 std::string Format(const char *format, ...) {
     char text[1024];
     va_list values;

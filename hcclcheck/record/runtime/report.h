@@ -62,6 +62,8 @@ void BlameRefusal();
 // Past the limit, records are only counted, to learn whether the call ends. If that is so, this ends the process.
 void EndIfFlooded(bool callHasEnded);
 
+// For a forked process whose records are not for hcclcheck.
+void DivertRecords(int file);
 void Flush();
 [[noreturn]] void Finish(int exitCode = 0);
 
