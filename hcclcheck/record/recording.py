@@ -72,5 +72,5 @@ def _record(operator: Operator, calls: Sequence[Call], empty: Sequence[Trace], f
     engines = [Aicpu(), Ccu(folds=fold)]
     kinds = kinds_by_name(*get_args(Common), *(kind for engine in engines for kind in engine.kinds))
     runs = run_ranks(operator, collectives, memory, kinds)
-    need_success(operator, collectives, runs)
+    need_success(operator, calls, runs)
     return play(empty, runs, memory, engines)

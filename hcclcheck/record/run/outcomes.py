@@ -9,6 +9,7 @@ from typing_extensions import assert_never
 
 from hcclcheck.base.errors import InputError, UserCodeError
 from hcclcheck.base.phrases import number_runs
+from hcclcheck.model.call import Call as Request
 from hcclcheck.model.collectives import Collective
 from hcclcheck.model.task import INPUT, OUTPUT
 from hcclcheck.record.build.errors import API_NAME
@@ -27,7 +28,7 @@ _MOST_OUTPUT_LINES = 4
 _MOST_OUTPUT_CHARS = 240
 
 
-def need_success(operator: Operator, calls: Sequence[Collective], runs: Sequence[RankRun]) -> None:
+def need_success(operator: Operator, calls: Sequence[Request], runs: Sequence[RankRun]) -> None:
     """Raises Stop, Refusal or InputError unless every entry returned success."""
     run = runs[-1]
     try:
@@ -44,7 +45,7 @@ def need_success(operator: Operator, calls: Sequence[Collective], runs: Sequence
 
 def _raise_error(
     operator: Operator,
-    calls: Sequence[Collective],
+    calls: Sequence[Request],
     runs: Sequence[RankRun],
     errors: Mapping[int, EntryFailed],
     first: RankRun,
@@ -52,7 +53,8 @@ def _raise_error(
     error, call = errors[first.rank], _last_call(first)
     output = _output(operator, first)
     callers = [run for run in runs if run.select(Call)]
-    is_new_call = all(calls[call].params != earlier.params for earlier in calls[:call])
+    # Another stream is no reason to refuse a call.
+    is_new_call = all(calls[call] != earlier._replace(stream=calls[call].stream) for earlier in calls[:call])
     failing = [run for run in callers if run.rank in errors and _last_call(run) == call]
     has_tasks = any(map(_has_tasks, failing))
     if is_new_call and len(failing) == len(callers) and not has_tasks and error.result in _REFUSALS:
@@ -77,7 +79,7 @@ def _raise_error(
     raise crash(first.rank, what, error.source, *notes, *_printed(output))
 
 
-def _raise_fault(operator: Operator, calls: Sequence[Collective], run: RankRun) -> None:
+def _raise_fault(operator: Operator, calls: Sequence[Request], run: RankRun) -> None:
     """Returns only if the run has none."""
     ending, printed = run.ending, _printed(_output(operator, run))
     in_call = [f"this is in call {call + 1}"] if (call := _last_call(run)) else []
@@ -110,10 +112,12 @@ def _raise_fault(operator: Operator, calls: Sequence[Collective], run: RankRun) 
             assert_never(ending)
 
 
-def _is_endless(flood: records.Flood, calls: Sequence[Collective], rank: int) -> bool:
+def _is_endless(flood: records.Flood, calls: Sequence[Request], rank: int) -> bool:
     """Whether it goes round in circles, or has far more tasks than its data could need."""
-    data_bytes = sum(call.size(rank, INPUT) + call.size(rank, OUTPUT) for call in calls)
-    return not flood.ends and (flood.repeats or flood.records > _MOST_TASKS_PER_BYTE * calls[0].ranks * data_bytes)
+    ranks = calls[0].params.stated_ranks or 1
+    collectives = [Collective(call.params, ranks) for call in calls]
+    data_bytes = sum(collective.size(rank, buffer) for collective in collectives for buffer in (INPUT, OUTPUT))
+    return not flood.ends and (flood.repeats or flood.records > _MOST_TASKS_PER_BYTE * ranks * data_bytes)
 
 
 def _raise_undefined(operator: Operator, complaint: str) -> None:

@@ -100,4 +100,6 @@ def _supervise(job: Job, text: int, records: int) -> None:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     if process.returncode:
         cause = complaint.decode(errors="replace").strip() or f"exit code {process.returncode}"
+        if "Sanitizer" in cause:
+            cause += "; where AddressSanitizer cannot run, as under `ulimit -v`, set CXXFLAGS=-fno-sanitize=address"
         raise InputError(f"the recorder failed: {cause}")

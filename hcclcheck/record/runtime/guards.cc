@@ -83,7 +83,7 @@ void OnSignal(int signal, siginfo_t *info, void *context) {
     const bool outOfMemory = errno == ENOMEM;
     // The report allocates, which can hang if the heap is broken. The alarm then ends the process.
     alarm(REPORT_SECONDS);
-    if (signal == SIGPROF) {
+    if (signal == SIGPROF || signal == SIGXCPU || signal == SIGXFSZ) {
         EndIfFlooded(false);
     }
     Record record("Crash", InterruptedAt(ProgramCounter(context)));
@@ -130,6 +130,7 @@ void MeasureMemory() {
 }
 
 void OutOfMemory() {
+    EndIfFlooded(false);
     // The report needs a little memory itself.
     Limit(RLIMIT_AS, RLIM_INFINITY);
     Limit(RLIMIT_DATA, RLIM_INFINITY);
