@@ -1,11 +1,13 @@
 """The one entry for the layers above: builds an operator, says what it serves, and records its calls."""
 
+import os
 from collections.abc import Sequence
 from typing import get_args
 
 from hcclcheck.base.limits import check_limit
 from hcclcheck.model.call import Call
 from hcclcheck.model.collectives import Collective
+from hcclcheck.model.device import machine_limits
 from hcclcheck.model.trace import Trace
 from hcclcheck.model.wording import Wording
 from hcclcheck.record.build.folder import find_project
@@ -49,7 +51,10 @@ def record_calls(operator: Operator, name: str, calls: Sequence[Call], fold: boo
     If a call stops, the calls before it have whole traces. Its own trace and the later ones have only the cause.
     Raises InputError, and its subclass Refusal if the operator refuses a call.
     """
-    empty = [Trace(name, call.params, [], operator.folder, wording=_WORDING, fenced=True) for call in calls]
+    machine = machine_limits(operator.settings.soc, {**os.environ, **dict(operator.environment)})
+    empty = [
+        Trace(name, call.params, [], operator.folder, wording=_WORDING, fenced=True, machine=machine) for call in calls
+    ]
     stop: Stop | None = None
     whole = len(calls)
     while whole:
@@ -72,5 +77,5 @@ def _record(operator: Operator, calls: Sequence[Call], empty: Sequence[Trace], f
     engines = [Aicpu(), Ccu(folds=fold)]
     kinds = kinds_by_name(*get_args(Common), *(kind for engine in engines for kind in engine.kinds))
     runs = run_ranks(operator, calls, memory, kinds)
-    need_success(operator, collectives, runs)
+    need_success(operator, calls, runs)
     return play(empty, runs, memory, engines)

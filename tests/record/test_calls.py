@@ -8,9 +8,9 @@ import pytest
 
 from hcclcheck.model.call import Call
 from hcclcheck.model.params import Params
-from hcclcheck.record.build.stand_in import HEADER_FOLDERS
 from hcclcheck.record.build.tools import demangled
 from hcclcheck.record.calls import CALLS, CCU, HOST, NO_HEADER, UNKNOWN
+from hcclcheck.record.folders import HEADER_FOLDERS
 from hcclcheck.record.recording import build_operator, record_calls
 from hcclcheck.record.settings import Settings
 from hcclcheck.subjects.in_cpp import with_operator_defaults
@@ -83,7 +83,7 @@ def test_no_scene_makes_a_call_of_the_host_in_a_kernel(calls_made):
 
 def test_the_table_has_each_function_of_the_runtime_once(probe):
     listed = subprocess.check_output(["nm", "-D", "--defined-only", probe.recorder], text=True)
-    defined = set(re.findall(r" T ([^_\s]\w+)$", listed, re.MULTILINE)) - {"main"}
+    defined = set(re.findall(r" T ([^_\s]\w+)$", listed, re.MULTILINE)) - {"main", "etext", "getenv", "secure_getenv"}
     assert sorted(call.name for call in EVERY_CALL if call.side != CCU) == sorted(defined)
 
 

@@ -3,7 +3,7 @@
 import re
 
 from hcclcheck.base.errors import InputWarning, UserCodeError
-from hcclcheck.record.build.project import RUNTIME
+from hcclcheck.record.folders import RUNTIME
 
 API_NAME = r"(?:Hccl|Hcomm|acl|Ccu|Comm[A-Z]|HCCL_|HCOMM_|ACL_|COMM_|CCU_)\w+"
 _MOST_ERRORS = 3

@@ -12,8 +12,9 @@ from hcclcheck.base.workers import processors
 from hcclcheck.record.build.compiler import Compiled, Compiler
 from hcclcheck.record.build.flags import STACK_FLAGS, choose_flags, for_linking
 from hcclcheck.record.build.project import HOST_LIBRARY, Library, Project, Unit
-from hcclcheck.record.build.stand_in import HEADER_FOLDERS, NOT_THE_USERS, build_recorder, toolkit_home
+from hcclcheck.record.build.stand_in import NOT_THE_USERS, build_recorder, toolkit_home
 from hcclcheck.record.build.tools import Tools, demangled, words_of
+from hcclcheck.record.folders import HEADER_FOLDERS
 from hcclcheck.record.settings import Settings
 
 _MOST_COMPILERS = 8

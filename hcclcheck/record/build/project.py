@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 # The names of the two libraries that the recorder loads: that of the entries, and that of the AICPU kernels.
 HOST_LIBRARY, DEVICE_LIBRARY = "host", "device"
-RUNTIME = Path(__file__).parents[1] / "runtime"
 
 
 class Unit(NamedTuple):

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from hcclcheck.record.build.cache import Cache, digest
 from hcclcheck.record.build.compiler import Compiler
-from hcclcheck.record.build.project import RUNTIME
 from hcclcheck.record.build.tools import Word, words_of
 from hcclcheck.record.calls import stubs
+from hcclcheck.record.folders import RUNTIME
 
 NOT_THE_USERS = re.compile(rf"{re.escape(str(RUNTIME))}/|.*/include/c\+\+/|/usr/(?:include|lib)/")
-HEADER_FOLDERS = [RUNTIME / "include" / name for name in ("", "hccl", "hcomm", "hcomm/ccu")]
+
 # Every record, or every block of the operator's code, passes through these. The others build sooner at -O0.
 _OPTIMISED = ("report.cc", "libraries.cc", "watch.cc")
 # Most files of the recorder include these, so they are parsed once.
