@@ -2,8 +2,9 @@
 
 import pytest
 
-from hcclcheck import InputError, Unsupported, check
+from hcclcheck import InputError, Unsupported, build_trace, check
 from hcclcheck.record.settings import default_ccl_size
+from tests.support import ROOT
 
 
 @pytest.mark.parametrize(
@@ -86,3 +87,8 @@ def test_the_ccl_buffer_is_twice_hccl_buffsize():
 def test_a_bad_hccl_buffsize_is_named(value):
     with pytest.raises(InputError, match="HCCL_BUFFSIZE is"):
         default_ccl_size({"HCCL_BUFFSIZE": value})
+
+
+def test_only_the_thread_that_the_host_starts_gets_an_edge_from_the_launch(operator_cache):
+    trace = build_trace(ROOT / "examples" / "my_allreduce", "allreduce", ranks=3, count=4)
+    assert sorted(later for _, later in trace.edges) == [(rank, 1, 0) for rank in range(3)]

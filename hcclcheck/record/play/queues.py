@@ -1,8 +1,8 @@
 """Sorts one rank's records into the steps of its threads."""
 
 from bisect import insort
-from collections import defaultdict
-from collections.abc import Container
+from collections import defaultdict, deque
+from collections.abc import Container, Hashable
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import NamedTuple
@@ -60,6 +60,8 @@ class Queues:
         self._kernel_waits: _Waits = {}
         self._launch: Launch | None = None
         self._launches = 0
+        # For each local notify, who issued the posts that no wait has followed yet: a kernel, or None for the host.
+        self._posters: dict[Hashable, deque[Launch | None]] = defaultdict(deque)
         for call, record in run.with_calls():
             if type(record) in engines_kinds:
                 if isinstance(record, Work):
@@ -99,16 +101,23 @@ class Queues:
                 assert_never(record)
 
     def _add_work(self, call: int, work: Work) -> None:
-        launch = self._launch
+        launch, poster, waits = self._launch, None, False
+        if isinstance(work, records.Signal) and work.local_notify is not None:
+            posters, waits = self._posters[work.local_notify], not work.posts
+            if work.posts:
+                posters.append(launch)
+            elif posters:
+                poster = posters.popleft()
         if launch and work.thread not in launch.started and work.thread != launch.thread:
             queue = self.steps[work.thread]
             is_open = bool(queue) and queue[-1][0] == call
-            waits = isinstance(work, records.Signal) and work.is_local_wait
             takes_signal = not (launch.started or is_open or waits)
             if takes_signal:
                 launch.notify = f"start of kernel {self._launches}"
             launch.started.add(work.thread)
-            self._add(call, work.thread, Start(launch, takes_signal))
+            # A thread that the kernel itself forks is after the launch already.
+            if poster is not launch:
+                self._add(call, work.thread, Start(launch, takes_signal))
         self._add(call, work.thread, work)
 
     def _mark(self, call: int, record: records.Reached) -> Mark:

@@ -1,5 +1,6 @@
 """The kinds of record that make threads and order them, and the bases that engines share."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from hcclcheck.record.run.offers import ChannelAcquired, MemoryOffered
@@ -68,8 +69,9 @@ class Signal(Work):
     index: int
 
     @property
-    def is_local_wait(self) -> bool:
-        return not self.posts
+    def local_notify(self) -> Hashable | None:
+        """Tells the notify from the rank's others. None for one that a peer shares."""
+        return None
 
 
 @dataclass(eq=False, kw_only=True)

@@ -1,5 +1,6 @@
 """The kinds of record that runtime/tasks.cc and runtime/acl.cc send for a task."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from hcclcheck.record.play.records import Movement, Signal
@@ -25,18 +26,22 @@ class Move(Batchable, Movement):
 class ChannelSignal(Signal, Batchable):
     channel: int
 
-    @property
-    def is_local_wait(self) -> bool:
-        return False
-
 
 @dataclass(eq=False)
 class ThreadSignal(Signal):
     owner: str  # the name of the thread whose notify it is
 
+    @property
+    def local_notify(self) -> Hashable:
+        return self.owner, self.index
+
 
 class AclSignal(Signal):
     """On a notify from aclrtCreateNotify."""
+
+    @property
+    def local_notify(self) -> Hashable:
+        return self.index
 
 
 AicpuRecord = Move | ChannelSignal | ThreadSignal | AclSignal
