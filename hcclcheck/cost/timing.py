@@ -65,6 +65,13 @@ class Timing:
         self._delays: dict[tuple[int, int], float] = {}
         # For a move through two ports: the one that it got through first, and when.
         self._first_through: dict[int, tuple[_Server, float]] = {}
+        # The clones of a folded loop run side by side, and pay a task's latency once in each turn.
+        self._turns = {
+            run.start + position: turns
+            for call, trace in enumerate(facts.calls)
+            for rank, stream, position, turns in trace.turns
+            if (run := self._graph.find_run(rank, stream, call)) and run.start + position < run.end
+        }
         self._run()
         self.seconds = max(self.end, default=0.0)
 
@@ -91,15 +98,18 @@ class Timing:
                     pending.append(cause)
         return sorted(set(waits))
 
+    def latency(self, task: int) -> float:
+        """The part of a move's time in which no bytes flow."""
+        return self._route(task).latency * self._turns.get(task, 1)
+
     def alone(self, task: int) -> float:
         """What a move would take if it shared nothing."""
-        route = self._route(task)
-        return route.latency + route.seconds_a_byte * self._moves[task].src_size
+        return self.latency(task) + self._route(task).seconds_a_byte * self._moves[task].src_size
 
     def flows(self, task: int) -> list[Flow]:
         """One for each thing that a move occupies. Of two ports, the sender's comes first."""
         route = self._route(task)
-        start = self.start[task] + route.latency
+        start = self.start[task] + self.latency(task)
         first, through = self._first_through.get(task, (None, 0.0))
         return [Flow(it.resource, start, through if it is first else self.end[task]) for it in route.servers]
 
@@ -147,7 +157,7 @@ class Timing:
                 if signals[task] < 0:
                     now = max(now, self._arrival(post_of[task], task))
                 elif not signals[task] and task in moves:
-                    heappush(self._events, (now + self._route(task).latency, _BEGINS, task))
+                    heappush(self._events, (now + self.latency(task), _BEGINS, task))
                     break
                 end[task] = now
                 if task in sleepers:
@@ -161,7 +171,7 @@ class Timing:
         delay = self._delays.get(pair)
         if delay is None:
             delay = self._delays[pair] = self._network.speed(self._network.kind(*pair)).notify
-        return self.end[post] + delay
+        return self.end[post] + delay * self._turns.get(post, 1)
 
     def _route(self, task: int) -> _Route:
         move, spaces = self._moves[task], self._facts.layout.spaces

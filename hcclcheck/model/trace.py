@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hcclcheck.base.errors import InputWarning
+from hcclcheck.model.device import DeviceLimits
 from hcclcheck.model.params import Params
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.task import Op, Slice, Stream, Task, TaskId
@@ -80,6 +81,27 @@ class DieUse(NamedTuple):
         return {name: getattr(self, name) for name in CCU_RESOURCES}
 
 
+NEEDED_LIMITS = ("ccu_slots", "ccu_notifies", *(f"ccu_round.{name}" for name in CCU_RESOURCES))
+
+
+class Need(NamedTuple):
+    """The most that a rank takes of something that a device limits, where the tasks do not show it."""
+
+    limit: str  # one of NEEDED_LIMITS
+    rank: int
+    amount: int
+    stack: Stack = ()
+
+
+class Turns(NamedTuple):
+    """A task of a folded loop. Each clone of the loop does its part of the task in so many turns, one after another."""
+
+    rank: int
+    stream: int
+    position: int
+    turns: int
+
+
 class Hint(NamedTuple):
     """What a reader knows about the cause of some faults. It becomes a note of theirs."""
 
@@ -135,7 +157,10 @@ class Trace:
     # HCCL made it, and reduces some types and operators on the AICPU with no task.
     may_hide_reduces: bool = False
     ccu: tuple[DieUse, ...] = ()
-    # Known only where an operator was just recorded.
+    needs: tuple[Need, ...] = field(default=(), kw_only=True)
+    turns: tuple[Turns, ...] = field(default=(), kw_only=True)
+    # Both are known only where an operator was just recorded.
+    machine: DeviceLimits | None = field(default=None, kw_only=True)
     channels: tuple[ChannelUse, ...] = ()
     hints: tuple[Hint, ...] = ()
     warnings: tuple[InputWarning, ...] = ()

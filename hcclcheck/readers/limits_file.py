@@ -1,23 +1,27 @@
 """What `--limits` names: a built-in device, or a file in YAML or JSON."""
 
+import os
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.spelling import parse_choice, parse_number
 from hcclcheck.documents.settings import built_in_named, entries, only_document
-from hcclcheck.model.device import ASCEND_950, DeviceLimits, Reduces
+from hcclcheck.model.device import ASCEND_950, ASCEND_950_CCU_MS, LIMIT_KEYS, TOOLKIT_9_1_0, DeviceLimits, Reduces
 from hcclcheck.model.trace import CCU_RESOURCES
 from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
 
-_BUILT_IN = {ASCEND_950.name: ASCEND_950}
-_KEYS = ("device", *(key.name for key in fields(DeviceLimits) if key.name != "name"))
+_BUILT_IN = {limits.name: limits for limits in (ASCEND_950, ASCEND_950_CCU_MS, TOOLKIT_9_1_0)}
+_KEYS = ("device", *LIMIT_KEYS)
 _ALIASES = {"threads": "streams", "transfer": "transfer_size", "channels": "channels_per_peer"}
 _KINDS_OF_REDUCE = ("local", "remote", "ccu")
 
 
 def read_limits(path: str) -> DeviceLimits:
+    # A name with dots would be taken for a file.
+    if path.lower() in _BUILT_IN and not os.path.isfile(path):
+        return _BUILT_IN[path.lower()]
     if name := built_in_named(path, "device", list(_BUILT_IN)):
         return _BUILT_IN[name]
     try:
@@ -31,6 +35,9 @@ def read_limits(path: str) -> DeviceLimits:
         raise InputError(f"it states no limit; the keys are {', '.join(_KEYS)}", path)
     base: DeviceLimits = stated.pop("device", DeviceLimits(path))
     stated["reduces"] = {**base.reduces, **stated.get("reduces", {})}
+    # A bound for all kernels of a die takes the place of the device's for one round.
+    kept = {name: most for name, most in base.ccu_round.items() if name not in stated.get("ccu", {})}
+    stated["ccu_round"] = {**kept, **stated.get("ccu_round", {})}
     return replace(base, name=path, **stated)
 
 
@@ -39,7 +46,7 @@ def _value(key: str, value: object, line: int) -> Any:
         match key:
             case "device":
                 return _BUILT_IN[parse_choice("device", str(value), _BUILT_IN)]
-            case "ccu":
+            case "ccu" | "ccu_round":
                 return {name: parse_number(str(it)) for name, it, _ in entries(value, CCU_RESOURCES, {}, line)}
             case "reduces":
                 return {kind: _reduces(it, at) for kind, it, at in entries(value, _KINDS_OF_REDUCE, {}, line)}

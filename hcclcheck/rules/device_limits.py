@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from hcclcheck.engine import Facts, Run
 from hcclcheck.model.device import DeviceLimits, Reduces
@@ -38,11 +39,11 @@ def passed_limits(facts: Facts, limits: DeviceLimits) -> list[Finding]:
     """One finding for each limit, at its worst place, with all the ranks that pass it."""
     worst: dict[str, _Use] = {}
     ranks: dict[str, set[int]] = defaultdict(set)
-    for use in _uses(facts):
+    for use in _uses(facts, limits):
         if use.amount > _allowed(limits, use.key):
             ranks[use.key].add(use.rank)
-            worst[use.key] = max(worst.get(use.key, use), use, key=lambda it: it.amount)
-    found = [
+            worst[use.key] = max(worst.get(use.key, use), use, key=attrgetter("amount"))
+    findings = [
         replace(
             _finding(
                 limits, key, use.amount, _allowed(limits, key), [use.rank, *sorted(ranks[key] - {use.rank})], use.task
@@ -53,14 +54,17 @@ def passed_limits(facts: Facts, limits: DeviceLimits) -> list[Finding]:
         for key, use in worst.items()
     ]
     in_place = {trace.params.collective for trace in facts.calls if trace.params.in_place}
-    found += (
-        _finding(limits, "never_in_place", name, (), (), None) for name in limits.never_in_place if name in in_place
+    findings += (
+        _finding(limits, "never_in_place", name, (), (), None)
+        for name in limits.never_in_place or ()
+        if name in in_place
     )
-    return [*found, *_reduces(facts, limits)]
+    return [*findings, *_reduces(facts, limits)]
 
 
 def _allowed(limits: DeviceLimits, key: str) -> int:
-    limit = limits.ccu.get(key.removeprefix("ccu.")) if key.startswith("ccu.") else getattr(limits, key)
+    group, _, resource = key.partition(".")
+    limit = getattr(limits, group).get(resource) if resource else getattr(limits, key)
     return 1 << 65 if limit is None else limit
 
 
@@ -88,10 +92,18 @@ def _is_ccu(trace: Trace, run: Run) -> bool:
     return bool(trace.ccu) and run.stream.beside and not run.stream.ordered
 
 
-def _uses(facts: Facts) -> Iterator[_Use]:
-    yield from _streams_and_notifies(facts)
-    yield from _bytes(facts)
+def _uses(facts: Facts, limits: DeviceLimits) -> Iterator[_Use]:
+    """It walks the tasks only for a limit that they could pass, as every case of an operator comes here."""
+    first = facts.calls[0]
+    of_channels = (limits.channel_notifies, limits.channels_per_peer) if _hides_channels(first) else ()
+    if any(limit is not None for limit in (limits.streams, limits.notifies, *of_channels)):
+        yield from _streams_and_notifies(facts)
+    largest_in_ccu = max((die.largest_transfer for trace in facts.calls for die in trace.ccu), default=0)
+    has_bytes = limits.transfer_size is not None or limits.scratch is not None
+    if has_bytes or largest_in_ccu > _allowed(limits, "ccu_transfer_size"):
+        yield from _bytes(facts)
     for trace in facts.calls:
+        yield from (_Use(need.limit, need.rank, need.amount, stack=need.stack) for need in trace.needs)
         for die in trace.ccu:
             yield from (_Use(f"ccu.{name}", die.rank, count) for name, count in die.counts.items())
         per_peer: Counter[tuple[int, int]] = Counter()
@@ -99,6 +111,10 @@ def _uses(facts: Facts) -> Iterator[_Use]:
             per_peer[rank, peer] += 1
             yield _Use("channels_per_peer", rank, per_peer[rank, peer], peer=peer, stack=stack)
             yield _Use("channel_notifies", rank, notifies, peer=peer, stack=stack)
+
+
+def _hides_channels(trace: Trace) -> bool:
+    return not trace.channels and not trace.ccu
 
 
 def _streams_and_notifies(facts: Facts) -> Iterator[_Use]:
@@ -120,7 +136,7 @@ def _streams_and_notifies(facts: Facts) -> Iterator[_Use]:
                 movers[rank, peer].setdefault(run.stream.id, number)
     yield from (_Use("streams", rank, len(own), max(own.values())) for rank, own in streams.items())
     # A trace shows no channels. Each stream that moves data with a peer is taken to have its own.
-    guess_channels = not trace.channels and not trace.ccu
+    guess_channels = _hides_channels(trace)
     totals: Counter[int] = Counter()
     for (rank, peer), own in waits.items():
         totals[rank] += len(own)
@@ -154,7 +170,7 @@ def _bytes(facts: Facts) -> Iterator[_Use]:
 
 def _reduces(facts: Facts, limits: DeviceLimits) -> Iterator[Finding]:
     places: dict[tuple[str, str, tuple[str, ...]], dict[int, int]] = defaultdict(dict)
-    for move in (it for it in facts.moves.values() if it.reduces):
+    for move in (move for move in facts.moves.values() if move.reduces):
         run, task = facts.graph.run_of(move.task), facts.graph.tasks[move.task]
         trace = facts.calls[run.call]
         kind = "ccu" if _is_ccu(trace, run) else "local" if task.op is Op.REDUCE else "remote"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hcclcheck.engine import Facts
+from hcclcheck.model.device import DeviceLimits
 from hcclcheck.model.result import Status
 from hcclcheck.rules.codes import NOTE_CODES
 from hcclcheck.rules.device_limits import passed_limits
@@ -43,12 +44,20 @@ def judge(facts: Facts, options: Options, withheld: Sequence[str] = ()) -> Verdi
     findings = incidents(facts)
     if not facts.calls[0].was_stopped:
         certain = without_guessed(facts, apply_rules(facts, options))
-        certain += passed_limits(facts, options.limits) if options.limits else ()
+        for limits in _limits_in_force(facts.calls[0].machine, options.limits):
+            certain += passed_limits(facts, limits)
         findings += without_curable(facts, certain, options.ignored_in(facts.calls)) + unknown_results(facts, withheld)
     verdict = _weighed(facts, options, findings)
     if verdict.status != "failed" and (notes := reasons_not_to_pass(facts, findings)):
         return _weighed(facts, options, findings + notes)
     return verdict
+
+
+def _limits_in_force(machine: DeviceLimits | None, stated: DeviceLimits | None) -> list[DeviceLimits]:
+    """The user's limits lie over those of an operator's machine. They stay apart, so a report names the right one."""
+    if machine and stated:
+        return [stated, machine.without(stated)]
+    return [limits for limits in (machine, stated) if limits]
 
 
 def _weighed(facts: Facts, options: Options, findings: list[Finding]) -> Verdict:

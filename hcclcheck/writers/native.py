@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TextIO
 from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_COUNTS, WITH_SEND_COUNTS
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.task import READS, REDUCES, WRITES, Stream, Task, TaskId, keys_of
-from hcclcheck.model.trace import Incident, Trace
+from hcclcheck.model.trace import Incident, Need, Trace
 
 _REMOTE = READS | WRITES
 _BARE_WORD = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null|e[0-9]+)\Z)[a-z_][a-z0-9_./#-]*", re.I | re.ASCII)
@@ -125,7 +125,9 @@ def case_keys(trace: Trace) -> dict[str, Any]:
         "runtime_buffers": sorted(trace.runtime_buffers) or None,
         "runtime_notifies": trace.runtime_notifies or None,
         "incidents": list(map(_incident_keys, trace.incidents)) or None,
-        "ccu": [it._asdict() for it in trace.ccu] or None,
+        "ccu": [die._asdict() for die in trace.ccu] or None,
+        "needs": list(map(_need_keys, trace.needs)) or None,
+        "turns": sorted(trace.turns) or None,
     }
     return {key: value for key, value in keys.items() if value is not None}
 
@@ -134,6 +136,13 @@ def _incident_keys(incident: Incident) -> dict[str, Any]:
     code, message, ranks, stack, notes, stops = incident
     keys = {"code": code, "message": message, "ranks": ranks, "source": list(map(str, stack)), "notes": notes}
     return {key: value for key, value in keys.items() if value} | ({} if stops else {"stops": False})
+
+
+def _need_keys(need: Need) -> dict[str, Any]:
+    keys: dict[str, Any] = {"limit": need.limit, "rank": need.rank, "amount": need.amount}
+    if need.stack:
+        keys["source"] = list(map(str, need.stack))
+    return keys
 
 
 def _uses_rdma(trace: Trace) -> bool:

@@ -33,9 +33,11 @@ def test_a_second_event_or_buffer_is_the_same_unless_it_is_new(recorded, monkeyp
     assert check(recorded(scene)).passed == (how in RENAMING)
 
 
-@pytest.mark.parametrize("scene", ["renamed_member", "branches", "counts_down", "tests_after"])
+@pytest.mark.parametrize(
+    "scene",
+    ["renamed_member", "branches", "counts_down", "tests_after", "one_round_at_once", "three_rounds", "large_instance"],
+)
 def test_a_correct_kernel(recorded, scene):
-    # Its addresses are constants, which a second call would move on.
     assert check(recorded(scene), strict=True).passed
 
 
@@ -53,7 +55,15 @@ def test_a_correct_kernel(recorded, scene):
         ("two_dies", "api-misuse", "one kernel for each die"),
         ("loads", "incomplete-trace", "ccu::Load"),
         ("subtracts", "incomplete-trace", "operator -"),
-        ("tag_across_dies", "incomplete-trace", "on both dies"),
+        ("token_in_kernel", "api-misuse", "inside a kernel"),
+        ("adds_a_number", "api-misuse", "a number is added to a ccu::Address"),
+        ("notify_in_body", "api-misuse", "ccu::NotifyRecord is not allowed"),
+        ("tag_without_waiter", "api-misuse", "no kernel of the same round waits"),
+        ("two_waiters", "api-misuse", "only one may"),
+        ("reduces_into_another_type", "api-misuse", "only 8-bit sums"),
+        ("register_kept_past_a_round", "api-misuse", "presumed to have changed"),
+        ("small_instance", "api-misuse", "need 49 events on die 0, but the instance was created with 48"),
+        ("wrong_die", "api-misuse", "gets die 0, but the kernel's channels are on die 1"),
     ],
 )
 def test_a_fault_that_only_the_recording_sees(recorded, scene, code, words):
@@ -82,10 +92,51 @@ def test_the_next_call_can_overwrite_a_slot(recorded):
     assert "slot 0 of rank" in race.tasks[0].action
 
 
-def test_a_transfer_past_the_declared_buffers_is_warned_of(recorded):
-    (warning, *_) = check(recorded("past_its_buffer")).warnings
-    assert "runs past the 1 ccu::CcuBuffer that kernel probe declares" in warning.message
-    assert warning.file.endswith("kernels.cc")
+@pytest.mark.parametrize(
+    ("scene", "words"),
+    [
+        ("token_of_zero", "the token for the source of ccu::LocalCopy is 0"),
+        ("token_renamed", "the token for the source of ccu::LocalCopy is never set"),
+        ("address_as_token", "which HcommCcuGetMemToken did not give"),
+        ("token_past_the_input", "past the end of input"),
+        ("moves_nothing", "ccu::LocalCopy moves 0 bytes"),
+        ("word_used_twice", "already names a loop engine"),
+    ],
+)
+def test_a_misuse_that_stops_nothing_is_reported_once(recorded, scene, words):
+    traces = recorded(scene, calls=1 if scene == "token_past_the_input" else 2)
+    (misuse,) = check(traces).diagnostics
+    assert (misuse.code, words in misuse.message) == ("api-misuse", True)
+    assert "presumed" in " ".join(misuse.notes)
+    assert traces[-1].task_count
+
+
+def test_the_tasks_are_judged_beside_a_wrong_token(recorded):
+    assert check(recorded("zero_and_no_wait")).codes == {"api-misuse", "unconsumed-post", "outside-call"}
+
+
+@pytest.mark.parametrize(("token", "status"), [("the peer's", "passed"), ("own", "inconclusive")])
+def test_a_peers_memory_needs_the_peers_token(recorded, monkeypatch, token, status):
+    monkeypatch.setenv("TOKEN", token)
+    assert check(recorded("exchanges", calls=2, ranks=2)).status == status
+
+
+def test_a_transfer_may_not_pass_the_declared_buffers(recorded):
+    messages = [diagnostic.message for diagnostic in check(recorded("past_its_buffer")).diagnostics]
+    assert "runs past the 1 ccu::CcuBuffer that kernel probe declares; it needs 2" in messages[0]
+
+
+def test_an_argument_can_be_loaded_into_a_slot(recorded):
+    assert first_data_move(recorded("argument_in_slot", ranks=2)).dst.size == 16
+
+
+def test_a_tag_is_one_event_on_both_dies(recorded):
+    assert check(recorded("tag_across_dies", ranks=4, topology="2x2")).codes == {"missing-data"}
+
+
+def test_kernels_of_two_rounds_may_not_run_at_once(recorded):
+    (race,) = check(recorded("two_rounds_at_once")).diagnostics
+    assert (race.code, "presumed to corrupt each other" in race.notes[0]) == ("race", True)
 
 
 def test_a_task_of_a_kernel_has_no_frames_of_its_registration(recorded):

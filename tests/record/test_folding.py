@@ -1,5 +1,6 @@
 """Random loop groups, right and wrong, get the same verdict folded and unrolled."""
 
+import json
 import random
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from hcclcheck.record.engines.ccu import groups
 from hcclcheck.record.recording import record_calls
 from hcclcheck.rules.codes import DATA_CODES
 from hcclcheck.subjects.in_cpp import with_operator_defaults
+from hcclcheck.writers.native import write_yaml
 
 SLICE = 4096
 STAGED = 1 << 20
@@ -135,9 +137,32 @@ def test_a_group_that_is_too_long_to_unroll_names_the_condition(traces_of, monke
 
 @pytest.mark.parametrize("fold", [True, False])
 @pytest.mark.parametrize(("step", "size", "words"), [("buffer", 64, "64 ccu::CcuBuffer"), ("event", 16, "Event")])
-def test_a_clone_past_what_its_kernel_declares_is_warned_of(traces_of, fold, step, size, words):
+def test_a_clone_past_what_its_kernel_declares_is_a_misuse(traces_of, fold, step, size, words):
     steps = {"event": 1, "buffer": 1, "address": SLICE, step: size - 2}
     group = {"before": [], "after": [], "clones": 2, "steps": steps, "loops": [[2, 2 * SLICE, path(0, 0, "b")]]}
-    assert not check(traces_of(group, 4, fold)).warnings
+    assert check(traces_of(group, 4, fold)).passed
     steps[step] = size
-    assert words in check(traces_of(group, 4, fold)).warnings[0].message
+    assert words in check(traces_of(group, 4, fold)).diagnostics[0].message
+
+
+def cloned(clones, slices):
+    steps = {"event": 1, "buffer": 1, "address": SLICE}
+    loop = [slices // clones, clones * SLICE, path(0, 0, "b")]
+    return {"before": [], "after": [], "clones": clones, "steps": steps, "loops": [loop]}
+
+
+def test_each_clone_needs_a_loop_engine(traces_of):
+    assert check(traces_of(cloned(8, 72), 72)).passed
+    (misuse,) = check(traces_of(cloned(9, 72), 72)).diagnostics
+    assert "runs 9 loops, counting the clones, but `maxLoops` reserves only 8" in misuse.message
+
+
+def test_more_clones_are_quicker_also_in_the_file_of_a_folded_loop(traces_of, hccl, tmp_path):
+    def seconds(clones, fold):
+        with (tmp_path / "trace.yaml").open("w") as file:
+            write_yaml(traces_of(cloned(clones, 64), 64, fold)[:1], file)
+        return json.loads(hccl("cost", tmp_path / "trace.yaml", "--format", "json").stdout)["cases"][0]["seconds"]
+
+    assert seconds(8, fold=True) < seconds(2, fold=True) / 3
+    for clones in (2, 8):
+        assert seconds(clones, fold=True) == pytest.approx(seconds(clones, fold=False), rel=0.05)

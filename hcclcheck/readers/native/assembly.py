@@ -9,7 +9,7 @@ from hcclcheck.documents.nodes import Seq, line_at
 from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS, Collective, ParameterError
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import TaskId
-from hcclcheck.model.trace import DieUse, Doubt, Incident, NotifyKey, Trace
+from hcclcheck.model.trace import DieUse, Doubt, Incident, Need, NotifyKey, Trace, Turns
 from hcclcheck.readers.native.checked import StreamPart
 from hcclcheck.readers.native.parts import params_among, stream_from
 
@@ -53,11 +53,14 @@ def assemble(node: object, name: str, file: str, given: Params) -> Trace:
         runtime_notifies=keys.get("runtime_notifies", False),
         incidents=tuple(Incident(*row) for row in keys.get("incidents", ())),
         ccu=tuple(DieUse(*row) for row in keys.get("ccu", ())),
+        needs=tuple(Need(*row) for row in keys.get("needs", ())),
+        turns=tuple(Turns(*row) for row in keys.get("turns", ())),
     )
     if not parts and params.stated_ranks is None:
         raise InputError("streams: there is none, and `ranks` is not stated", line=line_at(node, ["streams"]))
     _check_params(trace, node)
     _check_streams(trace, items)
+    _check_turns(trace, node)
     trace.edges = _edges([part for part in parts if part.links])
     return trace
 
@@ -108,6 +111,14 @@ def _check_streams(trace: Trace, items: Seq) -> None:
             message = f"duplicate stream: rank {stream.rank} has a stream {stream.id} on line {lines[place]} already"
             raise InputError(message, line=line)
         lines[place] = line
+
+
+def _check_turns(trace: Trace, node: object) -> None:
+    lengths = {(stream.rank, stream.id): len(stream.tasks) for stream in trace.streams} if trace.turns else {}
+    for number, (rank, stream, position, _) in enumerate(trace.turns):
+        if position >= lengths.get((rank, stream), 0):
+            message = f"turns: rank {rank} stream {stream} has no task {position}; delete `turns` if you edit the tasks"
+            raise InputError(message, line=line_at(node, ["turns", number]))
 
 
 def _edges(parts: list[StreamPart]) -> list[tuple[TaskId, TaskId]]:

@@ -245,6 +245,18 @@ class DieModel(_Keys):
     largest_transfer: v.Number = 0
 
 
+class NeedModel(_Keys):
+    """The most that a rank takes of something that a device limits, where the tasks do not show it."""
+
+    model_config = ConfigDict(title="Need")
+    what = "a need"
+
+    limit: v.NeededLimit
+    rank: v.Number
+    amount: v.Number
+    source: v.Source = Field((), description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
+
+
 class ParamsModel(_Keys):
     what = "the parameters"
     meant: ClassVar = {
@@ -304,4 +316,8 @@ class CaseModel(ParamsModel):
     runtime_notifies: v.Flag = Field(False, description="All notifies stand for the run time.")
     incidents: v.ListOf[IncidentModel] = Field((), description="Faults that were seen while an operator was recorded.")
     ccu: v.ListOf[DieModel] = Field((), description="The CCU resources of each die, which `cost` shows.")
+    needs: v.ListOf[NeedModel] = Field((), description="What `--limits` bounds and the tasks do not show.")
+    turns: v.ListOf[
+        Annotated[tuple[v.Number, v.Number, v.Number, v.Number], v.row_of("rank", "stream", "index", "turns")]
+    ] = Field((), description="[rank, stream, index, turns] for the tasks of folded CCU loops, which `cost` reads.")
     streams: Annotated[SkipValidation[list[StreamModel]], AfterValidator(v.unchecked_list)]

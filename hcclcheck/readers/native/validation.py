@@ -57,7 +57,7 @@ def _stated(model: BaseModel) -> dict[str, Any]:
     if "outputs" in keys:
         keys["outputs"] = tuple(Output(output.rank, as_slice(output.dst), output.sources) for output in keys["outputs"])
     # Their fields are in the order of the trace's own tuples.
-    for key in keys.keys() & {"doubts", "incidents", "ccu"}:
+    for key in keys.keys() & {"doubts", "incidents", "ccu", "needs"}:
         keys[key] = [tuple(dict(entry).values()) for entry in keys[key]]
     return keys
 

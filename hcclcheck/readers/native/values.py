@@ -17,6 +17,7 @@ from hcclcheck.model import vocabulary
 from hcclcheck.model.stack import MAX_FRAMES, Stack, parse_frame
 from hcclcheck.model.task import Op
 from hcclcheck.model.topology import Topology
+from hcclcheck.model.trace import NEEDED_LIMITS
 from hcclcheck.readers.native.plain import LINKS
 from hcclcheck.rules.codes import CODES, INCIDENT_CODES, parse_code
 
@@ -226,6 +227,9 @@ Link = Annotated[str, _named(lambda text: parse_choice("link", text, LINKS)), _c
 Code = Annotated[str, _named(parse_code), _choice_schema(CODES)]
 IncidentCode = Annotated[
     str, _named(lambda text: parse_choice("code", text, INCIDENT_CODES)), _choice_schema(INCIDENT_CODES)
+]
+NeededLimit = Annotated[
+    str, _named(lambda text: parse_choice("limit", text, NEEDED_LIMITS)), _choice_schema(NEEDED_LIMITS)
 ]
 ParameterName = Annotated[
     str, _named(lambda text: parse_choice("parameter", text, INFERABLE)), _choice_schema(INFERABLE)

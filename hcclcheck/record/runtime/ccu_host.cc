@@ -1,37 +1,109 @@
-// The host's side of CCU: instances, and the registration and launch of kernels.
+// The host's side of CCU: the registration and launch of kernels, and tokens.
 #include <vector>
 
+#include "ccu_instances.h"
 #include "ccu_program.h"
+#include "job.h"
 #include "resources.h"
 
 using namespace hcclcheck;
 
 namespace {
 
-constexpr CcuInsHandle INSTANCE = 0x76000000;
 constexpr CcuKernelHandle FIRST_KERNEL = 0x77000000;
-constexpr HcommCcuResDescHandle FIRST_DESCRIPTION = 0x78000000;
+constexpr uint32_t DIES = 2;
+// A token is this mark with the rank in it. engines/ccu/tokens.py takes it apart.
+constexpr uint64_t TOKEN_MARK = 0x70CE0000000070CE;
+constexpr int TOKEN_RANK_SHIFT = 24;
 
-std::vector<Program> kernels;
-bool isRegistering = false;
-// The kernels of the rounds that have ended.
-size_t readyKernels = 0;
+struct Kernel {
+    Program program;
+    CcuInsHandle instance;
+    uint32_t round, die;
+};
 
-void NeedInstance(const char *call, CcuInsHandle instance) {
-    if (instance != INSTANCE) {
-        Misuse(BadHandle(call, "CCU instance", instance));
-    }
-}
+std::vector<Kernel> kernels;
+uint32_t rounds = 0;
 
-void NeedRound(const char *call, CcuInsHandle instance, bool open) {
-    NeedInstance(call, instance);
-    if (isRegistering != open) {
+Instance &NeedRound(const char *call, CcuInsHandle handle, bool open) {
+    Instance &instance = FindInstance(call, handle);
+    if (instance.openRound.has_value() != open) {
         Misuse(Format("%s comes %s", call,
                       open ? "before HcommCcuKernelRegisterStart" : "before the last round has ended"));
     }
+    return instance;
 }
 
-const Program &FindKernel(const char *call, CcuKernelHandle handle) {
+// The communicator's own instance ignores the die that is asked for.
+uint32_t DieOf(const Program &program, const Instance &instance, uint32_t asked) {
+    if (instance.id == 0) {
+        return program.die.value_or(0);
+    }
+    if (asked >= DIES || (!instance.reserved.empty() && instance.reserved.count(asked) == 0)) {
+        Misuse(Format("HcommCcuKernelRegister gets die %u, which this instance does not have", asked));
+    }
+    if (program.die && program.die != asked) {
+        Misuse(
+            Format("HcommCcuKernelRegister gets die %u, but the kernel's channels are on die %u; "
+                   "the die counts for an instance that the operator creates",
+                   asked, *program.die));
+    }
+    return asked;
+}
+
+// For an instance that the operator sized. The machine's limits bound the others.
+void NeedRoom(const Instance &instance, uint32_t die) {
+    static const std::map<HcommCcuResType, const char *> NAMES = {
+        {HCOMM_CCU_RES_TYPE_VARIABLE, "variables"}, {HCOMM_CCU_RES_TYPE_ADDRESS, "addresses"},
+        {HCOMM_CCU_RES_TYPE_EVENT, "events"},       {HCOMM_CCU_RES_TYPE_CCU_BUF, "buffers"},
+        {HCOMM_CCU_RES_TYPE_LOOP, "loop engines"},  {HCOMM_CCU_RES_TYPE_CCU_THREAD, "CCU threads"},
+    };
+    ResourceCounts used;
+    for (const Kernel &kernel : kernels) {
+        if (kernel.round == instance.openRound && kernel.die == die) {
+            used[HCOMM_CCU_RES_TYPE_VARIABLE] += kernel.program.variables;
+            used[HCOMM_CCU_RES_TYPE_ADDRESS] += kernel.program.addresses;
+            used[HCOMM_CCU_RES_TYPE_EVENT] += kernel.program.events;
+            used[HCOMM_CCU_RES_TYPE_CCU_BUF] += kernel.program.buffers;
+            used[HCOMM_CCU_RES_TYPE_LOOP] += kernel.program.loops;
+            used[HCOMM_CCU_RES_TYPE_CCU_THREAD]++;
+        }
+    }
+    for (const auto &[type, reserved] : instance.reserved.at(die)) {
+        if (used[type] > reserved) {
+            Misuse(
+                Format("the kernels of this round need %lu %s on die %u, but the instance was created with %lu; "
+                       "the registration is presumed to fail",
+                       used[type], NAMES.at(type), die, reserved));
+        }
+    }
+}
+
+// A tag belongs to the one kernel of the round that waits for it.
+void NeedOneWaiterForEachTag(uint32_t round) {
+    std::set<std::string> awaited;
+    std::map<std::string, StackId> recorded;
+    for (const Kernel &kernel : kernels) {
+        if (kernel.round != round) {
+            continue;
+        }
+        recorded.insert(kernel.program.recordedTags.begin(), kernel.program.recordedTags.end());
+        for (const auto &[tag, stack] : kernel.program.awaitedTags) {
+            if (!awaited.insert(tag).second) {
+                Misuse(Format("two kernels of one round wait for the event '%s', and only one may", tag.c_str()),
+                       stack);
+            }
+        }
+    }
+    for (const auto &[tag, stack] : recorded) {
+        if (awaited.count(tag) == 0) {
+            Misuse(Format("the event '%s' is recorded, but no kernel of the same round waits for it", tag.c_str()),
+                   stack);
+        }
+    }
+}
+
+const Kernel &FindKernel(const char *call, CcuKernelHandle handle) {
     if (handle - FIRST_KERNEL >= kernels.size()) {
         Misuse(BadHandle(call, "kernel", handle));
     }
@@ -40,32 +112,14 @@ const Program &FindKernel(const char *call, CcuKernelHandle handle) {
 
 }  // namespace
 
-HcclResult HcclCommQueryCcuIns(HcclComm comm, CcuInsHandle *instance, uint32_t *n) {
-    NeedComm(__func__, comm);
-    *instance = INSTANCE;
-    *n = 1;
-    return HCCL_SUCCESS;
-}
-
-HcclResult HcclCommQueryAssignedCcuIns(HcclComm comm, CcuInsHandle *instance, uint32_t *n) {
-    return HcclCommQueryCcuIns(comm, instance, n);
-}
-
-HcclResult HcclCommAssignCcuIns(HcclComm comm, CcuInsHandle instance) {
-    NeedComm(__func__, comm);
-    NeedInstance(__func__, instance);
-    return HCCL_SUCCESS;
-}
-
 CcuResult HcommCcuKernelRegisterStart(CcuInsHandle instance) {
-    NeedRound(__func__, instance, false);
-    isRegistering = true;
+    NeedRound(__func__, instance, false).openRound = rounds++;
     return CCU_SUCCESS;
 }
 
-CcuResult HcommCcuKernelRegister(CcuInsHandle instance, uint32_t, const char *name, const void *function,
+CcuResult HcommCcuKernelRegister(CcuInsHandle handle, uint32_t askedDie, const char *name, const void *function,
                                  const void **args, uint32_t n, CcuKernelHandle *kernel) {
-    NeedRound(__func__, instance, true);
+    const Instance &instance = NeedRound(__func__, handle, true);
     NeedPointer(__func__, "function", function);
     if (n > 1) {
         Misuse(Format("HcommCcuKernelRegister gets %u arguments, and takes 0 or 1", n));
@@ -75,25 +129,32 @@ CcuResult HcommCcuKernelRegister(CcuInsHandle instance, uint32_t, const char *na
     if (program.result != CCU_SUCCESS) {
         return program.result;
     }
-    Record registered("Registered");
-    registered.Text("name", name != nullptr ? name : "").Add("die", program.die.value_or(0));
-    registered.Add("variables", program.variables).Add("addresses", program.addresses);
-    registered.Add("events", program.events).Add("buffers", program.buffers).Send();
+    const uint32_t die = DieOf(program, instance, askedDie);
     *kernel = FIRST_KERNEL + kernels.size();
-    kernels.push_back(program);
+    kernels.push_back({program, handle, *instance.openRound, die});
+    const bool isSized = !instance.reserved.empty();
+    if (isSized) {
+        NeedRoom(instance, die);
+    }
+    Record registered("Registered");
+    registered.Text("name", name != nullptr ? name : "").Add("die", die);
+    registered.Add("instance", instance.id).Add("is_sized", isSized).Add("round", *instance.openRound);
+    registered.Add("variables", program.variables).Add("addresses", program.addresses);
+    registered.Add("events", program.events).Add("buffers", program.buffers).Add("loops", program.loops).Send();
     return CCU_SUCCESS;
 }
 
-CcuResult HcommCcuKernelRegisterEnd(CcuInsHandle instance) {
-    NeedRound(__func__, instance, true);
-    isRegistering = false;
-    readyKernels = kernels.size();
+CcuResult HcommCcuKernelRegisterEnd(CcuInsHandle handle) {
+    Instance &instance = NeedRound(__func__, handle, true);
+    NeedOneWaiterForEachTag(*instance.openRound);
+    instance.openRound.reset();
     return CCU_SUCCESS;
 }
 
 CcuResult HcommCcuKernelLaunch(ThreadHandle thread, CcuKernelHandle kernel, const void *args, uint32_t n) {
-    const std::set<uint32_t> &ids = FindKernel(__func__, kernel).argumentIds;
-    if (kernel - FIRST_KERNEL >= readyKernels) {
+    const Kernel &launched = FindKernel(__func__, kernel);
+    const std::set<uint32_t> &ids = launched.program.argumentIds;
+    if (FindInstance(__func__, launched.instance).openRound == launched.round) {
         Misuse("HcommCcuKernelLaunch comes before HcommCcuKernelRegisterEnd");
     }
     if (!ids.empty() && *ids.rbegin() != ids.size() - 1) {
@@ -112,39 +173,27 @@ CcuResult HcommCcuKernelLaunch(ThreadHandle thread, CcuKernelHandle kernel, cons
 }
 
 CcuResult HcommCcuGetTaskArgsNum(CcuKernelHandle kernel, uint32_t *n) {
-    *n = FindKernel(__func__, kernel).argumentIds.size();
+    *n = FindKernel(__func__, kernel).program.argumentIds.size();
     return CCU_SUCCESS;
 }
 
-// Tokens are never checked: working operators mix them up.
 CcuResult HcommCcuGetMemToken(uint64_t addr, uint64_t bytes, uint64_t *token) {
+    if (IsRecordingProgram()) {
+        Misuse("HcommCcuGetMemToken is called inside a kernel; call it on the host, and pass the token at the launch");
+    }
     if (addr == 0 || bytes == 0) {
         NoteRefusal("HcommCcuGetMemToken gets a null address or 0 bytes");
         return CCU_E_PARA;
     }
-    *token = 1;
+    if (token == nullptr) {
+        NoteRefusal("HcommCcuGetMemToken gets a null pointer for the token");
+        return CCU_E_PTR;
+    }
+    if (!IsOnDevice(reinterpret_cast<const void *>(addr))) {
+        NoteRefusal("HcommCcuGetMemToken gets an address that lies in no input, output or ccl");
+        return CCU_E_RUNTIME;
+    }
+    Record("TokenRequest").Add("address", addr).Add("size", bytes).Send();
+    *token = TOKEN_MARK | uint64_t{myRank} << TOKEN_RANK_SHIFT;
     return CCU_SUCCESS;
 }
-
-CcuResult HcommCcuInsResDescCreate(uint32_t die, HcommCcuResDescHandle *desc) {
-    *desc = FIRST_DESCRIPTION + die;
-    return CCU_SUCCESS;
-}
-
-CcuResult HcommCcuInsResDescSetNum(HcommCcuResDescHandle, HcommCcuResType, uint32_t) { return CCU_SUCCESS; }
-
-CcuResult HcommCcuInsResDescDestroy(HcommCcuResDescHandle) { return CCU_SUCCESS; }
-
-CcuResult HcommCcuQueryRemainResDesc(HcommCcuResDescHandle) { return CCU_SUCCESS; }
-
-CcuResult HcommCcuInsCreate(const HcommCcuResDescHandle *, uint32_t, CcuInsHandle *instance) {
-    *instance = INSTANCE;
-    return CCU_SUCCESS;
-}
-
-CcuResult HcommCcuInsCreateDefault(const uint32_t *, uint32_t, CcuInsHandle *instance) {
-    *instance = INSTANCE;
-    return CCU_SUCCESS;
-}
-
-CcuResult HcommCcuInsDestroy(CcuInsHandle) { return CCU_SUCCESS; }

@@ -14,7 +14,8 @@ namespace {
 // A handle is the kernel's number plus 1, the kind and an index, from its high bits down. program.py takes it apart.
 constexpr int KIND_SHIFT = 32;
 constexpr int KERNEL_SHIFT = 40;
-constexpr uint32_t SLOTS = 8;
+// The most slots, and notifies, that any toolkit gives a channel. The machine's limits may allow fewer.
+constexpr uint32_t MOST_PER_CHANNEL = 8;
 constexpr uint32_t FEWEST_REDUCED = 2;
 constexpr uint32_t MOST_REDUCED = 8;
 constexpr uint64_t MOST_RESOURCES = 1 << 20;
@@ -31,6 +32,7 @@ struct Recording {
     uint32_t kernel;
     Program program = {};
     std::map<Kind, uint64_t> counts = {};
+    std::map<Handle, Handle> tokens = {};  // by the address register of each pair
     std::vector<OpenBlock> blocks = {};
     // The block that has just ended, until the next CCU call.
     std::optional<OpenBlock> justClosed = {};
@@ -67,9 +69,9 @@ Recording &Advance() {
     return current;
 }
 
-Record Instruction(const char *kind) {
+Record Instruction(const char *kind, StackId stack = Here()) {
     Advance();
-    return Record(kind);
+    return Record(kind, stack);
 }
 
 Handle Own(Handle handle) {
@@ -101,11 +103,27 @@ uint32_t UseChannel(const char *call, ChannelHandle handle) {
     return channel.id;
 }
 
-uint32_t Below(const char *call, const char *what, uint32_t index, uint32_t count) {
-    if (index >= count) {
-        Misuse(Format("%s uses %s %u, but a CCU channel has %u", call, what, index, count));
+uint32_t ChannelIndex(const char *call, const char *what, uint32_t index) {
+    if (index >= MOST_PER_CHANNEL) {
+        Misuse(Format("%s uses %s %u, but a CCU channel has 4, or %u with toolkit 9.1.0", call, what, index,
+                      MOST_PER_CHANNEL));
     }
     return index;
+}
+
+bool IsConstant(Handle handle) { return static_cast<uint8_t>(handle >> KIND_SHIFT) == uint8_t(Kind::constant); }
+
+// 0 for a buffer, which needs none.
+Handle TokenOf(Handle operand) {
+    const auto pair = recording->tokens.find(operand);
+    return pair == recording->tokens.end() ? 0 : pair->second;
+}
+
+// Whether a reduce of buffers gives a wider type than it takes.
+bool Widens(Reduction reduction) {
+    const std::set<HcclDataType> narrow = {HCCL_DATA_TYPE_INT8, HCCL_DATA_TYPE_HIF8, HCCL_DATA_TYPE_FP8E4M3,
+                                           HCCL_DATA_TYPE_FP8E5M2};
+    return reduction.op == HCCL_REDUCE_SUM && narrow.count(reduction.type) != 0;
 }
 
 CcuResult Emit(Record &record) {
@@ -116,7 +134,7 @@ CcuResult Emit(Record &record) {
 Record ChannelInstruction(const char *call, const char *kind, ChannelHandle channel, uint32_t index, uint16_t mask) {
     Record record = Instruction(kind);
     record.Add("channel", UseChannel(call, channel)).Add("mask", mask);
-    record.Add("index", Below(call, "notify", index, FindChannel(call, channel).notifies));
+    record.Add("index", ChannelIndex(call, "notify", index));
     return record;
 }
 
@@ -141,14 +159,12 @@ Handle Slot(ChannelHandle channel, uint32_t slot) {
     const char *call = "ccu::GetResByChannel";
     const Handle handle = New(Kind::slot);
     Record record("Slot");
-    record.Add("handle", handle)
-        .Add("channel", UseChannel(call, channel))
-        .Add("slot", Below(call, "slot", slot, SLOTS));
-    record.Send();
+    record.Add("handle", handle).Add("channel", UseChannel(call, channel));
+    record.Add("slot", ChannelIndex(call, "slot", slot)).Send();
     return handle;
 }
 
-void PairWithToken(Handle, Handle) {}
+void PairWithToken(Handle address, Handle token) { Current().tokens[address] = token; }
 
 size_t CheckedIndex(size_t index, size_t size) {
     if (index >= size) {
@@ -160,11 +176,18 @@ size_t CheckedIndex(size_t index, size_t size) {
 void Assign(Handle dst, Handle src) { Emit(Instruction("Add").Add("dst", Own(dst)).List("operands", {Own(src)})); }
 
 void Add(Handle dst, Handle left, Handle right) {
+    if (IsConstant(right)) {
+        Misuse("a number is added to a ccu::Address, which Ascend 950 cannot do; put the number in a ccu::Variable");
+    }
     Emit(Instruction("Add").Add("dst", Own(dst)).List("operands", {Own(left), Own(right)}));
 }
 
 CcuResult LoadArg(Handle variable, uint32_t id) {
     Current().program.argumentIds.insert(id);
+    // Anywhere else, it acts at the start of the launch.
+    if (recording->inBody) {
+        return Emit(Instruction("Opaque").Text("what", "ccu::LoadArg in the body of a ccu::Loop"));
+    }
     return Emit(Instruction("LoadArg").Add("variable", Own(variable)).Add("index", id));
 }
 
@@ -176,12 +199,16 @@ CcuResult Store(Handle address, uint32_t variables) {
 
 CcuResult SendVariable(ChannelHandle channel, Handle variable, uint32_t slot, uint32_t index, uint16_t mask) {
     const char *call = "ccu::WriteVariableWithNotify";
+    ForbidInBody(call);
     Record record = ChannelInstruction(call, "SendVariable", channel, index, mask);
-    return Emit(record.Add("posts", true).Add("variable", Own(variable)).Add("slot", Below(call, "slot", slot, SLOTS)));
+    return Emit(record.Add("posts", true).Add("variable", Own(variable)).Add("slot", ChannelIndex(call, "slot", slot)));
 }
 
 CcuResult ChannelSignal(bool posts, ChannelHandle channel, uint32_t index, uint16_t mask) {
     const char *call = posts ? "ccu::NotifyRecord" : "ccu::NotifyWait";
+    if (posts) {
+        ForbidInBody(call);
+    }
     Record record = ChannelInstruction(call, "NotifySignal", channel, index, mask);
     return Emit(record.Add("posts", posts));
 }
@@ -198,7 +225,10 @@ CcuResult TagSignal(bool posts, const char *tag, uint16_t mask) {
     if (posts) {
         ForbidInBody("ccu::EventRecord");
     }
-    return Emit(Instruction("TagSignal").Add("posts", posts).Text("tag", tag).Add("mask", mask));
+    Program &program = Current().program;
+    const StackId stack = Here();
+    (posts ? program.recordedTags : program.awaitedTags).emplace(tag, stack);
+    return Emit(Instruction("TagSignal", stack).Add("posts", posts).Text("tag", tag).Add("mask", mask));
 }
 
 CcuResult Transfer(const char *name, const char *op, const ChannelHandle *channel, Handle dst, Handle src,
@@ -211,6 +241,7 @@ CcuResult Transfer(const char *name, const char *op, const ChannelHandle *channe
         AddReduction(name, record, reduction->type, reduction->op);
     }
     record.Text("function", name).Add("dst", Own(dst)).List("sources", {Own(src)}).Add("length", Own(length));
+    record.Add("dst_token", TokenOf(dst)).Add("src_token", TokenOf(src));
     return Emit(record.Add("event", Own(done.event)).Add("mask", done.mask));
 }
 
@@ -220,8 +251,15 @@ CcuResult ReduceBuffers(const Handle *buffers, uint32_t n, HcclDataType resultTy
     if (n < FEWEST_REDUCED || n > MOST_REDUCED) {
         Misuse(Format("%s gets %u buffers, and takes %u to %u", call, n, FEWEST_REDUCED, MOST_REDUCED));
     }
-    if (resultType != reduction.type) {
+    if (Widens(reduction)) {
+        if (resultType != HCCL_DATA_TYPE_FP16 && resultType != HCCL_DATA_TYPE_BFP16 &&
+            resultType != HCCL_DATA_TYPE_FP32) {
+            Misuse(Format("%s sums buffers of an 8-bit type, so its result has to be fp16, bfp16 or fp32", call));
+        }
         return Emit(Instruction("Opaque").Text("what", "a ccu::LocalReduce into a wider type, which is not modelled"));
+    }
+    if (resultType != reduction.type) {
+        Misuse(Format("%s gets another type for its result than for its buffers; only 8-bit sums may", call));
     }
     for (uint32_t at = 1; at < n; at++) {
         if (buffers[at] != buffers[0] + at) {
@@ -244,7 +282,8 @@ void Open(Block block, Test test) {
     if (endsDo) {
         recording->justClosed.reset();
     }
-    Record record = Instruction(BLOCK_KINDS[static_cast<int>(block)]);
+    const StackId stack = Here();
+    Record record = Instruction(BLOCK_KINDS[static_cast<int>(block)], stack);
     if (block == Block::ifTrue || block == Block::whileTrue) {
         record.Add("variable", Own(test.variable)).Add("equal", test.equal).Add("value", test.value);
     }
@@ -252,14 +291,14 @@ void Open(Block block, Test test) {
         record.Add("ends_do", endsDo);
     }
     record.Send();
-    recording->blocks.push_back({block, Here(), endsDo});
+    recording->blocks.push_back({block, stack, endsDo});
 }
 
 void Close() {
     Recording &current = Current();
     const OpenBlock closed = current.blocks.back();
     current.blocks.pop_back();
-    Instruction("End").Send();
+    Instruction("End", 0).Send();
     current.justClosed = closed;
 }
 
@@ -271,19 +310,21 @@ void LeaveEarly() {
 
 Handle OpenBody() {
     ForbidInBody("ccu::Loop");
-    Instruction("LoopBody").Send();
+    Instruction("LoopBody", 0).Send();
     recording->inBody = true;
     return recording->bodies++;
 }
 
 void CloseBody() {
-    Instruction("End").Send();
+    Instruction("End", 0).Send();
     recording->inBody = false;
 }
 
 void RunGroup(Handle parallel, Handle offsets, uint32_t maxLoops, const ListedLoop *loops, size_t n) {
     ForbidInBody("ccu::LoopGroup");
-    if (maxLoops == 0 || maxLoops < n) {
+    uint32_t &engines = recording->program.loops;
+    engines = std::max(engines, maxLoops);
+    if (maxLoops == 0 || engines < n) {
         Misuse(Format("ccu::LoopGroup gets %zu loops, and %u as the most that it may run", n, maxLoops));
     }
     std::vector<uint64_t> words, bodies;
@@ -292,7 +333,7 @@ void RunGroup(Handle parallel, Handle offsets, uint32_t maxLoops, const ListedLo
         bodies.push_back(loop->body);
     }
     Record record = Instruction("Group");
-    record.Add("parallel", Own(parallel)).Add("offsets", Own(offsets)).Add("most_loops", maxLoops);
+    record.Add("parallel", Own(parallel)).Add("offsets", Own(offsets));
     record.List("words", words).List("bodies", bodies).Send();
 }
 
@@ -305,6 +346,8 @@ void NotModelled(const char *name) { Unsupported(Format("uses %s, which is not m
 
 }  // namespace hcclcheck_ccu
 
+bool hcclcheck::IsRecordingProgram() { return hcclcheck_ccu::recording.has_value(); }
+
 Program hcclcheck::RecordProgram(uint32_t kernel, CcuResult (*function)(CcuKernelArg), CcuKernelArg argument) {
     using namespace hcclcheck_ccu;
     if (recording) {
@@ -312,7 +355,8 @@ Program hcclcheck::RecordProgram(uint32_t kernel, CcuResult (*function)(CcuKerne
     }
     recording = Recording{kernel};
     Record("ProgramStart", 0).Send();
-    const CcuResult result = function(argument);
+    // The library fails the registration of a kernel that throws, so the operator must not catch the exception.
+    const CcuResult result = [&]() noexcept { return function(argument); }();
     if (result == CCU_SUCCESS) {
         if (const auto &left = recording->leftEarly) {
             Misuse(Format("a return or break leaves this %s; C++ control acts when the kernel is registered, not when "

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from hcclcheck.base.phrases import number_runs
 from hcclcheck.model.task import Op, Task
 from hcclcheck.model.trace import Hint
 from hcclcheck.record.engines.ccu.folding import (
@@ -15,6 +14,7 @@ from hcclcheck.record.engines.ccu.folding import (
     why_not_foldable,
 )
 from hcclcheck.record.engines.ccu.instructions import Executor, Turn
+from hcclcheck.record.engines.ccu.program import WORD
 from hcclcheck.record.engines.ccu.records import Add, BitSignal, Group, Instruction, Store, Transfer
 from hcclcheck.record.play.scheduler import Mark, Routine
 from hcclcheck.record.play.tracer import Place
@@ -23,7 +23,7 @@ from hcclcheck.record.stops import cannot_judge, misuse
 MAX_UNROLLED_TASKS = 600_000
 
 # Bit fields, as (lowest bit, width).
-_TURNS, _TURN_STEP = (0, 13), (13, 32)
+_TURNS, _TURN_STEP, _ENGINE = (0, 13), (13, 32), (45, 8)
 _LOOPS_RUN, _FIRST_CLONED, _EXTRA_CLONES = (41, 7), (48, 7), (55, 7)
 _EVENT_STEP, _BUFFER_STEP, _CLONE_STEP = (0, 10), (10, 11), (21, 32)
 
@@ -37,7 +37,7 @@ def run_group(executor: Executor, record: Group) -> Routine:
     # With one turn there is nothing to fold.
     is_short = sum(loop.slices for loop in loops) == 1
     obstacle = "it is short" if is_short else why_not_foldable(executor, loops, record.source)
-    _warn_of_undeclared(executor, loops)
+    _check_declared(executor, loops, record)
     if obstacle:
         _spend(executor, loops, obstacle, record)
         executor.chip.hints.update(_hints(loops, obstacle, record))
@@ -84,6 +84,13 @@ def _loops(executor: Executor, record: Group) -> list[Loop]:
             raise cannot_judge("sets a variable in the body of a ccu::Loop, which is not modelled", change.source)
         if loop.turns:
             loops.append(loop)
+            if _field(word, _ENGINE):
+                message = f"the word of loop {number} already names a loop engine, in its bits 45 to 52"
+                note = "each run of a group adds the engine's number there, so set the word again before each run"
+                executor.misuse("drift", message, record.source, note, "the loop is presumed to get a wrong engine")
+        # The engine's real number is not known, so 1 stands for it.
+        if words[number] in executor.kernel.registers:
+            executor.kernel.registers[words[number]] = (word + (1 << _ENGINE[0])) % WORD
     return loops
 
 
@@ -92,12 +99,19 @@ def _field(word: int, field: tuple[int, int]) -> int:
     return word >> lowest & ((1 << width) - 1)
 
 
-def _warn_of_undeclared(executor: Executor, loops: Sequence[Loop]) -> None:
+def _check_declared(executor: Executor, loops: Sequence[Loop], group: Group) -> None:
+    """Each clone needs buffers, events and a loop engine that the kernel has declared."""
+    clones, engines = sum(loop.clones for loop in loops), executor.kernel.declared.loops
+    if clones > engines:
+        message = f"ccu::LoopGroup runs {clones} loops, counting the clones, but `maxLoops` reserves only {engines}"
+        note = "each clone takes a loop engine, and one that is not reserved is presumed to be another kernel's"
+        executor.misuse("engines", message, group.source, note)
     for loop in loops:
-        last = Turn(*(step * (loop.clones - 1) for step in loop.clone_step))
+        step, extra = loop.clone_step, loop.clones - 1
+        last = Turn(buffer=step.buffer * extra, event=step.event * extra)
         for record in loop.transfers:
             size = executor.number(record.length, f"the length of {record.function}", record.source)
-            executor.warn_of_undeclared(record, last, size)
+            executor.check_declared(record, last, size)
 
 
 def _hints(loops: Sequence[Loop], obstacle: str, record: Group) -> Iterator[Hint]:
@@ -125,6 +139,10 @@ def _spend(executor: Executor, loops: Sequence[Loop], obstacle: str, record: Gro
         raise cannot_judge(what, record.source)
 
 
+def _first(count: int) -> str:
+    return f"0-{count - 1}" if count > 1 else "0"
+
+
 def _run_clone(parent: Executor, loop: Loop, clone: int | None, start: Place, end: Mark, nop: Task) -> Routine:
     """A clone of None stands for all of them, folded."""
     tracer, at, step = parent.world.tracer, parent.at, loop.clone_step
@@ -135,8 +153,8 @@ def _run_clone(parent: Executor, loop: Loop, clone: int | None, start: Place, en
     tracer.order(start, tracer.add(at.call, lane, nop, at.context))
     for turn in range(1 if clone is None else loop.turns):
         if clone is None:
-            executor.turn = Turn(folded=loop.slices)
-            context = f"{name}, clones {number_runs(range(loop.clones))}, turns {number_runs(range(loop.turns))}"
+            executor.turn = Turn(folded=loop.slices, in_a_row=loop.turns)
+            context = f"{name}, clones {_first(loop.clones)}, turns {_first(loop.turns)}"
         else:
             executor.turn = Turn(clone * step.address + turn * loop.turn_step, clone * step.buffer, clone * step.event)
             context = f"{name} turn {turn}"

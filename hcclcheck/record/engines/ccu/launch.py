@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from itertools import count
 from math import gcd
 
-from hcclcheck.record.engines.ccu.chip import Chip
+from hcclcheck.record.engines.ccu.chip import Chip, Unset
 from hcclcheck.record.engines.ccu.groups import run_group
 from hcclcheck.record.engines.ccu.instructions import Executor
 from hcclcheck.record.engines.ccu.program import WORD, Block, Step, all_records
-from hcclcheck.record.engines.ccu.records import Add, Condition, Group, If, Launch, While
+from hcclcheck.record.engines.ccu.records import Add, Condition, Group, If, Launch, NotifySignal, Transfer, While
+from hcclcheck.record.engines.ccu.rounds import AT_ONCE, SHARED
+from hcclcheck.record.engines.ccu.tokens import check_request
 from hcclcheck.record.play.scheduler import Routine
 from hcclcheck.record.play.world import Cursor, World
 from hcclcheck.record.stops import Stop, cannot_judge, crash
@@ -21,16 +23,56 @@ _ENDLESS_TURNS = 1 << 40
 
 
 def run_launch(world: World, chips: Sequence[Chip], at: Cursor, launch: Launch) -> Routine:
-    rank = at.lane.rank
-    kernel = chips[rank].kernels[launch.kernel]
-    for handle, argument in kernel.program.arguments.items():
-        kernel.registers[handle] = launch.arguments[argument]
-    return _run(Executor(world, chips, kernel, at._replace(context=kernel.name)), kernel.program.steps)
+    chip = chips[at.lane.rank]
+    kernel = chip.kernels[launch.kernel]
+    executor = Executor(world, chips, kernel, at._replace(context=kernel.name))
+    for request in chip.token_requests[launch]:
+        check_request(chip.faults, world.memory, at, request)
+    _take_over_pool(executor, launch)
+    for load in kernel.program.arguments:
+        executor.assign(load.variable, launch.arguments[load.index], load.source)
+    _meet_rivals(executor, launch, "start")
+    kernel.is_running = True
+    yield from _run(executor, kernel.program.steps)
+    kernel.is_running = False
+    _meet_rivals(executor, launch, "end")
+
+
+def _take_over_pool(executor: Executor, launch: Launch) -> None:
+    """What a kernel keeps between its launches is lost when a kernel of another round runs on its die."""
+    kernel = executor.kernel
+    if kernel.was_displaced:
+        what = "a register of an earlier launch, which a kernel of another round is presumed to have changed since"
+        for handle in kernel.registers.keys() - kernel.program.constants.keys():
+            kernel.registers[handle] = Unset(what, ())
+        kernel.stale_buffers = set(range(kernel.declared.buffers))
+    kernel.was_launched, kernel.was_displaced = True, False
+    for other in executor.chip.kernels:
+        if other.declared.pool == kernel.declared.pool and other.declared.round != kernel.declared.round:
+            other.was_displaced = other.was_launched
+            if not other.is_running and any(other.in_flight):
+                message = f"{kernel.name} is launched while {other.name}, of another round, has not waited for an event"
+                executor.misuse("pending", message, launch.source, AT_ONCE.text)
+
+
+def _meet_rivals(executor: Executor, launch: Launch, end: str) -> None:
+    chip = executor.chip
+    for task in chip.rivals.tasks(launch):
+        chip.buffer_names.add(SHARED)
+        chip.hints.add(AT_ONCE)
+        executor.world.add(executor.at._replace(context=f"{end} of {executor.kernel.name}"), task)
 
 
 def _run(executor: Executor, steps: Sequence[Step]) -> Routine:
     for step in steps:
-        if isinstance(step, Group):
+        # Most steps are of the first three kinds.
+        if isinstance(step, NotifySignal):
+            yield from executor.signal_peer(step)
+        elif isinstance(step, Add):
+            executor.add(step)
+        elif isinstance(step, Transfer):
+            executor.transfer(step)
+        elif isinstance(step, Group):
             yield from run_group(executor, step)
         elif not isinstance(step, Block):
             yield from executor.run(step)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from typing_extensions import assert_never
 from hcclcheck.model.stack import Stack
 from hcclcheck.record.engines.ccu import records
 from hcclcheck.record.engines.ccu.records import CcuRecord, Group, If, Instruction, Registered, Structure, While
+from hcclcheck.record.run.records import Record
 
 WORD = 1 << 64
 BUFFER_BYTES = 4096
@@ -26,8 +28,9 @@ def is_buffer(handle: int) -> bool:
     return handle >> _KIND_SHIFT & _KIND_MASK == _BUFFER_KIND
 
 
-def bits_of(mask: int) -> list[int]:
-    return [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
+@cache
+def bits_of(mask: int) -> tuple[int, ...]:
+    return tuple(bit for bit in range(mask.bit_length()) if mask >> bit & 1)
 
 
 @dataclass(eq=False)
@@ -63,22 +66,39 @@ class Program:
     bodies: list[list[Step]] = field(default_factory=list)  # of its loops
     constants: dict[int, int] = field(default_factory=dict)
     slots: dict[int, SlotId] = field(default_factory=dict)  # by the handles that name them
-    arguments: dict[int, int] = field(default_factory=dict)  # the id that each variable starts as
-    loops: int = 0  # the most that one group may run
+    arguments: list[records.LoadArg] = field(default_factory=list)
+    tags: set[str] = field(default_factory=set)
+    # How many slots and notifies its channels must have, each with the first instruction that needs so many.
+    slots_needed: tuple[int, Stack] = (0, ())
+    notifies_needed: tuple[int, Stack] = (0, ())
+
+    def note_slot(self, record: records.Slot | records.SendVariable) -> None:
+        if record.slot >= self.slots_needed[0]:
+            self.slots_needed = record.slot + 1, record.source
+
+    def note_signal(self, record: records.BitSignal) -> None:
+        if isinstance(record, records.TagSignal):
+            self.tags.add(record.tag)
+        elif isinstance(record, records.NotifySignal) and record.index >= self.notifies_needed[0]:
+            self.notifies_needed = record.index + 1, record.source
+        if isinstance(record, records.SendVariable):
+            self.note_slot(record)
 
 
 def read_programs(sent: Iterable[CcuRecord]) -> Iterator[tuple[Registered, Program]]:
     """The kernels whose registration succeeded, in the order of their numbers."""
     reader = _Reader()
     for record in sent:
-        if isinstance(record, records.ProgramStart):
+        if isinstance(record, Instruction):
+            reader.open_lists[-1].append(record)
+            if isinstance(record, records.BitSignal):
+                reader.program.note_signal(record)
+        elif isinstance(record, records.ProgramStart):
             reader = _Reader()
         elif isinstance(record, Registered):
             _drop_callers(reader.program, record.source)
             yield record, reader.program
-        elif isinstance(record, Instruction):
-            reader.open_lists[-1].append(record)
-        elif not isinstance(record, records.Launch):
+        elif not isinstance(record, (records.Launch, records.TokenRequest)):
             reader.add(record)
 
 
@@ -95,12 +115,12 @@ class _Reader:
                 program.constants[record.handle] = record.value
             case records.Slot():
                 program.slots[record.handle] = SlotId(record.channel, record.slot)
+                program.note_slot(record)
             case records.LoadArg():
                 # It acts at the start of the launch, wherever it stands.
-                program.arguments[record.variable] = record.index
+                program.arguments.append(record)
             case Group():
                 steps.append(record)
-                program.loops = max(program.loops, record.most_loops)
             case While() if record.ends_do:
                 steps.append(Block(record, self._last_closed))
                 self.open_lists.append([])
@@ -124,6 +144,7 @@ class _Reader:
 def _drop_callers(program: Program, registration: Stack) -> None:
     """The host code that registers a kernel is the same for all its instructions, and is not what runs them."""
     depth = len(registration)
-    for record in all_records(chain(program.steps, *program.bodies)):
+    record: Record
+    for record in chain(program.arguments, all_records(chain(program.steps, *program.bodies))):
         if len(record.source) > depth > 0 and record.source[-depth:] == registration:
             record.source = record.source[:-depth]

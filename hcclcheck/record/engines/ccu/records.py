@@ -30,6 +30,9 @@ class Transfer(Movement):
     length: int
     event: int
     mask: int
+    # The registers that hold the tokens. A buffer has none.
+    dst_token: int = 0
+    src_token: int = 0
 
 
 @dataclass(eq=False)
@@ -105,7 +108,6 @@ class End(Record):
 class Group(Record):
     parallel: int
     offsets: int
-    most_loops: int
     words: Sequence[int]  # of each loop
     bodies: Sequence[int]
 
@@ -139,10 +141,25 @@ class Registered(Record):
 
     name: str
     die: int
+    instance: int
+    is_sized: bool  # the operator chose the resources of that instance
+    round: int  # counts over all instances
     variables: int
     addresses: int
     events: int
     buffers: int
+    loops: int
+
+    @property
+    def pool(self) -> tuple[int, int]:
+        """Where its resources come from."""
+        return self.instance, self.die
+
+
+@dataclass(eq=False)
+class TokenRequest(Record):
+    address: int
+    size: int
 
 
 @dataclass(eq=False)
@@ -153,4 +170,4 @@ class Launch(Work):
 
 Instruction = Add | Store | Transfer | EventSignal | TagSignal | NotifySignal | SendVariable | Opaque
 Structure = If | While | Else | Do | LoopBody | End | Group | LoadArg | Constant | Slot
-CcuRecord = Instruction | Structure | ProgramStart | Registered | Launch
+CcuRecord = Instruction | Structure | ProgramStart | Registered | TokenRequest | Launch

@@ -7,8 +7,9 @@ using namespace AscendC::ccu;
 
 struct Kernel {
     Call &call;
-    LocalAddr input = {}, output = {};
-    Variable bytes = {};
+    // The launch's arguments.
+    Variable bytes = {}, inputStart = {}, outputStart = {}, token = {};
+    LocalAddr input = At(inputStart), output = At(outputStart);
     Event done = {};
 
     static Variable Of(uint64_t value) {
@@ -16,9 +17,11 @@ struct Kernel {
         variable = value;
         return variable;
     }
-    static LocalAddr At(const char *address) {
+    LocalAddr At(Variable start, uint64_t offset = 0) {
         LocalAddr place;
-        place.addr = reinterpret_cast<uint64_t>(address);
+        place.addr = start;
+        place.addr += Of(offset);
+        place.token = token;
         return place;
     }
     void Copy(Variable length) {
@@ -27,26 +30,57 @@ struct Kernel {
     }
 };
 
-static void Run(Call &call, void (*body)(Kernel &)) {
-    std::pair<Call *, void (*)(Kernel &)> both = {&call, body};
+using Body = void (*)(Kernel &);
+
+static CcuInsHandle OwnInstance(Call &call) {
+    CcuInsHandle instance;
+    uint32_t n;
+    HcclCommQueryCcuIns(call.comm, &instance, &n);
+    return instance;
+}
+
+static CcuKernelHandle Register(Call &call, CcuInsHandle instance, Body body) {
+    std::pair<Call *, Body> both = {&call, body};
     const void *argument = &both;
     const auto function = +[](CcuKernelArg given) {
         const auto [call, body] = *static_cast<decltype(both) *>(given);
-        Kernel kernel = {*call, Kernel::At(call->input), Kernel::At(call->output)};
+        Kernel kernel = {*call};
         body(kernel);
         LoadArg(kernel.bytes, 0);
+        LoadArg(kernel.inputStart, 1);
+        LoadArg(kernel.outputStart, 2);
+        LoadArg(kernel.token, 3);
         return CCU_SUCCESS;
     };
-    static std::map<decltype(body), CcuKernelHandle> kernels;
-    if (kernels.count(body) == 0) {
-        CcuInsHandle instance;
-        uint32_t n;
-        HcclCommQueryCcuIns(call.comm, &instance, &n);
-        HcommCcuKernelRegisterStart(instance);
-        HcommCcuKernelRegister(instance, 0, "probe", reinterpret_cast<void *>(function), &argument, 1, &kernels[body]);
-        HcommCcuKernelRegisterEnd(instance);
+    CcuKernelHandle kernel;
+    HcommCcuKernelRegister(instance, 0, "probe", reinterpret_cast<void *>(function), &argument, 1, &kernel);
+    return kernel;
+}
+
+static std::vector<CcuKernelHandle> Round(Call &call, std::vector<Body> bodies, CcuInsHandle instance = 0) {
+    instance = instance != 0 ? instance : OwnInstance(call);
+    std::vector<CcuKernelHandle> kernels;
+    HcommCcuKernelRegisterStart(instance);
+    for (const Body body : bodies) {
+        kernels.push_back(Register(call, instance, body));
     }
-    HcommCcuKernelLaunch(call.host, kernels[body], &call.bytes, 1);
+    HcommCcuKernelRegisterEnd(instance);
+    return kernels;
+}
+
+static void Launch(Call &call, CcuKernelHandle kernel, ThreadHandle thread = 0) {
+    uint64_t args[] = {call.bytes, reinterpret_cast<uint64_t>(call.input), reinterpret_cast<uint64_t>(call.output), 0};
+    HcommCcuGetMemToken(args[1], 1, &args[3]);
+    HcommCcuKernelLaunch(thread != 0 ? thread : call.host, kernel, args, std::size(args));
+}
+
+// Each body gets a round of its own, on its first run.
+static void Run(Call &call, Body body) {
+    static std::map<Body, CcuKernelHandle> kernels;
+    if (kernels.count(body) == 0) {
+        kernels[body] = Round(call, {body})[0];
+    }
+    Launch(call, kernels[body]);
 }
 
 #define KERNEL(name)                        \
@@ -176,11 +210,23 @@ KERNEL(open_do) { CCU_DO { it.Copy(it.bytes); } }
 KERNEL(dropped_else) { CCU_IF(it.bytes == 0) {} it.bytes = 4; CCU_ELSE {} }
 KERNEL(unset_condition) { CCU_IF(Variable() == 0) {} }
 KERNEL(unset_length) { Variable sum; sum = it.bytes + Variable(); it.Copy(sum); }
-KERNEL(argument_gap) { LoadArg(Variable(), 2); }
+KERNEL(argument_gap) { LoadArg(Variable(), 5); }
 KERNEL(record_in_body) { Loop(it.bytes, Func([&] { EventRecord(it.done); })); }
 KERNEL(missing_wait) { LocalCopy(it.output, it.input, it.bytes, it.done); }
 KERNEL(past_its_buffer) { LocalCopy(CcuBuffer(), it.input, Kernel::Of(4100), it.done); }
 KERNEL(loads) { Load(it.bytes, it.bytes); }
+KERNEL(token_of_zero) { it.input.token = 0; it.output.token = 0; it.Copy(it.bytes); }
+KERNEL(token_renamed) { LocalAddr from; from.addr = it.inputStart; from.token = std::move(it.token); it.input = std::move(from); it.Copy(it.bytes); }
+KERNEL(address_as_token) { it.output.token = it.outputStart; it.Copy(it.bytes); }
+KERNEL(zero_and_no_wait) { it.input.token = 0; LocalCopy(it.output, it.input, it.bytes, it.done); }
+KERNEL(token_in_kernel) { uint64_t token; HcommCcuGetMemToken(reinterpret_cast<uint64_t>(it.call.ccl), 4, &token); }
+KERNEL(moves_nothing) { it.Copy(Kernel::Of(0)); it.Copy(it.bytes); }
+KERNEL(adds_a_number) { it.input.addr = it.input.addr + 4; }
+KERNEL(notify_in_body) { Loop(it.bytes, Func([&] { NotifyRecord(it.call.Channel(COMM_ENGINE_CCU), 0); })); }
+KERNEL(tag_without_waiter) { EventRecord("go"); }
+KERNEL(reduces_into_another_type) { LocalReduce(Array<CcuBuffer>(2).data(), 2, HCCL_DATA_TYPE_FP16, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM, it.bytes, it.done); }
+KERNEL(many_events) { Array<Event> spare(48); it.Copy(it.bytes); }
+KERNEL(fifth_slot) { GetResByChannel<Variable>(it.call.Channel(COMM_ENGINE_CCU), 4); }
 KERNEL(subtracts) { it.bytes -= it.bytes; }
 // clang-format on
 
@@ -191,6 +237,7 @@ static ChannelHandle OnLayer(Call &call, uint32_t layer) {
     HcclChannelDesc desc;
     HcclChannelDescInit(&desc, 1);
     desc.remoteRank = call.rank ^ 1;
+    desc.channelProtocol = links->linkAttr.linkProtocol;
     desc.localEndpoint = links->srcEndpointDesc;
     desc.remoteEndpoint = links->dstEndpointDesc;
     ChannelHandle channel;
@@ -203,9 +250,117 @@ KERNEL(two_dies) {
     NotifyRecord(OnLayer(it.call, 1), 0);
 }
 
+static void CopyAll(Kernel &it) { it.Copy(it.bytes); }
+static void Idle(Kernel &) {}
+
+// Launches the second kernel on another thread, beside the first.
+static void SideBySide(Call &call, CcuKernelHandle first, CcuKernelHandle second) {
+    ThreadHandle side;
+    HcclThreadAcquire(call.comm, COMM_ENGINE_CCU, 1, 1, &side);
+    HcommThreadNotifyRecordOnThread(call.host, side, 0);
+    HcommThreadNotifyWaitOnThread(side, 0, 1);
+    Launch(call, first);
+    Launch(call, second, side);
+    HcommThreadNotifyRecordOnThread(side, call.host, 0);
+    HcommThreadNotifyWaitOnThread(call.host, 0, 1);
+}
+
 SCENE(tag_across_dies) {
-    Run(call, [](Kernel &it) { NotifyRecord(OnLayer(it.call, 0), 0), EventRecord("go"); });
-    Run(call, [](Kernel &it) { NotifyRecord(OnLayer(it.call, 1), 0), EventWait("go"); });
+    const Body waits = [](Kernel &it) { GetResByChannel<Variable>(OnLayer(it.call, 0), 0), EventWait("go"); };
+    const Body records = [](Kernel &it) { GetResByChannel<Variable>(OnLayer(it.call, 1), 0), EventRecord("go"); };
+    const auto kernels = Round(call, {waits, records});
+    SideBySide(call, kernels[0], kernels[1]);
+}
+
+SCENE(two_waiters) {
+    const Body waits = [](Kernel &) { EventWait("go"); };
+    Round(call, {waits, waits});
+}
+
+SCENE(one_round_at_once) {
+    const auto kernels = Round(call, {CopyAll, Idle});
+    SideBySide(call, kernels[0], kernels[1]);
+}
+
+SCENE(two_rounds_at_once) { SideBySide(call, Round(call, {CopyAll})[0], Round(call, {Idle})[0]); }
+
+SCENE(three_kernels) { Launch(call, Round(call, {CopyAll, Idle, Idle})[0]); }
+
+SCENE(three_rounds) {
+    Round(call, {Idle, Idle});
+    Round(call, {Idle, Idle});
+    Run(call, CopyAll);
+}
+
+// The first launch sets a register, and the second, which gets 0 bytes, reads it.
+SCENE(register_kept_past_a_round) {
+    const Body keeps = [](Kernel &it) {
+        Variable kept;
+        CCU_IF(it.bytes != 0) {
+            kept = it.bytes;
+        }
+        CCU_ELSE { it.Copy(kept); }
+    };
+    Run(call, keeps);
+    Run(call, Idle);
+    call.bytes = 0;
+    Run(call, keeps);
+}
+
+static CcuInsHandle InstanceWithEvents(uint32_t events) {
+    HcommCcuResDescHandle description;
+    CcuInsHandle instance;
+    HcommCcuInsResDescCreate(0, &description);
+    HcommCcuInsResDescSetNum(description, HCOMM_CCU_RES_TYPE_EVENT, events);
+    HcommCcuInsCreate(&description, 1, &instance);
+    return instance;
+}
+
+SCENE(large_instance) { Launch(call, Round(call, {many_events_body}, InstanceWithEvents(49))[0]); }
+
+SCENE(small_instance) { Round(call, {many_events_body}, InstanceWithEvents(48)); }
+
+SCENE(wrong_die) {
+    Round(call, {[](Kernel &it) { NotifyRecord(OnLayer(it.call, 0), 0); }}, InstanceWithEvents(1));
+}
+
+SCENE(token_past_the_input) {
+    uint64_t token;
+    HcommCcuGetMemToken(reinterpret_cast<uint64_t>(call.input), call.bytes + 4, &token);
+    Run(call, CopyAll);
+}
+
+// Each rank writes its block into the other's output. TOKEN says whose token it takes.
+KERNEL(exchanges) {
+    const ChannelHandle channel = it.call.Channel(COMM_ENGINE_CCU);
+    const Variable address = GetResByChannel<Variable>(channel, 0), token = GetResByChannel<Variable>(channel, 1);
+    const Variable place = Kernel::Of(it.call.rank * it.call.bytes);
+    WriteVariableWithNotify(channel, it.outputStart, 0, 0, 1);
+    WriteVariableWithNotify(channel, it.token, 1, 0, 2);
+    NotifyWait(channel, 0, 3);
+    RemoteAddr far;
+    far.addr = address;
+    far.addr += place;
+    far.token = getenv("TOKEN") == std::string("own") ? it.token : token;
+    Write(channel, far, it.input, it.bytes, it.done);
+    EventWait(it.done);
+    it.output.addr += place;
+    it.Copy(it.bytes);
+    NotifyRecord(channel, 1);
+    NotifyWait(channel, 1);
+}
+
+KERNEL(argument_in_slot) {
+    const Variable slot = GetResByChannel<Variable>(it.call.Channel(COMM_ENGINE_CCU), 0);
+    LoadArg(slot, 0);
+    it.Copy(slot);
+}
+
+KERNEL(word_used_twice) {
+    Variable once = Kernel::Of(1), alone = Kernel::Of(1ULL << 41), still = Kernel::Of(0);
+    const Loop loop(once, Func([&] { it.Copy(it.bytes); }));
+    LoopGroup first(alone, still, 1, {loop});
+    LoopGroup second(alone, still, 1, {loop});
 }
 
 KERNEL(both_wait_first) {
@@ -233,7 +388,8 @@ KERNEL(spelt) {
         return value;
     };
     const auto address = [&](char kind, uint64_t offset) {
-        return Kernel::At((kind == 'i' ? it.call.input : kind == 'o' ? it.call.output : it.call.ccl) + offset);
+        const Variable ccl = Kernel::Of(reinterpret_cast<uint64_t>(it.call.ccl));
+        return it.At(kind == 'i' ? it.inputStart : kind == 'o' ? it.outputStart : ccl, offset);
     };
     // Registers are set before a body is recorded, so a step is read first and run later.
     const auto readSteps = [&] {
@@ -263,6 +419,6 @@ KERNEL(spelt) {
         word = number();
         loops.emplace_back(word, Func(readSteps()));
     }
-    LoopGroup(parallel, offsets, words.size(), loops);
+    LoopGroup(parallel, offsets, 8, loops);
     readSteps()();
 }
