@@ -111,7 +111,10 @@ uint32_t ChannelIndex(const char *call, const char *what, uint32_t index) {
     return index;
 }
 
-bool IsConstant(Handle handle) { return static_cast<uint8_t>(handle >> KIND_SHIFT) == uint8_t(Kind::constant); }
+Kind KindOf(Handle handle) { return static_cast<Kind>(static_cast<uint8_t>(handle >> KIND_SHIFT)); }
+
+// Taking a stack is slow, and no report cites an instruction that gives a known value to a register.
+StackId StackOfSetting(Handle dst) { return KindOf(dst) == Kind::slot ? Here() : 0; }
 
 // 0 for a buffer, which needs none.
 Handle TokenOf(Handle operand) {
@@ -173,10 +176,13 @@ size_t CheckedIndex(size_t index, size_t size) {
     return index;
 }
 
-void Assign(Handle dst, Handle src) { Emit(Instruction("Add").Add("dst", Own(dst)).List("operands", {Own(src)})); }
+void Assign(Handle dst, Handle src) {
+    const StackId stack = KindOf(src) == Kind::constant && !Current().inBody ? StackOfSetting(dst) : Here();
+    Emit(Instruction("Add", stack).Add("dst", Own(dst)).List("operands", {Own(src)}));
+}
 
 void Add(Handle dst, Handle left, Handle right) {
-    if (IsConstant(right)) {
+    if (KindOf(right) == Kind::constant) {
         Misuse("a number is added to a ccu::Address, which Ascend 950 cannot do; put the number in a ccu::Variable");
     }
     Emit(Instruction("Add").Add("dst", Own(dst)).List("operands", {Own(left), Own(right)}));
@@ -188,7 +194,7 @@ CcuResult LoadArg(Handle variable, uint32_t id) {
     if (recording->inBody) {
         return Emit(Instruction("Opaque").Text("what", "ccu::LoadArg in the body of a ccu::Loop"));
     }
-    return Emit(Instruction("LoadArg").Add("variable", Own(variable)).Add("index", id));
+    return Emit(Instruction("LoadArg", StackOfSetting(variable)).Add("variable", Own(variable)).Add("index", id));
 }
 
 CcuResult Load() { return Emit(Instruction("Opaque").Text("what", "ccu::Load, so its control may depend on memory")); }

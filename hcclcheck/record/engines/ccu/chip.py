@@ -40,7 +40,7 @@ class Kernel:
     program: Program
     declared: Registered
     name: str
-    buffer: str  # the scratch that holds all its buffers
+    number: int
     is_alone: bool
     threads: int  # how many threads launch it
     registers: dict[int, Value]
@@ -59,6 +59,13 @@ class Kernel:
     def event_name(self, event: int, bit: int) -> str:
         name = f"event {event} bit {bit}"
         return name if self.is_alone else f"{name} of {self.name}"
+
+    def scratch_name(self, folded_buffer: int | None = None) -> str:
+        """Of the scratch that holds all its buffers, or of the one that stands for a buffer in a folded loop."""
+        owner = "" if self.is_alone else f" of kernel #{self.number}"
+        if folded_buffer is None:
+            return f"on-chip buffers{owner}"
+        return f"on-chip buffer {folded_buffer}{owner} over all turns"
 
     def note_folded(self, buffers: set[int], group: Stack) -> None:
         self.stale_buffers -= buffers
@@ -185,7 +192,7 @@ def _kernels(records: Sequence[CcuRecord], launches: Sequence[Launch], unrolled:
             program,
             declared,
             name=f"kernel {name}",
-            buffer="on-chip buffers" if len(programs) == 1 else f"on-chip buffers of kernel #{number}",
+            number=number,
             is_alone=len(programs) == 1,
             threads=threads[number],
             registers=dict(program.constants),

@@ -223,7 +223,7 @@ class Executor:
             return (self.number(handle, f"the {role} of {record.function}", record.source) + self.turn.address) % WORD
         first = number_of(handle) + self.turn.buffer
         if self.turn.folded:
-            return self._scratch(f"{self.kernel.buffer}: #{first} over all turns", 0, size)
+            return self._scratch(self.kernel.scratch_name(first), 0, size)
         if size > MAX_BUFFER_TRANSFER_BYTES:
             message = f"{record.function} moves {size:,} bytes through a ccu::CcuBuffer, which holds {BUFFER_BYTES:,}"
             raise misuse(self.rank, message, record.source)
@@ -235,7 +235,7 @@ class Executor:
             self.misuse("stale", message, record.source, note)
         self.kernel.stale_buffers.difference_update(used)
         touched.update(used)
-        return self._scratch(self.kernel.buffer, first * BUFFER_BYTES, size)
+        return self._scratch(self.kernel.scratch_name(), first * BUFFER_BYTES, size)
 
     def _signal_event(self, record: EventSignal) -> Routine:
         event = number_of(record.event) + self.turn.event
