@@ -138,7 +138,7 @@ def command(
         click.echo(printable(f"error: {error}"), err=True)
         explain_user_error(error)
         sys.exit(UNUSABLE)
-    if trace.incidents or trace.params.incomplete is not None:
+    if trace.was_stopped or trace.params.incomplete is not None:
         _tell_cut_off(trace, must_be_whole=bool(kind) or output_format == "hccl-log")
     comments = [f"The machine: {subject.machine}."] if subject.machine and output_format != "json" else []
     if kind:
@@ -179,7 +179,7 @@ def _with_size(params: Params, size: int, count_flag: int | None) -> Params:
 
 
 def _tell_cut_off(trace: Trace, must_be_whole: bool) -> None:
-    cause = trace.incidents[0].message if trace.incidents else trace.params.incomplete
+    cause = next((incident.message for incident in trace.incidents if incident.stops), trace.params.incomplete)
     if must_be_whole:
         raise InputError(f"the recording stopped: {cause}")
     values.warn(InputWarning(f"the recording stopped, so the trace holds only the cause: {cause}"))

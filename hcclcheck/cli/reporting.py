@@ -49,7 +49,8 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
             click.option("--strict", is_flag=True, help="Make warnings errors."),
             click.option("--deterministic", is_flag=True, help="Require the same floating-point bits on every rank."),
             click.option("--ignore", type=_CODES, multiple=True, help="Do not report this code. May be repeated."),
-            click.option("--limits", metavar="FILE|NAME", help="What the device allows: a YAML file, or ascend950."),
+            click.option("--limits", metavar="FILE|NAME",
+                         help="What the device allows: YAML, ascend950, ascend950-ccu-ms, toolkit-9.1.0 or contest."),
             click.option("--fixes/--no-fixes", default=None,
                          help="Search for fixes in large traces too, or in none, as with HCCLCHECK_NO_FIXES=1."),
         )(with_options)  # fmt: skip

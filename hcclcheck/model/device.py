@@ -83,6 +83,7 @@ ASCEND_950_CCU_MS = replace(
     ccu_round={**ASCEND_950.ccu_round, "events": 160, "buffers": 1024, "loops": 128},
 )
 TOOLKIT_9_1_0 = replace(ASCEND_950, name="toolkit-9.1.0", ccu_slots=8, ccu_notifies=8)
+CONTEST = replace(TOOLKIT_9_1_0, name="contest", channels_per_peer=1)
 
 
 def machine_limits(soc: str, environment: Mapping[str, str]) -> DeviceLimits:

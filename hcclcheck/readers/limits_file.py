@@ -8,11 +8,19 @@ from typing import Any
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.spelling import parse_choice, parse_number
 from hcclcheck.documents.settings import built_in_named, entries, only_document
-from hcclcheck.model.device import ASCEND_950, ASCEND_950_CCU_MS, LIMIT_KEYS, TOOLKIT_9_1_0, DeviceLimits, Reduces
+from hcclcheck.model.device import (
+    ASCEND_950,
+    ASCEND_950_CCU_MS,
+    CONTEST,
+    LIMIT_KEYS,
+    TOOLKIT_9_1_0,
+    DeviceLimits,
+    Reduces,
+)
 from hcclcheck.model.trace import CCU_RESOURCES
 from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
 
-_BUILT_IN = {limits.name: limits for limits in (ASCEND_950, ASCEND_950_CCU_MS, TOOLKIT_9_1_0)}
+_BUILT_IN = {limits.name: limits for limits in (ASCEND_950, ASCEND_950_CCU_MS, TOOLKIT_9_1_0, CONTEST)}
 _KEYS = ("device", *LIMIT_KEYS)
 _ALIASES = {"threads": "streams", "transfer": "transfer_size", "channels": "channels_per_peer"}
 _KINDS_OF_REDUCE = ("local", "remote", "ccu")

@@ -1,4 +1,4 @@
-# What the HCCL contests ask for. docs/operators.md says where each value comes from.
+# What the HCCL contests ask for. The values are those of their published statements and entries.
 topology: [2x8, 4x1, 8+4, 4x3]
 # Only the scatter contest has 4x3.
 filter: "Scatter.*:*_2x8/*:*_4x1/*:*_8+4/*"
