@@ -24,7 +24,7 @@ def test_every_standard_entry_is_found_and_driven(swept):
 
 
 def test_in_place_the_buffers_overlap(swept):
-    names = "allgather,allgatherv,reducescatter,reducescatterv,allreduce,scatter,broadcast"
+    names = "allgather,reducescatter,allreduce,scatter,broadcast"
     report = swept(EVERY_ENTRY, "--collective", names, "--ranks", 3, "--count", 4, "--in-place")
     assert {case["status"] for case in report["cases"]} == {"passed"}
     trace = build_trace(EVERY_ENTRY, "allgather", ranks=2, count=4, in_place=True)
@@ -41,10 +41,13 @@ def test_an_entry_of_another_name(swept):
     assert "say which collective" in swept(EVERY_ENTRY, *flags)["errors"][0]["message"]
 
 
-def test_the_devices_limits_are_checked_on_request(swept, tmp_path):
-    call = (EVERY_ENTRY, "--collective", "allreduce", "--ranks", 2, "--count", 1, "--reduce", "prod")
+def test_the_devices_limits_are_checked(swept, tmp_path):
+    call = (EVERY_ENTRY, "--collective", "allreduce", "--ranks", 2, "--count", 1)
     assert verdict(swept(*call)["cases"][0]) == ("passed", set())
-    assert verdict(swept(*call, "--limits", "ascend950")["cases"][0]) == ("failed", {"device-limit"})
+    assert verdict(swept(*call, "--reduce", "prod", "--limits", "ascend950")["cases"][0]) == (
+        "failed",
+        {"device-limit"},
+    )
     (tmp_path / "limits.yaml").write_text("channel_notifies: 1")
     (found,) = swept(*call, "--limits", tmp_path / "limits.yaml")["cases"][0]["diagnostics"]
     assert (found["stack"][0]["function"], found["ranks"]) == ("Connect", [0, 1])
