@@ -10,6 +10,7 @@ from hcclcheck.cost.waste import Waste
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts, analyse
 from hcclcheck.fixes.edits import Editor, Removal
+from hcclcheck.model.task import Op
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.options import Options
 from hcclcheck.rules.table import apply_rules
@@ -32,7 +33,11 @@ class Needless(NamedTuple):
 def needless_handshakes(facts: Facts, critical_waits: Callable[[], list[int]], in_full: bool) -> Needless:
     graph, post_of = facts.graph, facts.schedule.pairing.post_of
     trace, names = graph.calls[0], Names(facts)
-    if trace.edges or trace.runtime_notifies or not all(stream.ordered for stream in trace.streams):
+    # The launch of a kernel gives an edge from a nop to a fork, and the search removes neither.
+    has_edges = any(
+        graph.tasks[first].op is not Op.NOP or then != graph.run_of(then).start for first, then in graph.stated_edges
+    )
+    if has_edges or trace.runtime_notifies or not all(stream.ordered for stream in trace.streams):
         return Needless(note="handshakes were not searched: this trace gives its order by edges or messages")
     checks = inf if in_full else _BUDGET_TASKS // (2 * trace.task_count + 1)
     if checks < _LEAST_CHECKS:

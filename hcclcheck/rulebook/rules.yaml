@@ -615,6 +615,8 @@ unknown-collective:
     No collective is stated, and none could be inferred. The result is not judged, so the case is inconclusive at best.
     All other rules still run.
 
+    A case that is right only for inferred parameters gets this note too, unless its test ended OK with no error.
+
     State it with `collective` in the trace, --collective or --params. For an operation of your own, use `custom`.
   example: |
     ranks: 2  # no collective, and the tasks fit none
