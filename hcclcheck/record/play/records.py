@@ -11,6 +11,8 @@ from hcclcheck.record.run.records import Call, Record, Work
 class NewThread(Record):
     """A rank's threads are numbered in this order. The first stands for the caller's stream of each call."""
 
+    recurs = True
+
     name: str
     is_stream: bool
 
@@ -64,6 +66,8 @@ class KnownMisuse(Record):
 @dataclass(eq=False)
 class Signal(Work):
     """The base of the kinds that post a notify, or wait for one."""
+
+    recurs = True
 
     posts: bool
     index: int

@@ -1,6 +1,6 @@
 """Runs the threads of all ranks together, since CCU kernels learn addresses from each other as they go."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Generator, Hashable
 
 from hcclcheck.record.play.tracer import Place
@@ -24,7 +24,8 @@ class Scheduler:
         self.call = 0
         self._ready: deque[tuple[Routine, int]] = deque()
         self._waiting: dict[Hashable, list[tuple[Routine, int]]] = {}
-        self._posts: dict[Hashable, deque[OnArrival]] = defaultdict(deque)
+        # Only those that no wait has taken, as a mesh has very many notifies.
+        self._posts: dict[Hashable, list[OnArrival]] = {}
         self._hangs = False
 
     def spawn(self, routine: Routine) -> None:
@@ -39,17 +40,23 @@ class Scheduler:
         self._drain()
 
     def post(self, notify: Hashable, on_arrival: OnArrival = None) -> None:
-        self._posts[notify].append(on_arrival)
-        self._wake(notify)
+        self._posts.setdefault(notify, []).append(on_arrival)
+        if notify in self._waiting:
+            self._wake(notify)
 
     def is_set(self, notify: Hashable) -> bool:
-        return bool(self._posts.get(notify))
+        return notify in self._posts
 
     def take(self, notify: Hashable) -> Routine:
-        posts = self._posts[notify]
-        while not posts and not self._hangs:
+        while notify not in self._posts:
+            if self._hangs:
+                return
             yield notify
-        if posts and (on_arrival := posts.popleft()):
+        posts = self._posts[notify]
+        on_arrival = posts.pop(0)
+        if not posts:
+            del self._posts[notify]
+        if on_arrival:
             on_arrival()
 
     def reach(self, mark: Mark, place: Place) -> None:

@@ -46,6 +46,15 @@ class Tracer:
         self._note(stream, 1, context)
         return self._added(call, lane, stream)
 
+    def append(self, call: int, lane: Lane, task: Task) -> None:
+        """As `add`, but quicker, for a task whose place is not needed."""
+        stream = self._streams.get((call, lane))
+        if stream is None or lane in self._before_next:
+            self.add(call, lane, task)
+        else:
+            stream.tasks.append(task)
+            self.task_count += 1
+
     def start(self, call: int, lane: Lane, side: Lane, work: Sequence[Task], context: str) -> Place:
         """The work runs beside the lane, from this point of it on. Returns the place of its last task."""
         stream, beside = self._stream(call, lane), self._stream(call, side)

@@ -39,7 +39,10 @@ class World:
     threads: list[list[Lane]] = field(default_factory=list)  # of each rank, by their numbers
 
     def add(self, at: Cursor, task: Task) -> None:
-        self.tracer.add(at.call, at.lane, task, at.context)
+        if at.context:
+            self.tracer.add(at.call, at.lane, task, at.context)
+        else:
+            self.tracer.append(at.call, at.lane, task)
 
     def post(self, at: Cursor, peer: int | None, notify: str, source: Stack, on_arrival: OnArrival = None) -> None:
         rank = at.lane.rank

@@ -5,19 +5,20 @@ The kinds here tell how a rank's process went. Channels, threads and each engine
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import Any, TypeVar, cast, get_args
+from typing import Any, ClassVar, TypeVar, cast, get_args
 
 from pydantic_core import from_json
 
 from hcclcheck.model.stack import Stack
 
 _LINE_START = b'{"kind":"'
-_LINES_AT_ONCE = 2000
 
 
 @dataclass(eq=False, kw_only=True)
 class Record:
+    # Equal records of this kind are many, and may be one object.
+    recurs: ClassVar[bool] = False
+
     stack: int = 0  # a key of RankRun.stacks
     source: Stack = ()  # the frames of that stack, once they have been looked up
 
@@ -133,16 +134,29 @@ def read_runs(lines: Iterable[bytes], kinds: Kinds) -> list[RankRun]:
     runs: list[RankRun] = []
     stacks: dict[tuple[int, ...], tuple[int, ...]] = {}  # the ranks share them
     endings = {name for name, kind in kinds.items() if issubclass(kind, Ending)}
-    for fields in _objects(lines):
+    # By their lines. That holds as long as the ranks give each stack the same number.
+    recurring: dict[bytes, Record] = {}
+    numbered: dict[int, tuple[int, ...]] = {}
+    for line in lines:
+        if record := recurring.get(line):
+            runs[-1].records.append(record)
+            continue
+        fields = _fields(line)
         name = fields.pop("kind")
         if name in endings:
             runs[-1].ending = cast(Ending, kinds[name](**fields))
         elif name in kinds:
-            runs[-1].records.append(kinds[name](**fields))
+            runs[-1].records.append(record := kinds[name](**fields))
+            if record.recurs:
+                recurring[line] = record
         elif name == "rank":
             runs.append(RankRun(**fields))
         elif name == "stack":
-            runs[-1].stacks[fields["id"]] = stacks.setdefault(frames := tuple(fields["frames"]), frames)
+            number, frames = fields["id"], tuple(fields["frames"])
+            runs[-1].stacks[number] = stacks.setdefault(frames, frames)
+            if numbered.setdefault(number, frames) != frames:
+                numbered[number] = frames
+                recurring.clear()
         elif name == "exit":
             runs[-1].output, runs[-1].signal = fields["output"], fields["signal"]
             runs[-1].first_error = fields["first_error"]
@@ -151,14 +165,13 @@ def read_runs(lines: Iterable[bytes], kinds: Kinds) -> list[RankRun]:
     return runs
 
 
-def _objects(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
-    lines = iter(lines)
-    while batch := list(islice(lines, _LINES_AT_ONCE)):
-        try:
-            yield from from_json(b"[%b]" % b",".join(batch))
-        except ValueError:
-            # A process that is killed can leave half a line before the supervisor's, and any bytes can be printed.
-            yield from (from_json(line[line.rfind(_LINE_START) :].decode(errors="replace")) for line in batch)
+def _fields(line: bytes) -> dict[str, Any]:
+    try:
+        fields: dict[str, Any] = from_json(line)
+    except ValueError:
+        # A process that is killed can leave half a line before the supervisor's, and any bytes can be printed.
+        fields = from_json(line[line.rfind(_LINE_START) :].decode(errors="replace"))
+    return fields
 
 
 def without_flood(lines: Iterable[bytes]) -> Iterator[bytes]:

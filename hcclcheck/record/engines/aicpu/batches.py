@@ -20,11 +20,10 @@ class Batches:
         # For each thread, by their numbers, the last task of each entry that runs beside it now.
         self._beside: dict[Lane, dict[int, Place]] = {}
 
-    def add(self, at: Cursor, record: Batchable, task: Task | None) -> None:
-        """Adds the record's task, in a batch or not. A transfer of no bytes has none."""
-        tracer, entry = self._tracer, record.batch_entry
-        context = at.context if entry is None else f"entry {entry} of the batch"
-        if entry is not None and record.batch_size >= _LEAST_RELAXED_SIZE:
+    def add(self, at: Cursor, record: Batchable, entry: int, task: Task | None) -> None:
+        """Adds the task of an entry's record. A transfer of no bytes has none."""
+        tracer = self._tracer
+        if record.batch_size >= _LEAST_RELAXED_SIZE:
             if entry == record.batch_size - 1:
                 task = task or Task(Op.NOP, source=record.source)
                 for place in self._beside.pop(at.lane, {}).values():
@@ -33,7 +32,7 @@ class Batches:
                 self._add_beside(at, record, entry, task)
                 return
         if task:
-            tracer.add(at.call, at.lane, task, context)
+            tracer.add(at.call, at.lane, task, f"entry {entry} of the batch")
 
     def _add_beside(self, at: Cursor, record: Batchable, entry: int, task: Task) -> None:
         tracer = self._tracer

@@ -26,10 +26,19 @@ class Move(Batchable, Movement):
 class ChannelSignal(Signal, Batchable):
     channel: int
 
+    @property
+    def notify_name(self) -> str:
+        return f"channel notify {self.index}"
+
 
 @dataclass(eq=False)
 class ThreadSignal(Signal):
     owner: str  # the name of the thread whose notify it is
+
+    @property
+    def notify_name(self) -> str:
+        """By its owner, since several threads may post it."""
+        return f"notify {self.index} of {self.owner}"
 
     @property
     def local_notify(self) -> Hashable:
@@ -38,6 +47,10 @@ class ThreadSignal(Signal):
 
 class AclSignal(Signal):
     """On a notify from aclrtCreateNotify."""
+
+    @property
+    def notify_name(self) -> str:
+        return f"ACL notify {self.index}"
 
     @property
     def local_notify(self) -> Hashable:
