@@ -1,13 +1,15 @@
 """A diagnostic as lines of styled text."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 
 from hcclcheck.model.result import Diagnostic, DiffLine, Witness
 from hcclcheck.reports.plain import printable
+from hcclcheck.reports.source_text import fix_lines
 from hcclcheck.reports.task_text import GUTTER, labelled, place_lines, task_lines
-from hcclcheck.reports.terminal import Lines
+from hcclcheck.reports.terminal import Lines, Part
 
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 _SIGN_STYLES = {"-": "red", "+": "green", " ": "dim"}
@@ -38,6 +40,8 @@ def diagnostic_lines(
         ("known " * diagnostic.known + _label(diagnostic), SEVERITY_STYLES[diagnostic.severity]),
         (f": {diagnostic.message}", "bold"),
     ]
+    if diagnostic.source_fix:
+        yield from fix_lines(diagnostic.source_fix)
     yield from task_lines(_cause_first(diagnostic), file, full)
     yield from place_lines(diagnostic.stack, full)
     if diagnostic.expected is not None and diagnostic.actual is not None:
@@ -50,6 +54,12 @@ def diagnostic_lines(
     for text in diagnostic.edits if full else filter(None, [diagnostic.help]):
         yield labelled("help: ", text, "bold green")
     yield from _diff_lines(diagnostic.diff if full else diagnostic.diff[:_MOST_HUNKS])
+
+
+def brief_line(diagnostic: Diagnostic) -> list[Part]:
+    places = [*(task.shown_at for task in diagnostic.tasks), *((frame.file, frame.line) for frame in diagnostic.stack)]
+    place = next((f"  ({os.path.basename(file)}:{line})" for file, line in places if line), "")
+    return [(_label(diagnostic), SEVERITY_STYLES[diagnostic.severity]), f": {diagnostic.message}", (place, "dim")]
 
 
 def _label(diagnostic: Diagnostic) -> str:

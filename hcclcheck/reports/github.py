@@ -41,7 +41,8 @@ def _of_case(result: Result) -> Iterator[_Annotation]:
         if not (diagnostic.known or diagnostic.code in result.expect) and (
             cause is diagnostic or cause.code in result.expect
         ):
-            effects = [it for it in result.diagnostics if it.effect_of == index] if diagnostic.help else []
+            has_fix = diagnostic.help or diagnostic.source_fix
+            effects = [it for it in result.diagnostics if it.effect_of == index] if has_fix else []
             place = next(_places(diagnostic), (result.file, result.line))
             title, text = f"{diagnostic.code} in {result.name}", diagnostic_text(diagnostic, result.file, effects)
             yield _Annotation(_LEVELS[diagnostic.severity], *place, title, text)
@@ -70,6 +71,8 @@ def _how_many_more(annotations: Iterable[_Annotation]) -> Iterator[_Annotation]:
 
 
 def _places(diagnostic: Diagnostic) -> Iterator[tuple[str, int | None]]:
+    if diagnostic.source_fix:
+        yield from diagnostic.suspects
     yield from (task.shown_at for task in (diagnostic.cause, *diagnostic.tasks) if task and task.line)
     yield from ((frame.file, frame.line) for frame in diagnostic.stack)
 

@@ -9,7 +9,7 @@ from hcclcheck.base.phrases import plural
 from hcclcheck.model.result import Result
 from hcclcheck.readers.folders import LEFT_OUT_RULE
 from hcclcheck.reports.diagnostic_text import report_lines
-from hcclcheck.reports.terminal import Terminal
+from hcclcheck.reports.terminal import Lines, Terminal
 
 MARKS = {
     "passed": ("[       OK ] ", "green"),
@@ -34,18 +34,25 @@ def outcome_text(result: Result) -> str:
 
 
 def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
-    """Below verbosity 0, a clean pass is left out. Above it, witnesses are whole and tasks are counted."""
-    if verbosity < 0 and result.passed and all(it.known or it.code in result.expect for it in result.diagnostics):
+    terminal.lines(case_lines(result, verbosity, report_lines(result.diagnostics, result.file, full=verbosity > 0)))
+
+
+def case_lines(result: Result, verbosity: int, diagnostics: Lines) -> Lines:
+    """Below verbosity 0, a clean pass is left out. Above it, tasks are counted."""
+    is_clean = all(diagnostic.known or diagnostic.code in result.expect for diagnostic in result.diagnostics)
+    if verbosity < 0 and result.passed and is_clean:
         return
-    about = result.description + f"; inferred: {', '.join(result.inferred)}" * bool(result.inferred)
+    about = result.description
+    if result.inferred:
+        about += f"; inferred: {', '.join(result.inferred)}"
     if verbosity > 0:
-        about += f"; {plural(result.tasks, 'task')}" + f" from {result.file}" * bool(result.file)
-    terminal.line(("[ RUN      ] ", "green"), result.name, (f"  ({about})", "dim"))
-    terminal.lines(report_lines(result.diagnostics, result.file, full=verbosity > 0))
+        about += f"; {plural(result.tasks, 'task')}" + (f" from {result.file}" if result.file else "")
+    yield [("[ RUN      ] ", "green"), result.name, (f"  ({about})", "dim")]
+    yield from diagnostics
     outcome = outcome_text(result)
-    terminal.line(MARKS[result.status], result.name, f" ({outcome})" if outcome else "")
+    yield [MARKS[result.status], result.name, f" ({outcome})" if outcome else ""]
     if result.rerun:
-        terminal.line(("[  RERUN   ] ", "dim"), result.rerun)
+        yield [("[  RERUN   ] ", "dim"), result.rerun]
 
 
 def case_text(result: Result) -> str:

@@ -35,6 +35,12 @@ class Groups:
         self._add(self.all[-1], combination, without_fixes)
         return self._add(self.all[-1], combination, result)
 
+    def merge(self, group: Group, into: Group) -> None:
+        """For a group that has turned out to show the same bug as an earlier one."""
+        self.all = [other for other in self.all if other is not group]
+        into.others += [group.combination, *group.others]
+        self._by_fault = {fault: into if other is group else other for fault, other in self._by_fault.items()}
+
     def _add(self, group: Group, combination: Combination, result: Result) -> Group:
         for fault in _faults(combination, result, with_effects=True):
             self._by_fault.setdefault(fault, group)

@@ -1,7 +1,7 @@
 """Runs the combinations of a sweep, and sorts their outcomes as they come."""
 
 import shlex
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
@@ -15,6 +15,7 @@ from hcclcheck.sweep.groups import Group, Groups
 from hcclcheck.sweep.request import Request
 
 _Outcome = TypeVar("_Outcome", Result, Result | InputError)
+_NEEDS_CALLS = "this fault needs calls back to back; one call alone does not show it"
 _ONLY_EMPTY = "it has no data, and every call with data was refused"
 
 
@@ -47,6 +48,14 @@ class Session:
                         self.stopped_early = True
                         return
 
+    def edits_source(self, combination: Combination) -> bool:
+        """Whether a fix is searched for in its source. An edit of its tasks could not be tested there."""
+        return self.request.options.fixes and combination.subject.workshop() is not None
+
+    def amend(self, results: Mapping[str, Result]) -> None:
+        """These take the place of the outcomes with their names."""
+        self.steps = [step._replace(outcome=results.get(step.combination.name, step.outcome)) for step in self.steps]
+
     def failed_names(self, earlier: Collection[str]) -> list[str]:
         """The case that shows each failure, and those of the earlier ones that have not been checked again."""
         checked = {step.combination.name for step in self.steps}
@@ -71,14 +80,31 @@ class Session:
         if isinstance(outcome, InputError) or is_clean or self.groups.join(combination, outcome):
             return Step(combination, outcome)
         plain = outcome
-        if outcome.status == "failed" and self.request.options.fixes:
+        if outcome.status == "failed" and self.request.options.fixes and not self.edits_source(combination):
             ((_, again),) = check_all([combination], self.request.options, workers=1)
             # An algorithm that does not do the same twice keeps its failure.
             outcome = self._with_rerun(again) if isinstance(again, Result) and again.status == "failed" else outcome
         # With a fix, its new faults may turn out to be effects of one that is shown.
         if outcome is not plain and self.groups.join(combination, outcome):
             return Step(combination, outcome)
+        outcome = self._with_note_on_calls(combination, outcome)
         return Step(combination, outcome, self.groups.open(combination, outcome, plain))
+
+    def _with_note_on_calls(self, combination: Combination, result: Result) -> Result:
+        """Says so if its first error does not show in one call."""
+        options = replace(self.request.options, fixes=False, repeat=1)
+        first = next((diagnostic for diagnostic in result.diagnostics if diagnostic.severity == "error"), None)
+        if first is None or not (combination.mixed or (combination.repeat or self.request.options.repeat) > 1):
+            return result
+        rows = combination.mixed[-1:] or [[combination.call]]
+        alone = [replace(combination, call=call, mixed=(), repeat=1, speeds=None) for row in rows for call in row]
+        # Of mixed calls, the row that was made may be another one.
+        alone += [replace(alone[0], call=call) for row in combination.mixed[:-1] for call in row]
+        outcomes = [outcome for _, outcome in check_all(alone, options, workers=1) if isinstance(outcome, Result)]
+        if not outcomes or any(first.code in outcome.codes or outcome.status == "inconclusive" for outcome in outcomes):
+            return result
+        noted = replace(first, notes=(*first.notes, _NEEDS_CALLS))
+        return replace(result, diagnostics=tuple(noted if other is first else other for other in result.diagnostics))
 
     def _with_rerun(self, outcome: _Outcome) -> _Outcome:
         if isinstance(outcome, InputError) or outcome.passed or not self.request.command:

@@ -119,7 +119,7 @@ def test_a_watch_sees_the_lines_of_all_workers_however_their_calls_end(operator)
         list(pool.map(record_in_worker, [watch.operator] * 3, [1, 13, 30]))
     mistakes = {*range(line_of("array"), line_of("no mistake") + 1)} - {line_of("heap")}
     assert watch.unrun_lines() == {str(ENTRY): sorted({line_of("no return"), *mistakes, line_of("runs away")})}
-    assert {line_of("heap"), line_of("gives up")} <= set(watch.run_lines()[str(ENTRY)])
+    assert {line_of("heap"), line_of("gives up")} <= {line for line, ran in watch.lines()[str(ENTRY)].items() if ran}
 
 
 def test_a_watch_sees_which_variables_are_read(operator):

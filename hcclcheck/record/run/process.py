@@ -4,7 +4,9 @@ import errno
 import os
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.model.call import Call
@@ -28,21 +30,36 @@ _CUT_OFF = (b'{"kind":"Crash"', b'{"kind":"Flood"')
 _NO_ROOM_EXIT = 87  # as in runtime/report.h
 
 _timed_out: set[Operator] = set()
+_Runner = Callable[[Job, Kinds], list[RankRun]]
+_other_runner: ContextVar[_Runner | None] = ContextVar("other_runner", default=None)
+
+
+@contextmanager
+def recorded_by(runner: _Runner) -> Iterator[None]:
+    """Within this block, jobs go to that function in place of `run_once`, and their stacks are not looked up."""
+    token = _other_runner.set(runner)
+    try:
+        yield
+    finally:
+        _other_runner.reset(token)
 
 
 def run_ranks(operator: Operator, calls: Sequence[Call], memory: Memory, kinds: Kinds) -> list[RankRun]:
     """The run of each rank, up to the first that meets a fault."""
     limits = _LIMITS_AFTER_A_TIMEOUT if operator in _timed_out else LIMITS
-    runs = _run_until_settled(Job(operator=operator, calls=calls, memory=memory, limits=limits, offers={}), kinds)
+    job = Job(operator=operator, calls=calls, memory=memory, limits=limits, offers={})
+    if runner := _other_runner.get():
+        return _run_until_settled(job, kinds, runner)
+    runs = _run_until_settled(job, kinds, run_once)
     if isinstance(runs[-1].ending, Crash) and runs[-1].ending.timed_out:
         _timed_out.add(operator)
     frames_of(operator).add_sources(runs)
     return runs
 
 
-def _run_until_settled(job: Job, kinds: Kinds) -> list[RankRun]:
+def _run_until_settled(job: Job, kinds: Kinds, runner: _Runner) -> list[RankRun]:
     for _ in range(MAX_PASSES):
-        runs = _run_once(job, kinds)
+        runs = runner(job, kinds)
         if runs[-1].has_fault:
             return runs
         stalled = any(isinstance(run.ending, Stall) for run in runs)
@@ -56,7 +73,7 @@ def _run_until_settled(job: Job, kinds: Kinds) -> list[RankRun]:
     raise InputError(f"what the ranks offer each other still changes after the limit of {MAX_PASSES} runs")
 
 
-def _run_once(job: Job, kinds: Kinds) -> list[RankRun]:
+def run_once(job: Job, kinds: Kinds) -> list[RankRun]:
     try:
         with tempfile.TemporaryFile() as text, tempfile.TemporaryFile() as records:
             text.write(job.text())
@@ -74,28 +91,40 @@ def _run_once(job: Job, kinds: Kinds) -> list[RankRun]:
         raise InputError(f"cannot run the recorder: {error.strerror}", error.filename) from None
 
 
-def _supervise(job: Job, text: int, records: int) -> None:
-    operator = job.operator
+def environment_of(operator: Operator) -> dict[str, str]:
     environment = {**os.environ, **dict(operator.environment), "ASCEND_HOME_PATH": str(operator.toolkit_home)}
     # The user's options for their own programs would undo ours.
     environment.pop("ASAN_OPTIONS", None)
     if operator.watch_folder:
         environment["HCCLCHECK_WATCH_FOLDER"] = str(operator.watch_folder)
         environment["HCCLCHECK_WATCH_NAMES"] = "=".join(["", *dict(operator.environment), ""])
-    command = [str(operator.recorder), str(os.getpid())]
+    return environment
+
+
+@contextmanager
+def recorder_process(
+    operator: Operator, mode: Sequence[str], stdin: int, stdout: int, stderr: int
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """runtime/main.cc lists the modes. All that the recorder starts ends with this block."""
+    command = [str(operator.recorder), str(os.getpid()), *mode]
     with subprocess.Popen(
-        command, stdin=text, stdout=records, stderr=subprocess.PIPE, env=environment, start_new_session=True
+        command, stdin=stdin, stdout=stdout, stderr=stderr, env=environment_of(operator), start_new_session=True
     ) as process:
         try:
-            while process.returncode is None:
-                try:
-                    complaint = process.communicate(timeout=_POLL_SECONDS)[1]
-                except subprocess.TimeoutExpired:
-                    if os.fstat(records).st_size > MAX_RECORD_BYTES:
-                        message = f"passes hcclcheck's limit of {MAX_RECORD_BYTES >> 20} MiB of records for all ranks"
-                        raise cannot_judge(message, ()) from None
+            yield process
         finally:
             kill_group(process.pid)
+
+
+def _supervise(job: Job, text: int, records: int) -> None:
+    with recorder_process(job.operator, [], stdin=text, stdout=records, stderr=subprocess.PIPE) as process:
+        while process.returncode is None:
+            try:
+                complaint = process.communicate(timeout=_POLL_SECONDS)[1]
+            except subprocess.TimeoutExpired:
+                if os.fstat(records).st_size > MAX_RECORD_BYTES:
+                    message = f"passes hcclcheck's limit of {MAX_RECORD_BYTES >> 20} MiB of records for all ranks"
+                    raise cannot_judge(message, ()) from None
     if process.returncode == _NO_ROOM_EXIT:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     if process.returncode:

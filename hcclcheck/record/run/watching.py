@@ -39,23 +39,8 @@ class Watch:
         """Of those in the `environment` of an operator that was recorded."""
         return {name.removeprefix(_READ) for name in self._notes() if name.startswith(_READ)}
 
-    def run_lines(self) -> dict[str, list[int]]:
-        """By file, as it is shown."""
-        run = {path: [line for line, ran in lines.items() if ran] for path, lines in self._lines().items()}
-        return self._shown(run)
-
-    def unrun_lines(self) -> dict[str, list[int]]:
-        """By file, as it is shown. Lines that only handle an error of a call are left out."""
-        return self._shown({path: _worth_naming(source_lines(path), lines) for path, lines in self._lines().items()})
-
-    def keep_notes(self) -> None:
-        self._kept = self._notes()
-
-    def _notes(self) -> dict[str, bytes]:
-        return self._kept or {path.name: path.read_bytes() for path in self._folder.iterdir()}
-
-    def _lines(self) -> dict[str, dict[int, bool]]:
-        """For each line with code, whether it ran."""
+    def lines(self) -> dict[str, dict[int, bool]]:
+        """By path, for each line with code, whether it ran."""
         notes = self._notes()
         files: dict[str, dict[int, bool]] = {}
         for number, (_, library) in enumerate(self.operator.libraries):
@@ -66,6 +51,16 @@ class Watch:
                     ran = any(marks[offset // _CODE_BYTES_PER_MARK] for offset in offsets)
                     lines[int(line)] = ran or lines.get(int(line), False)
         return files
+
+    def unrun_lines(self) -> dict[str, list[int]]:
+        """By file, as it is shown. Lines that only handle an error of a call are left out."""
+        return self._shown({path: _worth_naming(source_lines(path), lines) for path, lines in self.lines().items()})
+
+    def keep_notes(self) -> None:
+        self._kept = self._notes()
+
+    def _notes(self) -> dict[str, bytes]:
+        return self._kept or {path.name: path.read_bytes() for path in self._folder.iterdir()}
 
     def _shown(self, files: dict[str, list[int]]) -> dict[str, list[int]]:
         return {self.operator.shown(path): sorted(lines) for path, lines in sorted(files.items()) if lines}

@@ -1,10 +1,14 @@
 // The supervisor. It reads a job, runs each rank in a process of its own, and watches its time and output.
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
+#include <fstream>
 #include <iostream>
 #include <sstream>
 
@@ -13,7 +17,10 @@
 #include "output.h"
 #include "rank.h"
 #include "report.h"
+#include "switch.h"
 #include "watch.h"
+
+unsigned hcclcheck_edit = 0;
 
 namespace hcclcheck {
 namespace {
@@ -67,6 +74,7 @@ bool Supervise() {
     Record("rank", 0).Add("rank", myRank).Send();
     Flush();
     ClearOutput();
+    StartSteps();
     const pid_t child = fork();
     if (child < 0) {
         perror("cannot start a rank");
@@ -89,34 +97,96 @@ bool Supervise() {
     return status == 0;
 }
 
+void NeedJob(std::istream &&text) {
+    if (!ReadJob(text)) {
+        std::cerr << "the job is not whole\n";
+        exit(1);
+    }
+}
+
+void SuperviseAll() {
+    myRank = 0;
+    while (myRank < job.ranks.size() && Supervise()) {
+        myRank++;
+    }
+}
+
+// Each request is a line with the edit, the most steps and the length of the job, and then the job.
+void Stay() {
+    // An operator that reads its standard input must not get the requests.
+    FILE *requests = fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "r");
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    uint64_t mostSteps = 0;
+    bool isFirst = true;
+    for (size_t length = 0; fscanf(requests, "%u %lu %zu%*c", &hcclcheck_edit, &mostSteps, &length) == 3;) {
+        std::string text(length, ' ');
+        text.resize(fread(text.data(), 1, length, requests));
+        NeedJob(std::istringstream(text));
+        OpenWatch();
+        // All jobs have the same libraries, and each rank finds them loaded.
+        for (size_t number = 0; isFirst && number < job.libraries.size(); number++) {
+            dlopen(job.libraries[number].path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+        }
+        isFirst = false;
+        CountSteps(mostSteps);
+        SuperviseAll();
+        Record("end", 0).Add("steps", MostStepsTaken()).Send();
+        Flush();
+    }
+}
+
+// The rank runs in this very process, and prints to our own output.
+void RunAlone(const char *rank, const char *jobFile) {
+    NeedJob(std::ifstream(jobFile));
+    myRank = atoi(rank);
+    DivertRecords(open("/dev/null", O_WRONLY | O_CLOEXEC));
+    ClearOutput();
+    setvbuf(stdout, nullptr, _IONBF, 0);
+    const rlimit mostOutput = {job.limits.outputBytes, job.limits.outputBytes};
+    setrlimit(RLIMIT_FSIZE, &mostOutput);
+    RunRank();
+}
+
+// If hcclcheck dies, all that the operator has started goes too. That needs a process group of our own.
+void EndWithParent(pid_t parent) {
+    setpgid(0, 0);
+    signal(SIGTERM, [](int) { kill(0, SIGKILL); });
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != parent) {
+        std::cerr << "hcclcheck has ended\n";
+        exit(1);
+    }
+}
+
 }  // namespace
 }  // namespace hcclcheck
 
-// The one argument is the process id of hcclcheck.
+// The first argument is the process id of hcclcheck. With no other, one job is read from the standard input.
+//   stay              takes jobs until the standard input ends
+//   print RANK FILE   runs one rank of the job in that file
+//   debug RANK FILE   the same, as a child of gdb
 int main(int argc, char **argv) {
     using namespace hcclcheck;
-    // If hcclcheck dies, all that the operator has started goes too. That needs a process group of our own.
-    setpgid(0, 0);
-    signal(SIGTERM, [](int) { kill(0, SIGKILL); });
+    const std::string mode = argc > 2 ? argv[2] : "";
     signal(SIGCHLD, SIG_DFL);
     // Blocked signals are inherited, and would keep that one away, and those of the guards.
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, nullptr);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (argc != 2 || getppid() != atoi(argv[1])) {
-        std::cerr << "hcclcheck has ended\n";
-        return 1;
-    }
-    if (std::istringstream text(StandardInput()); !ReadJob(text)) {
-        std::cerr << "the job is not whole\n";
-        return 1;
+    if (mode != "debug") {
+        EndWithParent(argc > 1 ? atoi(argv[1]) : 0);
     }
     OpenRecords(__builtin_frame_address(0));
-    OpenWatch();
     MeasureMemory();
-    while (myRank < job.ranks.size() && Supervise()) {
-        myRank++;
+    if (argc == 5) {
+        RunAlone(argv[3], argv[4]);
+    } else if (mode == "stay") {
+        Stay();
+    } else {
+        NeedJob(std::istringstream(StandardInput()));
+        OpenWatch();
+        SuperviseAll();
     }
     Finish();
 }

@@ -5,10 +5,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "job.h"
 #include "libraries.h"
+#include "report.h"
 
 namespace hcclcheck {
 namespace {
@@ -21,6 +23,10 @@ const char *folder = nullptr;
 const char *watchedNames = nullptr;
 // For each library.
 char **marks = nullptr;
+// Of the rank that runs. It shares the number with the supervisor.
+uint64_t *steps = nullptr;
+uint64_t mostSteps = 0;
+uint64_t mostStepsTaken = 0;
 
 char *Variable(const char *name) {
     const size_t length = strlen(name);
@@ -47,7 +53,7 @@ char *MapMarks(size_t library) {
 
 void OpenWatch() {
     folder = Variable("HCCLCHECK_WATCH_FOLDER");
-    if (folder == nullptr) {
+    if (folder == nullptr || marks != nullptr) {
         return;
     }
     watchedNames = Variable("HCCLCHECK_WATCH_NAMES");
@@ -57,6 +63,24 @@ void OpenWatch() {
     }
 }
 
+void CountSteps(uint64_t most) {
+    if (steps == nullptr) {
+        const int shared = MAP_SHARED | MAP_ANONYMOUS;
+        steps = static_cast<uint64_t *>(mmap(nullptr, sizeof(*steps), PROT_READ | PROT_WRITE, shared, -1, 0));
+    }
+    mostSteps = most;
+    *steps = mostStepsTaken = 0;
+}
+
+void StartSteps() {
+    if (steps != nullptr) {
+        mostStepsTaken = MostStepsTaken();
+        *steps = 0;
+    }
+}
+
+uint64_t MostStepsTaken() { return std::max(mostStepsTaken, *steps); }
+
 }  // namespace hcclcheck
 
 using namespace hcclcheck;
@@ -64,6 +88,9 @@ using namespace hcclcheck;
 // With -fsanitize-coverage=trace-pc, the compiler calls this at the start of each block of code.
 extern "C" void __sanitizer_cov_trace_pc() {
     static const LoadedLibrary *library = nullptr;
+    if (steps != nullptr && ++*steps > mostSteps) {
+        Crash("takes too many steps");
+    }
     if (marks == nullptr) {
         return;
     }

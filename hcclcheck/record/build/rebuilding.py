@@ -1,0 +1,172 @@
+"""Builds an operator from edited sources, in a folder of its own. The user's files and the cache stay as they are."""
+
+import os
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+from hcclcheck.base.workers import processors
+from hcclcheck.record.build.cache import digest
+from hcclcheck.record.build.compiler import Compiler
+from hcclcheck.record.build.operator import Operator
+from hcclcheck.record.build.recipe import Compilation
+from hcclcheck.record.build.stand_in import NOT_THE_USERS, build_recorder
+from hcclcheck.record.build.tools import Tools, Word, find_compiler
+from hcclcheck.record.folders import RUNTIME
+
+_PLACE = re.compile(r"^(/[^:\n]+):([0-9]+):(?:[0-9]+:)? +(?:fatal )?(error|note|required from|in )(.*)", re.MULTILINE)
+_UNKNOWN_NAME = re.compile(r"'(\w+)' (?:was not declared|is not captured)")
+_FOLDER_FLAG = re.compile(r"(-I|-iquote|-isystem|-idirafter|)(/.*)")
+_ADDRESSES = "-fsanitize=address"
+_MOST_OBJECTS_TO_UNCHECK = 12
+_SWITCHED = ("-g0", "-include", str(RUNTIME / "switch.h"))
+
+
+class Purpose(Enum):
+    """The flags that follow those of the first build."""
+
+    CHECKING = ("-g1",)
+    DEBUGGING = ("-g",)
+    SWITCHING = (*_SWITCHED, "-fno-sanitize=all")
+    SWITCHING_WITH_CHECKS = _SWITCHED
+
+
+class Complaint(NamedTuple):
+    """The lines that one error of the compiler names: where it is, and then how it came about."""
+
+    lines: list[tuple[str, int]]
+    unknown_name: str  # if that is the error. The compiler reports it only once in a function.
+
+
+class NotBuilt(Exception):
+    def __init__(self, complaints: Sequence[Complaint]) -> None:
+        self.complaints = complaints
+
+
+class Rebuilder:
+    """It works on a copy of the user's files, in `folder`, which has the same paths below it."""
+
+    def __init__(self, operator: Operator, folder: Path) -> None:
+        self._operator, self._folder, self._copy = operator, folder, folder / "copy"
+        self._compiler, self._tools = find_compiler(), Tools(TMPDIR=str(folder))
+        self._edited: set[str] = set()
+        self._plain_recorder: Path | None = None
+        self.compiled_bytes = 0  # of all that the compiler has read, which is a measure of its work
+        # For each file of the user's, the objects that it went into.
+        self.readers: dict[str, list[Path]] = defaultdict(list)
+        for path, compilation in operator.recipe.objects.items():
+            for file in filter(self._is_users, dict.fromkeys(map(os.path.abspath, compilation.files))):
+                self.readers[file].append(path)
+
+    def read_with(self, files: Collection[str]) -> list[str]:
+        """The user's files and the API's headers that the compiler reads with these."""
+        objects = dict.fromkeys(path for file in files for path in self.readers[file])
+        return [file for file in self._files_of(objects) if file in self.readers or Path(file).is_relative_to(RUNTIME)]
+
+    def build(self, texts: Mapping[str, bytes], purpose: Purpose) -> Operator:
+        """With these texts in place of the files'. Raises NotBuilt."""
+        recipe = self._operator.recipe
+        checked = [path for path, compilation in recipe.objects.items() if _ADDRESSES in compilation.flags]
+        # Without AddressSanitizer a rank starts three times sooner, but then no object may call it.
+        drops_checks = purpose is Purpose.SWITCHING and 0 < len(checked) <= _MOST_OBJECTS_TO_UNCHECK
+        stale = list(
+            dict.fromkeys(
+                [*(path for file in texts for path in self.readers[file]), *(checked if drops_checks else ())]
+            )
+        )
+        self._lay_out(texts, stale)
+        with ThreadPoolExecutor(processors()) as pool:
+            try:
+                if drops_checks and self._plain_recorder is None:
+                    self._plain_recorder = build_recorder(Compiler(str), [], pool, progress=lambda _: None)
+                compiling = [pool.submit(self._compile, recipe.objects[path], texts, purpose) for path in stale]
+                errors = [error for future in compiling if (error := future.exception())]
+            except BaseException:
+                self._tools.stop()
+                raise
+        if errors and all(isinstance(error, NotBuilt) for error in errors):
+            raise NotBuilt(
+                [complaint for error in errors if isinstance(error, NotBuilt) for complaint in error.complaints]
+            )
+        made = {str(path): future.result() for path, future in zip(stale, compiling, strict=True)}
+        for archive, members in recipe.archives.items():
+            if made.keys() & set(map(str, members)):
+                inputs = [made.get(str(member), member) for member in members]
+                made[str(archive)] = self._made(f"{digest(inputs)}.a", ["ar", "rcs"], inputs)
+        for library, arguments in recipe.links.items():
+            if made.keys() & set(arguments):
+                words = [made.get(argument, argument) for argument in arguments]
+                made[str(library)] = self._made(f"{digest(words)}.so", [*self._compiler, "-o"], words)
+        libraries = tuple((name, made.get(str(path), path)) for name, path in self._operator.libraries)
+        recorder = self._plain_recorder if drops_checks else None
+        return replace(self._operator, libraries=libraries, recorder=recorder or self._operator.recorder)
+
+    def _files_of(self, objects: Iterable[Path]) -> Iterable[str]:
+        compilations = (self._operator.recipe.objects[path] for path in objects)
+        return dict.fromkeys(os.path.abspath(file) for compilation in compilations for file in compilation.files)
+
+    def _is_users(self, file: str) -> bool:
+        return Path(file).is_relative_to(self._operator.root) or not NOT_THE_USERS.match(file)
+
+    def _in_copy(self, path: str) -> Path:
+        return self._copy / os.path.normpath(path).lstrip("/")
+
+    def _lay_out(self, texts: Mapping[str, bytes], objects: Sequence[Path]) -> None:
+        """An #include looks beside its own file first, so all files of a unit have to be in the copy."""
+        for file in self._edited - texts.keys():
+            self._in_copy(file).unlink()
+        self._edited = set(texts)
+        for file in filter(self.readers.__contains__, self._files_of(objects)):
+            copy = self._in_copy(file)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if file in texts:
+                copy.write_bytes(texts[file])
+            elif not copy.exists():
+                shutil.copyfile(file, copy)
+
+    def _compile(self, compilation: Compilation, texts: Mapping[str, bytes], purpose: Purpose) -> Path:
+        files = list(map(os.path.abspath, compilation.files))
+        name = digest(compilation, purpose, *(part for file in files if file in texts for part in (file, texts[file])))
+        if not (self._folder / f"{name}.o").exists():
+            self.compiled_bytes += sum(map(os.path.getsize, files))
+        unit = self._folder / f"{name}.cc"
+        unit.write_bytes(b"".join(b'#include "%b"\n' % bytes(self._in_copy(str(file))) for file in compilation.sources))
+        # Stacks and messages name the user's files, and not the copies.
+        ours = ["-w", "-fmax-errors=0", "-fdiagnostics-color=never", "-pipe", f"-ffile-prefix-map={self._copy}="]
+        flags = [*self._redirected(compilation.flags), *purpose.value, *ours]
+        return self._made(f"{name}.o", [*self._compiler, "-o"], [*flags, "-c", unit])
+
+    def _redirected(self, flags: Sequence[str]) -> Iterator[str]:
+        for flag in flags:
+            match = _FOLDER_FLAG.fullmatch(flag)
+            is_copied = match and self._is_users(os.path.join(match[2], "")) and self._in_copy(match[2]).exists()
+            yield f"{match[1]}{self._in_copy(match[2])}" if match and is_copied else flag
+
+    def _made(self, name: str, command: Sequence[Word], inputs: Sequence[Word]) -> Path:
+        path = self._folder / name
+        if not path.exists() and (done := self._tools.run([*command, path, *inputs])).returncode:
+            raise NotBuilt(_complaints(os.fsdecode(done.stderr).replace(str(self._copy), "")))
+        return path
+
+
+def _complaints(output: str) -> list[Complaint]:
+    """The compiler names the user of a template before the error, and that of a macro after it."""
+    complaints: list[Complaint] = []
+    before: list[tuple[str, int]] = []
+    for file, line, kind, message in _PLACE.findall(output):
+        place = (os.path.normpath(file), int(line))
+        if kind == "error":
+            unknown = _UNKNOWN_NAME.search(message)
+            complaints.append(Complaint([place, *before], unknown[1] if unknown else ""))
+            before = []
+        elif kind == "note" and complaints:
+            complaints[-1].lines.append(place)
+        else:
+            before.append(place)
+    return complaints

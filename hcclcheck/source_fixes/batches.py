@@ -1,0 +1,91 @@
+"""Builds many edits at once. Whatever breaks that build, or changes what it does with no edit on, is taken out."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from hcclcheck.source_fixes.edits import Edit
+from hcclcheck.source_fixes.gate import Entry
+from hcclcheck.source_fixes.switching import SwitchedText, switched_texts
+from hcclcheck.source_fixes.trials import PER_SWITCH, Trials
+from hcclcheck.subjects.workshop import Build, NotBuilt, Purpose
+
+_MOST_ROUNDS = 6
+# Each half of a broken batch is built by itself, down to this size.
+_SMALLEST = 12
+
+
+class Batch(NamedTuple):
+    build: Build
+    edits: Mapping[int, Edit]  # by the numbers that turn them on
+    steps: int  # of the failing case, with no edit on
+
+
+class Batches:
+    def __init__(self, trials: Trials, probe: Entry, needs_checks: bool, most_work: int) -> None:
+        self._trials, self._probe, self._most_work = trials, probe, most_work
+        self._purpose = Purpose.SWITCHING_WITH_CHECKS if needs_checks else Purpose.SWITCHING
+        self.unswitchable: list[Edit] = []  # each needs a build of its own
+
+    def of(self, edits: Sequence[Edit]) -> Iterator[Batch]:
+        """The first edits come in the first batch."""
+        numbered = dict(enumerate(edits, 1))
+        build = self._built(numbered)
+        if build:
+            outcome, expected = self._trials.run(build, self._probe.case), self._probe.unedited
+            if (outcome.status, outcome.errors, outcome.faults) == (expected.status, expected.errors, expected.faults):
+                yield Batch(build, numbered, outcome.steps)
+                return
+        left = list(numbered.values())
+        if self._trials.work > self._most_work:
+            return
+        if build and self._purpose is Purpose.SWITCHING:
+            self._purpose = Purpose.SWITCHING_WITH_CHECKS
+            yield from self.of(left)
+        elif len(left) < _SMALLEST:
+            self.unswitchable += left
+        else:
+            # By place, so that all switches at the spot that breaks fall into one half.
+            by_place = sorted(left, key=lambda edit: (edit.site.file.path, edit.site.start))
+            halves = [set(by_place[: len(left) // 2]), set(by_place[len(left) // 2 :])]
+            for half in sorted(halves, key=lambda half: left[0] not in half):
+                yield from self.of([edit for edit in left if edit in half])
+
+    def _built(self, edits: dict[int, Edit]) -> Build | None:
+        """Takes the edits that the compiler objects to out of `edits`."""
+        for _ in range(_MOST_ROUNDS):
+            if not edits or self._trials.work > self._most_work:
+                break
+            texts = {file.path: text for file, text in switched_texts(edits).items()}
+            self._trials.work += PER_SWITCH * sum(len(edit.switches) for edit in edits.values())
+            try:
+                return self._trials.build(
+                    {path: text.text.encode("latin-1") for path, text in texts.items()}, self._purpose
+                )
+            except NotBuilt as error:
+                blamed = _blamed(error, texts, edits)
+                if not blamed:
+                    break
+                for number in blamed:
+                    del edits[number]
+        return None
+
+
+def _blamed(error: NotBuilt, texts: Mapping[str, SwitchedText], edits: Mapping[int, Edit]) -> set[int]:
+    """For each complaint, the edit on one of its lines, or else all edits of the expression that it is in."""
+    blamed: set[int] = set()
+    for lines, unknown_name in error.complaints:
+        places = [(texts[path], line) for path, line in lines if path in texts and texts[path].suspects.get(line)]
+        for text, line in sorted(places, key=lambda place: place[1] not in place[0].own_lines)[:1]:
+            blamed.update(text.suspects[line])
+            if unknown_name:
+                blamed.update(_naming(unknown_name, edits[text.suspects[line][0]], edits))
+    return blamed
+
+
+def _naming(name: str, first: Edit, edits: Mapping[int, Edit]) -> Iterator[int]:
+    """The edits that bring this name into the same block as the first."""
+    block, word = first.switches[-1].node.statement.parent, re.compile(rf"\b{name}\b")
+    for number, edit in edits.items():
+        if any(node.statement.parent is block and word.search(text) for _, node, text in edit.switches):
+            yield number

@@ -1,0 +1,115 @@
+"""The entry of the search: advice for the failures of a sweep, within one budget."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import NamedTuple
+
+from hcclcheck.model.result import Diagnostic, Result
+from hcclcheck.rules.options import Options
+from hcclcheck.source_fixes.advice import Advice, advice_from, advised
+from hcclcheck.source_fixes.clues import new_errors
+from hcclcheck.source_fixes.search import Fix, Search
+from hcclcheck.source_fixes.trials import SECOND, Trials
+from hcclcheck.subjects.subject import Subject
+from hcclcheck.sweep.combination import Combination
+from hcclcheck.sweep.grid import Grid
+from hcclcheck.sweep.request import Request
+
+# The check of the last edits that pass comes on top.
+MOST_WORK = 15 * SECOND
+_LONG_SEARCH_FACTOR = 10
+_LEAST_WORK_FOR_A_SEARCH = 6 * SECOND
+_LACKING_CODES = ("missing-data", "reduce-missing-rank", "reduce-undefined", "deadlock", "unconsumed-post")
+
+
+class Found(NamedTuple):
+    subject: Subject
+    advice: Advice
+    fix: Fix | None
+
+
+def with_source_fix(request: Request, combination: Combination, result: Result) -> Result:
+    """The result of a failing combination, with suspects and a tested fix of the source, as far as there are any."""
+    with Fixer(request, default_sweep(request)) as fixer:
+        found = fixer.search(combination, result)
+        return fixer.applied(found, combination, result) if found else result
+
+
+def default_sweep(request: Request) -> Request:
+    """The same sweep with no case named."""
+    options = replace(request.options, repeat=2)
+    grid = Grid(options=request.grid.options)
+    return replace(request, grid=grid, options=options, name_filter="*", shard=None, speeds=None)
+
+
+class Fixer:
+    """A context manager. The builds of its fixes last until it ends."""
+
+    def __init__(self, request: Request, wide: Request) -> None:
+        """A fix is checked on cases of the `wide` sweep."""
+        self._request = request
+        # A known fault may stay.
+        self.wide = replace(wide, options=replace(wide.options, fixes=False, lists_hidden=False))
+        self._most_work = MOST_WORK * (_LONG_SEARCH_FACTOR if request.options.fix_any_size else 1)
+        self._trials: dict[Subject, Trials] = {}
+        self._stack = ExitStack()
+
+    def __enter__(self) -> "Fixer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def search(self, case: Combination, result: Result, progress: Callable[[], None] = lambda: None) -> Found | None:
+        """None if the case has no source to edit, or if earlier searches have used up the work."""
+        subject, workshop = case.subject, case.subject.workshop()
+        if workshop is None or not self._request.options.fixes or result.status != "failed" or not new_errors(result):
+            return None
+        if subject not in self._trials:
+            self._trials[subject] = Trials(self._stack.enter_context(workshop), self._judging(result))
+        trials = self._trials[subject]
+        if trials.work > self._most_work - _LEAST_WORK_FOR_A_SEARCH:
+            return None
+        case = self._with_repeat(case)
+        findings = Search(trials, self.wide, case, result, self._most_work).run(progress)
+        advice = advice_from(findings, trials.workshop.shown)
+        if findings.fix is None:
+            case = replace(case, subject=trials.workshop.unedited.subject)
+            more = [*self._launch_notes(trials, case, new_errors(result)[0]), *self._of_the_tasks(case)]
+            advice = advice._replace(notes=(*advice.notes, *more))
+        return Found(subject, advice, findings.fix)
+
+    def left_by(self, found: Found, case: Combination) -> frozenset[str] | None:
+        """The codes of the errors that the case has with the fix. None if there is no fix, or it cannot be told."""
+        if found.fix is None or case.subject is not found.subject:
+            return None
+        outcome = self._trials[found.subject].run(found.fix.build, self._with_repeat(case))
+        return outcome.errors if outcome.status in ("passed", "failed") else None
+
+    def applied(self, found: Found, case: Combination, result: Result) -> Result:
+        """The result with the advice. It gets the fix only if that removes its first error."""
+        left = self.left_by(found, case) if found.fix else frozenset(result.codes)
+        return advised(result, found.advice, left)
+
+    def _with_repeat(self, case: Combination) -> Combination:
+        return replace(case, repeat=case.repeat or self._request.options.repeat)
+
+    def _judging(self, result: Result) -> Options:
+        """The faults that a baseline has may stay."""
+        known = {diagnostic.code for diagnostic in result.diagnostics if diagnostic.known}
+        options = self.wide.options
+        return replace(options, ignore=options.ignore | known - {error.code for error in new_errors(result)})
+
+    def _launch_notes(self, trials: Trials, case: Combination, error: Diagnostic) -> Sequence[str]:
+        rank = next((task.rank for task in error.tasks), next(iter(error.ranks), 0))
+        return trials.workshop.launch_notes(rank, case.traces_of, lacks_tasks=error.code in _LACKING_CODES)
+
+    def _of_the_tasks(self, case: Combination) -> list[str]:
+        """An edit of the tasks may show what the source lacks."""
+        errors = new_errors(case.check(self._request.options))
+        return [
+            f"on a copy of the tasks, this removes the fault; no C++ was tested for it: {error.help}"
+            for error in errors[:1]
+            if error.help
+        ]

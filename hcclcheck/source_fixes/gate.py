@@ -1,0 +1,115 @@
+"""The cases that an edit has to pass. On one case many wrong values equal the right one, so they differ widely."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from hcclcheck.model.task import CCL
+from hcclcheck.model.topology import Topology
+from hcclcheck.source_fixes.trials import MOST_STEPS, SECOND, Outcome, Trials
+from hcclcheck.subjects.workshop import Build, Run
+from hcclcheck.sweep.combination import Combination
+from hcclcheck.sweep.request import Request
+
+_TOPOLOGIES = ("1", "2", "3", "2x2", "3x1", "2+3", "3+1", "8")
+_MOST_CASES, _FEWEST_CASES = 40, 8
+_MOST_WORK = SECOND
+_PLANNING_WORK = SECOND // 4
+# After so many refusals with a value, and no call that is accepted, no other case with it is tried.
+_MOST_REFUSALS = 3
+
+
+class Entry(NamedTuple):
+    case: Combination
+    unedited: Outcome
+
+
+class Passage(NamedTuple):
+    """How an edit has passed the gate."""
+
+    outcomes: Sequence[tuple[Entry, Outcome]]
+
+    @property
+    def other_faults(self) -> frozenset[str]:
+        return frozenset(code for _, outcome in self.outcomes for code in outcome.errors)
+
+    @property
+    def passed(self) -> int:
+        return sum(outcome.status == "passed" for _, outcome in self.outcomes)
+
+
+class Gate:
+    def __init__(self, trials: Trials, wide: Request, failing: Combination) -> None:
+        """`wide` is the sweep to take the cases from."""
+        self._trials = trials
+        self.failing = self.entry(failing)
+        self.entries = sorted([self.failing, *self._chosen(wide)], key=lambda entry: entry.unedited.cost)
+
+    def entry(self, case: Combination) -> Entry:
+        return Entry(case, self._trials.run(self._trials.workshop.unedited, case))
+
+    def passage(self, build: Build, edit: int, removed: frozenset[str]) -> Passage | None:
+        """None if a case refutes the edit. A case may keep faults that it had, if their codes are not `removed`."""
+        outcomes = []
+        for entry in self.entries:
+            outcome, before = self._trials.run(build, entry.case, edit), entry.unedited
+            keeps_others = outcome.status == "failed" and outcome.errors <= before.errors - removed
+            if not (outcome.status == "passed" or keeps_others):
+                # It is the likeliest to refute the next edit too.
+                self.entries.sort(key=lambda other: other is not entry)
+                return None
+            outcomes.append((entry, outcome))
+        return Passage(outcomes)
+
+    def _chosen(self, wide: Request) -> Iterator[Entry]:
+        """Each is the case that brings the most new values for its size."""
+        start = self._trials.work
+        waiting = {case.name: (case, _values(case)) for case in self._planned(wide)}
+        covered = set(_values(self.failing.case))
+        refusals: Counter[Hashable] = Counter()
+        taken = 1
+        while waiting and taken < _MOST_CASES and (self._trials.work - start < _MOST_WORK or taken < _FEWEST_CASES):
+            case, values = max(waiting.values(), key=lambda pair: len(pair[1] - covered) / (4 + pair[0].size.ranks))
+            del waiting[case.name]
+            if values <= covered:
+                return
+            if any(refusals[value] >= _MOST_REFUSALS for value in values - covered):
+                continue
+            entry = self.entry(case)
+            if entry.unedited.status in ("passed", "failed"):
+                # An empty call is often accepted before anything is looked at.
+                covered |= values if case.has_data else {value for value in values if "empty" in value}
+                taken += 1
+                yield entry
+            else:
+                refusals.update(value for value in values - covered if len(value) == 2 and value[0] != "size")
+
+    def _planned(self, wide: Request) -> list[Combination]:
+        failing = self.failing.case
+        usual = wide.grid.named_topologies or list(map(Topology.parse, _TOPOLOGIES))
+        topologies = [*usual, *filter(None, [failing.params.topology])]
+        request = replace(wide, grid=replace(wide.grid, topologies=topologies), speeds=None, shard=None)
+        self._trials.work += _PLANNING_WORK
+        with self._trials.workshop.quickly(Run(edit=0, most_steps=MOST_STEPS, known=())):
+            stages = list(request.stages([self._trials.workshop.unedited.subject]))
+        return [replace(case, repeat=case.repeat or wide.options.repeat) for stage in stages for case in stage]
+
+
+def _values(case: Combination) -> frozenset[tuple[Hashable, ...]]:
+    """Its values on each axis, and on the pairs of axes that often hide a slip."""
+    params, ranks = case.params, case.size.ranks
+    count, block = params.count or 0, case.size.block_bytes
+    scale = sum(block > limit for limit in (64, 1 << 16, 1 << 22, params.buffers[CCL], 1 << 32))
+    size = (scale, count % max(ranks, 2) == 0, count < ranks) if count else "empty"
+    topology, root = str(params.topology), params.root and (1 + (params.root == ranks - 1))
+    if not count:
+        return frozenset({("size", size)})
+    return frozenset({
+        ("entry", (params.collective, case.call.entry)), ("topology", topology), ("size", size), ("root", root),
+        ("type", params.element_size), ("integer", "int" in (params.dtype or "")), ("operator", params.reduce),
+        ("in place", params.in_place), ("ccl", params.buffers[CCL]), ("mixed", bool(case.mixed)), ("setup", case.setup),
+        ("null", case.call.null_input), ("uneven", bool(params.counts or params.send_counts)),
+        ("topology", topology, root), ("topology", topology, scale > 2), ("size", size, ranks > 2),
+        ("entry", params.collective, scale, ranks > 2),
+    })  # fmt: skip

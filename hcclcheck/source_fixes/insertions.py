@@ -1,0 +1,247 @@
+"""Statements that may be missing: a copy of one from elsewhere, a call, or an assignment."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from hcclcheck.source_fixes.edits import Code, Edit, How, lines_of, plain_edit
+from hcclcheck.source_fixes.program import NUMBERS, Program, Sort, Symbol
+from hcclcheck.source_fixes.slicing import Line, Slice
+from hcclcheck.source_fixes.statements import Gap, only_prints, statements_of
+from hcclcheck.source_fixes.supplies import Supplies, Supply, likeness, renamed, shares, type_fit, words_of
+from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node, callee
+
+_LONGEST_COPIED = 5  # lines
+_MOST_MODELS = 80
+# Calls that come in pairs.
+_TWINS = (("Record", "Wait"), ("Wait", "Record"), ("Start", "End"), ("End", "Start"))
+
+
+class _Model(NamedTuple):
+    """One statement or two that could be copied."""
+
+    statements: Sequence[Node]
+    weight: float
+
+
+class Insertions:
+    def __init__(self, program: Program, supplies: Supplies, suspicion: Slice, wanted: Collection[Line]) -> None:
+        """`wanted` are the lines that issue tasks of the kind that the fault may lack."""
+        self._program, self._supplies, self._suspicion, self._wanted = program, supplies, suspicion, wanted
+        blocks = [
+            node
+            for root in program.roots
+            for node in root.walk()
+            if node.kind == BLOCK and not node.inside("macro_body")
+        ]
+        self._models = [model for block in blocks for model in self._models_in(block)]
+        self._unused = [
+            symbol
+            for symbol in program.symbols
+            if symbol.sort is Sort.FUNCTION and symbol.value and symbol.value.kind == BLOCK
+            and symbol.node.file in program.files and not program.reads(symbol)
+            and not any(symbol.value.holds(part) for part in suspicion.parts)
+        ]  # fmt: skip
+        self._writes = Counter(
+            (node.function, node.text_of("left"))
+            for root in program.roots
+            for node in root.walk()
+            if node.kind == "assignment_expression" and node.operator == "="
+        )
+
+    def edits(self, gap: Gap) -> Iterator[Edit]:
+        kinds = {
+            "copy": shares(0.3, self._copies(gap), most=30, doubt=3),
+            "call": [*shares(0.1, self._twins(gap)), *self._calls_of_unused(gap)],
+            "assignment": list(self._assignments(gap)),
+        }
+        for kind, texts in kinds.items():
+            yield from (plain_edit(kind, chance, gap.node, gap.filled(text)) for text, chance in texts)
+
+    def _models_in(self, block: Node) -> Iterator[_Model]:
+        statements = statements_of(block)
+        weights = list(map(self._worth, statements))
+        for at, statement in enumerate(statements):
+            if weights[at]:
+                yield _Model([statement], weights[at])
+            pair = statements[at : at + 2]
+            if [part.kind for part in pair] == ["expression_statement"] * 2 and min(weights[at : at + 2]) >= 1:
+                yield _Model(pair, 1)
+
+    def _worth(self, statement: Node) -> float:
+        if statement.last_line - statement.line >= _LONGEST_COPIED or only_prints(statement):
+            return 0
+        is_wanted = any(
+            (statement.file.path, line) in self._wanted for line in range(statement.line, statement.last_line + 1)
+        )
+        if statement.kind == "expression_statement":
+            return 1 if is_wanted else 0.15
+        if statement.kind == "return_statement":
+            return 0.7 if is_wanted and statement.children[0].kind == "call_expression" else 0
+        return 0.4 if is_wanted and statement.kind in (*LOOPS, "if_statement") else 0
+
+    def _copies(self, gap: Gap) -> Iterator[tuple[str, float]]:
+        node = gap.node
+        models = (model for model in self._models if model.statements[0].file is node.file)
+        weights: dict[str, float] = defaultdict(float)
+        for statements, weight in sorted(models, key=lambda model: abs(model.statements[0].start - node.start))[
+            :_MOST_MODELS
+        ]:
+            first = statements[0]
+            text = lines_of(first, statements[-1])
+            if first.kind == "return_statement":
+                text = self._as_statement(first.children[0].text, self._program.type_of(first.children[0]), node)
+            nearness = 1 if first.function is node.function else 0.5
+            is_next_to_it = first.parent is node.parent and abs(first.line - node.line) <= len(statements)
+            for names, fit in self._supplies.adaptations(statements, node):
+                base = weight * nearness * fit
+                weights[renamed(text, names)] += base * (0.2 if is_next_to_it else 1)
+                for old, new, chance in self._variations(statements, node, is_next_to_it):
+                    weights[renamed(text, {old: new, **names})] += base * chance
+        return iter(weights.items())
+
+    def _variations(self, statements: Sequence[Node], at: Node, with_objects: bool) -> Iterator[tuple[str, str, float]]:
+        """A name of the model, another in its place, and how likely that is beside the plain copy."""
+        names = {part.text: part for statement in statements for part in statement.walk() if part.kind == "identifier"}
+        for old, part in names.items():
+            words = words_of(old)
+            for sibling in self._supplies.siblings(part):
+                if words & words_of(sibling.code.text) or sibling.weight > 1:
+                    yield old, sibling.code.text, 0.08 * sibling.weight * likeness(words, sibling.code.text)
+            symbol = self._program.symbol(part)
+            if with_objects and symbol and symbol.scope and symbol.type not in NUMBERS:
+                others = (
+                    name for name in self._supplies.names(at) if name.type == symbol.type and name.code.text != old
+                )
+                yield from ((old, other.code.text, 0.8 * other.weight) for other in others)
+
+    def _twins(self, gap: Gap) -> Iterator[tuple[str, float]]:
+        """The other half of a pair whose one half stands next to the gap."""
+        assert gap.node.parent
+        siblings = statements_of(gap.node.parent)
+        at = siblings.index(gap.node) + (gap.how is How.AFTER)
+        for statement in siblings[max(at - 2, 0) : at + 1]:
+            calls = [node for node in statement.walk() if node.kind == "call_expression"]
+            for call in calls if statement.kind in ("expression_statement", "return_statement") else ():
+                names = (callee(call).replace(one, other) for one, other in _TWINS if one in callee(call))
+                for twin in (function for name in names for function in self._program.functions.get(name, ())[:1]):
+                    prefix = call.text_of("function").removesuffix(callee(call))
+                    for arguments, weight in self._fillings(twin, gap.node, call.arguments):
+                        yield self._as_statement(f"{prefix}{twin.name}({arguments})", twin.type, gap.node), weight
+
+    def _calls_of_unused(self, gap: Gap) -> Iterator[tuple[str, float]]:
+        for function in self._unused:
+            if function.owner or self._program.is_in_sight(function, gap.node):
+                for arguments, chance in shares(0.5, self._fillings(function, gap.node), most=6):
+                    yield self._as_statement(f"{function.name}({arguments})", function.type, gap.node), chance
+
+    def _fillings(self, function: Symbol, at: Node, given: Sequence[Node] = ()) -> Iterator[tuple[str, float]]:
+        """The likeliest arguments, and those that differ from them in one place. `given` ones are likelier."""
+        offered = [Supply(Code.of(node), self._program.type_of(node), 30) for node in given]
+        offered += (*self._supplies.names(at), *self._supplies.reused(at))
+        choices: list[list[tuple[str, float]]] = []
+        for place, parameter in enumerate(function.parameters):
+            if parameter is None:
+                return
+            elsewhere = self._supplies.uses[f"{function.name} {place}"]
+            taken = {choice[0][0] for choice in choices}
+            fits = (
+                (text, weight * type_fit(parameter.type, type_name) * likeness(words_of(parameter.name), text) ** 2
+                 * (4 if elsewhere[text] else 1) * (0.01 if text in taken else 1))
+                for (text, _), type_name, weight, *_ in offered
+            )  # fmt: skip
+            if parameter.value and place >= len(given):
+                break
+            choices.append(shares(1, fits, most=3))
+            if not choices[-1]:
+                return
+        best = [choice[0][0] for choice in choices]
+        yield ", ".join(best), 1
+        for place, choice in enumerate(choices):
+            for text, share in choice[1:]:
+                yield ", ".join([*best[:place], text, *best[place + 1 :]]), share / choice[0][1]
+
+    def _as_statement(self, call: str, result: str, at: Node) -> str:
+        """Its result is checked as the calls near it check theirs."""
+        checks = [
+            (self._program.type_of(node.arguments[0]) != result, abs(node.start - at.start), callee(node))
+            for node in (at.function or at).walk()
+            if node.kind == "call_expression" and callee(node).isupper() and len(node.arguments) == 1
+            and node.arguments[0].kind == "call_expression"
+        ]  # fmt: skip
+        return f"{min(checks)[2]}({call});" if checks and result != "void" else f"{call};"
+
+    def _assignments(self, gap: Gap) -> Iterator[tuple[str, float]]:
+        node = gap.node
+        holder = node.parent and node.parent.parent
+        ends_turn = gap.how is How.AFTER and holder is not None and holder.kind in LOOPS
+        values = [*self._supplies.names(node), *self._supplies.reused(node)]
+        for target in filter(self._is_assignable, self._supplies.names(node)):
+            assert target.symbol
+            chance = self._chance_of_unset(target, gap)
+            if not (chance or ends_turn):
+                continue
+            text, words = target.code.text, words_of(target.code.text)
+            suspicion = self._suspicion.of_symbol(target.symbol)
+            # A type of the API that stands for a register takes numbers too.
+            takes_numbers = target.type in NUMBERS or target.type == "Variable"
+            fits = [
+                (value.code.text, value.weight * likeness(words, value.code.text) ** 2
+                 * (type_fit(target.type, value.type) or 0.3 * (takes_numbers and value.type in NUMBERS)
+                    or (value.type == "Variable" and target.type == "Address")))
+                for value in values
+                if value.code.text != text
+            ]  # fmt: skip
+            if chance:
+                zero = [("0", sum(fit for _, fit in fits) / 3 or 1)] if takes_numbers else []
+                yield from (
+                    (f"{text} = {value};", share) for value, share in shares(chance * suspicion, [*zero, *fits], most=8)
+                )
+            is_from_before = holder is not None and not holder.holds(target.symbol.node)
+            if ends_turn and is_from_before and (target.symbol.sort is Sort.VARIABLE or "." in text):
+                steps = [
+                    (value.code.text, value.weight * (3 if holder and holder.holds(value.symbol.node) else 1))
+                    for value in values
+                    if value.symbol and value.type in NUMBERS
+                ]
+                total = 0.15 * suspicion if takes_numbers or target.type == "byte*" else 0
+                yield from (
+                    (f"{text} += {step};", share) for step, share in shares(total, steps, most=8, doubt=10) if share
+                )
+
+    def _is_assignable(self, name: Supply) -> bool:
+        symbol = name.symbol
+        if (
+            symbol is None
+            or name.is_fixed
+            or symbol.sort is Sort.CONSTANT
+            or (symbol.is_const and not symbol.type.endswith("*"))
+        ):
+            return False
+        return symbol.sort is not Sort.PARAMETER or symbol.is_reference
+
+    def _chance_of_unset(self, target: Supply, gap: Gap) -> float:
+        """That the assignment of this variable is missing just here."""
+        symbol, node, text = target.symbol, gap.node, target.code.text
+        assert symbol
+        assert node.parent
+        siblings = statements_of(node.parent)
+        at = siblings.index(node) + (gap.how is How.AFTER)
+        previous = siblings[at - 1] if at else None
+        is_unset = not self._writes[node.function, text]
+        if symbol.sort is Sort.PARAMETER:
+            return 0.5 if node.kind == "return_statement" else 0
+        if symbol.sort is Sort.VARIABLE:
+            if previous is symbol.declaration and symbol.value is None:
+                return 1 if is_unset else 0.2
+            return 0.03 if at == 0 and not node.parent.holds(symbol.node) else 0
+        base = text.removesuffix(symbol.name)
+        follows_its_fields = (
+            base
+            and previous
+            and previous.text.startswith(base)
+            and not (gap.how is How.BEFORE and node.text.startswith(base))
+        )
+        if follows_its_fields and is_unset:
+            return 0.6 if symbol.node.file in self._program.files else 0.3
+        return 0

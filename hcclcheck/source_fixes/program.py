@@ -1,0 +1,400 @@
+"""What the names of some C++ files stand for. Types are guessed from declarations, and the compiler has the last word.
+
+A type is a plain name, with `*` for a pointer or an array and `[]` for a container. It is empty if it is not known.
+"""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from hcclcheck.source_fixes.syntax import BLOCK, FUNCTIONS, LOOPS, Node, SourceFile, callee, last_name
+
+INT, LONG, BOOL, BYTES = "int", "long", "bool", "byte*"
+NUMBERS = frozenset({INT, LONG})
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast"})
+CLASSES = ("struct_specifier", "class_specifier", "union_specifier")
+
+_LONG = re.compile(r"u?int64_t|[us]64|s?size_t|u?intptr_t|ptrdiff_t|.*\blong\b.*")
+_INT = re.compile(r"u?int(8|16|32)_t|[us](8|16|32)|(unsigned |signed )?(int|short)|unsigned")
+_BYTE = re.compile(r"void|(unsigned |signed )?char|u?int8_t|[us]8|byte")
+_CONTAINERS = frozenset({"vector", "array", "Array", "deque", "span"})
+_POINTERS = frozenset({"unique_ptr", "shared_ptr"})
+_SCOPES = frozenset({BLOCK, "if_statement", "switch_statement", "template_declaration", *LOOPS, *FUNCTIONS})
+_BODIES = (BLOCK, "macro_body")
+_NAMES = ("identifier", "field_identifier", "qualified_identifier", "operator_name", "destructor_name")
+_DECLARATIONS = frozenset(
+    {"declaration", "field_declaration", "parameter_declaration", "optional_parameter_declaration", "for_range_loop"}
+)
+INTEGER = re.compile(r"\(?(0[xX][0-9a-fA-F]+|0|[1-9][0-9]*)([uUlL]*)\)?")
+
+
+class Sort(Enum):
+    VARIABLE = auto()
+    PARAMETER = auto()
+    FIELD = auto()
+    CONSTANT = auto()
+    FUNCTION = auto()
+
+
+@dataclass(eq=False)
+class Symbol:
+    name: str
+    sort: Sort
+    type: str  # of a function, that of its result
+    node: Node  # its name, where it is declared
+    declaration: Node
+    value: Node | None = None  # its initialiser; of a function, its body
+    is_reference: bool = False
+    parameters: "Sequence[Symbol | None]" = ()
+    scope: Node | None = None  # None unless it is local
+    owner: str = ""  # its class or its enum
+
+    @property
+    def is_const(self) -> bool:
+        return any(child.text in ("const", "constexpr") for child in self.declaration.children)
+
+
+class Program:
+    def __init__(self, editable: Sequence[Node], others: Sequence[Node]) -> None:
+        """`others` are read only for their declarations."""
+        self.roots = editable
+        self.members: dict[str, dict[str, Symbol]] = defaultdict(dict)  # by class or enum
+        self.globals: dict[str, list[Symbol]] = defaultdict(list)
+        self.functions: dict[str, list[Symbol]] = defaultdict(list)  # with methods, lambdas and macros
+        self.symbols: list[Symbol] = []
+        self._locals: dict[Node, list[Symbol]] = defaultdict(list)
+        self._bases: dict[str, list[str]] = {}
+        self._aliases: dict[str, Node] = {}
+        self._by_declaration: dict[Node, Symbol] = {}
+        self._visible: dict[Node, dict[str, Symbol]] = {}
+        self._types: dict[Node, str] = {}
+        self.files = {root.file for root in editable}
+        self._includes = _include_closure([*editable, *others])
+        for node in (node for root in editable for node in root.walk()):
+            self._note_alias(node)
+        # A method may stand before the members that it names.
+        for node in (node for root in (*others, *editable) for node in _outside_bodies(root)):
+            self._declare(node)
+        self._visible.clear()
+        self._types.clear()
+        for body in (node for root in editable for node in _outside_bodies(root) if node.kind in _BODIES):
+            for node in body.walk():
+                self._declare(node)
+        self.mentions = Counter(
+            (node.function if self.is_local(node) else None, node.text)
+            for root in editable
+            for node in root.walk()
+            if node.kind in ("identifier", "field_identifier") and not _is_written(node)
+        )
+
+    def is_local(self, node: Node) -> bool:
+        return node.kind == "identifier" and (symbol := self.symbol(node)) is not None and symbol.scope is not None
+
+    def reads(self, symbol: Symbol) -> int:
+        """How often its name stands where it is neither declared nor assigned."""
+        return self.mentions[symbol.node.function if symbol.scope else None, symbol.name]
+
+    def visible(self, at: Node) -> dict[str, Symbol]:
+        """The local variables, the parameters and the members that this node can name. The nearest come first."""
+        if at not in self._visible:
+            names: dict[str, Symbol] = {}
+            captured: set[str] | None = None
+            for scope in at.ancestors():
+                for symbol in reversed(self._locals.get(scope, ())):
+                    is_declared = (symbol.value or symbol.node).end <= at.start
+                    if is_declared and (captured is None or symbol.name in captured or symbol.sort is Sort.CONSTANT):
+                        names.setdefault(symbol.name, symbol)
+                if scope.kind == "lambda_expression" and not re.match(r"\[\s*[&=]\s*[,\]]", scope.text_of("captures")):
+                    captured = set(re.findall(r"\w+", scope.text_of("captures")))
+            if captured is None or "this" in captured:
+                names |= {name: member for name, member in self.members_of(class_of(at)).items() if name not in names}
+            self._visible[at] = names
+        return self._visible[at]
+
+    def members_of(self, owner: str) -> dict[str, Symbol]:
+        inherited = (self.members.get(base, {}) for base in self._bases.get(owner, ()))
+        return {
+            name: member for members in (*inherited, self.members.get(owner, {})) for name, member in members.items()
+        }
+
+    def lookup(self, name: str, at: Node) -> Symbol | None:
+        return self.visible(at.anchor).get(name) or next(
+            (symbol for symbol in self.globals.get(name, ()) if self.is_in_sight(symbol, at)), None
+        )
+
+    def is_in_sight(self, symbol: Symbol, at: Node) -> bool:
+        file = symbol.node.file
+        return symbol.node.end <= at.start if file is at.file else file in self._includes[at.file]
+
+    def symbol(self, node: Node) -> Symbol | None:
+        """What a name, a qualified name or a field stands for."""
+        if node in self._by_declaration:
+            return self._by_declaration[node]
+        if node.kind == "identifier":
+            return self.lookup(node.text, node)
+        name = last_name(node)
+        if node.kind == "qualified_identifier":
+            owner = node.text.split("::")[-2].partition("<")[0] if "::" in node.text else ""
+            return self.members_of(owner).get(name) or next(iter(self.globals.get(name, ())), None)
+        if node.kind == "field_expression" and (base := node.child("argument")):
+            return self.members_of(self.type_of(base).removesuffix("*")).get(name)
+        return None
+
+    def called(self, call: Node) -> list[Symbol]:
+        """The functions that a call may mean."""
+        count = len(call.arguments)
+        named = [symbol for symbol in self.functions.get(callee(call), ()) if len(symbol.parameters) >= count]
+        return sorted(named, key=lambda symbol: (len(symbol.parameters), symbol.node.file is not call.file))
+
+    def type_of(self, node: Node) -> str:
+        if node not in self._types:
+            # An initialiser may name its own variable.
+            self._types[node] = ""
+            self._types[node] = self._inferred(node.bare)
+        return self._types[node]
+
+    def is_constant(self, node: Node) -> bool:
+        """Whether the compiler can work out its value."""
+        names = (
+            part for part in node.walk() if part.kind in ("identifier", "this") and not part.inside("sizeof_expression")
+        )
+        return all(map(self._is_constant_name, names))
+
+    def _is_constant_name(self, name: Node) -> bool:
+        symbol = self.symbol(name)
+        if symbol is None:
+            return name.text.isupper() or name.text in CASTS
+        return symbol.sort is Sort.CONSTANT or symbol.declaration.text.startswith(("constexpr", "static constexpr"))
+
+    def _inferred(self, node: Node) -> str:
+        parts = [self.type_of(child) for child in node.children if child.role in ("left", "right", "argument")]
+        match node.kind:
+            case "number_literal":
+                return LONG if "l" in node.text.lower() else INT
+            case "sizeof_expression":
+                return LONG
+            case "true" | "false":
+                return BOOL
+            case "this":
+                return f"{class_of(node)}*"
+            case "identifier" | "qualified_identifier" | "field_expression":
+                symbol = self.symbol(node)
+                return symbol.type if symbol and symbol.sort is not Sort.FUNCTION else ""
+            case "subscript_expression":
+                return element_of(parts[0])
+            case "pointer_expression":
+                return element_of(parts[0]) if node.operator == "*" else parts[0] and f"{parts[0]}*"
+            case "unary_expression" | "update_expression":
+                return BOOL if node.operator == "!" else parts[0]
+            case "binary_expression" if node.operator in (*COMPARISONS, "&&", "||"):
+                return BOOL
+            case "binary_expression":
+                objects = [part for part in parts if part and part not in NUMBERS and part not in self.members]
+                return next(iter(objects), "") or (LONG if LONG in parts else INT if any(parts) else "")
+            case "conditional_expression":
+                return next(filter(None, map(self.type_of, node.children[1:])), "")
+            case "cast_expression":
+                return self._described(node.child("type"))
+            case "call_expression":
+                return self._result_of(node)
+        return ""
+
+    def _result_of(self, call: Node) -> str:
+        name, function = callee(call), call.child("function")
+        if name in CASTS and function and function.arguments:
+            return self._described(function.arguments[0])
+        if name in ("min", "max") and call.arguments:
+            return self.type_of(call.arguments[0]) or self.type_of(call.arguments[-1])
+        if function and (base := function.child("argument")) and self.type_of(base).endswith("[]"):
+            element = element_of(self.type_of(base))
+            return {"size": LONG, "empty": BOOL, "data": f"{element}*"}.get(name, element)
+        return next((symbol.type for symbol in self.called(call)), "")
+
+    def _described(self, descriptor: Node | None) -> str:
+        return self._named(descriptor.child("type"), descriptor.text_of("declarator").count("*")) if descriptor else ""
+
+    def _named(self, node: Node | None, pointers: int = 0) -> str:
+        if node is None or node.kind in ("placeholder_type_specifier", "decltype"):
+            return ""
+        name = last_name(node)
+        template = next((part for part in node.walk() if part.kind == "template_type"), None)
+        if template and template.arguments and name in _CONTAINERS | _POINTERS:
+            return self._described(template.arguments[0]) + ("[]" if name in _CONTAINERS else "*") + "*" * pointers
+        if alias := self._aliases.pop(name, None):
+            # It is taken out meanwhile, as `using Slice = ops::Slice` would never end.
+            is_descriptor = alias.kind == "type_descriptor"
+            meant = self._described(alias) + "*" * pointers if is_descriptor else self._named(alias, pointers)
+            self._aliases[name] = alias
+            return meant
+        if pointers and _BYTE.fullmatch(name):
+            return "byte" + "*" * pointers
+        return (LONG if _LONG.fullmatch(name) else INT if _INT.fullmatch(name) else name) + "*" * pointers
+
+    def _note_alias(self, node: Node) -> None:
+        """Only the user's. The API's keep their names, so that a handle is no number."""
+        meant = node.child("type")
+        if meant and node.kind in ("alias_declaration", "type_definition") and not meant.child("body"):
+            self._aliases[node.text_of("name") or node.text_of("declarator")] = meant
+
+    def _declare(self, node: Node) -> None:
+        if node.kind in _DECLARATIONS or node.kind == "function_definition":
+            for declarator in node.children:
+                if declarator.role == "declarator":
+                    self._declare_name(node, declarator)
+        elif node.kind in CLASSES:
+            bases = (child for child in node.children if child.kind == "base_class_clause")
+            self._bases[_class_name(node)] = [last_name(base) for clause in bases for base in clause.children]
+        elif node.kind == "enumerator" and (enum := node.inside("enum_specifier")) and (name := node.child("name")):
+            owner = _class_name(enum)
+            symbol = Symbol(name.text, Sort.CONSTANT, owner, name, node, node.child("value"), owner=owner)
+            self.members[owner][symbol.name] = symbol
+            if re.match(r"enum\s+(class|struct)\b", enum.text):
+                self.symbols.append(symbol)
+            else:
+                self._add(symbol)
+        elif node.kind == "preproc_def" and INTEGER.fullmatch(node.text_of("value").partition("//")[0].strip()):
+            self._add(Symbol(node.text_of("name"), Sort.CONSTANT, INT, node.children[0], node, node.child("value")))
+        elif node.kind == "preproc_function_def" and (listed := node.child("parameters")):
+            body = node.child("body")
+            parameters = [Symbol(name.text, Sort.PARAMETER, "", name, name, scope=body) for name in listed.children]
+            if body:
+                self._locals[body] += parameters
+            macro = Symbol(node.text_of("name"), Sort.FUNCTION, "", node.children[0], node, body, parameters=parameters)
+            self.functions[macro.name].append(macro)
+            self.symbols.append(macro)
+
+    def _declare_name(self, declaration: Node, declarator: Node) -> Symbol | None:
+        wrappers = []
+        name: Node | None = declarator
+        while name and name.kind not in _NAMES:
+            wrappers.append(name)
+            name = name.child("declarator") or next(iter(name.children[-1:]), None)
+        if name is None or name in self._by_declaration:
+            return name and self._by_declaration[name]
+        kinds = [wrapper.kind for wrapper in wrappers]
+        symbol = Symbol(
+            name=last_name(name),
+            sort=Sort.VARIABLE,
+            type=self._named(declaration.child("type"), kinds.count("pointer_declarator")),
+            node=name,
+            declaration=declaration,
+            value=declarator.child("value") or declaration.child("default_value") or declaration.child("right"),
+            is_reference="reference_declarator" in kinds,
+        )
+        self._by_declaration[name] = symbol
+        signature = next((wrapper for wrapper in wrappers if wrapper.kind == "function_declarator"), None)
+        # In a function, `Array buffers(LANES);` reads like the declaration of another function.
+        if signature and not declaration.inside(BLOCK):
+            self._make_function(symbol, signature, declaration.child("body"))
+        elif symbol.value and symbol.value.kind == "lambda_expression":
+            self._make_function(symbol, symbol.value.child("declarator"), symbol.value.child("body"))
+        else:
+            self._make_variable(symbol, dimensions=kinds.count("array_declarator"))
+        if symbol.sort is not Sort.PARAMETER or symbol.scope:
+            self._add(symbol)
+        return symbol
+
+    def _make_function(self, symbol: Symbol, signature: Node | None, body: Node | None) -> None:
+        symbol.sort, symbol.value = Sort.FUNCTION, body
+        listed = signature and signature.child("parameters")
+        symbol.parameters = [
+            (declarator := parameter.child("declarator")) and self._declare_name(parameter, declarator)
+            for parameter in (listed.children if listed else ())
+        ]
+        self.functions[symbol.name].append(symbol)
+
+    def _make_variable(self, symbol: Symbol, dimensions: int) -> None:
+        declaration, value = symbol.declaration, symbol.value
+        if symbol.type:
+            symbol.type += "*" * dimensions
+        elif value:
+            symbol.type = element_of(self.type_of(value)) if declaration.kind in LOOPS else self.type_of(value)
+        if declaration.kind.endswith("parameter_declaration"):
+            symbol.sort = Sort.PARAMETER
+            holder = declaration.inside(*_SCOPES, "declaration", "field_declaration")
+            symbol.scope = holder if holder and holder.kind in _SCOPES else None
+        elif value and symbol.is_const and declaration.kind not in LOOPS and not dimensions and self.is_constant(value):
+            symbol.sort = Sort.CONSTANT
+        elif declaration.kind == "field_declaration":
+            symbol.sort = Sort.FIELD
+
+    def _add(self, symbol: Symbol) -> None:
+        self.symbols.append(symbol)
+        declaration = symbol.declaration
+        holder = (
+            declaration
+            if declaration.kind in LOOPS
+            else declaration.inside(*_SCOPES - {"template_declaration"}, *CLASSES)
+        )
+        if symbol.scope is None and holder and holder.kind in CLASSES:
+            symbol.owner = symbol.owner or _class_name(holder)
+            self.members[_class_name(holder)].setdefault(symbol.name, symbol)
+        elif scope := symbol.scope or holder:
+            symbol.scope = scope
+            self._locals[scope].append(symbol)
+        elif symbol.node.kind != "qualified_identifier":
+            self.globals[symbol.name].append(symbol)
+
+
+def element_of(container: str) -> str:
+    return container[:-1] if container.endswith("*") else container[:-2] if container.endswith("[]") else ""
+
+
+def class_of(node: Node) -> str:
+    """The class whose members the node can name."""
+    if holder := node.inside(*CLASSES):
+        return _class_name(holder)
+    function = node.inside("function_definition")
+    qualified = function and re.search(r"(\w+)(?:<[^()]*>)?::~?\w+\s*\(", function.text_of("declarator"))
+    return qualified[1] if qualified else ""
+
+
+def _outside_bodies(root: Node) -> Iterator[Node]:
+    """With each body of a function, but with nothing in it."""
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        if node.kind not in _BODIES:
+            waiting += reversed(node.children)
+
+
+def _class_name(node: Node) -> str:
+    if node.parent and node.parent.kind == "type_definition":
+        return node.parent.text_of("declarator")
+    return last_name(node.child("name")) or f"{node.file.path}:{node.start}"
+
+
+def _is_written(name: Node) -> bool:
+    """Whether this is where it is declared or assigned."""
+    parent = name.parent
+    if (
+        parent is None
+        or name.role == "declarator"
+        or parent.kind in ("reference_declarator", "enumerator", "preproc_def")
+    ):
+        return True
+    target = parent if name.role == "field" else name
+    return target.role == "left" and target.parent is not None and target.parent.kind == "assignment_expression"
+
+
+def _include_closure(roots: Sequence[Node]) -> dict[SourceFile, set[SourceFile]]:
+    """The files that each includes, going by their last names."""
+    by_name: dict[str, list[Node]] = defaultdict(list)
+    for root in roots:
+        by_name[os.path.basename(root.file.path)].append(root)
+    names = {root: re.findall(r'#\s*include\s*["<](?:[^">]*/)?([^">]+)', root.file.text) for root in roots}
+
+    def reached(start: Node) -> Iterator[SourceFile]:
+        waiting, seen = [start], {start}
+        while waiting:
+            for root in {root for name in names[waiting.pop()] for root in by_name.get(name, ())} - seen:
+                seen.add(root)
+                waiting.append(root)
+                yield root.file
+
+    return {root.file: set(reached(root)) for root in roots}

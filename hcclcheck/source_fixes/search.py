@@ -1,0 +1,259 @@
+"""The search for one fix: rank the edits, try them in batches, and check the best that pass on their real text."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
+
+from hcclcheck.model.result import Result
+from hcclcheck.source_fixes.avoidance import does_less, lost_lines, steers
+from hcclcheck.source_fixes.batches import Batch, Batches
+from hcclcheck.source_fixes.candidates import Candidates
+from hcclcheck.source_fixes.clues import Clues, clues_of, new_errors
+from hcclcheck.source_fixes.edits import Edit, edited_texts
+from hcclcheck.source_fixes.gate import Entry, Gate, Passage
+from hcclcheck.source_fixes.odds import Odds
+from hcclcheck.source_fixes.program import Program
+from hcclcheck.source_fixes.slicing import Slice
+from hcclcheck.source_fixes.syntax import parse
+from hcclcheck.source_fixes.trials import MOST_STEPS, SECOND, Outcome, Trials
+from hcclcheck.subjects.workshop import Build, Coverage, NotBuilt, Purpose
+from hcclcheck.sweep.combination import Combination
+from hcclcheck.sweep.request import Request
+
+# To build an edit costs far less than to try it. So a batch has spare ones, for the sites that turn out to matter.
+_FIRST_BATCH, _LATER_BATCH, _SHARE_TRIED = 600, 1000, 0.5
+_MOST_EDITED_BYTES, _MOST_READ_BYTES, _MOST_FILE_BYTES = 250_000, 600_000, 400_000
+_WORK_PER_READ_BYTE, _WORK_PER_EDIT, _WORK_OF_COVERAGE = 3, 15, SECOND // 4
+# An edit is ended when it takes so many times the steps of the unedited code, and some more.
+_STEPS_FACTOR, _SPARE_STEPS, _STEPS_IF_ENDLESS = 8, 10_000, 60_000
+# The first edit that passes need not be the best, so this many more are tried.
+_MORE_AFTER_A_PASS = 40
+_PAST_31_BITS = 1 << 31
+_MOST_OWN_BUILDS = 3  # for each batch
+_MOST_REAL_CHECKS = 3  # for each batch
+
+
+class Fix(NamedTuple):
+    edit: Edit
+    build: Build  # of its real text
+    passage: Passage
+
+
+@dataclass
+class Findings:
+    """What a search has learnt."""
+
+    suspicion: Slice
+    clues: Clues
+    odds: Odds
+    fix: Fix | None = None
+    tried: int = 0
+    rivals: list[Edit] = field(default_factory=list)  # others that pass the gate
+    avoiders: list[tuple[Edit, str]] = field(default_factory=list)  # with what each does
+
+
+class _Finalist(NamedTuple):
+    edit: Edit
+    passage: Passage
+
+    @property
+    def merit(self) -> float:
+        """Less if it changes tasks in cases that were right, or leaves something to warn of."""
+        merit = self.edit.chance
+        outcomes = self.passage.outcomes
+        right = [
+            (entry.unedited.shape, outcome.shape) for entry, outcome in outcomes if entry.unedited.status == "passed"
+        ]
+        if any(before and after and before.distance(after) for before, after in right):
+            merit /= 3
+        if any(outcome.warnings - entry.unedited.warnings for entry, outcome in outcomes):
+            merit /= 20
+        if self.passage.other_faults:
+            merit /= 1000
+        return merit
+
+    @property
+    def effect(self) -> frozenset[bytes]:
+        return frozenset(outcome.digest for _, outcome in self.passage.outcomes)
+
+
+class Search:
+    def __init__(self, trials: Trials, wide: Request, case: Combination, result: Result, most_work: int) -> None:
+        self._trials, self._workshop, self._most_work = trials, trials.workshop, most_work
+        self._gate = Gate(trials, wide, case)
+        self._probe = self._smallest(new_errors(result)[0].code)
+        self._removed = self._probe.unedited.errors
+        checked = replace(self._probe.case, subject=self._workshop.unedited.subject).checked(
+            replace(wide.options, fixes=False)
+        )
+        paths = {self._workshop.shown(path): path for path in self._workshop.files}
+        failing = (entry.case.size for entry in self._gate.entries if entry.unedited.errors & self._removed)
+        is_huge = all(size.block_bytes * size.ranks >= _PAST_31_BITS for size in failing)
+        clues = clues_of(checked.result if new_errors(checked.result) else result, checked.facts.calls, paths, is_huge)
+        self._program = self._read(clues)
+        self._covered = self._coverage(self._workshop.unedited)
+        run = {path: {line for line in lines if lines[line]} for path, lines in self._covered[0].items()}
+        self.findings = Findings(
+            Slice(self._program, clues.seeds, clues.innermost, run), clues, Odds(self._probe.unedited)
+        )
+        self._rejected: set[frozenset[bytes]] = set()
+
+    def run(self, progress: Callable[[], None]) -> Findings:
+        findings = self.findings
+        # An operator that does not do the same twice cannot tell a fix from luck.
+        if self._probe.unedited.status != "failed":
+            return findings
+        ranked = Candidates(self._program, findings.suspicion, findings.clues).ranked()
+        self._trials.work += _WORK_PER_EDIT * len(ranked)
+        batches = Batches(self._trials, self._probe, findings.clues.is_overrun, self._most_work)
+        batches.unswitchable = [edit for edit in ranked if not edit.switches and edit.chance]
+        waiting = [edit for edit in ranked if edit.switches]
+        size = _FIRST_BATCH
+        while waiting and not self._is_over():
+            self._settle(list(self._try_alone(batches.unswitchable)))
+            waiting.sort(key=lambda edit: -findings.odds.chance(edit))
+            chosen, waiting, size = waiting[:size], waiting[size:], _LATER_BATCH
+            for batch in batches.of(chosen) if not self._is_over() else ():
+                untried = dict(batch.edits)
+                self._settle(list(self._try(batch, untried, progress, is_last=not waiting)))
+                waiting += untried.values()
+                if self._is_over():
+                    break
+        return findings
+
+    def _is_over(self) -> bool:
+        fix = self.findings.fix
+        # A fix that leaves other faults may be half of a better one.
+        is_enough = fix and (not fix.passage.other_faults or self._trials.work > self._most_work // 2)
+        return bool(is_enough) or self._trials.work > self._most_work
+
+    def _smallest(self, code: str) -> Entry:
+        """The cheapest case with that fault, and in one call if that fails too."""
+        gate = self._gate
+        alike = [entry for entry in gate.entries if code in entry.unedited.errors and entry.case.size.ranks > 1]
+        same = [entry for entry in alike if entry.unedited.errors <= gate.failing.unedited.errors]
+        smallest = min(same or [gate.failing], key=lambda entry: entry.unedited.cost)
+        if smallest.case.mixed or smallest.case.repeat == 1:
+            return smallest
+        once = gate.entry(replace(smallest.case, repeat=1))
+        return once if code in once.unedited.errors else smallest
+
+    def _read(self, clues: Clues) -> Program:
+        """A library is too large to read whole, so the files of the cited lines go first."""
+        weights: dict[str, float] = {}
+        for (path, _), weight in clues.seeds.items():
+            weights[path] = max(weights.get(path, 0), weight)
+        files = self._workshop.files
+        if sum(map(os.path.getsize, files)) > _MOST_EDITED_BYTES:
+            files = list(_up_to(sorted(weights, key=lambda path: -weights[path]), _MOST_EDITED_BYTES))
+        headers = list(
+            _up_to([path for path in self._workshop.read_with(files) if path not in files], _MOST_READ_BYTES)
+        )
+        self._trials.work += _WORK_PER_READ_BYTE * sum(map(os.path.getsize, [*files, *headers]))
+        # Headers come first, as they declare what the sources use.
+        files.sort(key=lambda path: Path(path).suffix[:2] != ".h")
+        return Program(*([parse(path, Path(path).read_bytes()) for path in paths] for paths in (files, headers)))
+
+    def _coverage(self, build: Build) -> tuple[Coverage, Coverage]:
+        """Of the failing case, and of the whole gate."""
+        self._trials.work += _WORK_OF_COVERAGE
+        with self._workshop.watching(build) as (watched, coverage):
+            self._trials.run(watched, self._probe.case)
+            of_probe = coverage()
+            for entry in self._gate.entries:
+                self._trials.run(watched, entry.case)
+            return of_probe, coverage()
+
+    def _try(
+        self, batch: Batch, untried: dict[int, Edit], progress: Callable[[], None], is_last: bool
+    ) -> Iterator[_Finalist]:
+        """Takes the edits that it tries out of `untried`."""
+        is_endless = batch.steps >= MOST_STEPS
+        most_steps = _STEPS_IF_ENDLESS if is_endless else _STEPS_FACTOR * batch.steps + _SPARE_STEPS
+        left = len(untried) if is_last else ceil(len(untried) * _SHARE_TRIED)
+        has_passed = False
+        for number, edit in self.findings.odds.in_order(batch.edits.items()):
+            if not left or self._trials.work > self._most_work:
+                return
+            left -= 1
+            del untried[number]
+            progress()
+            outcome = self._trials.run(batch.build, self._probe.case, number, most_steps)
+            if finalist := self._judge(edit, outcome, batch.build, number):
+                if not (has_passed or finalist.passage.other_faults):
+                    has_passed, left = True, _MORE_AFTER_A_PASS
+                yield finalist
+
+    def _try_alone(self, edits: list[Edit]) -> Iterator[_Finalist]:
+        """Takes those that it tries out of the list."""
+        edits.sort(key=lambda edit: edit.chance)
+        for _ in range(min(_MOST_OWN_BUILDS, len(edits))):
+            edit = edits.pop()
+            build = None if self._is_over() else self._real_build(edit)
+            if build and (finalist := self._judge(edit, self._trials.run(build, self._probe.case), build, 0)):
+                yield finalist
+                return
+
+    def _judge(self, edit: Edit, outcome: Outcome, build: Build, number: int) -> _Finalist | None:
+        findings = self.findings
+        findings.tried += 1
+        findings.odds.learn(edit, outcome)
+        passage = self._gate.passage(build, number, self._removed) if outcome.status == "passed" else None
+        if passage and (avoidance := does_less(passage)):
+            findings.avoiders.append((edit, avoidance))
+            return None
+        return passage and _Finalist(edit, passage)
+
+    def _settle(self, finalists: Sequence[_Finalist]) -> None:
+        """Keeps the best one whose real text passes too."""
+        findings, checks = self.findings, 0
+        for finalist in sorted(finalists, key=lambda finalist: -finalist.merit):
+            is_better = findings.fix is None or (
+                findings.fix.passage.other_faults and not finalist.passage.other_faults
+            )
+            if finalist.effect in self._rejected:
+                continue
+            if is_better and checks < _MOST_REAL_CHECKS and (not checks or self._trials.work < self._most_work):
+                checks += 1
+                findings.fix = self._checked(finalist) or findings.fix
+            else:
+                findings.rivals.append(finalist.edit)
+
+    def _checked(self, finalist: _Finalist) -> Fix | None:
+        edit = finalist.edit
+        build = self._real_build(edit)
+        if build is None:
+            return None
+        self._trials.work += _WORK_OF_COVERAGE
+        with self._workshop.watching(build) as (watched, coverage):
+            passes = self._trials.run(watched, self._probe.case).status == "passed"
+            of_probe = coverage()
+            passage = self._gate.passage(watched, 0, self._removed) if passes else None
+            of_gate = coverage()
+        if passage is None:
+            return None
+        is_off = lost_lines(self._program, edit, self._covered[1], of_gate)
+        bypassed = set(lost_lines(self._program, edit, self._covered[0], of_probe))
+        cited = self.findings.clues.cited or self.findings.clues.wanted
+        if is_off or (bypassed.intersection(cited) and steers(edit, self._program, self.findings.suspicion)):
+            self.findings.avoiders.append((edit, "keeps the faulty lines from running"))
+            self._rejected.add(finalist.effect)
+            return None
+        return Fix(edit, build, passage)
+
+    def _real_build(self, edit: Edit) -> Build | None:
+        texts = {file.path: text.encode("latin-1") for file, text in edited_texts(edit).items()}
+        try:
+            return self._trials.build(texts, Purpose.CHECKING)
+        except NotBuilt:
+            return None
+
+
+def _up_to(paths: Sequence[str], most_bytes: int) -> Iterator[str]:
+    for path in paths:
+        if most_bytes > 0 and (size := os.path.getsize(path)) < _MOST_FILE_BYTES:
+            most_bytes -= size
+            yield path

@@ -1,0 +1,231 @@
+"""How likely each part of the source is to be at fault: a backward slice, by names, from the lines of the tasks."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from itertools import count
+from typing import NamedTuple
+
+from hcclcheck.source_fixes.program import BYTES, LONG, Program, Sort, Symbol
+from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node, callee, is_logging, last_name
+
+Line = tuple[str, int]  # a file's path, and a line in it
+
+SIMPLE = ("expression_statement", "declaration", "return_statement", "break_statement", "continue_statement")
+_HEADED = ("if_statement", "switch_statement", *LOOPS)
+_BODY_ROLES = ("body", "consequence", "alternative")
+# What a step back keeps of the suspicion.
+_TO_VALUE, _TO_CONDITION, _TO_FILLING_CALL, _TO_OTHER_CALLER = 0.94, 0.7, 0.5, 0.6
+_OF_A_CALLER = 0.6
+_LEAST, _LEAST_FOR_A_COMPUTATION = 0.02, 0.4
+_MOST_LINES_OF_A_GUARD = 4
+
+
+class _Whole(NamedTuple):
+    """A variable with all its fields."""
+
+    symbol: Symbol
+
+
+class Slice:
+    def __init__(
+        self,
+        program: Program,
+        seeds: Mapping[Line, float],
+        innermost: frozenset[Line],
+        run: Mapping[str, Collection[int]],
+    ) -> None:
+        """`run` has the lines that the failing case ran, by file. A file that it lacks is taken to have run whole."""
+        self._program, self._seeds, self._run = program, seeds, run
+        self._innermost = innermost
+        self._sources: dict[Hashable, list[tuple[Node | Hashable, float]]] = defaultdict(list)
+        self._weights: dict[Hashable, float] = {}
+        self._has_run: dict[Node, bool] = {}
+        self.parts = [part for root in program.roots for part in _parts(root) if self.has_run(part)]
+        for node in (node for part in self.parts for node in _own_nodes(part)):
+            self._note_flow(node)
+        for symbol in program.symbols:
+            self._note_value(symbol)
+        self._spread(dict(seed for part in self.parts for seed in self._seeded(part)))
+
+    def has_run(self, node: Node) -> bool:
+        """Whether its block was entered. A compiler gives some statements no code, and a macro's to its user."""
+        block = node if node.kind == BLOCK else node.inside(BLOCK)
+        lines = self._run.get(node.file.path)
+        if block is None or lines is None or node.inside("macro_body"):
+            return True
+        if block not in self._has_run:
+            first = min((child.line for child in block.children), default=block.line)
+            last = max((child.last_line for child in block.children), default=block.line)
+            self._has_run[block] = any(line in lines for line in range(first, last + 1))
+        return self._has_run[block]
+
+    def seed_at(self, node: Node) -> float:
+        return max(self._seeds.get((node.file.path, line), 0) for line in range(node.line, node.last_line + 1))
+
+    def of(self, node: Node) -> float:
+        statement = node.statement
+        weight = self._weights.get(node, _LEAST)
+        for outer in node.ancestors() if node is not statement else ():
+            weight = max(weight, self._weights.get(outer, 0))
+            if outer is statement:
+                break
+        return weight
+
+    def within(self, statement: Node) -> float:
+        return max(self.seed_at(statement), *(self._weights.get(node, _LEAST) for node in statement.walk()))
+
+    def of_symbol(self, symbol: Symbol) -> float:
+        return max(self._weights.get(key, _LEAST) for key in (_key(symbol), _Whole(symbol)))
+
+    def computations(self) -> Iterator[Node]:
+        """The parts in the slice that work out a size or an address."""
+        for part in self.parts:
+            sums = (node for node in _own_nodes(part) if node.kind == "binary_expression")
+            if part.kind in SIMPLE and any(self._program.type_of(node) in (LONG, BYTES) for node in sums):
+                yield from [part] if self.within(part) > _LEAST_FOR_A_COMPUTATION else []
+
+    def behind(self, start: Node) -> Iterator[Node]:
+        """The values that flow into a node, the nearest first."""
+        waiting: list[Hashable] = [start]
+        for item in waiting:
+            for source, kept in self._steps(item):
+                if source not in waiting and kept > _TO_CONDITION:
+                    waiting.append(source)
+                    if isinstance(source, Node):
+                        yield source
+
+    def _seeded(self, part: Node) -> Iterator[tuple[Node, float]]:
+        """A call of the API is suspect as a whole. Of any other call, the slice finds the arguments that matter."""
+        if weight := self.seed_at(part):
+            lines = ((part.file.path, line) for line in range(part.line, part.last_line + 1))
+            yield part, weight * (_OF_A_CALLER if self._innermost.isdisjoint(lines) else 1)
+
+    def _spread(self, seeds: Mapping[Node, float]) -> None:
+        turns = count()
+        waiting: list[tuple[float, int, Hashable]] = [(-weight, next(turns), node) for node, weight in seeds.items()]
+        heapq.heapify(waiting)
+        while waiting:
+            negated, _, item = heapq.heappop(waiting)
+            if item not in self._weights and -negated > _LEAST:
+                self._weights[item] = -negated
+                for source, kept in self._steps(item):
+                    heapq.heappush(waiting, (negated * kept, next(turns), source))
+
+    def _steps(self, item: Hashable) -> Iterator[tuple[Hashable, float]]:
+        """What the item depends on, and how much of its suspicion goes there."""
+        if not isinstance(item, Node):
+            yield from self._sources.get(item, ())
+            return
+        for node in _own_nodes(item):
+            yield from ((key, 1) for key in self._keys_read(node))
+        yield from ((condition, _TO_CONDITION) for condition in _conditions(item))
+
+    def _keys_read(self, node: Node) -> Iterator[Hashable]:
+        if node.kind == "field_identifier":
+            yield node.text
+        elif node.kind == "call_expression":
+            yield from self._program.called(node)
+        elif node.kind in ("identifier", "qualified_identifier") and (symbol := self._program.symbol(node)):
+            yield _key(symbol)
+            if not (node.parent and node.parent.kind == "field_expression"):
+                yield _Whole(symbol)
+
+    def _keys_written(self, target: Node | None) -> Iterator[Hashable]:
+        has_field = False
+        while target and (target := target.bare).kind != "identifier":
+            if target.kind == "field_expression" and not has_field:
+                has_field = True
+                yield last_name(target)
+            # As in `args[ARG_BYTES] = ...`, which a kernel reads by the same constant.
+            index = target.child("indices")
+            constant = index and index.children and self._program.symbol(index.children[0])
+            if constant and constant.sort is Sort.CONSTANT:
+                yield constant
+                return
+            target = target.child("argument") or next(iter(target.arguments), None)
+        if target and (symbol := self._program.symbol(target)):
+            yield _Whole(symbol) if has_field else _key(symbol)
+
+    def _note_flow(self, node: Node) -> None:
+        if node.kind in ("assignment_expression", "update_expression"):
+            for key in self._keys_written(node.child("left") or node.child("argument")):
+                self._sources[key].append((node, _TO_VALUE))
+        elif node.kind == "field_initializer":
+            self._sources[node.children[0].text].append((node, _TO_VALUE))
+        elif node.kind == "call_expression":
+            self._note_call(node)
+
+    def _note_call(self, call: Node) -> None:
+        for function in self._program.called(call):
+            kept = _TO_VALUE if self.seed_at(call) else _TO_OTHER_CALLER
+            for parameter, argument in zip(function.parameters, call.arguments, strict=False):
+                if parameter is None:
+                    continue
+                self._sources[parameter].append((argument, kept))
+                is_filled = (parameter.is_reference or parameter.type.endswith("*")) and not parameter.is_const
+                for key in self._keys_written(argument) if is_filled else ():
+                    inner = [(parameter, _TO_VALUE), (_Whole(parameter), _TO_VALUE)]
+                    self._sources[key] += [(call, _TO_FILLING_CALL), *inner]
+        method = call.child("function")
+        if method and method.kind == "field_expression" and callee(call).startswith(("push", "emplace", "resize")):
+            for key in self._keys_written(method.child("argument")):
+                self._sources[key].append((call, _TO_VALUE))
+
+    def _note_value(self, symbol: Symbol) -> None:
+        if symbol.node.file not in self._program.files:
+            return
+        value = symbol.value
+        if symbol.sort is not Sort.FUNCTION:
+            values = [value or symbol.declaration] if symbol.sort is not Sort.PARAMETER or value else []
+        elif value and value.kind == "macro_body":
+            values = list(_parts(value))
+        else:
+            values = [node for node in value.walk() if node.kind == "return_statement"] if value else []
+        for node in filter(self.has_run, values):
+            self._sources[_key(symbol)].append((node, _TO_VALUE))
+            listed = node.children[0] if node.kind == "return_statement" and node.children else node
+            if listed.kind == "initializer_list":
+                for name, element in zip(self._program.members_of(symbol.type), listed.children, strict=False):
+                    self._sources[name].append((element, _TO_VALUE))
+
+
+def _key(symbol: Symbol) -> Hashable:
+    """A field goes by its name, as the type of what holds it is often not known."""
+    return symbol.name if symbol.sort is Sort.FIELD else symbol
+
+
+def _parts(root: Node) -> Iterator[Node]:
+    """The simple statements of functions, and what stands in the heads of the others."""
+    for node in root.walk():
+        parent = node.parent
+        is_head = (
+            parent is not None and parent.kind in _HEADED and node.role not in (*_BODY_ROLES, "type", "declarator")
+        )
+        if (is_head or node.kind in (*SIMPLE, "field_initializer")) and node.function:
+            yield node
+
+
+def _own_nodes(part: Node) -> Iterator[Node]:
+    """Without the bodies of lambdas, and without what is only printed."""
+    waiting = [part]
+    while waiting:
+        node = waiting.pop()
+        if node.kind != BLOCK and not is_logging(node):
+            yield node
+            waiting += reversed(node.children)
+
+
+def _conditions(node: Node) -> Iterator[Node]:
+    """The heads that decide whether the node runs, and how often."""
+    statement = node.statement
+    if holder := statement.inside(*_HEADED):
+        yield from (child for child in holder.children if child.role not in _BODY_ROLES)
+    for earlier in statement.parent.children if statement.parent else ():
+        is_guard = earlier.kind == "if_statement" and earlier.last_line - earlier.line < _MOST_LINES_OF_A_GUARD
+        if (
+            is_guard
+            and earlier.end <= statement.start
+            and earlier.text.rstrip(" };").endswith(("continue", "break", "SUCCESS", "return"))
+        ):
+            yield from filter(None, [earlier.child("condition")])

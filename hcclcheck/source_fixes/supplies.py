@@ -1,0 +1,227 @@
+"""What an edit can put at a place: the names in scope there, and expressions from elsewhere whose names are."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
+
+from hcclcheck.source_fixes.edits import Code
+from hcclcheck.source_fixes.program import BOOL, CASTS, LONG, NUMBERS, Program, Sort, Symbol, element_of
+from hcclcheck.source_fixes.syntax import LOOPS, Node, SourceFile, callee, is_logging
+
+_Item = TypeVar("_Item")
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_REUSABLE = (
+    "binary_expression", "call_expression", "subscript_expression", "conditional_expression", "pointer_expression",
+    "field_expression",
+)  # fmt: skip
+_LONGEST_REUSED = 90
+_MOST_REUSED = 200
+_MOST_CONSTANTS = 60
+# A name that is declared and never read is often the one that a slip has left out.
+UNREAD = 8
+
+
+class Supply(NamedTuple):
+    code: Code
+    type: str
+    weight: float
+    symbol: Symbol | None = None  # if it is a name or a field
+    is_fixed: bool = False  # it is a field of something const
+
+
+@cache
+def words_of(text: str) -> frozenset[str]:
+    """`slot` and `byte` for `chunk.slotBytes`, with `chunk`."""
+    return frozenset(word.lower().removesuffix("s") for word in _WORD.findall(text))
+
+
+@cache
+def likeness(words: frozenset[str], text: str) -> float:
+    """1 if the text shares no word."""
+    others = words_of(text)
+    return 1 + 8 * len(words & others) / (len(words | others) or 1)
+
+
+def type_fit(wanted: str, given: str) -> float:
+    if wanted == given:
+        return 1
+    if {wanted, given} <= NUMBERS:
+        return 0.4
+    return 0.3 if not (wanted and given) and (wanted or given) in NUMBERS else 0
+
+
+def shares(
+    total: float, weighted: Iterable[tuple[_Item, float]], most: int = 25, doubt: float = 0
+) -> list[tuple[_Item, float]]:
+    """The heaviest items, each with its share of the total. `doubt` is the weight of "none of these"."""
+    listed = sorted((pair for pair in weighted if pair[1]), key=itemgetter(1), reverse=True)
+    whole = doubt + sum(weight for _, weight in listed)
+    return [(item, total * weight / whole) for item, weight in listed[:most]]
+
+
+def renamed(text: str, names: Mapping[str, str]) -> str:
+    """A field of the same name stays."""
+    return re.sub(r"(?<![\w.])(?<!->)(?<!::)\w+", lambda match: names.get(match[0], match[0]), text) if names else text
+
+
+class Supplies:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._names: dict[Node, list[Supply]] = {}
+        self._reused: dict[Node, list[Supply]] = {}
+        self._siblings: dict[Node, list[Supply]] = {}
+        self._variables: dict[Node, list[Symbol]] = {}
+        self._expressions: dict[SourceFile, list[Node]] = defaultdict(list)
+        # How often each text is an operand of an operator, an index, or an argument at a place of a function.
+        self.uses: dict[str, Counter[str]] = defaultdict(Counter)
+        for node in (node for root in program.roots for node in root.walk()):
+            self._note(node)
+
+    def names(self, at: Node) -> list[Supply]:
+        """Variables, their fields, and the user's constants."""
+        if at.anchor not in self._names:
+            self._names[at.anchor] = list(self._all_names(at.anchor))
+        return self._names[at.anchor]
+
+    def reused(self, at: Node) -> list[Supply]:
+        """Expressions from nearby."""
+        anchor = at.anchor
+        if anchor not in self._reused:
+            nearest = sorted(self._expressions[at.file], key=lambda node: abs(node.start - anchor.start))
+            supplies: dict[str, Supply] = {}
+            for node in nearest[:_MOST_REUSED]:
+                for names, fit in self.adaptations([node], anchor):
+                    code = Code.of(node)._replace(text=renamed(node.text, names))
+                    weight = fit * (1 if node.function is anchor.function else 0.4)
+                    supplies.setdefault(code.text, Supply(code, self._program.type_of(node), weight))
+            named = {supply.code.text for supply in self.names(anchor)}
+            self._reused[anchor] = [supply for text, supply in supplies.items() if text not in named]
+        return self._reused[anchor]
+
+    def siblings(self, node: Node) -> list[Supply]:
+        """For a constant, the others of its enum, or those that are declared next to it."""
+        if node not in self._siblings:
+            self._siblings[node] = list(self._all_siblings(node))
+        return self._siblings[node]
+
+    def _all_siblings(self, node: Node) -> Iterator[Supply]:
+        symbol = self._program.symbol(node)
+        if symbol is None or symbol.sort is not Sort.CONSTANT:
+            return
+        prefix = node.text.removesuffix(symbol.name)
+        for other in self._program.symbols:
+            is_near = other.node.file is symbol.node.file and abs(other.node.line - symbol.node.line) < 12
+            is_kin = other.owner == symbol.owner and other.scope is symbol.scope and (symbol.owner or is_near)
+            if other.sort is Sort.CONSTANT and other is not symbol and is_kin:
+                yield Supply(Code(prefix + other.name), other.type, self._novelty(other), other)
+
+    def variables_in(self, node: Node) -> list[Symbol]:
+        """The local variables and the members that it names, and that are declared outside it."""
+        if node not in self._variables:
+            named = (self._program.symbol(part) for part in node.walk() if part.kind == "identifier")
+            outer = (symbol for symbol in named if symbol and not node.holds(symbol.node))
+            self._variables[node] = list(
+                dict.fromkeys(symbol for symbol in outer if symbol.scope or symbol.sort is Sort.FIELD)
+            )
+        return self._variables[node]
+
+    def adaptations(self, nodes: Sequence[Node], at: Node) -> Iterator[tuple[dict[str, str], float]]:
+        """Ways to put this code at another place: the names to change, and how likely that is."""
+        visible = self._program.visible(at)
+        missing = [
+            symbol
+            for symbol in dict.fromkeys(symbol for node in nodes for symbol in self.variables_in(node))
+            if symbol.name not in visible or not type_fit(symbol.type, visible[symbol.name].type)
+        ]
+        if not missing:
+            yield {}, 1
+        elif len(missing) == 1:
+            (symbol,) = missing
+            fits = (
+                (
+                    name.code.text,
+                    type_fit(symbol.type, name.type)
+                    * likeness(words_of(symbol.name), name.code.text) ** 2
+                    * name.weight,
+                )
+                for name in self.names(at)
+            )
+            yield from (({symbol.name: name}, fit) for name, fit in shares(1, fits, most=2))
+
+    def _note(self, node: Node) -> None:
+        parent = node.parent
+        if parent is None or not node.function:
+            return
+        if parent.kind in ("binary_expression", "assignment_expression"):
+            operator = parent.operator if parent.kind == "binary_expression" else parent.operator[:-1]
+            if node.role == "right" or operator in ("*", "+"):
+                self.uses[operator][node.bare.text] += 1
+        elif parent.kind == "subscript_argument_list":
+            self.uses["[]"][node.text] += 1
+        elif parent.kind == "argument_list" and parent.parent:
+            self.uses[f"{callee(parent.parent)} {parent.children.index(node)}"][node.text] += 1
+        if node.kind in _REUSABLE and self._is_reusable(node):
+            self._expressions[node.file].append(node)
+
+    def _is_reusable(self, node: Node) -> bool:
+        """Whether it is short, and gives a value with no other effect."""
+        if node.is_broken or node.role == "function" or len(node.text) > _LONGEST_REUSED or node.inside("macro_body"):
+            return False
+        for part in node.walk():
+            if part.kind in ("assignment_expression", "update_expression", "lambda_expression", "string_literal"):
+                return False
+            if part.kind == "call_expression" and callee(part) not in (*CASTS, "min", "max", "size"):
+                functions = self._program.called(part)
+                if not functions or functions[0].node.file not in self._program.files or is_logging(part):
+                    return False
+                if functions[0].type == "void" or functions[0].type.endswith("Result"):
+                    return False
+        return bool(self._program.type_of(node))
+
+    def _all_names(self, at: Node) -> Iterator[Supply]:
+        program = self._program
+        for symbol in program.visible(at).values():
+            if symbol.sort is not Sort.FUNCTION:
+                is_counter = symbol.scope is not None and symbol.scope.kind in LOOPS
+                weight = self._novelty(symbol) * (2 if is_counter else 1)
+                yield from self._with_fields(Supply(Code(symbol.name), symbol.type, weight, symbol), depth=2)
+        constants = [
+            symbol
+            for symbols in program.globals.values()
+            for symbol in symbols
+            if symbol.sort is not Sort.FUNCTION
+            and symbol.node.file in program.files
+            and program.is_in_sight(symbol, at)
+        ]
+        constants.sort(key=lambda symbol: symbol.node.file is not at.file)
+        for symbol in constants[:_MOST_CONSTANTS]:
+            yield Supply(Code(symbol.name), symbol.type, 0.25 * self._novelty(symbol), symbol)
+
+    def _with_fields(self, supply: Supply, depth: int) -> Iterator[Supply]:
+        yield supply
+        text, owner = supply.code.text, supply.type.removesuffix("*")
+        is_fixed = supply.is_fixed or bool(supply.symbol and supply.symbol.is_const)
+        # Of an array, `->` would name only the first element.
+        is_array = supply.symbol and supply.symbol.node.parent and supply.symbol.node.parent.kind == "array_declarator"
+        weight = min(supply.weight, 1) * 0.7
+        if owner.endswith("[]") and element_of(owner):
+            yield Supply(Code(f"{text}.size()"), LONG, weight / 2)
+        for member in self._program.members_of(owner).values() if depth and not is_array else ():
+            path = f"{text}{'->' if supply.type.endswith('*') else '.'}{member.name}"
+            is_users = member.node.file in self._program.files
+            if member.sort is Sort.FIELD and (is_users or member.name != "handle"):
+                field = Supply(
+                    Code(path), member.type, weight * (self._novelty(member) if is_users else 0.3), member, is_fixed
+                )
+                yield from self._with_fields(field, depth - 1 if is_users else 0)
+            elif (
+                member.sort is Sort.FUNCTION and is_users and not member.parameters and member.type in (*NUMBERS, BOOL)
+            ):
+                yield Supply(Code(f"{path}()"), member.type, weight)
+
+    def _novelty(self, symbol: Symbol) -> float:
+        return UNREAD if symbol.node.file in self._program.files and not self._program.reads(symbol) else 1

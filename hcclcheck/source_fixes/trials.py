@@ -1,0 +1,113 @@
+"""Records and judges one case of one build, with no words, and counts the work."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from hcclcheck.base.errors import InputError, Unsupported
+from hcclcheck.cases.judging import judge_calls
+from hcclcheck.model.result import Status
+from hcclcheck.model.task import MOVES
+from hcclcheck.model.trace import Trace
+from hcclcheck.rules.options import Options
+from hcclcheck.subjects.workshop import Build, Purpose, Repeated, Run, Workshop
+from hcclcheck.sweep.combination import Combination
+
+# Work is counted and not timed, so that a search always ends alike. These are about its microseconds.
+SECOND = 1_000_000
+_PER_CASE, _PER_RANK, _PER_RECORD, _PER_JUDGED_RECORD, _STEPS_PER_UNIT = 1000, 900, 2, 22, 50
+_PER_BUILD, _COMPILED_BYTES_PER_UNIT = 60_000, 7
+_FACTOR_OF_CHECKS = 3
+PER_SWITCH = 400
+MOST_STEPS = 3_000_000
+
+
+class Shape(NamedTuple):
+    """What the tasks of a case are, for comparing two builds."""
+
+    tasks: Counter[Hashable]
+    moved_bytes: int
+    moves: int  # on threads; an engine may fold those that run beside them
+    threads: int  # that move bytes
+    channels: int
+
+    def distance(self, other: "Shape") -> int:
+        return (self.tasks - other.tasks).total() + (other.tasks - self.tasks).total()
+
+
+class Outcome(NamedTuple):
+    status: Status | Literal["refused"]
+    errors: frozenset[str] = frozenset()  # their codes
+    warnings: frozenset[str] = frozenset()
+    faults: int = 0
+    shape: Shape | None = None  # if its recording was whole, and it passed or is unedited
+    digest: bytes = b""
+    steps: int = 0
+    cost: int = 0
+
+
+class Trials:
+    def __init__(self, workshop: Workshop, options: Options) -> None:
+        self.workshop, self.work = workshop, 0
+        self._options = replace(options, repeat=1)
+        self._known: dict[tuple[object, ...], dict[bytes, Outcome]] = {}
+
+    def build(self, texts: Mapping[str, bytes], purpose: Purpose) -> Build:
+        """Raises NotBuilt."""
+        before = self.workshop.compiled_bytes
+        try:
+            return self.workshop.build(texts, purpose)
+        finally:
+            self.work += _PER_BUILD + (self.workshop.compiled_bytes - before) // _COMPILED_BYTES_PER_UNIT
+
+    def run(self, build: Build, case: Combination, edit: int = 0, most_steps: int = MOST_STEPS) -> Outcome:
+        """`case.repeat` has to be set."""
+        known = self._known.setdefault((case.setup, case.repeat), {})
+        # With mixed calls, the first records may be those of a row that is refused.
+        run = Run(edit, most_steps, known=() if case.mixed[1:] else known)
+        try:
+            with self.workshop.quickly(run):
+                traces = case.traces_of(build.subject)
+            outcome = self._judged(traces, needs_shape=not edit)
+        except Repeated:
+            self.work += _cost(run, build)
+            return known[run.digest]._replace(steps=run.steps)
+        except Unsupported:
+            outcome = Outcome("refused")
+        except InputError:
+            outcome = Outcome("inconclusive")
+        cost = _cost(run, build) + _PER_JUDGED_RECORD * run.records
+        self.work += cost
+        known[run.digest] = outcome._replace(digest=run.digest, steps=run.steps, cost=cost)
+        return known[run.digest]
+
+    def _judged(self, traces: Sequence[Trace], needs_shape: bool) -> Outcome:
+        verdict = judge_calls(traces, self._options).verdict
+        levels = [(self._options.severity(finding), finding.code) for finding in verdict.findings]
+        is_whole = not any(trace.was_stopped for trace in traces)
+        return Outcome(
+            status=verdict.status,
+            errors=frozenset(code for level, code in levels if level == "error"),
+            warnings=frozenset(code for level, code in levels if level == "warning"),
+            faults=len(levels),
+            shape=_shape(traces) if is_whole and (needs_shape or verdict.status == "passed") else None,
+        )
+
+
+def _cost(run: Run, build: Build) -> int:
+    per_rank = _PER_RANK * (1 if build.purpose is Purpose.SWITCHING else _FACTOR_OF_CHECKS)
+    return _PER_CASE + (per_rank + run.steps // _STEPS_PER_UNIT) * run.ranks + _PER_RECORD * run.records
+
+
+def _shape(traces: Sequence[Trace]) -> Shape:
+    tasks = [(stream, task) for trace in traces for stream in trace.streams for task in stream.tasks]
+    moves = [(stream, task) for stream, task in tasks if task.op in MOVES and task.dst.size]
+    on_threads = [(stream.rank, stream.id) for stream, _ in moves if not stream.beside]
+    return Shape(
+        tasks=Counter((stream.rank, task.op, task.peer, task.notify, task.src, task.dst) for stream, task in tasks),
+        moved_bytes=sum(task.dst.size for _, task in moves),
+        moves=len(on_threads),
+        threads=len(set(on_threads)),
+        channels=len(traces[-1].channels),
+    )
