@@ -27,7 +27,7 @@ def advice_lines(fix: SourceFix | None, notes: Sequence[str], removed: Sequence[
     """For a failure that is on the screen already. `removed` has the code of each error that the fix removes."""
     if fix is None:
         yield [("[ SUSPECTS ] ", "yellow"), notes[0]]
-        yield from ([("  = ", GUTTER), note] for note in notes[1:])
+        yield from (labelled("", note) for note in notes[1:])
         return
     errors = (
         f"the {removed[0]}" if len(removed) == 1 else f"{len(removed)} errors ({', '.join(dict.fromkeys(removed))})"

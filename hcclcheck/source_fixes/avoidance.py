@@ -3,7 +3,7 @@
 Every case passes with such an edit, but the bug stays.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hcclcheck.source_fixes.edits import Edit, How, differences, edited_texts
 from hcclcheck.source_fixes.gate import Passage
@@ -36,11 +36,11 @@ def does_less(passage: Passage) -> str | None:
     return None
 
 
-def lost_lines(program: Program, edit: Edit, before: Coverage, after: Coverage) -> list[Line]:
+def lost_lines(program: Program, edit: Edit, before: Coverage, after: Coverage, cited: Collection[Line]) -> list[Line]:
     """The statements that ran without the edit and do not run with it, by their old lines."""
     new_lines = _new_lines(edit)
     lost = []
-    for statement in (node for root in program.roots for node in root.walk() if _does_work(node)):
+    for statement in (node for root in program.roots for node in root.walk() if _does_work(node, cited)):
         path, lines = statement.file.path, range(statement.line, statement.last_line + 1)
         # A line that the edit changes has no twin.
         twins = [new_lines[path].get(line) if path in new_lines else line for line in lines]
@@ -73,11 +73,13 @@ def _is_threshold(node: Node, program: Program) -> bool:
     return symbol is not None and symbol.type == BOOL and symbol.sort is not Sort.FUNCTION
 
 
-def _does_work(node: Node) -> bool:
+def _does_work(node: Node, cited: Collection[Line]) -> bool:
     """Whether it is a statement with an effect, and no part of giving up."""
     block = node.parent
-    if node.kind not in ("expression_statement", "return_statement") or block is None or only_prints(node):
+    if node.kind not in ("expression_statement", "return_statement") or block is None:
         return False
+    if only_prints(node):
+        return (node.file.path, node.line) in cited
     last = block.children[-1] if block.kind == BLOCK else node
     gives_up = last.kind == "return_statement" and block.parent is not None and block.parent.kind == "if_statement"
     gives_up = gives_up and "(" not in last.text and "SUCCESS" not in last.text

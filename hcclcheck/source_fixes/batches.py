@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hcclcheck.source_fixes.edits import Edit
 from hcclcheck.source_fixes.gate import Entry
 from hcclcheck.source_fixes.switching import SwitchedText, switched_texts
-from hcclcheck.source_fixes.trials import PER_SWITCH, Trials
+from hcclcheck.source_fixes.trials import MOST_STEPS, PER_SWITCH, Trials
 from hcclcheck.subjects.workshop import Build, NotBuilt, Purpose
 
 _MOST_ROUNDS = 6
@@ -32,7 +32,8 @@ class Batches:
         numbered = dict(enumerate(edits, 1))
         build = self._built(numbered)
         if build:
-            outcome, expected = self._trials.run(build, self._probe.case), self._probe.unedited
+            most_steps = self._probe.most_steps if self._probe.is_cut_off else MOST_STEPS
+            outcome, expected = self._trials.run(build, self._probe.case, 0, most_steps), self._probe.unedited
             if (outcome.status, outcome.errors, outcome.faults) == (expected.status, expected.errors, expected.faults):
                 yield Batch(build, numbered, outcome.steps)
                 return

@@ -185,7 +185,12 @@ class Candidates:
             value = symbol.value if symbol.sort is Sort.VARIABLE else None
             is_narrowed = value is not None and self._program.type_of(value) == LONG
             is_for_bytes = any(word in symbol.name.lower() for word in ("byte", "offset", "len", "stride", "done"))
-            if written.text in _NARROW_TYPES and symbol.type == INT and (is_narrowed or is_for_bytes):
+            if (
+                written.text in _NARROW_TYPES
+                and symbol.type == INT
+                and symbol.sort is not Sort.CONSTANT
+                and (is_narrowed or is_for_bytes)
+            ):
                 chance = (0.5 if is_narrowed else 0.2) * weight * self._clues.is_huge
                 yield Edit("type", chance, written, (Change(How.VALUE, written, _NARROW_TYPES[written.text]),), ())
             array = symbol.node.parent

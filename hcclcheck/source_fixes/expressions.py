@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 from hcclcheck.source_fixes.edits import TIGHTEST, UNARY, Code
@@ -318,7 +319,7 @@ class Expressions:
         """Both ends of a link have to agree, so a test of two ranks often needs its mirror image too."""
         for clause in (node, *(node.children if node.operator == "||" else ())):
             names = [symbol.name for symbol in self._supplies.variables_in(clause) if symbol.type == INT]
-            for first, second in ((first, second) for at, first in enumerate(names) for second in names[:at]):
+            for first, second in combinations(names, 2):
                 yield Code.of(clause)._replace(text=renamed(clause.bare.text, {first: second, second: first}))
 
     def _calls(self, call: Node) -> Iterator[Other]:
@@ -335,7 +336,7 @@ class Expressions:
             yield Other("callee", written("max" if name == "min" else "min", texts), 0.04)
             return
         types = list(map(self._program.type_of, arguments))
-        for first, second in ((first, second) for second in range(len(texts)) for first in range(second)):
+        for first, second in combinations(range(len(texts)), 2):
             if type_fit(types[first], types[second]) == 1:
                 swapped = [
                     *texts[:first],

@@ -12,9 +12,15 @@ from hcclcheck.subjects.workshop import Build, Run
 from hcclcheck.sweep.combination import Combination
 from hcclcheck.sweep.request import Request
 
-_TOPOLOGIES = ("1", "2", "3", "2x2", "3x1", "2+3", "3+1", "8")
-_MOST_CASES, _FEWEST_CASES = 40, 8
-_MOST_WORK = SECOND
+_TOPOLOGIES = ("1", "2", "3", "2x2", "3x1", "2+3", "8")
+# These join the gate once an edit has passed the others. Their calls are small.
+_FURTHER_TOPOLOGIES = ("2+1+3", "3+1", "4", "7", "3x2", "8+4", "2x8")
+# A case that takes more is too slow for the gate, or does not end.
+_STEPS_OF_A_SMALL_CASE = 60_000
+_FACTOR_OF_SWITCHES = 8
+_ODD_COUNT = 9241
+_MOST_CASES, _FEWEST_CASES = 30, 8
+_MOST_WORK = SECOND * 3 // 4
 _PLANNING_WORK = SECOND // 4
 # After so many refusals with a value, and no call that is accepted, no other case with it is tried.
 _MOST_REFUSALS = 3
@@ -23,6 +29,15 @@ _MOST_REFUSALS = 3
 class Entry(NamedTuple):
     case: Combination
     unedited: Outcome
+    most_steps: int
+
+    @property
+    def is_cut_off(self) -> bool:
+        return self.unedited.steps > self.most_steps
+
+    @property
+    def is_telling(self) -> bool:
+        return self.unedited.status in ("passed", "failed") and not self.is_cut_off
 
 
 class Passage(NamedTuple):
@@ -40,20 +55,24 @@ class Passage(NamedTuple):
 
 
 class Gate:
-    def __init__(self, trials: Trials, wide: Request, failing: Combination) -> None:
+    def __init__(self, trials: Trials, wide: Request, failing: Combination, is_endless: bool) -> None:
         """`wide` is the sweep to take the cases from."""
-        self._trials = trials
-        self.failing = self.entry(failing)
+        self._trials, self._wide = trials, wide
+        self._further = [] if wide.grid.named_topologies else list(map(Topology.parse, _FURTHER_TOPOLOGIES))
+        self.failing = self.entry(failing, _STEPS_OF_A_SMALL_CASE if is_endless else MOST_STEPS)
         self.entries = sorted([self.failing, *self._chosen(wide)], key=lambda entry: entry.unedited.cost)
 
-    def entry(self, case: Combination) -> Entry:
-        return Entry(case, self._trials.run(self._trials.workshop.unedited, case))
+    def entry(self, case: Combination, most_steps: int = _STEPS_OF_A_SMALL_CASE) -> Entry:
+        return Entry(case, self._trials.run(self._trials.workshop.unedited, case, most_steps=most_steps), most_steps)
 
     def passage(self, build: Build, edit: int, removed: frozenset[str]) -> Passage | None:
         """None if a case refutes the edit. A case may keep faults that it had, if their codes are not `removed`."""
         outcomes = []
-        for entry in self.entries:
-            outcome, before = self._trials.run(build, entry.case, edit), entry.unedited
+        for entry in self._all_entries():
+            outcome, before = (
+                self._trials.run(build, entry.case, edit, _FACTOR_OF_SWITCHES * entry.most_steps),
+                entry.unedited,
+            )
             keeps_others = outcome.status == "failed" and outcome.errors <= before.errors - removed
             if not (outcome.status == "passed" or keeps_others):
                 # It is the likeliest to refute the next edit too.
@@ -61,6 +80,27 @@ class Gate:
                 return None
             outcomes.append((entry, outcome))
         return Passage(outcomes)
+
+    def _all_entries(self) -> Iterator[Entry]:
+        yield from list(self.entries)
+        while self._further:
+            for entry in self._on(self._further.pop(0)):
+                self.entries.append(entry)
+                yield entry
+
+    def _on(self, topology: Topology) -> list[Entry]:
+        """One call with a count that no rank count divides, at the first root and the last."""
+        failing = self.failing.case
+        grid = replace(
+            self._wide.grid, topologies=[topology], counts=[_ODD_COUNT], sizes=(), roots=[0, topology.ranks - 1]
+        )
+        grid = replace(grid, dtypes=[failing.params.dtype or "fp32"], operators=(), ccl_sizes=(), in_place=[False])
+        request = replace(self._wide, grid=grid, collectives=[failing.params.collective or ""], name_filter="*")
+        cases = [case for stage in request.stages([self._trials.workshop.unedited.subject]) for case in stage]
+        entries = (
+            self.entry(replace(case, repeat=1)) for case in cases if case.setup == failing.setup._replace(machine=())
+        )
+        return [entry for entry in entries if entry.is_telling]
 
     def _chosen(self, wide: Request) -> Iterator[Entry]:
         """Each is the case that brings the most new values for its size."""
@@ -77,7 +117,7 @@ class Gate:
             if any(refusals[value] >= _MOST_REFUSALS for value in values - covered):
                 continue
             entry = self.entry(case)
-            if entry.unedited.status in ("passed", "failed"):
+            if entry.is_telling:
                 # An empty call is often accepted before anything is looked at.
                 covered |= values if case.has_data else {value for value in values if "empty" in value}
                 taken += 1
@@ -91,7 +131,7 @@ class Gate:
         topologies = [*usual, *filter(None, [failing.params.topology])]
         request = replace(wide, grid=replace(wide.grid, topologies=topologies), speeds=None, shard=None)
         self._trials.work += _PLANNING_WORK
-        with self._trials.workshop.quickly(Run(edit=0, most_steps=MOST_STEPS, known=())):
+        with self._trials.workshop.quickly(Run(edit=0, most_steps=_STEPS_OF_A_SMALL_CASE, known=())):
             stages = list(request.stages([self._trials.workshop.unedited.subject]))
         return [replace(case, repeat=case.repeat or wide.options.repeat) for stage in stages for case in stage]
 

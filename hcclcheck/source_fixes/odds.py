@@ -11,7 +11,8 @@ from hcclcheck.source_fixes.trials import Outcome
 _NO_CHANGE, _NEW_CODES, _MORE_FAULTS, _AS_MANY_FAULTS, _FEWER_FAULTS, _PASS = 0.55, 0.85, 0.85, 1.15, 1.6, 3
 _LEAST, _MOST = 0.03, 8
 # The other sites of a statement learn a little too.
-_SHARE_OF_THE_STATEMENT, _LEAST_OF_A_STATEMENT, _MOST_OF_A_STATEMENT = 0.15, 0.25, 3
+_SHARE_OF_THE_STATEMENT, _LEAST_OF_A_STATEMENT, _MOST_OF_A_STATEMENT = 0.15, 0.25, 6
+_SHARE_OF_A_PASS = 0.7
 
 _Site = tuple[Node, bool]
 
@@ -32,7 +33,9 @@ class Odds:
         ratio, before = self._ratio(outcome), self._unedited
         site, statement = _keys(edit)
         self._of_sites[site] = min(max(self._of_sites[site] * ratio, _LEAST), _MOST)
-        shared = self._of_statements[statement] * ratio**_SHARE_OF_THE_STATEMENT
+        shared = self._of_statements[statement] * ratio ** (
+            _SHARE_OF_A_PASS if ratio == _PASS else _SHARE_OF_THE_STATEMENT
+        )
         self._of_statements[statement] = min(max(shared, _LEAST_OF_A_STATEMENT), _MOST_OF_A_STATEMENT)
         if ratio >= _FEWER_FAULTS:
             promise = 1 + edit.chance if ratio == _PASS else (1 - outcome.faults / before.faults) * edit.chance

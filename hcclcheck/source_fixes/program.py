@@ -72,6 +72,7 @@ class Program:
         self._by_declaration: dict[Node, Symbol] = {}
         self._visible: dict[Node, dict[str, Symbol]] = {}
         self._types: dict[Node, str] = {}
+        self._first_calls: dict[str, Node] = {}
         self.files = {root.file for root in editable}
         self._includes = _include_closure([*editable, *others])
         for node in (node for root in editable for node in root.walk()):
@@ -84,6 +85,10 @@ class Program:
         for body in (node for root in editable for node in _outside_bodies(root) if node.kind in _BODIES):
             for node in body.walk():
                 self._declare(node)
+        self._visible.clear()
+        self._types.clear()
+        calls = (node for root in editable for node in root.walk() if node.kind == "call_expression")
+        self._first_calls = {callee(call): call for call in reversed(list(calls)) if not call.inside("macro_body")}
         self.mentions = Counter(
             (node.function if self.is_local(node) else None, node.text)
             for root in editable
@@ -108,6 +113,9 @@ class Program:
                     is_declared = (symbol.value or symbol.node).end <= at.start
                     if is_declared and (captured is None or symbol.name in captured or symbol.sort is Sort.CONSTANT):
                         names.setdefault(symbol.name, symbol)
+                # The other names of a macro are those of the place where it is used.
+                if scope.kind == "preproc_function_def" and (use := self._first_calls.get(scope.text_of("name"))):
+                    names = self.visible(use.anchor) | names
                 if scope.kind == "lambda_expression" and not re.match(r"\[\s*[&=]\s*[,\]]", scope.text_of("captures")):
                     captured = set(re.findall(r"\w+", scope.text_of("captures")))
             if captured is None or "this" in captured:
@@ -135,7 +143,7 @@ class Program:
         if node in self._by_declaration:
             return self._by_declaration[node]
         if node.kind == "identifier":
-            return self.lookup(node.text, node)
+            return self.lookup(node.text.strip("()"), node)
         name = last_name(node)
         if node.kind == "qualified_identifier":
             owner = node.text.split("::")[-2].partition("<")[0] if "::" in node.text else ""
@@ -273,8 +281,10 @@ class Program:
         while name and name.kind not in _NAMES:
             wrappers.append(name)
             name = name.child("declarator") or next(iter(name.children[-1:]), None)
-        if name is None or name in self._by_declaration:
-            return name and self._by_declaration[name]
+        if name is None:
+            return None
+        if name in self._by_declaration:
+            return self._by_declaration[name]
         kinds = [wrapper.kind for wrapper in wrappers]
         symbol = Symbol(
             name=last_name(name),
@@ -302,7 +312,7 @@ class Program:
         symbol.sort, symbol.value = Sort.FUNCTION, body
         listed = signature and signature.child("parameters")
         symbol.parameters = [
-            (declarator := parameter.child("declarator")) and self._declare_name(parameter, declarator)
+            self._declare_name(parameter, declarator) if (declarator := parameter.child("declarator")) else None
             for parameter in (listed.children if listed else ())
         ]
         self.functions[symbol.name].append(symbol)

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hcclcheck.model.result import Result
+from hcclcheck.model.trace import Trace
+from hcclcheck.rules.options import Options
 from hcclcheck.source_fixes.avoidance import does_less, lost_lines, steers
 from hcclcheck.source_fixes.batches import Batch, Batches
 from hcclcheck.source_fixes.candidates import Candidates
@@ -18,7 +20,7 @@ from hcclcheck.source_fixes.odds import Odds
 from hcclcheck.source_fixes.program import Program
 from hcclcheck.source_fixes.slicing import Slice
 from hcclcheck.source_fixes.syntax import parse
-from hcclcheck.source_fixes.trials import MOST_STEPS, SECOND, Outcome, Trials
+from hcclcheck.source_fixes.trials import SECOND, Outcome, Trials
 from hcclcheck.subjects.workshop import Build, Coverage, NotBuilt, Purpose
 from hcclcheck.sweep.combination import Combination
 from hcclcheck.sweep.request import Request
@@ -28,7 +30,7 @@ _FIRST_BATCH, _LATER_BATCH, _SHARE_TRIED = 600, 1000, 0.5
 _MOST_EDITED_BYTES, _MOST_READ_BYTES, _MOST_FILE_BYTES = 250_000, 600_000, 400_000
 _WORK_PER_READ_BYTE, _WORK_PER_EDIT, _WORK_OF_COVERAGE = 3, 15, SECOND // 4
 # An edit is ended when it takes so many times the steps of the unedited code, and some more.
-_STEPS_FACTOR, _SPARE_STEPS, _STEPS_IF_ENDLESS = 8, 10_000, 60_000
+_STEPS_FACTOR, _SPARE_STEPS, _STEPS_IF_ENDLESS = 8, 10_000, 20_000
 # The first edit that passes need not be the best, so this many more are tried.
 _MORE_AFTER_A_PASS = 40
 _PAST_31_BITS = 1 << 31
@@ -53,6 +55,11 @@ class Findings:
     tried: int = 0
     rivals: list[Edit] = field(default_factory=list)  # others that pass the gate
     avoiders: list[tuple[Edit, str]] = field(default_factory=list)  # with what each does
+
+
+class _Covered(NamedTuple):
+    of_probe: Coverage
+    of_gate: Coverage
 
 
 class _Finalist(NamedTuple):
@@ -83,19 +90,15 @@ class _Finalist(NamedTuple):
 class Search:
     def __init__(self, trials: Trials, wide: Request, case: Combination, result: Result, most_work: int) -> None:
         self._trials, self._workshop, self._most_work = trials, trials.workshop, most_work
-        self._gate = Gate(trials, wide, case)
+        self._gate = Gate(trials, wide, case, is_endless="never ends" in new_errors(result)[0].message)
         self._probe = self._smallest(new_errors(result)[0].code)
         self._removed = self._probe.unedited.errors
-        checked = replace(self._probe.case, subject=self._workshop.unedited.subject).checked(
-            replace(wide.options, fixes=False)
-        )
-        paths = {self._workshop.shown(path): path for path in self._workshop.files}
-        failing = (entry.case.size for entry in self._gate.entries if entry.unedited.errors & self._removed)
-        is_huge = all(size.block_bytes * size.ranks >= _PAST_31_BITS for size in failing)
-        clues = clues_of(checked.result if new_errors(checked.result) else result, checked.facts.calls, paths, is_huge)
+        clues = self._clues(result, replace(wide.options, fixes=False))
         self._program = self._read(clues)
         self._covered = self._coverage(self._workshop.unedited)
-        run = {path: {line for line in lines if lines[line]} for path, lines in self._covered[0].items()}
+        # Where a task is missing, the code that should have issued it may not have run.
+        coverage = self._covered.of_probe if clues.cited else self._covered.of_gate
+        run = {path: {line for line in lines if lines[line]} for path, lines in coverage.items()}
         self.findings = Findings(
             Slice(self._program, clues.seeds, clues.innermost, run), clues, Odds(self._probe.unedited)
         )
@@ -136,10 +139,28 @@ class Search:
         alike = [entry for entry in gate.entries if code in entry.unedited.errors and entry.case.size.ranks > 1]
         same = [entry for entry in alike if entry.unedited.errors <= gate.failing.unedited.errors]
         smallest = min(same or [gate.failing], key=lambda entry: entry.unedited.cost)
-        if smallest.case.mixed or smallest.case.repeat == 1:
+        if smallest.case.repeat == 1 and not smallest.case.mixed:
             return smallest
-        once = gate.entry(replace(smallest.case, repeat=1))
+        once = gate.entry(replace(smallest.case, repeat=1, mixed=()), smallest.most_steps)
         return once if code in once.unedited.errors else smallest
+
+    def _clues(self, result: Result, options: Options) -> Clues:
+        subject, entries = self._workshop.unedited.subject, self._gate.entries
+        traces: Sequence[Trace] = ()
+        if not self._probe.is_cut_off:
+            checked = replace(self._probe.case, subject=subject).checked(options)
+            result, traces = checked.result if new_errors(checked.result) else result, checked.facts.calls
+        # The failing case may issue too few tasks to show where tasks come from.
+        passing = [entry for entry in entries if entry.unedited.status == "passed" and entry.case.size.ranks > 1]
+        busy = [entry for entry in passing if entry.unedited.shape and entry.unedited.shape.moved_bytes]
+        more = busy[0].case.traces_of(subject) if busy and not new_errors(result)[0].tasks else []
+        failing = (entry.case.size for entry in entries if entry.unedited.errors & self._removed)
+        return clues_of(
+            result,
+            traces=[*traces, *more],
+            paths={self._workshop.shown(path): path for path in self._workshop.files},
+            is_huge=all(size.block_bytes * size.ranks >= _PAST_31_BITS for size in failing),
+        )
 
     def _read(self, clues: Clues) -> Program:
         """A library is too large to read whole, so the files of the cited lines go first."""
@@ -157,22 +178,20 @@ class Search:
         files.sort(key=lambda path: Path(path).suffix[:2] != ".h")
         return Program(*([parse(path, Path(path).read_bytes()) for path in paths] for paths in (files, headers)))
 
-    def _coverage(self, build: Build) -> tuple[Coverage, Coverage]:
-        """Of the failing case, and of the whole gate."""
+    def _coverage(self, build: Build) -> _Covered:
         self._trials.work += _WORK_OF_COVERAGE
         with self._workshop.watching(build) as (watched, coverage):
-            self._trials.run(watched, self._probe.case)
+            self._trials.run(watched, self._probe.case, most_steps=self._probe.most_steps)
             of_probe = coverage()
             for entry in self._gate.entries:
-                self._trials.run(watched, entry.case)
-            return of_probe, coverage()
+                self._trials.run(watched, entry.case, most_steps=entry.most_steps)
+            return _Covered(of_probe, coverage())
 
     def _try(
         self, batch: Batch, untried: dict[int, Edit], progress: Callable[[], None], is_last: bool
     ) -> Iterator[_Finalist]:
         """Takes the edits that it tries out of `untried`."""
-        is_endless = batch.steps >= MOST_STEPS
-        most_steps = _STEPS_IF_ENDLESS if is_endless else _STEPS_FACTOR * batch.steps + _SPARE_STEPS
+        most_steps = _STEPS_IF_ENDLESS if self._probe.is_cut_off else _STEPS_FACTOR * batch.steps + _SPARE_STEPS
         left = len(untried) if is_last else ceil(len(untried) * _SHARE_TRIED)
         has_passed = False
         for number, edit in self.findings.odds.in_order(batch.edits.items()):
@@ -235,9 +254,9 @@ class Search:
             of_gate = coverage()
         if passage is None:
             return None
-        is_off = lost_lines(self._program, edit, self._covered[1], of_gate)
-        bypassed = set(lost_lines(self._program, edit, self._covered[0], of_probe))
         cited = self.findings.clues.cited or self.findings.clues.wanted
+        is_off = lost_lines(self._program, edit, self._covered.of_gate, of_gate, cited)
+        bypassed = set(lost_lines(self._program, edit, self._covered.of_probe, of_probe, cited))
         if is_off or (bypassed.intersection(cited) and steers(edit, self._program, self.findings.suspicion)):
             self.findings.avoiders.append((edit, "keeps the faulty lines from running"))
             self._rejected.add(finalist.effect)

@@ -129,9 +129,9 @@ class Statements:
             yield from self._guarded(statement)
         # Any other statement may be there for a need of the hardware that no rule knows.
         is_short = statement.last_line - statement.line < _LONGEST_MOVED
-        if statement.kind in ("expression_statement", "if_statement") and is_short:
-            if self._suspicion.seed_at(statement) >= CITED:
-                yield "deletion", "", 0.012 if statement.kind == "if_statement" else 0.01
+        is_cited = self._suspicion.seed_at(statement) >= CITED
+        if statement.kind in ("expression_statement", "if_statement") and is_short and is_cited:
+            yield "deletion", "", 0.012 if statement.kind == "if_statement" else 0.01
 
     def _unwrapped(self, test: Node) -> Iterator[tuple[str, str, float]]:
         body = test.child("consequence")

@@ -203,6 +203,9 @@ def _add_body(macro: Node, masked: str) -> None:
     value = macro.child("value")
     if value is None or "#" in (text := masked[value.start : value.end]):
         return
+    # The grammar takes `(rank) * bytes` for a cast, so a parameter and its parentheses become one name.
+    for name in re.findall(r"\w+", macro.text_of("parameters")):
+        text = re.sub(rf"(?<![\w>])(?<!if )(?<!while )\({name}\)", f"_{name}_", text)
     wrapped = _MACRO_OPENING + re.sub(r"\\(?=\r?\n)", " ", text) + _MACRO_CLOSING
     top = _parser().parse(wrapped.encode()).root_node
     if top.has_error or not (block := top.children[0].child_by_field_name("body")):

@@ -16,7 +16,7 @@ from hcclcheck.sweep.combination import Combination
 
 # Work is counted and not timed, so that a search always ends alike. These are about its microseconds.
 SECOND = 1_000_000
-_PER_CASE, _PER_RANK, _PER_RECORD, _PER_JUDGED_RECORD, _STEPS_PER_UNIT = 1000, 900, 2, 22, 50
+_PER_CASE, _PER_RANK, _PER_RECORD, _PER_JUDGED_RECORD, _STEPS_PER_UNIT = 800, 650, 2, 16, 50
 _PER_BUILD, _COMPILED_BYTES_PER_UNIT = 60_000, 7
 _FACTOR_OF_CHECKS = 3
 PER_SWITCH = 400
@@ -77,7 +77,7 @@ class Trials:
             outcome = Outcome("refused")
         except InputError:
             outcome = Outcome("inconclusive")
-        cost = _cost(run, build) + _PER_JUDGED_RECORD * run.records
+        cost = _cost(run, build) + (0 if run.steps > most_steps else _PER_JUDGED_RECORD * run.records)
         self.work += cost
         known[run.digest] = outcome._replace(digest=run.digest, steps=run.steps, cost=cost)
         return known[run.digest]

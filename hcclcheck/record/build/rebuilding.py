@@ -135,12 +135,15 @@ class Rebuilder:
         name = digest(compilation, purpose, *(part for file in files if file in texts for part in (file, texts[file])))
         if not (self._folder / f"{name}.o").exists():
             self.compiled_bytes += sum(map(os.path.getsize, files))
-        unit = self._folder / f"{name}.cc"
-        unit.write_bytes(b"".join(b'#include "%b"\n' % bytes(self._in_copy(str(file))) for file in compilation.sources))
+        unit, *others = (self._in_copy(str(source)) for source in compilation.sources)
+        if others:
+            inclusions = b"".join(b'#include "%b"\n' % bytes(source) for source in (unit, *others))
+            unit = self._folder / f"{name}.cc"
+            unit.write_bytes(inclusions)
         # Stacks and messages name the user's files, and not the copies.
         ours = ["-w", "-fmax-errors=0", "-fdiagnostics-color=never", "-pipe", f"-ffile-prefix-map={self._copy}="]
         flags = [*self._redirected(compilation.flags), *purpose.value, *ours]
-        return self._made(f"{name}.o", [*self._compiler, "-o"], [*flags, "-c", unit])
+        return self._made(f"{name}.o", [*self._compiler, "-o"], [*flags, "-c", "-x", "c++", unit])
 
     def _redirected(self, flags: Sequence[str]) -> Iterator[str]:
         for flag in flags:

@@ -46,9 +46,9 @@ def output_of(job: Job, rank: int) -> str:
     """All that the rank prints, over all its calls."""
     with _job_file(job, rank) as path, tempfile.TemporaryFile() as output:
         sink = output.fileno()
-        with recorder_process(job.operator, ["print", str(rank), path], subprocess.DEVNULL, sink, sink) as process:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(job.limits.wall_seconds)
+        started = recorder_process(job.operator, ["print", str(rank), path], subprocess.DEVNULL, sink, sink)
+        with started as process, suppress(subprocess.TimeoutExpired):
+            process.wait(job.limits.wall_seconds)
         output.seek(0)
         return job.operator.shown(output.read().decode(errors="replace"))
 
