@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from typing_extensions import assert_never
+
 from hcclcheck.base.phrases import number_runs
 from hcclcheck.model.task import Op, Stream, Task
 
@@ -29,7 +31,7 @@ class Wording:
     def ranks(self, ranks: Iterable[int]) -> str:
         """`rank 3`, or `ranks 0-2, 5`."""
         ordered = sorted(set(ranks))
-        return f"{self.rank}{'s' * (len(ordered) != 1)} {number_runs(ordered)}"
+        return self.one_rank(ordered[0]) if len(ordered) == 1 else f"{self.rank}s {number_runs(ordered)}"
 
     def span(self, buffer: str, offset: int, size: int) -> str:
         name, chunk = self.buffers.get(buffer, buffer), self.chunk_size
@@ -48,7 +50,8 @@ class Wording:
         if self.streams_by_name and stream.name:
             return f"{self.rank} {stream.rank} {stream.name}"
         plain = f"{self.stream} {stream.id}"
-        return f"{self.rank} {stream.rank} {plain}" + f" ({stream.name})" * (stream.name not in ("", plain))
+        name = plain if stream.name in ("", plain) else f"{plain} ({stream.name})"
+        return f"{self.rank} {stream.rank} {name}"
 
     def action(self, stream: Stream, position: int) -> str:
         """`write input[0x0,0x10) -> rank 1 ccl[0x0,0x10)`."""
@@ -56,16 +59,19 @@ class Wording:
         return f"{text} [{stream.contexts[position]}]" if position in stream.contexts else text
 
     def task(self, task: Task, rank: int) -> str:
-        if task.op is Op.NOP:
-            return "nop"
-        if task.op is Op.ZERO:
-            return f"zero {self.span(*task.dst)}"
-        if task.op in (Op.POST, Op.WAIT):
-            if task.peer in (None, rank):
-                return f"{task.op} {task.notify}"
-            return f"{task.op} {task.notify} {'to' if task.op is Op.POST else 'from'} {self.rank} {task.peer}"
-        src, dst = (
-            ("" if owner == rank else f"{self.rank} {owner} ") + self.span(*piece)
-            for owner, piece in ((task.src_rank(rank), task.src), (task.dst_rank(rank), task.dst))
-        )
-        return f"{task.op} {src} -> {dst}"
+        match task.op:
+            case Op.COPY | Op.REDUCE | Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE:
+                src, dst = (
+                    ("" if owner == rank else f"{self.rank} {owner} ") + self.span(*piece)
+                    for owner, piece in ((task.src_rank(rank), task.src), (task.dst_rank(rank), task.dst))
+                )
+                return f"{task.op} {src} -> {dst}"
+            case Op.POST | Op.WAIT:
+                if task.peer in (None, rank):
+                    return f"{task.op} {task.notify}"
+                return f"{task.op} {task.notify} {'to' if task.op is Op.POST else 'from'} {self.rank} {task.peer}"
+            case Op.ZERO:
+                return f"zero {self.span(*task.dst)}"
+            case Op.NOP:
+                return "nop"
+        assert_never(task.op)

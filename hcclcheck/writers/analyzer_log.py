@@ -5,23 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TextIO
 
+from typing_extensions import assert_never
+
 from hcclcheck.base.errors import InputError
-from hcclcheck.model.task import CCL, INPUT, OUTPUT, READS, REDUCES, Op, Slice, Stream, Task
+from hcclcheck.model.task import CCL, INPUT, MOVES, OUTPUT, READS, REDUCES, Op, Slice, Stream, Task
 from hcclcheck.model.trace import NotifyKey, Trace, notify_key
-from hcclcheck.model.vocabulary import PARAMETERS_MARK
+from hcclcheck.model.vocabulary import HCCL_DTYPES, OPERATORS, PARAMETERS_MARK
 from hcclcheck.writers.params_file import params_to_save
 
 _MOST_LINE_CHARS = 100_000
 _IDS_PER_RANK = 8192
-_KINDS = {
-    Op.COPY: "LocalCopy", Op.REDUCE: "LocalReduce", Op.READ: "Read", Op.READ_REDUCE: "ReadReduce",
-    Op.WRITE: "Write", Op.WRITE_REDUCE: "WriteReduce",
-}  # fmt: skip
-_DTYPE_CODES = {
-    "int8": 0, "int16": 1, "int32": 2, "fp16": 3, "fp32": 4, "int64": 5, "uint64": 6, "uint8": 7, "uint16": 8,
-    "uint32": 9, "fp64": 10, "bfp16": 11, "int128": 12, "hif8": 14, "fp8e4m3": 15, "fp8e5m2": 16, "fp8e8m0": 17,
-}  # fmt: skip
-_OPERATOR_CODES = {"sum": 0, "prod": 1, "max": 2, "min": 3}
+_DTYPE_CODES = {name: code for code, name in HCCL_DTYPES.items()}
 
 
 def write_analyzer_log(traces: Iterable[Trace], file: TextIO, comments: Iterable[str] = ()) -> None:
@@ -56,23 +50,33 @@ def write_analyzer_log(traces: Iterable[Trace], file: TextIO, comments: Iterable
 def _text(task: Task, rank: int, trace: Trace, ids: dict[NotifyKey, int]) -> str:
     peer = rank if task.peer is None else task.peer
     link = f"link=link prototyp=LinkProtoStub::{task.link.upper()}"
-    if task.op in (Op.POST, Op.WAIT):
-        number = ids[notify_key(task, rank)]
-        if peer == rank:
-            return f"[{'LocalPostTo' if task.op is Op.POST else 'LocalWaitFrom'}]:[topicId={number}]"
-        return (
-            f"[{task.op.title()}]:[remoteRank={peer}, notifyId={number}, {link}, "
-            f"notifyType=NotifyTypeStub::READY, originated tag={task.op.upper()}]"
-        )
-    reducing = ""
-    if task.op in REDUCES:
-        dtype, operator = task.dtype or trace.params.dtype or "uint8", task.reduce or trace.params.reduce or "sum"
-        reducing = f"dataType={_DTYPE_CODES[dtype]}, reduceOp={_OPERATOR_CODES[operator]}, "
-    src, dst = _slice(task.src), _slice(task.dst)
-    if task.op in (Op.COPY, Op.REDUCE):
-        return f"[{_KINDS[task.op]}]:[{reducing}srcSlice={src}, dstSlice={dst}]"
-    local, remote = (dst, src) if task.op in READS else (src, dst)
-    return f"[{_KINDS[task.op]}]:[remoteRank={peer}, {link}, {reducing}localSlice={local}, remoteSlice={remote}]"
+    match task.op:
+        case Op.POST | Op.WAIT:
+            number = ids[notify_key(task, rank)]
+            if peer == rank:
+                return f"[{'LocalPostTo' if task.op is Op.POST else 'LocalWaitFrom'}]:[topicId={number}]"
+            return (
+                f"[{task.op.title()}]:[remoteRank={peer}, notifyId={number}, {link}, "
+                f"notifyType=NotifyTypeStub::READY, originated tag={task.op.upper()}]"
+            )
+        case Op.COPY | Op.REDUCE:
+            slices = f"srcSlice={_slice(task.src)}, dstSlice={_slice(task.dst)}"
+            return f"[Local{task.op.title()}]:[{_reduction(task, trace)}{slices}]"
+        case Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE:
+            local, remote = (task.dst, task.src) if task.op in READS else (task.src, task.dst)
+            slices = f"localSlice={_slice(local)}, remoteSlice={_slice(remote)}"
+            kind = task.op.title().replace("_", "")
+            return f"[{kind}]:[remoteRank={peer}, {link}, {_reduction(task, trace)}{slices}]"
+        case Op.NOP | Op.ZERO:
+            raise _refusal(f"a {task.op}")
+    assert_never(task.op)
+
+
+def _reduction(task: Task, trace: Trace) -> str:
+    if task.op not in REDUCES:
+        return ""
+    dtype, operator = task.dtype or trace.params.dtype or "uint8", task.reduce or trace.params.reduce or "sum"
+    return f"dataType={_DTYPE_CODES[dtype]}, reduceOp={OPERATORS.index(operator)}, "
 
 
 def _slice(piece: Slice) -> str:
@@ -117,9 +121,9 @@ def _refuse_what_it_cannot_hold(trace: Trace) -> None:
         if stream.rank >= trace.ranks:
             raise _refusal(f"tasks on rank {stream.rank} of {trace.ranks}")
         for task in _distinct_tasks(stream):
-            if task.op in (Op.NOP, Op.ZERO):
+            if task.op not in MOVES and task.op not in (Op.POST, Op.WAIT):
                 raise _refusal(f"a {task.op}")
-            for buffer in (task.src.buffer, task.dst.buffer) if task.op in _KINDS else ():
+            for buffer in (task.src.buffer, task.dst.buffer) if task.op in MOVES else ():
                 if buffer not in (INPUT, OUTPUT, CCL):
                     raise _refusal(f"the buffer '{buffer}'; it has only input, output and ccl")
 
