@@ -75,13 +75,9 @@ class Order:
             # Where most searches fail, leave them to the flow, and try again only now and then.
             self._search_credit += 1
             return False
-        found = self._search(first, second)
-        self._search_credit += _FAILED_SEARCH_COST if found else -_FAILED_SEARCH_COST
-        return found
-
-    def before(self, first: int, second: int) -> bool:
-        """For a few questions. Each can take a pass over all tasks."""
-        return self.surely_before(first, second) or not self._unordered_by_flow([(first, second)])
+        is_before = self._search(first, second)
+        self._search_credit += _FAILED_SEARCH_COST if is_before else -_FAILED_SEARCH_COST
+        return is_before
 
     def unordered(self, questions: Iterable[Question]) -> set[Question]:
         """The questions whose answer is no."""
@@ -89,11 +85,8 @@ class Order:
         flows = -(-len({first for first, _ in left}) // self.batch)
         if len(left) * _TASKS_PER_SEARCH < flows * len(self.lane):
             left = [question for question in left if not self.surely_before(*question)]
-        return self._unordered_by_flow(left)
-
-    def _unordered_by_flow(self, questions: list[Question]) -> set[Question]:
         seconds: dict[int, list[int]] = {}
-        for first, second in questions:
+        for first, second in left:
             seconds.setdefault(first, []).append(second)
         failed: set[Question] = set()
         firsts = iter(sorted(seconds, key=self._schedule.position.__getitem__) if seconds else ())
@@ -176,29 +169,28 @@ class Order:
     @cached_property
     def _entries(self) -> list[int]:
         """For each task, the latest one up to it in its lane that has an edge coming in."""
-        source, found = self._edges.source, [NONE] * len(self.lane)
-        for start, end in zip(self._graph.lane_starts, self._graph.lane_ends, strict=True):
-            entry = NONE
-            for task in range(start, end):
-                if source[task] >= 0:
-                    entry = task
-                found[task] = entry
-        return found
+        return _last_with_edge(self._edges.source, map(range, self._graph.lane_starts, self._graph.lane_ends))
 
     @cached_property
     def _exits(self) -> list[int]:
         """For each task, the earliest one from it on in its lane that has an edge going out."""
-        target, found = self._edges.target, [NONE] * len(self.lane)
-        for start, end in zip(self._graph.lane_starts, self._graph.lane_ends, strict=True):
-            leaving = NONE
-            for task in range(end - 1, start - 1, -1):
-                if target[task] >= 0:
-                    leaving = task
-                found[task] = leaving
-        return found
+        lanes = map(range, self._graph.lane_starts, self._graph.lane_ends)
+        return _last_with_edge(self._edges.target, map(reversed, lanes))
 
     @cached_property
     def _next_target(self) -> list[int]:
         """For each task, the far end of the next edge out of its lane."""
         target = self._edges.target
         return [NONE if task < 0 else target[task] for task in self._exits]
+
+
+def _last_with_edge(far_end: Sequence[int], walks: Iterable[Iterable[int]]) -> list[int]:
+    """For each task, the last one so far on its walk that has an edge, or NONE."""
+    last_at = [NONE] * len(far_end)
+    for walk in walks:
+        last = NONE
+        for task in walk:
+            if far_end[task] >= 0:
+                last = task
+            last_at[task] = last
+    return last_at
