@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from hcclcheck.base.phrases import number_runs, plural
-from hcclcheck.compare.result import Comparison, Difference, Side
+from hcclcheck.base.phrases import plural
+from hcclcheck.compare.result import Comparison, Difference
+from hcclcheck.model.wording import Wording
 from hcclcheck.reports.json_report import task_object
 from hcclcheck.reports.task_text import labelled, task_lines
 from hcclcheck.reports.terminal import Lines
@@ -31,7 +32,7 @@ def comparison_text(case: Comparison, verbose: bool) -> Lines:
 
 
 def _difference_text(difference: Difference, verbose: bool) -> Lines:
-    ranks = f"rank{'s' * (len(difference.ranks) > 1)} {number_runs(difference.ranks)}"
+    ranks = Wording().ranks(difference.ranks)
     extent = f" ({plural(difference.count, 'task')}, {ranks})" if difference.count > 1 else ""
     yield [(difference.message, "bold"), extent]
     for side, style, tasks in (("A", "red", difference.a), ("B", "green", difference.b)):
@@ -50,15 +51,11 @@ def comparison_json(case: Comparison) -> dict[str, Any]:
     return {
         "name": case.name,
         "status": case.status,
-        "a": _side_json(case.a),
-        "b": _side_json(case.b),
+        "a": case.a and case.a._asdict(),
+        "b": case.b and case.b._asdict(),
         "differences": list(map(_difference_json, case.differences)),
         "notes": list(case.notes),
     }
-
-
-def _side_json(side: Side | None) -> dict[str, Any] | None:
-    return None if side is None else side._asdict()
 
 
 def _difference_json(difference: Difference) -> dict[str, Any]:

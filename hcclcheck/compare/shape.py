@@ -1,6 +1,5 @@
 """A trace without its names: what each task does, and how the tasks are linked."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
@@ -150,17 +149,15 @@ class Shape:
         return self.partner[later] == earlier and self.facts.schedule.pairing.is_wait(later)
 
     def _add_notifies(self) -> None:
-        users: dict[int, list[int]] = defaultdict(list)
-        for task, signal in enumerate(self.facts.schedule.pairing.signal):
-            if signal:
-                users[signal].append(task)
-        for signal in dict.fromkeys(map(abs, users)):
-            posts, waits = users.get(signal, []), users.get(-signal, [])
+        pairing = self.facts.schedule.pairing
+        one_user_of = {abs(signal): task for task, signal in enumerate(pairing.signal) if signal}
+        for user in one_user_of.values():
+            posts, waits = pairing.posts_like(user), pairing.waits_like(user)
             if self._in_one_chain(posts) and self._in_one_chain(waits):
                 for post, wait in zip(posts, waits, strict=False):
                     self.partner[post], self.partner[wait] = wait, post
             if len(posts) > 1 or len(waits) > 1:
-                self._add_notify(posts + waits)
+                self._add_notify([*posts, *waits])
 
     def _in_one_chain(self, tasks: Sequence[int]) -> bool:
         return not tasks or self.chain_of[tasks[0]] == self.chain_of[tasks[-1]]

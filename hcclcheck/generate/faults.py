@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from hcclcheck.fixes.edits import Change, Edit, Editor, Gap, Insertion, Relocati
 from hcclcheck.inference.complete import complete
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import INPUT, MOVES, OUTPUT, READS, REDUCES, WRITES, Op, Slice, Stream, Task, TaskId
-from hcclcheck.model.trace import NotifyKey, Trace, notify_key
+from hcclcheck.model.trace import Trace
 from hcclcheck.rules.options import Options
 from hcclcheck.rules.verdict import judge
 
@@ -44,7 +44,6 @@ class _Saboteur:
     chance: random.Random
 
     def __post_init__(self) -> None:
-        self._signals: dict[tuple[Op, NotifyKey], list[int]] = defaultdict(list)
         self._moves_on: dict[int, list[int]] = defaultdict(list)
         self.sites: list[int] = []
         self.trace, self._graph = self.facts.calls[0], self.facts.graph
@@ -55,8 +54,6 @@ class _Saboteur:
                 if task.op in MOVES:
                     for rank in {task.src_rank(stream.rank), task.dst_rank(stream.rank)}:
                         self._moves_on[rank].append(site)
-                elif task.notify:
-                    self._signals[task.op, notify_key(task, stream.rank)].append(site)
 
     def drop_wait(self, site: int, task: Task) -> _Bug | None:
         return self._dropped(site) if task.op is Op.WAIT and task.peer is not None else None
@@ -71,21 +68,20 @@ class _Saboteur:
     def drop_handshake(self, site: int, task: Task) -> _Bug | None:
         if task.op is not Op.WAIT or task.peer is None:
             return None
-        key = notify_key(task, self._stream(site).rank)
-        posts, waits = self._signals[Op.POST, key], self._signals[Op.WAIT, key]
+        pairing = self.facts.schedule.pairing
+        posts, waits = pairing.posts_like(site), pairing.waits_like(site)
         # Across streams, the order in the file does not tell which post a wait takes.
-        if len(posts) != len(waits) or any(self._stream(it[0]) is not self._stream(it[-1]) for it in (posts, waits)):
+        if len(posts) != len(waits) or not (self._on_one_stream(posts) and self._on_one_stream(waits)):
             return None
         return self._dropped(posts[waits.index(site)], site)
 
     def drop_last_handshake(self, site: int, task: Task) -> _Bug | None:
         if task.op is not Op.WAIT or task.peer is None:
             return None
-        tasks = self._stream(site).tasks
-        later = (tasks[at] for at in range(self._position(site) + 1, len(tasks)))
-        return (
-            None if any(it.op is Op.WAIT and it.peer is not None for it in later) else self.drop_handshake(site, task)
-        )
+        later = map(self._task, range(site + 1, self._graph.run_of(site).end))
+        if any(other.op is Op.WAIT and other.peer is not None for other in later):
+            return None
+        return self.drop_handshake(site, task)
 
     def early_post(self, site: int, task: Task) -> _Bug | None:
         before = site - 1
@@ -120,11 +116,9 @@ class _Saboteur:
         return self._changed(site, replace(task, src=task.src._replace(size=size), dst=task.dst._replace(size=size)))
 
     def reduce_twice(self, site: int, task: Task) -> _Bug | None:
-        return (
-            _Bug(f"repeated {self._name(site)}", [Insertion(Gap(site, after=True), task)])
-            if task.op in REDUCES
-            else None
-        )
+        if task.op not in REDUCES:
+            return None
+        return _Bug(f"repeated {self._name(site)}", [Insertion(Gap(site, after=True), task)])
 
     def copy_for_reduce(self, site: int, task: Task) -> _Bug | None:
         if task.op not in REDUCES:
@@ -141,25 +135,22 @@ class _Saboteur:
         if task.op not in MOVES or task.dst.buffer in (INPUT, OUTPUT):
             return None
         slot, owner = task.dst, task.dst_rank(self._stream(site).rank)
-        moves = [(it, self._task(it), self._stream(it).rank) for it in self._moves_on[owner]]
+        moves = [(other, self._task(other), self._stream(other).rank) for other in self._moves_on[owner]]
         taken = {move.dst for _, move, rank in moves if move.dst_rank(rank) == owner and move.dst.buffer == slot.buffer}
-        apart = sorted(other for other in taken if other.end <= slot.offset or slot.end <= other.offset)
+        apart = sorted(piece for piece in taken if piece.end <= slot.offset or slot.end <= piece.offset)
         if not apart:
             return None
         shared = slot._replace(offset=self.chance.choice(apart).offset)
 
         def moved(piece: Slice, rank: int) -> Slice:
-            inside = (
-                rank == owner and piece.buffer == slot.buffer and slot.offset <= piece.offset < piece.end <= slot.end
-            )
-            return piece._replace(offset=piece.offset - slot.offset + shared.offset) if inside else piece
+            if rank == owner and piece.buffer == slot.buffer and slot.offset <= piece.offset < piece.end <= slot.end:
+                return piece._replace(offset=piece.offset - slot.offset + shared.offset)
+            return piece
 
-        changes: list[Edit] = [
-            Change(
-                it, replace(move, src=moved(move.src, move.src_rank(rank)), dst=moved(move.dst, move.dst_rank(rank)))
-            )
-            for it, move, rank in moves
-        ]
+        changes: list[Edit] = []
+        for other, move, rank in moves:
+            src, dst = moved(move.src, move.src_rank(rank)), moved(move.dst, move.dst_rank(rank))
+            changes.append(Change(other, replace(move, src=src, dst=dst)))
         span = self.trace.wording.span
         return _Bug(f"on rank {owner}, put {span(*slot)} at {span(*shared)}, which holds other data", changes)
 
@@ -176,6 +167,9 @@ class _Saboteur:
 
     def _stream(self, site: int) -> Stream:
         return self._graph.run_of(site).stream
+
+    def _on_one_stream(self, sites: Sequence[int]) -> bool:
+        return self._stream(sites[0]) is self._stream(sites[-1])
 
     def _task(self, site: int) -> Task:
         return self._graph.tasks[site]
