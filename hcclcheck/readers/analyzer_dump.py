@@ -4,13 +4,12 @@ import json
 import re
 from array import array
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_RANKS, MAX_TASKS, check_limit
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import Op, Stream, Task
-from hcclcheck.model.trace import NotifyKey, Trace
+from hcclcheck.model.trace import NotifyKey, Trace, notify_key
 from hcclcheck.model.wording import Wording
 from hcclcheck.readers.analyzer_950 import name_local_notifies
 from hcclcheck.readers.analyzer_outcome import Outcome
@@ -50,10 +49,8 @@ def parse_dump(dump: Dump, name: str, file: str, given: Params) -> Trace:
     for line, text in dump.text.use_up():
         parser.feed(line, text)
     streams = list(parser.streams.values())
-    # A dump that only lacks its end has all the order of the tasks that are there.
-    miscounts, may_end_early = parser.miscounts(), dump.open_ended or not dump.in_test
-    damage = parser.damage or next((it.text for it in miscounts if not (may_end_early and it.ends_early)), None)
-    incomplete = damage or (miscounts[0].text if miscounts else parser.cut)
+    parser.check_counts(may_end_early=dump.open_ended or not dump.in_test)
+    damage, incomplete = parser.damage, parser.damage or parser.cut
     if dump.open_ended and not any(stream.tasks for stream in streams):
         incomplete = incomplete or "the dump breaks off before its first task; capture all of one test's output"
     if dump.open_ended and given.stated_ranks is None and not any(stream.rank for stream in streams):
@@ -130,20 +127,13 @@ class _Heading:
     prefix_end: str  # what its task lines have after the rank
 
 
-class _Miscount(NamedTuple):
-    """A stream whose tasks are not as many as its heading says."""
-
-    text: str
-    ends_early: bool  # it is the last stream, and has too few
-
-
 class _DumpParser:
     def __init__(self) -> None:
         self.tasks = TaskParser()
         self._repeats = Repeats(self.tasks.parse)
         self.streams: dict[tuple[int, int], Stream] = {}
         self.hcomm = False
-        # The first sign that a task is lost or opaque, and that the text ends in the middle of a line.
+        # The first sign that a task is lost or opaque, and that the text ends early.
         self.damage: str | None = None
         self.cut: str | None = None
         self._promised: list[tuple[Stream, int, int]] = []  # stream, taskNum, line
@@ -180,15 +170,20 @@ class _DumpParser:
         self.tasks.forget_if_full()
         self._repeats.end_block()
 
-    def miscounts(self) -> list[_Miscount]:
-        found = []
+    def check_counts(self, may_end_early: bool) -> None:
+        """Notes the first stream whose tasks are not as many as its heading says."""
+        short_end = None
         for stream, promised, line in self._promised:
             if len(stream.tasks) != promised:
                 is_short = len(stream.tasks) < promised
                 cause = "the log is cut off or has lost lines" if is_short else "lines were added"
                 text = f"line {line} announces {promised} tasks, but {len(stream.tasks)} follow: {cause}"
-                found.append(_Miscount(text, ends_early=is_short and stream is self._promised[-1][0]))
-        return found
+                # A dump that only lacks its end has all the order of the tasks that are there.
+                if may_end_early and is_short and stream is self._promised[-1][0]:
+                    short_end = short_end or text
+                else:
+                    self._lose(text)
+        self.cut = short_end or self.cut
 
     def _last_line(self, number: int, line: str) -> None:
         """A line without its end counts only if it is plainly whole."""
@@ -271,16 +266,15 @@ class _DumpParser:
 def _ambiguous_notifies(streams: list[Stream], vague: set[tuple[Op, int, str]]) -> frozenset[NotifyKey]:
     """Those whose tag hides an index, and those that several streams use on both sides, as two links to a peer do."""
     users: dict[NotifyKey, set[tuple[Op, int]]] = {}
-    found = set()
+    ambiguous = set()
     for stream in streams:
         for task in set(stream.tasks):
             if task.peer is not None and task.notify:
-                ends = (stream.rank, task.peer) if task.op is Op.POST else (task.peer, stream.rank)
-                key = NotifyKey(*ends, task.notify)
+                key = notify_key(task, stream.rank)
                 users.setdefault(key, set()).add((task.op, stream.id))
                 if (task.op, task.peer, task.notify) in vague:
-                    found.add(key)
+                    ambiguous.add(key)
     for key, sides in users.items():
         if 1 < sum(op is Op.POST for op, _ in sides) < len(sides) - 1:
-            found.add(key)
-    return frozenset(found)
+            ambiguous.add(key)
+    return frozenset(ambiguous)

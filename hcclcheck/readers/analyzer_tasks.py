@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_NUMBER, check_limit
-from hcclcheck.model.task import Op, Slice, Task
+from hcclcheck.model.task import READS, REDUCES, WRITES, Op, Slice, Task
 from hcclcheck.model.vocabulary import HCCL_DTYPES, OPERATORS
 
 HCOMM_DTYPES = {number: name for number, name in HCCL_DTYPES.items() if number < 13} | {
@@ -27,15 +27,10 @@ _MOVE_HEAD = re.compile(
 ).fullmatch
 _MOVE_TAIL = re.compile(rf"{_SLICE}, (?:dst|remote)Slice={_SLICE}\]").match
 _SLICE_FIELDS = re.compile(r"(\w+), offset=(?:0[xX]([0-9a-fA-F]+)|([0-9]+)), size=(?:0[xX]([0-9a-fA-F]+)|([0-9]+))")
-# For each kind of move: its op, whether it has a peer, whether it reduces, and whether dst is printed first.
 _MOVES = {
-    "LocalCopy": (Op.COPY, False, False, False),
-    "LocalReduce": (Op.REDUCE, False, True, False),
-    "Read": (Op.READ, True, False, True),
-    "ReadReduce": (Op.READ_REDUCE, True, True, True),
-    "Write": (Op.WRITE, True, False, False),
-    "WriteReduce": (Op.WRITE_REDUCE, True, True, False),
-}
+    "LocalCopy": Op.COPY, "LocalReduce": Op.REDUCE, "Read": Op.READ, "ReadReduce": Op.READ_REDUCE,
+    "Write": Op.WRITE, "WriteReduce": Op.WRITE_REDUCE,
+}  # fmt: skip
 _POST, _WAIT = Op.POST, Op.WAIT
 
 # It ends the head of a move. The tail holds the two slices.
@@ -68,7 +63,7 @@ class _Head:
     dst_is_first: bool
 
 
-_NO_HEAD = _Head("", Op.NOP, None, "", None, None, False)
+_NO_HEAD = _Head("", Op.NOP, peer=None, link="", reduce=None, dtype=None, dst_is_first=False)
 
 
 class TaskParser:
@@ -161,7 +156,8 @@ class TaskParser:
         if match is None:
             return None
         kind, peer, link, dtype, operator = match.groups()
-        op, remote, reduces, dst_is_first = _MOVES.get(kind, (None, False, False, False))
+        op = _MOVES.get(kind)
+        remote, reduces = op in READS or op in WRITES, op in REDUCES
         if op is None or remote == (peer is None) or reduces == (dtype is None):
             return None
         reduce, dtype = self._reduction(int(operator), int(dtype)) if reduces else (None, None)
@@ -169,7 +165,7 @@ class TaskParser:
         if remote and reduces:
             self.remote_reduces.add(op)
         link = "rdma" if link == "RDMA" else "sdma"
-        head = self._heads[text] = _Head(text + _HEAD_END, op, rank, link, reduce, dtype, dst_is_first)
+        head = self._heads[text] = _Head(text + _HEAD_END, op, rank, link, reduce, dtype, dst_is_first=op in READS)
         return head
 
     def _parse_tail(self, text: str) -> tuple[Slice, Slice] | None:
