@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import product
+from math import prod
 from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError
@@ -45,10 +46,7 @@ def parse_option(text: str) -> list[Option]:
 def option_sets(options: Sequence[Option]) -> list[tuple[Option, ...]]:
     """Every way to give each name one of its values."""
     by_name: dict[str, list[Option]] = {}
-    ways = 1
     for option in dict.fromkeys(options):
         by_name.setdefault(option.name, []).append(option)
-    for values in by_name.values():
-        ways *= len(values)
-    check_limit("combinations of options", ways, MAX_OPTION_VALUES)
+    check_limit("combinations of options", prod(map(len, by_name.values())), MAX_OPTION_VALUES)
     return list(product(*by_name.values()))

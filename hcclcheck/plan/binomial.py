@@ -5,6 +5,7 @@ State i is the input of step i. State 0 takes a slot too.
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import takewhile
 from math import comb
 from typing import NamedTuple
 
@@ -40,13 +41,8 @@ class Binomial:
 
     def first_states(self) -> list[int]:
         """The states stored on the first way forward. The slots are never fuller than then."""
-        states = []
-        for action in self.actions():
-            if action.kind == "reverse":
-                break
-            if action.kind == "store":
-                states.append(action.state)
-        return states
+        forward = takewhile(lambda action: action.kind != "reverse", self.actions())
+        return [action.state for action in forward if action.kind == "store"]
 
     def actions(self) -> Iterator[Action]:
         stored: list[int] = []

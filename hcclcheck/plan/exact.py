@@ -3,7 +3,6 @@
 A narrow pass finds a good plan. With that price to beat, a wider pass has few points left to keep.
 """
 
-from collections.abc import Iterator
 from itertools import combinations
 from math import inf
 from typing import NamedTuple
@@ -32,7 +31,9 @@ def can_search(choices: Choices) -> bool:
 
 def exact_search(choices: Choices, bound: int, best: Plan, deadline: float) -> Result:
     """Improves on `best`, a plan that fits, until it is proven or the time is over."""
-    floor, unsettled = 0, list(_subsets(len(choices.shared)))
+    floor, shared = 0, range(len(choices.shared))
+    # The largest subset first, since it has the best plans and so gives the others a price to beat.
+    unsettled = [paid for size in range(len(shared), -1, -1) for paid in combinations(shared, size)]
     try:
         for width in _WIDTHS:
             lost: dict[tuple[int, ...], float] = {}
@@ -49,12 +50,6 @@ def exact_search(choices: Choices, bound: int, best: Plan, deadline: float) -> R
     except OutOfTimeError:
         pass
     return Result(best, floor)
-
-
-def _subsets(count: int) -> Iterator[tuple[int, ...]]:
-    """The largest first, since it has the best plans and so gives the others a price to beat."""
-    for size in range(count, -1, -1):
-        yield from combinations(range(count), size)
 
 
 def _problem(choices: Choices, bound: int, paid: tuple[int, ...]) -> Problem:

@@ -7,7 +7,6 @@ lies between `least` and `most`, that product is the greater of two linear terms
 """
 
 from math import gcd
-from typing import Protocol
 
 import numpy as np
 
@@ -28,15 +27,7 @@ _CUT_SLACK = 1e-5
 _ROUND_OFF = 1e-12
 
 
-class MemoryRows(Protocol):
-    def values(self, plan: Plan) -> Floats:
-        """The values that a plan gives to the columns that these rows brought."""
-
-    def tighten(self, shares: Floats) -> bool:
-        """Adds rows that a solution breaks, and says whether there were any."""
-
-
-def add_memory_rows(program: Program, choices: Choices, bound: int) -> MemoryRows:
+def add_memory_rows(program: Program, choices: Choices, bound: int) -> "EveryHeight | BrokenHeights":
     """The bound must be at least the peak of the leanest marks."""
     form = EveryHeight if len(choices.tree) <= _MOST_CALLS_WITH_COLUMNS else BrokenHeights
     return form(program, choices, bound)
@@ -94,6 +85,7 @@ class EveryHeight:
         program.add_rows(columns, np.column_stack([ones, -ones, savings / self._grain]), rises / self._grain)
 
     def values(self, plan: Plan) -> Floats:
+        """The values that a plan gives to the columns that these rows brought."""
         stored = np.array(self._tree.stored(plan.marks))
         heights = np.array(self._tree.heights(plan.marks))
         left: Floats = np.where(plan.marks, heights - stored + self._tree.checkpoint, heights) / self._grain
@@ -121,6 +113,7 @@ class BrokenHeights:
         return np.zeros(0)
 
     def tighten(self, shares: Floats) -> bool:
+        """Adds rows that a solution breaks, and says whether there were any."""
         terms = self._terms
         share = np.append(shares, 0)[self._of_call]
         terms.reset(np.array(self._second_is_greater(share)))
