@@ -32,6 +32,9 @@ class Needless(NamedTuple):
 def needless_handshakes(facts: Facts, critical_waits: Callable[[], list[int]], in_full: bool) -> Needless:
     graph, post_of = facts.graph, facts.schedule.pairing.post_of
     trace, names = graph.calls[0], Names(facts)
+    # A kernel's post may be what delivers a value, and no rule sees who needs that.
+    if trace.ccu:
+        return Needless(note="needless handshakes are not looked for in CCU kernels")
     if trace.edges or trace.runtime_notifies or not all(stream.ordered for stream in trace.streams):
         return Needless(note="handshakes were not searched: this trace gives its order by edges or messages")
     checks = inf if in_full else _BUDGET_TASKS // (2 * trace.task_count + 1)

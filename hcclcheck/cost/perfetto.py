@@ -40,7 +40,8 @@ class PerfettoWriter:
             stream = graph.run_of(first).stream
             # Perfetto takes a thread's id to be unique over all processes.
             track = {"pid": self._processes + stream.rank + 1, "tid": (1 << 24) + self._tasks + lane}
-            yield {"ph": "M", "name": "thread_name", **track, "args": {"name": f"{words.stream} {stream.id}"}}
+            name = words.stream_name(stream).removeprefix(f"{words.one_rank(stream.rank)} ")
+            yield {"ph": "M", "name": "thread_name", **track, "args": {"name": name}}
             for task in range(first, end):
                 witness = names.witness(task)
                 start, stop = _rounded(timing.start[task]), _rounded(timing.end[task])

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 from hcclcheck.base.phrases import byte_size
+from hcclcheck.cost.values import carried_values
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Blocks, Facts
 from hcclcheck.model.result import Witness
@@ -22,22 +23,24 @@ class Waste:
 
 
 def unused_moves(facts: Facts) -> Iterator[Waste]:
-    """Going backwards, a byte is live if the result needs it or a later live move reads it."""
-    names, layout = Names(facts), facts.layout
+    """Going backwards, a byte is live if the result needs it, a later live move reads it, or it holds a value."""
+    names, layout, values = Names(facts), facts.layout, carried_values(facts)
     ranges = list(layout.required_ranges())  # first, since it may add spaces
     live = [Blocks(False, merge=True) for _ in layout.spaces]
-    for it in ranges:
-        live[it.space].set(it.start, it.start + it.required.size, True)
-    found = []
+    for needed in ranges:
+        live[needed.space].set(needed.start, needed.start + needed.required.size, True)
+    wasteful = []
     for move in reversed(facts.timeline):
+        for first, last in values.get(move.task, ()):
+            live[move.dst].set(first, last, True)
         used = [(first, last) for first, last, alive in live[move.dst].get(move.start, move.end) if alive]
         if not move.reduces:
             live[move.dst].set(move.start, move.end, False)
         for first, last in used:
             live[move.src].set(first - move.delta, last - move.delta, True)
         if unused := move.size - sum(last - first for first, last in used):
-            found.append((move.task, unused, bool(used)))
-    for task, unused, partly in sorted(found):
+            wasteful.append((move.task, unused, bool(used)))
+    for task, unused, partly in sorted(wasteful):
         op = facts.graph.tasks[task].op
         if partly:
             message = f"remove {byte_size(unused)} from this {op}: the result does not need those bytes"
@@ -72,9 +75,9 @@ def duplicate_transfers(facts: Facts) -> Iterator[Waste]:
             yield Waste("duplicate-transfer", message, tasks, _role(facts, task), task, size)
 
 
-def grouped(found: Iterable[Waste]) -> list[list[Waste]]:
+def grouped(places: Iterable[Waste]) -> list[list[Waste]]:
     groups: dict[Hashable, list[Waste]] = {}
-    for waste in found:
+    for waste in places:
         groups.setdefault((waste.kind, waste.likeness), []).append(waste)
     return list(groups.values())
 
