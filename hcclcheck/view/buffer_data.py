@@ -33,6 +33,7 @@ class _Contents(dict[tuple[Layer, ...], int]):
 def buffer_data(facts: Facts, moves: Sequence[Move]) -> tuple[dict[str, Any], dict[int, int]]:
     """With the number of each space's strip."""
     layout, replay, contents = facts.layout, facts.new_replay(), _Contents()
+    names = facts.calls[0].wording.buffers
     expected: dict[int, list[tuple[int, int, int]]] = {}
     for _, _, required, space, start in layout.required_ranges():
         content = contents.number(stacked(Layer(at - start, mask) for mask, at in required.sources))
@@ -42,7 +43,7 @@ def buffer_data(facts: Facts, moves: Sequence[Move]) -> tuple[dict[str, Any], di
     for space, (rank, buffer, owner), size in buffers_in_use(facts):
         numbers[space] = len(strips)
         strips.append({
-            "rank": rank, "name": printable(buffer), "call": owner, "size": size,
+            "rank": rank, "name": printable(names.get(buffer, buffer)), "call": owner, "size": size,
             "initial": contents.flat(replay.memory[space].get(0, size)),
             "expected": [it for piece in sorted(expected.get(space, ())) for it in piece],
         })  # fmt: skip

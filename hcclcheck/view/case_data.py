@@ -1,11 +1,12 @@
-"""One case as the page's script takes witness. Tasks go by their numbers in the graph."""
+"""One case as the page's script takes it. Tasks go by their numbers in the graph."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from typing_extensions import assert_never
 
-from hcclcheck.cases.checking import check_calls
+from hcclcheck.cases.checking import Checked, check_calls
 from hcclcheck.cost.estimate import network_for, why_untimed
 from hcclcheck.cost.network import Speeds
 from hcclcheck.cost.path import critical_legs
@@ -21,17 +22,30 @@ from hcclcheck.reports.text import outcome_text
 from hcclcheck.rules.options import Options
 from hcclcheck.view.buffer_data import buffer_data
 from hcclcheck.view.diagnostic_data import diagnostic_data, stack_data
+from hcclcheck.view.sources import Sources
 
 
 def case_data(trace: Trace, options: Options, speeds: Speeds) -> dict[str, Any]:
-    checked = check_calls([trace], options)
-    result, facts, words = checked.result, checked.facts, trace.wording
+    """Checks the trace. If its source files are there, its faults and fixes are told by their lines."""
+    sources = Sources([trace])
+    return _data(check_calls([sources.as_program(trace)], options), options, speeds, sources)
+
+
+def checked_data(checked: Checked, options: Options, speeds: Speeds) -> dict[str, Any]:
+    """For one call, or consecutive calls, that were checked with these options."""
+    return _data(checked, options, speeds, Sources(checked.facts.calls))
+
+
+def _data(checked: Checked, options: Options, speeds: Speeds, sources: Sources) -> dict[str, Any]:
+    result, facts = checked.result, checked.facts
+    trace, words = facts.calls[0], facts.calls[0].wording
     tasks = list(map(Names(facts).witness, range(len(facts.graph.tasks))))
     steps = _steps(facts)
     buffers, strips = buffer_data(facts, sorted(facts.timeline, key=lambda move: steps[move.task]))
     return {
         "name": printable(result.name),
         "file": printable(trace.tasks_file or trace.file) if trace.file != "-" else "",
+        "line": result.line if not trace.tasks_file else None,
         "status": result.status,
         "expect": result.expect,
         "ignored": sorted(options.ignored_in(facts.calls)),
@@ -39,11 +53,18 @@ def case_data(trace: Trace, options: Options, speeds: Speeds) -> dict[str, Any]:
         "about": result.description,
         "outcome": printable(outcome_text(result)),
         "ranks": result.ranks,
-        "words": {"rank": words.rank, "stream": words.stream, "step": words.step, "chunk": words.chunk_size},
+        "words": {
+            "rank": words.rank,
+            "stream": words.stream,
+            "step": words.step,
+            "chunk": words.chunk_size,
+            "byName": words.streams_by_name,
+        },
         "diagnostics": diagnostic_data(checked, tasks, strips),
         "tasks": _tasks(facts, tasks, steps),
         "timing": _timing(facts, trace, speeds),
         "buffers": buffers,
+        "sources": sources.excerpts(result.diagnostics),
     }
 
 
@@ -77,13 +98,29 @@ def _tasks(facts: Facts, witnesses: Sequence[Witness], steps: list[int]) -> dict
         "text": [texts.setdefault(witness.action, len(texts)) for witness in witnesses],
         "texts": list(map(printable, texts)),
         "index": [witness.index for witness in witnesses],
-        "line": [witness.line or 0 for witness in witnesses],
+        "line": [witness.line or 0 if witness.has_own_line else 0 for witness in witnesses],
         "stack": [stacks.setdefault((witness.stack, witness.focus), len(stacks)) for witness in witnesses],
         "stacks": [stack_data(stack, focus) for stack, focus in stacks],
         "step": steps,
         "stuck": [task for task in range(len(steps)) if not schedule.ran(task)],
         "arrows": [end for task in range(len(steps)) for cause in schedule.edges.into(task) for end in (cause, task)],
+        "awaited": [end for pair in _awaited_posts(facts) for end in pair],
     }  # fmt: skip
+
+
+def _awaited_posts(facts: Facts) -> Iterator[tuple[int, int]]:
+    """(post, wait) for each wait that never finishes, with the post that it would take if all streams went on."""
+    schedule, pairing = facts.schedule, facts.schedule.pairing
+    waits: dict[int, list[int]] = defaultdict(list)  # by notify
+    for task in range(len(facts.graph.tasks)):
+        if pairing.is_wait(task) and not schedule.ran(task):
+            waits[pairing.signal[task]].append(task)
+    reached = set(schedule.stuck)
+    for of_notify in waits.values():
+        of_notify.sort(key=lambda wait: wait not in reached)
+        posts = [post for post in pairing.posts_like(of_notify[0]) if pairing.wait_of[post] < 0]
+        posts.sort(key=lambda post: not schedule.ran(post))
+        yield from zip(posts, of_notify, strict=False)
 
 
 def _kind(task: Task) -> str:

@@ -13,7 +13,8 @@ from hcclcheck.reports.plain import printable
 
 _SCRIPTS = (
     "canvas.js", "contents.js", "tasks.js", "rows.js", "marks.js", "timeline.js", "strips.js",
-    "elements.js", "cases.js", "cards.js", "readouts.js", "legends.js", "search.js", "link.js", "app.js", "keys.js",
+    "elements.js", "cases.js", "cards.js", "readouts.js", "legends.js", "search.js", "source.js", "link.js",
+    "app.js", "keys.js",
 )  # fmt: skip
 
 

@@ -1,5 +1,10 @@
 """What a user does on the canvases, and what is then drawn there."""
 
+from hcclcheck.cost.network_file import read_speeds
+from hcclcheck.rules.options import Options
+from hcclcheck.view.case_data import checked_data
+from hcclcheck.view.page import page as page_text
+
 _WATCH_TEXT = """pane => {
   const view = { timeline, strips }[pane], texts = [], fillText = view.pen.fillText;
   view.pen.fillText = (text, ...rest) => { texts.push(String(text)); fillText.call(view.pen, text, ...rest); };
@@ -12,6 +17,17 @@ _COUNT_PIXELS = """([pane, color]) => {
   return data.filter((_, at) => at % 4 === 0 && color.every((part, index) => data[at + index] === part)).length;
 }"""
 RED, PURPLE = (0xD0, 0x18, 0x18), (0x5B, 0x1A, 0x8F)
+
+
+def write_page(path, checked):
+    path.write_text(page_text([checked_data(checked, Options(), read_speeds(None))], []), encoding="utf-8")
+
+
+def reload(page):
+    """Once the address has caught up."""
+    settle(page)
+    page.evaluate("async () => { while (linkTimer) await new Promise(done => setTimeout(done, 20)); }")
+    page.reload()
 
 
 def settle(page):
@@ -48,7 +64,8 @@ def selected_line(page):
 def is_in_view(page, task):
     settle(page)
     script = """task => {
-      const { x, width } = timeline.boxOf(task), isAcross = x + width > LABELS && x < LABELS + timeline.width + 1;
+      const { x, width } = timeline.boxOf(task), { gutter } = timeline;
+      const isAcross = x + width > gutter && x < gutter + timeline.width + 1;
       return isAcross && timeline.isRowInView(task) && !timeline.rows.isFolded(task);
     }"""
     return page.evaluate(script, task)

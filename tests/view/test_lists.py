@@ -1,7 +1,13 @@
 """The cases, the diagnostics, the search and the link."""
 
+from dataclasses import replace
+from pathlib import Path
+
+from hcclcheck import load
+from hcclcheck.cases.checking import check_calls
+from hcclcheck.rules.options import Options
 from tests.support import TRACES, rule_example
-from tests.view.actions import press, selected_line
+from tests.view.actions import picture, press, reload, selected_line, write_page
 
 RULES = TRACES / "rules"
 # One block is put on top of another, so one is wrong and one is missing.
@@ -75,7 +81,7 @@ def test_a_reload_keeps_the_case_the_diagnostic_and_the_step(opened):
     page = opened(rule_example("race") + "---\n" + rule_example("missing-data"))
     press(page, "j", "Home", "ArrowRight")
     line = selected_line(page)
-    page.reload()
+    reload(page)
     assert page.inner_text("#name") == "MissingData.bad failed"
     assert (page.inner_text("#progress"), selected_line(page)) == ("after move 1 of 4", line)
     assert page.get_attribute(".card", "aria-current") == "true"
@@ -83,7 +89,7 @@ def test_a_reload_keeps_the_case_the_diagnostic_and_the_step(opened):
 
 def test_a_link_to_nothing_opens_what_there_is(opened):
     page = opened(rule_example("missing-data"))
-    page.goto(page.url.partition("#")[0] + "#case=1&diagnostic=9&step=99&task=99&time=x")
+    page.goto(page.url.partition("#")[0] + "#case=1&diagnostic=9&step=99&task=99&time=x&zoom=a_b&buffer=none")
     page.reload()
     assert (page.inner_text("#progress"), selected_line(page)) == ("after move 4 of 4", None)
 
@@ -117,9 +123,88 @@ def test_a_task_shows_its_source_lines_as_text(opened):
     assert page.locator(".card .frame").all_inner_texts() == ["at kernel.cc:26 Pull<img>", "at op.cc:49 Run"]
     page.fill("#search", "kernel.cc:26")
     press(page, "Enter")
-    assert page.inner_text("#detail").endswith("at kernel.cc:26 Pull<img> < op.cc:49 Run")
+    assert page.inner_text("#stack") == "at kernel.cc:26 Pull<img> < op.cc:49 Run"
+    assert "not a source file in the folder" in page.inner_text("#source-note")
 
 
 def test_a_fault_with_no_task_shows_its_source_lines(opened):
     page = opened(RULES / "api-misuse.bad.yaml")
     assert page.locator(".card .frame").all_inner_texts() == ["at kernel.cc:26 Handshake", "at kernel.cc:49 RunChunk"]
+
+
+def test_the_filter_matches_the_starts_of_words(opened, tmp_path):
+    (tmp_path / "traces").mkdir()
+    (tmp_path / "traces/a.yaml").write_text(rule_example("race").replace("Race.bad", "AllReduce.one"))
+    (tmp_path / "traces/b.yaml").write_text(rule_example("deadlock").replace("Deadlock.bad", "My.TRACE"))
+    page = opened(tmp_path / "traces")
+    for query, names in [("race", ["AllReduce.one"]), ("reduce", ["AllReduce.one"]), ("traces/b", ["My.TRACE"])]:
+        page.fill("#case-filter", query)
+        assert shown_cases(page) == names
+    press(page, "Enter", "Home")
+    assert (page.inner_text("#name"), page.input_value("#case-filter")) == ("My.TRACE failed", "traces/b")
+
+
+def test_cases_of_one_name_are_told_apart(opened, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for file, code in (("old.yaml", "race"), ("new.yaml", "race"), ("other.yaml", "deadlock")):
+        (tmp_path / file).write_text(rule_example(code))
+    page = opened(Path("old.yaml"), "new.yaml", "other.yaml")
+    assert shown_cases(page) == ["Race.bad\nold.yaml", "Race.bad\nnew.yaml", "Deadlock.bad"]
+    same = "[{ name: 'a', file: 'f', line: 1 }, { name: 'a', file: 'f', line: 9 }, { name: 'a', file: 'f', line: 9 }]"
+    assert page.evaluate(f"caseHints({same})") == ["f:1", "case 2", "case 3"]
+
+
+def test_a_reload_keeps_the_zoom_of_both_panes(opened, sixteen_ranks):
+    page = opened(sixteen_ranks())
+    whole = picture(page, "timeline"), picture(page, "strips")
+    press(page, "+", "+", "d", "s")
+    page.select_option("#buffer", "ccl")
+    page.focus("#strips")
+    press(page, "+", "a")
+    zoomed = picture(page, "timeline"), picture(page, "strips")
+    reload(page)
+    assert (picture(page, "timeline"), picture(page, "strips")) == zoomed
+    assert not set(zoomed) & set(whole)
+
+
+def test_the_diagnostics_of_another_case_start_at_the_top(opened, sixteen_ranks):
+    page = opened(sixteen_ranks("drop-move", 3) + "---\n" + sixteen_ranks("drop-move", 3).replace("AllReduce.", "B."))
+    page.set_viewport_size({"width": 1000, "height": 400})
+    assert page.locator("#diagnostics").evaluate("box => { box.scrollTop = 9999; return box.scrollTop; }") > 100
+    press(page, "j")
+    assert page.locator("#diagnostics").evaluate("box => box.scrollTop") < 10
+
+
+def test_selecting_text_is_no_click(opened):
+    page = opened(rule_example("missing-data"))
+    press(page, "Escape")
+    box = page.locator(".card .help").bounding_box()
+    page.mouse.move(box["x"] + 2, box["y"] + 8)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 150, box["y"] + 8, steps=4)
+    page.mouse.up()
+    assert page.evaluate("String(getSelection())").startswith("help: change")
+    assert page.get_attribute(".card", "aria-current") == "false"
+    page.click(".card .task")
+    assert selected_line(page) == 15
+
+
+def test_the_keys_work_after_a_search(opened):
+    page = opened(rule_example("race"))
+    press(page, "/")
+    page.keyboard.type("post")
+    press(page, "Enter", "g")
+    assert (page.input_value("#search"), selected_line(page)) == ("post", 20)
+    press(page, "Enter")
+    assert (page.inner_text("#matches"), selected_line(page)) == ("2 of 3", 17)
+    press(page, "Shift+Enter")
+    assert selected_line(page) == 14
+
+
+def test_no_note_names_a_flag_of_the_text_report(page, report):
+    checked = check_calls(list(load(RULES / "race.bad.yaml")), Options())
+    note = "the fix has a second part: remove line 3; and likewise in 4 more places, which -v lists"
+    diagnostics = tuple(replace(diagnostic, notes=(note,)) for diagnostic in checked.result.diagnostics)
+    write_page(report, checked._replace(result=replace(checked.result, diagnostics=diagnostics)))
+    page.goto(report.as_uri())
+    assert page.inner_text(".card p.note").endswith("likewise in 4 more places, shown below")

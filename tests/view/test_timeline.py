@@ -9,6 +9,7 @@ from tests.view.actions import (
     press,
     row_point,
     selected_line,
+    settle,
     task_at,
     task_point,
 )
@@ -122,3 +123,43 @@ def test_only_moves_that_the_buffers_show_are_drawn_as_done(opened):
     press(page, "Home", "ArrowRight", "ArrowRight", "ArrowRight")
     is_hollow = {it: style_at(page, it)["isHollow"] for it in (15, 23)}
     assert is_hollow == {15: True, 23: False}
+
+
+def test_a_stuck_wait_leads_to_the_post_that_it_needs(opened):
+    page = opened(rule_example("deadlock"))
+    page.mouse.click(*task_point(page, 13))
+    assert page.inner_text("#detail button") == "G: go to the post at line 19: rank 1 stream 0 #1"
+    press(page, "g")
+    assert selected_line(page) == 19
+    press(page, "g")
+    assert selected_line(page) == 13
+
+
+def test_a_wait_with_no_post_says_so(opened):
+    page = opened(rule_example("deadlock").replace("post, peer: 0, notify: open", "nop"))
+    page.mouse.click(*task_point(page, 13))
+    assert page.inner_text("#detail").endswith("(never finishes: the trace has no post for it)")
+    assert "nop" in page.locator("#kinds span").all_inner_texts()
+
+
+def test_a_long_row_name_is_whole(opened):
+    name = "CCU thread 1 loop 0 clone 15 transfers"
+    page = opened(rule_example("race").replace("- rank: 1\n", f"- rank: 1\n    name: {name}\n"))
+    assert f"▾ rank 1 stream 0 ({name})" in drawn_texts(page)
+
+
+def test_zoomed_out_no_red_mark_is_hidden(opened, hccl):
+    page = opened(hccl("gen", "allreduce", "--ranks", 32, "--fault", "drop-move", "--seed", 2).stdout)
+    press(page, "0")
+    other = page.evaluate("state.diagnostic.others.find(task => !timeline.rows.isFolded(task))")
+    page.fill("#search", "copy")
+    page.evaluate("task => selectTask(task)", other)
+    settle(page)
+    color = """task => {
+      const { x, y, height } = timeline.boxOf(task);
+      return Array.from(timeline.pen.getImageData(x, y + height / 2, 1, 1).data.slice(0, 3));
+    }"""
+    assert tuple(page.evaluate(color, other)) == RED
+    right_edges = page.evaluate("new Marks(timeline, 0, 0).badges().map(badge => badge.x + BADGE)")
+    assert len(right_edges) == page.evaluate("state.witness.length")
+    assert max(right_edges) <= page.evaluate("timeline.box.clientWidth")

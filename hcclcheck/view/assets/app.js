@@ -10,27 +10,29 @@ const state = {
   witness: [], // the tasks of `diagnostic`
   selected: null, // a task
   selectedMove: null, // its number among the moves, if it is one
+  sourceLine: null, // a line that the user chose in place of the task's own
   notice: "", // said in place of a selected task
   matches: [], // the tasks that the search found
   match: -1, // the one of them that Enter went to
 };
-const events = { updateReadouts, selectTask, showWriter };
+const events = { updateReadouts, updateLink, selectTask, showWriter, showSourceLine, findTasksOf };
 const timeline = new Timeline(byId("timeline"), state, events);
 const strips = new Strips(byId("strips"), state, events);
+const source = new SourcePane(state, events);
 let data, tasks, contents;
 
 function openCase(at) {
   data = report.cases[at];
   contents = new Contents(data);
   tasks = new Tasks(data, contents.writes);
-  Object.assign(state, { at, diagnostic: null, witness: [], selected: null, notice: "" });
+  Object.assign(state, { at, diagnostic: null, witness: [], selected: null, sourceLine: null, notice: "" });
   state.moves = contents.writes.length;
   state.timed &&= Boolean(data.timing);
   state.showPath &&= Boolean(data.timing);
   showHeading(data, tasks);
   showScheduleNote(data);
   showLegends(data);
-  byId("detail").classList.toggle("with-source", data.tasks.stacks.some(stack => stack.length));
+  source.open(data, tasks);
   timeline.open(data, tasks);
   strips.open(data, contents);
   byId("time").disabled = byId("path").disabled = !data.timing;
@@ -61,24 +63,32 @@ function openLink() {
   if (link.path) togglePath();
   if (link.task < tasks.count) goTo(link.task);
   state.moves = Math.min(link.step ?? Infinity, contents.writes.length);
+  if (data.buffers.strips.some(strip => strip.name === link.buffer)) strips.choose(link.buffer);
+  if (link.zoom) timeline.view = link.zoom;
+  if (link.bytes) strips.view = link.bytes;
   refresh();
 }
 
 function refresh() {
-  const diagnostic = data.diagnostics.indexOf(state.diagnostic);
   state.selectedMove = tasks.moveOf.get(state.selected) ?? null;
   showProgress(tasks, state.moves);
   byId("time").setAttribute("aria-pressed", state.timed);
   byId("path").setAttribute("aria-pressed", state.showPath);
   byId("path-back").hidden = byId("path-forward").hidden = !state.showPath;
   byId("buffer").value = strips.chosen;
-  markCurrent(byId("diagnostics"), diagnostic);
+  markCurrent(byId("diagnostics"), data.diagnostics.indexOf(state.diagnostic));
+  source.update();
   updateReadouts();
   timeline.redraw();
   strips.redraw();
+  updateLink();
+}
+
+function updateLink() {
   writeLink({
-    case: state.at + 1, diagnostic: diagnostic + 1 || null, step: state.moves, task: state.selected,
-    time: state.timed ? 1 : null, path: state.showPath ? 1 : null,
+    case: state.at + 1, diagnostic: data.diagnostics.indexOf(state.diagnostic) + 1 || null, step: state.moves,
+    task: state.selected, time: state.timed ? 1 : null, path: state.showPath ? 1 : null,
+    zoom: timeline.view, bytes: strips.view, buffer: strips.chosen || null,
   });
 }
 
@@ -97,7 +107,7 @@ function refocus() {
 
 // A move takes the buffers to the state after it, unless `moves` says otherwise.
 function selectTask(task, moves = tasks.moveOf.has(task) ? tasks.moveOf.get(task) + 1 : state.moves) {
-  Object.assign(state, { selected: task, moves, notice: "" });
+  Object.assign(state, { selected: task, moves, sourceLine: null, notice: "" });
   if (tasks.moveOf.has(task)) strips.reveal(contents.writes[tasks.moveOf.get(task)].dst);
   refresh();
 }
@@ -112,6 +122,18 @@ function goTo(task, moves) {
 function goToPartner() {
   const [partner] = tasks.partners(state.selected);
   if (partner !== undefined) goTo(partner);
+}
+
+function showSourceLine(place) {
+  state.sourceLine = place;
+  source.update();
+}
+
+function findTasksOf(place) {
+  byId("search").value = longPlace(place);
+  search(longPlace(place));
+  nextMatch(1);
+  showSourceLine(place);
 }
 
 function showWriter({ strip, offset }) {
@@ -140,13 +162,14 @@ function stepAlongPath(way) {
   if (tasks.path[now + way]) goTo(tasks.path[now + way].task, state.moves);
 }
 
-function showDiagnostic(found, task = null) {
-  Object.assign(state, { diagnostic: found, witness: found.witness.map(cited => cited.task), showPath: false });
+function showDiagnostic(diagnostic, task = null, sourceLine = null) {
+  Object.assign(state, { diagnostic, witness: diagnostic.witness.map(cited => cited.task), showPath: false });
   refocus();
   timeline.reveal(Array.from(timeline.focus), true);
   state.moves = contents.writes.length;
-  if (found.bytes) strips.showBytes(found.bytes);
+  if (diagnostic.bytes) strips.showBytes(diagnostic.bytes);
   goTo(task);
+  showSourceLine(sourceLine);
 }
 
 // The buffers stay at their step.

@@ -1,7 +1,7 @@
 "use strict";
 // What the timeline and the strips share: a canvas that scrolls down, and pans and zooms sideways.
 
-const LABELS = 180, NARROWEST_LABEL = 10;
+const NARROWEST_GUTTER = 180, NARROWEST_LABEL = 10;
 const INK = "#1c2330", FAINT = "#5d6878", ALARM = "#d01818", ACCENT = "#1f5fd0";
 const CRITICAL = "#5b1a8f", FOUND = "#0b8f8f", BLANK = "#e9ecf1";
 const FONT = "11px system-ui, sans-serif";
@@ -29,6 +29,8 @@ class Pane {
     // The part in view, as shares of the whole.
     this.from = 0;
     this.to = 1;
+    // The width of the names at the left, and what the longest of them needs.
+    this.gutter = this.wantedGutter = NARROWEST_GUTTER;
     this.pending = false;
     // Where the pointer is on the canvas, or null.
     this.pointer = null;
@@ -42,9 +44,9 @@ class Pane {
     this.canvas.addEventListener("pointerleave", () => this.pointAt(null));
   }
 
-  x(share) { return LABELS + (share - this.from) / (this.to - this.from) * this.width; }
+  x(share) { return this.gutter + (share - this.from) / (this.to - this.from) * this.width; }
 
-  shareAt(x) { return this.from + (x - LABELS) / this.width * (this.to - this.from); }
+  shareAt(x) { return this.from + (x - this.gutter) / this.width * (this.to - this.from); }
 
   look(from, span) {
     span = Math.min(1, Math.max(span, 1e-12));
@@ -58,7 +60,18 @@ class Pane {
     this.look(around - (around - this.from) / factor, (this.to - this.from) / factor);
   }
 
-  pan(pixels) { this.look(this.shareAt(LABELS + pixels), this.to - this.from); }
+  // The part in view as text for a link, with the distance that it is scrolled down.
+  get view() { return [this.from, this.to - this.from, Math.round(this.box.scrollTop)].join("_"); }
+
+  set view(text) {
+    const [from, span, top] = text.split("_").map(Number);
+    if (![from, span, top].every(Number.isFinite)) return;
+    this.measure();
+    this.look(from, span);
+    this.box.scrollTop = top;
+  }
+
+  pan(pixels) { this.look(this.shareAt(this.gutter + pixels), this.to - this.from); }
 
   scrollTo(top, bottom, covered = 0) {
     const { scrollTop, clientHeight } = this.box;
@@ -102,11 +115,17 @@ class Pane {
     this.drag = null;
   }
 
+  makeRoomFor(names, margin) {
+    this.pen.font = FONT;
+    this.wantedGutter = Math.ceil(most(Array.from(new Set(names), name => this.pen.measureText(name).width))) + margin;
+  }
+
   // Asking the browser for a size is slow, so that is done once a frame.
   measure() {
     // The canvas is only as tall as the pane; its parent is as tall as all rows, which gives the scroll bar.
     this.canvas.parentNode.style.height = `${Math.max(this.layOut(), this.box.clientHeight)}px`;
-    this.width = Math.max(1, this.box.clientWidth - LABELS - 12);
+    this.gutter = Math.max(NARROWEST_GUTTER, Math.min(this.wantedGutter, Math.floor(this.box.clientWidth / 2)));
+    this.width = Math.max(1, this.box.clientWidth - this.gutter - 12);
   }
 
   redraw() {
@@ -128,12 +147,13 @@ class Pane {
     this.pen.textBaseline = "middle";
     this.draw(this.pen, this.box.scrollTop, width, height);
     if (this.pointer) this.events.updateReadouts();
+    this.events.updateLink();
   }
 
   clipped(top, paint) {
     this.pen.save();
     this.pen.beginPath();
-    this.pen.rect(LABELS - 2, top, this.width + 14, this.box.clientHeight);
+    this.pen.rect(this.gutter - 2, top, this.width + 14, this.box.clientHeight);
     this.pen.clip();
     paint();
     this.pen.restore();
@@ -141,8 +161,8 @@ class Pane {
 
   // Left and width in pixels, cut to a little more than the pane, since a canvas draws huge shapes badly.
   extent(fromShare, toShare) {
-    const left = Math.max(this.x(fromShare), LABELS - 20);
-    return [left, Math.min(this.x(toShare), LABELS + this.width + 30) - left];
+    const left = Math.max(this.x(fromShare), this.gutter - 20);
+    return [left, Math.min(this.x(toShare), this.gutter + this.width + 30) - left];
   }
 
   // As much of a text as fits: all, its start, or the start of its first word.

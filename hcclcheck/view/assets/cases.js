@@ -6,10 +6,25 @@ const VERDICTS = {
 
 function verdictOf(data) { return data.status === "passed" && data.expect.length ? "as-expected" : data.status; }
 
+// For each case, what tells it from others of its name: its file, then its line, then its number in the list.
+function caseHints(cases) {
+  const hints = cases.map(() => "");
+  const withLine = data => data.file || !data.line ? longPlace(data) : `line ${data.line}`;
+  const ways = [data => data.file, withLine, (_, at) => `case ${at + 1}`];
+  for (const way of ways) {
+    const counts = new Map(), keys = cases.map((data, at) => `${data.name}\n${hints[at]}`);
+    keys.forEach(key => counts.set(key, (counts.get(key) ?? 0) + 1));
+    keys.forEach((key, at) => { if (counts.get(key) > 1) hints[at] = way(cases[at], at); });
+  }
+  return hints;
+}
+
 function listCases({ cases, errors }, open) {
+  const hints = caseHints(cases);
   cases.forEach((data, at) => {
     const status = element("span", `status ${verdictOf(data)}`, VERDICTS[verdictOf(data)]);
-    const row = button("", () => open(at), status, element("span", "", data.name));
+    const name = element("span", "", data.name, hints[at] && element("small", "", hints[at]));
+    const row = button("", () => open(at), status, name);
     row.title = data.file;
     byId("cases").append(row);
   });
@@ -22,13 +37,20 @@ function listCases({ cases, errors }, open) {
   byId("case-filter").hidden = cases.length < 2;
 }
 
+// Whether a word of the text starts with `wanted`. So `race` is not in `traces`, and `reduce` is in `AllReduce`.
+function startsAWord(wanted, text) {
+  const isInWord = at => /^(?:[A-Za-z][a-z]|[A-Z]{2}(?![a-z]))/.test(text.slice(at - 1, at + 2));
+  const starts = text.matchAll(new RegExp(`(?=${escaped(wanted)})`, "gi"));
+  return Array.from(starts).some(({ index }) => index === 0 || !isInWord(index));
+}
+
 // A case stays if it has every word of the query.
 function filterCases(cases, query) {
-  const wanted = query.toLowerCase().split(/\s+/), rows = Array.from(byId("cases").children);
+  const wanted = query.split(/\s+/).filter(Boolean), rows = Array.from(byId("cases").children);
   cases.forEach((data, at) => {
-    const codes = data.diagnostics.map(found => `${found.severity}[${found.code}]`);
-    const words = [VERDICTS[verdictOf(data)], data.name, data.file, ...codes].join(" ").toLowerCase();
-    rows[at].hidden = !wanted.every(word => words.includes(word));
+    const codes = data.diagnostics.map(diagnostic => `${diagnostic.severity}[${diagnostic.code}]`);
+    const text = [VERDICTS[verdictOf(data)], data.name, data.file, ...codes].join(" ");
+    rows[at].hidden = !wanted.every(word => startsAWord(word, text));
   });
   byId("no-case").hidden = rows.some(row => !row.hidden);
 }

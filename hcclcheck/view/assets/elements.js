@@ -23,3 +23,15 @@ function markCurrent(box, current) {
   Array.from(box.children).forEach(it => it.setAttribute("aria-current", it === child));
   if (isNew) child?.scrollIntoView({ block: "nearest" });
 }
+
+// A browser reports a click at the end of a drag that selects text, and on a double click that selects a word.
+function ignoreClicksThatSelect() {
+  let pressed = { x: 0, y: 0 };
+  document.addEventListener("pointerdown", event => { pressed = { x: event.clientX, y: event.clientY }; }, true);
+  document.addEventListener("click", event => {
+    const hasMoved = Math.abs(event.clientX - pressed.x) + Math.abs(event.clientY - pressed.y) >= 4;
+    // A click that a key makes has a `detail` of 0.
+    const maySelect = event.detail > 1 || (event.detail === 1 && hasMoved);
+    if (maySelect && !getSelection().isCollapsed && !event.target.closest(".bar")) event.stopPropagation();
+  }, true);
+}

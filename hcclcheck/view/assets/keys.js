@@ -8,6 +8,11 @@ function zoom(factor) {
   pane.zoom(factor, share > pane.from && share < pane.to ? share : undefined);
 }
 
+function startSearch() {
+  byId("search").focus();
+  byId("search").select();
+}
+
 const KEYS = {
   arrowright: () => stepTo(state.moves + 1), arrowleft: stepBack,
   home: () => stepTo(0), end: () => stepTo(Infinity),
@@ -16,15 +21,24 @@ const KEYS = {
   w: () => activePane().box.scrollBy(0, -80), s: () => activePane().box.scrollBy(0, 80),
   n: () => nextDiagnostic(1), p: () => nextDiagnostic(-1), j: () => nextCase(1), k: () => nextCase(-1),
   t: toggleAxis, c: togglePath, "[": () => stepAlongPath(-1), "]": () => stepAlongPath(1),
-  g: goToPartner, "/": () => byId("search").focus(), escape: clearMarks,
+  g: goToPartner, "/": startSearch, escape: clearMarks,
 };
 const BUTTONS = {
   first: "home", back: "arrowleft", forward: "arrowright", last: "end", "zoom-in": "+", "zoom-out": "-", fit: "0",
   time: "t", path: "c", "path-back": "[", "path-forward": "]",
 };
 
+// Enter ends the typing, so that the keys above work again.
 function onKeyInBox({ key, shiftKey, target }) {
-  if (key === "Enter" && target.id === "search") nextMatch(shiftKey ? -1 : 1);
+  if (key === "Enter" && target.id === "search" && state.matches.length) {
+    nextMatch(shiftKey ? -1 : 1);
+    timeline.box.focus({ preventScroll: true });
+  }
+  const firstCase = byId("cases").querySelector("button:not([hidden])");
+  if (key === "Enter" && target.id === "case-filter" && firstCase) {
+    firstCase.click();
+    timeline.box.focus({ preventScroll: true });
+  }
   if (key !== "Escape") return;
   if (target.type === "search") {
     target.value = "";
@@ -36,7 +50,10 @@ function onKeyInBox({ key, shiftKey, target }) {
 document.addEventListener("keydown", event => {
   // While an input method is open, Enter and Esc belong to it.
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (event.target.matches("input[type=search], select")) return onKeyInBox(event);
+  // The list of buffers keeps the keys that move in it.
+  const isInList = event.target.matches("select") && event.key.length > 1;
+  if (isInList || event.target.matches("input[type=search]")) return onKeyInBox(event);
+  if (event.key === "Enter" && !event.target.matches("button, summary")) return nextMatch(event.shiftKey ? -1 : 1);
   const action = KEYS[event.key.toLowerCase()];
   if (!action) return;
   event.preventDefault();
@@ -49,5 +66,6 @@ byId("cursor").addEventListener("input", event => stepTo(Number(event.target.val
 byId("buffer").addEventListener("change", event => strips.choose(event.target.value));
 window.addEventListener("hashchange", openLink);
 
+ignoreClicksThatSelect();
 listCases(report, openAtFault);
 openLink();

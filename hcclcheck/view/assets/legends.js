@@ -15,7 +15,7 @@ function fillLegend(id, entries) {
 
 function showLegends({ ranks, words, calls }) {
   fillLegend("kinds", [
-    ...[KINDS.c, KINDS.t, KINDS.r, KINDS.p, KINDS.w].map(({ name, color }) => filled(name, color)),
+    ...Object.values(KINDS).map(({ name, color }) => filled(name, color)),
     outlined("not run", KINDS.t.color),
     { name: "faded: not involved", style: { background: KINDS.t.color, opacity: FADED } },
     outlined("witness", ALARM), outlined("same fault", ALARM, "dotted"), outlined("selected", ACCENT),

@@ -1,13 +1,25 @@
 // The place in the report, kept in the address as `#case=2&diagnostic=1&step=40`. A reload or a link returns to it.
 
+// Browsers refuse a page that changes its address too often, as a drag or a held key would.
+const LINK_DELAY_MS = 120;
+let linkTimer;
+
 // Parts that are null are left out.
 function writeLink(place) {
   const hash = `#${new URLSearchParams(Object.entries(place).filter(([, value]) => value !== null))}`;
-  if (hash !== location.hash) history.replaceState(null, "", hash);
+  clearTimeout(linkTimer);
+  linkTimer = hash === location.hash ? null : setTimeout(() => {
+    history.replaceState(null, "", hash);
+    linkTimer = null;
+  }, LINK_DELAY_MS);
 }
 
-// The parts that are whole numbers.
+// Of the parts that should be whole numbers, only those that are.
 function readLink() {
-  const parts = Array.from(new URLSearchParams(location.hash.slice(1))).filter(([, value]) => /^\d+$/.test(value));
-  return Object.fromEntries(parts.map(([name, value]) => [name, Number(value)]));
+  const parts = new URLSearchParams(location.hash.slice(1));
+  const numbers = Array.from(parts).filter(([, value]) => /^\d+$/.test(value));
+  return {
+    ...Object.fromEntries(numbers.map(([name, value]) => [name, Number(value)])),
+    zoom: parts.get("zoom"), bytes: parts.get("bytes"), buffer: parts.get("buffer"),
+  };
 }

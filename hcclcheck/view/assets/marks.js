@@ -2,7 +2,7 @@
 
 // More than this would hide the tasks, and take long to draw.
 const MOST_ARROWS = 1500;
-const MOST_BADGES = 99, BADGE = 18;
+const MOST_BADGES = 99, BADGE = 18, NARROWEST_MARK = 3;
 
 class Marks {
   // The rows from `first` up to `last` are in view.
@@ -20,9 +20,11 @@ class Marks {
     if (this.tasks.data.calls > 1) this.drawCallBorders();
     if (showPath) this.drawPath();
     this.outline(matches, FOUND, 1.5);
-    this.outline(diagnostic?.others ?? [], ALARM, 1, [3, 2]);
+    // Red comes last, so that nothing hides it however small its task is. The selection goes around it.
+    this.outline(selected === null ? [] : [selected], ACCENT, 2.5, { gap: 3 });
+    this.outline(diagnostic?.others ?? [], ALARM, 1.5, { dashes: [3, 2] });
+    this.fillNarrow(diagnostic?.others ?? []);
     this.outline(witness, ALARM, 2.5);
-    this.outline(selected === null ? [] : [selected], ACCENT, 2.5);
     this.drawCycle(diagnostic?.cycle ?? []);
     this.drawBadges();
     return isComplete;
@@ -47,7 +49,14 @@ class Marks {
     const areFew = plain.length <= MOST_ARROWS;
     if (areFew) this.strokeArrows(plain, `rgb(60 72 92 / ${focus.size || plain.length > 200 ? 0.22 : 0.55})`, 1);
     this.strokeArrows(own, ACCENT, 2);
+    this.drawAwaited();
     return areFew;
+  }
+
+  // From the post that the selected wait never gets, or to the wait that the selected post never reaches.
+  drawAwaited() {
+    const { awaited } = this.tasks.columns, at = awaited.indexOf(this.state.selected), post = at - at % 2;
+    if (at >= 0) this.strokeArrows([awaited.slice(post, post + 2)], ACCENT, 2, [5, 3]);
   }
 
   // Where arrows meet a task: its middle, or on the time axis its end.
@@ -56,7 +65,7 @@ class Marks {
     return { x: timeline.x(at / timeline.total), y: timeline.top(task) + timeline.rowHeight / 2 };
   }
 
-  strokeArrows(pairs, color, width) {
+  strokeArrows(pairs, color, width, dashes) {
     this.pen.beginPath();
     for (const [earlier, later] of pairs) {
       const from = this.anchor(earlier), to = this.anchor(later);
@@ -65,7 +74,7 @@ class Marks {
       this.pen.lineTo(to.x, to.y - edge);
       this.addHead(to.x, to.y - edge, Math.atan2(to.y - from.y - 2 * edge, to.x - from.x), 4 + 2 * width);
     }
-    this.stroke(color, width);
+    this.stroke(color, width, dashes);
   }
 
   addHead(x, y, angle, length) {
@@ -130,7 +139,7 @@ class Marks {
     this.stroke(INK, 2);
   }
 
-  outline(tasks, color, lineWidth, dashes) {
+  outline(tasks, color, lineWidth, { dashes, gap = 1 } = {}) {
     let previous = {};
     this.pen.beginPath();
     for (const task of tasks) {
@@ -138,27 +147,49 @@ class Marks {
       const leg = this.state.showPath && this.tasks.path[this.tasks.legOf.get(task)];
       const box = leg ? this.legBox(leg) : this.timeline.boxOf(task), { x, y, width, height } = box;
       const isCovered = y === previous.y && width < 4 && Math.abs(x - previous.x) < 4;
-      if (isCovered || x + width < LABELS - 2 || x > LABELS + this.timeline.width + 12) continue;
-      this.pen.rect(x - 1, y - 1, width + 2, height + 2);
+      if (isCovered || !this.timeline.isAcross(task)) continue;
+      this.pen.rect(x - gap, y - gap, width + 2 * gap, height + 2 * gap);
       previous = box;
     }
     this.stroke(color, lineWidth, dashes);
   }
 
-  // A number sits at the start of its task, or right of another number that is there already.
+  // Dashes around a sliver are lost among the tasks beside it.
+  fillNarrow(tasks) {
+    this.pen.fillStyle = ALARM;
+    for (const task of tasks.filter(task => this.inView(task))) {
+      const { x, y, width, height } = this.timeline.boxOf(task);
+      if (width < NARROWEST_MARK && this.timeline.isAcross(task)) this.pen.fillRect(x - 1, y, NARROWEST_MARK, height);
+    }
+  }
+
+  // A number sits at the start of its task. Numbers that would overlap, or pass the right edge, move aside.
+  badges() {
+    const { timeline } = this, edge = timeline.gutter + timeline.width + 12, freeFrom = new Map(), freeTo = new Map();
+    const badges = this.state.witness.slice(0, MOST_BADGES)
+      .map((task, at) => ({ ...timeline.boxOf(task), task, number: at + 1 }))
+      .filter(badge => timeline.isAcross(badge.task))
+      .sort((one, other) => one.x - other.x);
+    for (const badge of badges) {
+      badge.x = Math.max(badge.x - 1, freeFrom.get(badge.y) ?? timeline.gutter);
+      freeFrom.set(badge.y, badge.x + BADGE + 1);
+    }
+    for (const badge of badges.reverse()) {
+      badge.x = Math.min(badge.x, (freeTo.get(badge.y) ?? edge) - BADGE - 1);
+      freeTo.set(badge.y, badge.x);
+    }
+    return badges;
+  }
+
   drawBadges() {
-    const { pen } = this, freeFrom = new Map();
-    const boxes = this.state.witness.slice(0, MOST_BADGES).map(task => this.timeline.boxOf(task));
-    const badges = boxes.map((box, at) => ({ ...box, number: at + 1 })).filter(box => box.x + box.width >= LABELS);
+    const { pen } = this;
     pen.save();
     Object.assign(pen, { font: `bold ${FONT}`, textAlign: "center" });
-    for (const { x, y, height, number } of badges.sort((one, other) => one.x - other.x)) {
-      const left = Math.max(x - 1, freeFrom.get(y) ?? LABELS);
-      freeFrom.set(y, left + BADGE + 1);
+    for (const { x, y, height, number } of this.badges()) {
       pen.fillStyle = ALARM;
-      pen.fillRect(left, y - 1, BADGE, height + 2);
+      pen.fillRect(x, y - 1, BADGE, height + 2);
       pen.fillStyle = "#fff";
-      pen.fillText(number, left + BADGE / 2, y + height / 2 + 1);
+      pen.fillText(number, x + BADGE / 2, y + height / 2 + 1);
     }
     pen.restore();
   }

@@ -6,7 +6,8 @@ const MOST_LINKS = 4;
 
 function taskText(task, tasks, state) {
   const { timing } = tasks.data, leg = tasks.legOf.get(task), remarks = [];
-  if (tasks.stuck.has(task)) remarks.push("never finishes");
+  if (tasks.lacksPost(task)) remarks.push("never finishes: the trace has no post for it");
+  else if (tasks.stuck.has(task)) remarks.push("never finishes");
   else if (!tasks.hasRun(task, state.moves)) remarks.push("not run yet");
   if (state.showPath && leg !== undefined) {
     const time = timeText(timing.end[task] - tasks.path[leg].start);
@@ -30,9 +31,7 @@ function showTask(task, tasks, state, goTo) {
     const words = `go to the ${tasks.kind(other).name} at ${tasks.fullPlace(other)}`;
     return button("", () => goTo(other), at ? words : `G: ${words}`);
   });
-  const stack = tasks.stack(task);
   if (links.length) box.append("\n", ...links);
-  if (stack.length) box.append(`\nat ${stack.map(shortPlace).join(" < ")}`);
 }
 
 function showProgress(tasks, moves) {

@@ -3,12 +3,18 @@
 const escaped = text => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 
 // Splits `line 36: call 2 rank 0 stream 1 #7 post` or `0:1:7@2` into its parts. Any of them may be left out.
-function parseQuery(query, words) {
+function parseQuery(query, tasks) {
+  const { words } = tasks.data;
   const part = (word, name) => `(?:${escaped(word.trim())} ?(?<${name}>\\d+)\\b[:, ]*)?`;
   const short = /^(?<rank>\d+):(?<stream>\d+)(?::(?<index>\d+)?)?(?:@(?<call>\d+))?$/;
+  // The longest name first, since `stream 0 transfers` starts with `stream 0`.
+  const names = [...new Set(tasks.streams.map(stream => stream.nameInRank))].sort((a, b) => b.length - a.length);
+  const stream = words.byName
+    ? `(?:(?<name>${names.map(escaped).join("|")})\\b[:, ]*)?`
+    : `${part(words.stream, "stream")}(?:\\(.*?\\) ?)?`;
   const long = [
-    "^", part("line", "line"), part("call", "call"), part(words.rank, "rank"), part(words.stream, "stream"),
-    "(?:\\(.*?\\) ?)?", part(words.step, "index"), "(?<text>.*)",
+    "^(?:(?<source>\\S+:\\d+): )?", part("line", "line"), part("call", "call"), part(words.rank, "rank"), stream,
+    part(words.step, "index"), "(?<text>.*)",
   ];
   return (short.exec(query) ?? new RegExp(long.join(""), "i").exec(query)).groups;
 }
@@ -17,22 +23,35 @@ function parseQuery(query, words) {
 function textTest(text, tasks) {
   const pattern = new RegExp(escaped(text) + (/[ :]\d+$/.test(text) ? "(?!\\d)" : ""), "i"), { columns } = tasks;
   const inAction = columns.texts.map(action => pattern.test(action));
-  const inStack = columns.stacks.map(stack => stack.some(frame => pattern.test(frame.place)));
-  const inName = tasks.streams.map(stream => pattern.test(stream.name.replace(/^\S+ \d+ /, "")));
+  const isInFrame = frame => pattern.test(`${longPlace(frame)} ${frame.function}`);
+  const inStack = columns.stacks.map(stack => stack.some(isInFrame));
+  const inName = tasks.streams.map(stream => pattern.test(stream.nameInRank));
   return task => inAction[columns.text[task]] || inStack[columns.stack[task]] || inName[tasks.streamNumbers[task]]
     || tasks.kind(task).name === text;
+}
+
+// An operator's threads go by the numbers in their names. Of those with one number, the first kind here is meant.
+const THREAD_KINDS = ["thread", "CCU thread", "CPU thread", "stream"];
+
+function numberedStreams(number, tasks) {
+  if (!tasks.data.words.byName) return tasks.streams.filter(stream => stream.id === number);
+  const named = kind => tasks.streams.filter(stream => stream.nameInRank === `${kind} ${number}`);
+  return THREAD_KINDS.map(named).find(streams => streams.length) ?? [];
 }
 
 function findTasks(typed, tasks) {
   const query = typed.trim().replace(/\s+/g, " "), { columns } = tasks;
   if (!query) return [];
   const all = Array.from(columns.step.keys());
-  const byLine = /^[1-9]\d*$/.test(query) ? all.filter(task => columns.line[task] === Number(query)) : [];
+  const isAt = (line, task) => line === (columns.line[task] || focusOf(tasks.stack(task))?.line);
+  const byLine = /^[1-9]\d*$/.test(query) ? all.filter(task => isAt(Number(query), task)) : [];
   if (byLine.length) return byLine;
-  const { line, call, rank, stream, index, text } = parseQuery(query, tasks.data.words);
+  const { source, line, call, rank, stream, name, index, text } = parseQuery(query, tasks);
   const is = (wanted, value) => wanted === undefined || Number(wanted) === value;
-  const hasText = text ? textTest(text, tasks) : () => true;
-  return all.filter(task => is(rank, tasks.stream(task).rank) && is(stream, tasks.stream(task).id)
-    && is(index, columns.index[task]) && is(call, tasks.calls[task] + 1) && is(line, columns.line[task])
-    && hasText(task));
+  const streams = new Set(stream === undefined ? tasks.streams : numberedStreams(Number(stream), tasks));
+  const tests = [source, text].filter(Boolean).map(part => textTest(part, tasks));
+  return all.filter(task => is(rank, tasks.stream(task).rank) && streams.has(tasks.stream(task))
+    && (!name || name.toLowerCase() === tasks.stream(task).nameInRank.toLowerCase())
+    && is(index, columns.index[task]) && is(call, tasks.calls[task] + 1) && (!line || isAt(Number(line), task))
+    && tests.every(test => test(task)));
 }

@@ -6,6 +6,7 @@ class Strips extends Pane {
   open(data, contents) {
     this.data = data;
     this.contents = contents;
+    this.makeRoomFor(data.buffers.strips.map(strip => this.callOf(strip) + this.label(strip)), 20);
     this.box.scrollTop = 0;
     this.choose("");
   }
@@ -50,7 +51,7 @@ class Strips extends Pane {
   itemAt(x, y) {
     const row = this.rows[firstWhere(this.rows.length, at => this.rows[at].actual + STRIP + STRIP_GAP - 1 > y)];
     const share = this.shareAt(x);
-    if (!row || y < row.top || x < LABELS || share >= 1) return null;
+    if (!row || y < row.top || x < this.gutter || share >= 1) return null;
     return { strip: row.number, offset: Math.floor(share * this.data.buffers.strips[row.number].size) };
   }
 
@@ -79,14 +80,14 @@ class Strips extends Pane {
       const row = this.rows[at], strip = this.data.buffers.strips[row.number];
       pen.fillStyle = INK;
       if (!strip.expected.length) {
-        this.writeIn(this.callOf(strip) + this.label(strip), 9, LABELS - 12, row.actual + STRIP / 2);
+        this.writeIn(this.callOf(strip) + this.label(strip), 9, this.gutter - 12, row.actual + STRIP / 2);
       } else {
-        this.writeIn(this.callOf(strip), 9, LABELS - 60, row.top + STRIP / 2);
-        this.writeIn(this.label(strip), 9, LABELS - 50, row.actual + STRIP / 2);
+        this.writeIn(this.callOf(strip), 9, this.gutter - 60, row.top + STRIP / 2);
+        this.writeIn(this.label(strip), 9, this.gutter - 50, row.actual + STRIP / 2);
         pen.textAlign = "right";
         pen.fillStyle = FAINT;
-        pen.fillText("expected", LABELS - 6, row.top + STRIP / 2);
-        pen.fillText("actual", LABELS - 6, row.actual + STRIP / 2);
+        pen.fillText("expected", this.gutter - 6, row.top + STRIP / 2);
+        pen.fillText("actual", this.gutter - 6, row.actual + STRIP / 2);
         pen.textAlign = "left";
       }
       this.clipped(scrolled, () => this.drawStrip(pen, row, strip));
@@ -131,7 +132,7 @@ class Strips extends Pane {
       const ranks = this.data.buffers.contents[content].map(([, runs]) => this.contents.ranksText(runs)).join(" + ");
       captions.push(ranks, ranks.replace(/[a-z]+ /gi, ""));
     }
-    const shownFrom = Math.max(left, LABELS), room = left + width - shownFrom - 7;
+    const shownFrom = Math.max(left, this.gutter), room = left + width - shownFrom - 7;
     const text = captions.find(caption => pen.measureText(caption).width < room);
     if (!text) return;
     left = shownFrom;

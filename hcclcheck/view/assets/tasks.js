@@ -6,13 +6,20 @@ const KINDS = {
   r: { name: "reduce", color: "#c9a2ec", isMove: true },
   p: { name: "post", color: "#f5d36b" },
   w: { name: "wait", color: "#cfd5de" },
-  n: { name: "nop", color: BLANK },
+  n: { name: "nop", color: "#d9c7b0" },
 };
 
 function timeText(microseconds, digits = 4) {
   const [size, unit] = microseconds >= 1e6 ? [1e6, "s"] : microseconds >= 1e3 ? [1e3, "ms"] : [1, "µs"];
   return `${Number((microseconds / size).toPrecision(digits))} ${unit}`;
 }
+
+// The frame of a stack that a report points at.
+const focusOf = stack => stack.find(frame => frame.isFocus);
+
+const longPlace = ({ file, line }) => line ? `${file}:${line}` : file;
+const shortPlace = ({ file, line }) => longPlace({ file: file.replace(/^.*[/\\]/, ""), line });
+const frameText = frame => `${shortPlace(frame)} ${frame.function ?? ""}`.trim();
 
 class Tasks {
   constructor(data, writes) {
@@ -26,7 +33,7 @@ class Tasks {
     for (const { rank, stream: id, name, call, start, end } of data.tasks.runs) {
       const last = this.streams.at(-1);
       if (last?.rank === rank && last.id === id) last.end = end;
-      else this.streams.push({ rank, id, name, start, end });
+      else this.streams.push({ rank, id, name, nameInRank: name.replace(/^\S+ \d+ /, ""), start, end });
       this.streamNumbers.fill(this.streams.length - 1, start, end);
       // A task between two calls has a negative call.
       this.calls.fill(Math.max(call, 0), start, end);
@@ -51,19 +58,26 @@ class Tasks {
     return `${call}${this.stream(task).name} ${this.data.words.step}${this.columns.index[task]}`;
   }
 
-  // With its line, if it has one.
-  fullPlace(task) {
-    const line = this.columns.line[task];
-    return (line ? `line ${line}: ` : "") + this.place(task);
+  // With its line in the trace, or else in the source. A diagnostic has its own `stack` for the task.
+  fullPlace(task, stack = this.stack(task)) {
+    const line = this.columns.line[task], frame = focusOf(stack);
+    return (line ? `line ${line}: ` : frame ? `${shortPlace(frame)}: ` : "") + this.place(task);
   }
 
-  // The tasks at the far ends of its arrows: a post's wait, or a wait's post. `arrows` is from, to, from, to, ...
+  // The tasks at the far ends of its arrows: a post's wait, or a wait's post, also if that wait never finishes.
   partners(task) {
-    const { arrows } = this.columns, found = [];
-    for (let at = arrows.indexOf(task); at >= 0; at = arrows.indexOf(task, at + 1)) {
-      found.push(arrows[at % 2 ? at - 1 : at + 1]);
-    }
-    return found;
+    // Both lists are from, to, from, to, ...
+    return [this.columns.awaited, this.columns.arrows].flatMap(ends => {
+      const partners = [];
+      for (let at = ends.indexOf(task); at >= 0; at = ends.indexOf(task, at + 1)) {
+        partners.push(ends[at % 2 ? at - 1 : at + 1]);
+      }
+      return partners;
+    });
+  }
+
+  lacksPost(task) {
+    return this.stuck.has(task) && this.kind(task) === KINDS.w && !this.columns.awaited.includes(task);
   }
 
   // Moves run one by one, from left to right. Any other task has run if it is not right of the last of them.

@@ -10,6 +10,7 @@ class Timeline extends Pane {
     this.data = data;
     this.tasks = tasks;
     this.rows = new Rows(tasks);
+    this.makeRoomFor(tasks.streams.map(stream => stream.name), 28);
     // If any task is in focus, all others fade.
     this.focus = new Set();
     this.steps = most(data.tasks.step) + 1;
@@ -60,6 +61,9 @@ class Timeline extends Pane {
 
   top(task) { return AXIS + this.rows.of(task) * this.rowHeight; }
 
+  // Whether a part of it is between the left and the right edge.
+  isAcross(task) { return this.ends[task] >= this.from * this.total && this.starts[task] <= this.to * this.total; }
+
   isRowInView(task) {
     const top = this.top(task) - this.box.scrollTop;
     return top >= AXIS - 1 && top + this.rowHeight <= this.box.clientHeight + 1;
@@ -89,7 +93,7 @@ class Timeline extends Pane {
 
   itemAt(x, y) {
     const row = this.rowAt(y);
-    if (!row || row.isFolded || x < LABELS) return null;
+    if (!row || row.isFolded || x < this.gutter) return null;
     const { tasks } = row.streams[0], at = this.shareAt(x) * this.total;
     const slack = 2 * (this.to - this.from) * this.total / this.width;
     const next = firstWhere(tasks.length, index => this.starts[tasks[index]] > at + slack);
@@ -99,7 +103,7 @@ class Timeline extends Pane {
 
   click(x, y) {
     const row = this.rowAt(y);
-    if (!row || (!row.isFolded && x >= LABELS)) return this.events.selectTask(this.itemAt(x, y));
+    if (!row || (!row.isFolded && x >= this.gutter)) return this.events.selectTask(this.itemAt(x, y));
     this.rows.toggle(row);
     this.measure();
     this.redraw();
@@ -120,7 +124,7 @@ class Timeline extends Pane {
     this.drawAxis(pen, width, allArrows);
     if (this.data.calls > 1) this.drawCallNames(pen);
     this.drawOutOfView(pen, width, height);
-    if (!this.tasks.count) pen.fillText("This case has no tasks.", LABELS, 2 * AXIS);
+    if (!this.tasks.count) pen.fillText("This case has no tasks.", this.gutter, 2 * AXIS);
   }
 
   drawRow(pen, row, y, width) {
@@ -130,8 +134,8 @@ class Timeline extends Pane {
     pen.fillStyle = rankColor(row.rank, this.data.ranks);
     pen.fillRect(0, y, 5, size);
     pen.fillStyle = row.isFolded ? FAINT : INK;
-    this.writeIn(this.rows.label(row), 7, LABELS - 9, y + size / 2);
-    if (row.isFolded) pen.fillText(`${count} ${word}${count > 1 ? "s" : ""} folded`, LABELS + 2, y + size / 2);
+    this.writeIn(this.rows.label(row), 7, this.gutter - 9, y + size / 2);
+    if (row.isFolded) pen.fillText(`${count} ${word}${count > 1 ? "s" : ""} folded`, this.gutter + 2, y + size / 2);
   }
 
   boxOf(task, start = this.starts[task]) {
@@ -194,7 +198,7 @@ class Timeline extends Pane {
 
   drawLabel(task, { x, y, width, height }) {
     if (width < NARROWEST_LABEL) return;
-    const left = Math.max(x, LABELS) + (this.state.witness.includes(task) ? BADGE : 0);
+    const left = Math.max(x, this.gutter) + (this.state.witness.includes(task) ? BADGE : 0);
     this.writeIn(this.tasks.action(task), left, x + width - left, y + height / 2 + 0.5);
   }
 
@@ -218,7 +222,7 @@ class Timeline extends Pane {
     const main = this.tasks.streams[0];
     for (const { call, start, end } of this.data.tasks.runs.filter(run => run.start < main.end)) {
       if (call < 0 || this.ends[end - 1] <= this.from * this.total) continue;
-      this.drawTag(pen, `call ${call + 1}`, Math.max(LABELS, this.x(this.starts[start] / this.total) - 2), 1, INK);
+      this.drawTag(pen, `call ${call + 1}`, Math.max(this.gutter, this.x(this.starts[start] / this.total) - 2), 1, INK);
     }
   }
 
