@@ -98,7 +98,8 @@ def test_a_narrow_window_shows_the_timeline_below_a_short_list(opened):
     page = opened(RULES)
     page.set_viewport_size({"width": 500, "height": 800})
     timeline = page.locator("#timeline").bounding_box()
-    assert timeline["width"] == 500
+    assert timeline["width"] == page.evaluate("document.documentElement.clientWidth")
+    assert page.locator("#strips").bounding_box()["y"] > timeline["y"] + timeline["height"]
     assert timeline["y"] < 600
 
 
