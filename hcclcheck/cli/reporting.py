@@ -14,7 +14,7 @@ from hcclcheck.reports.reporter import WRITERS, ReportFile, ReportSettings
 from hcclcheck.rules.codes import parse_code
 from hcclcheck.rules.options import Options
 
-_FORMAT_BY_SUFFIX = {".json": "json", ".xml": "junit"}
+_FORMAT_BY_SUFFIX = {".json": "json", ".xml": "junit", ".sarif": "sarif"}
 _CODES = values.Parsed("code", lambda codes: frozenset(map(parse_code, codes.split(","))))
 
 
@@ -24,15 +24,18 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
         def with_options(
-            *, repeat: int, strict: bool, deterministic: bool, ignore: Iterable[frozenset[str]], fixes: bool,
+            *, repeat: int, strict: bool, deterministic: bool, ignore: Iterable[frozenset[str]], fixes: bool | None,
             limits: str | None, **flags: Any,
         ) -> Any:  # fmt: skip
+            if fixes is None and os.environ.get("HCCLCHECK_NO_FIXES", "").lower() not in ("", "0", "false", "no"):
+                fixes = False
             options = Options(
                 repeat=repeat,
                 strict=strict,
                 deterministic=deterministic,
                 ignore=frozenset().union(*ignore),
-                fix_any_size=fixes,
+                fixes=fixes is not False,
+                fix_any_size=bool(fixes),
             )
             if limits is not None:
                 from hcclcheck.readers.limits_file import read_limits
@@ -46,8 +49,10 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
             click.option("--strict", is_flag=True, help="Make warnings errors."),
             click.option("--deterministic", is_flag=True, help="Require the same floating-point bits on every rank."),
             click.option("--ignore", type=_CODES, multiple=True, help="Do not report this code. May be repeated."),
-            click.option("--limits", metavar="FILE|NAME", help="What the device allows: a YAML file, or ascend950."),
-            click.option("--fixes", is_flag=True, help="Search for fixes in large traces too. It takes longer."),
+            click.option("--limits", metavar="FILE|NAME",
+                         help="What the device allows: YAML, ascend950, ascend950-ccu-ms, toolkit-9.1.0 or contest."),
+            click.option("--fixes/--no-fixes", default=None,
+                         help="Search for fixes in large traces too, or in none, as with HCCLCHECK_NO_FIXES=1."),
         )(with_options)  # fmt: skip
 
     return decorate
@@ -85,7 +90,7 @@ def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     return values.with_options(
         click.option("--format", "output_format", type=click.Choice(["text", *WRITERS]),
-                     help="The form of the report. By default json for FILE.json, junit for FILE.xml, else text."),
+                     help="The form of the report. By default after the name: FILE.json, .xml, .sarif, else text."),
         click.option("-o", "--output", "outputs", metavar="FILE", multiple=True,
                      help="Write the report there. With several files, --format is for standard output."),
         values.color_option,

@@ -1,6 +1,5 @@
 """`hcclcheck simulate`."""
 
-import json
 import sys
 from dataclasses import replace
 from typing import Any
@@ -13,14 +12,16 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_REPEAT
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
+from hcclcheck.cli.algorithms import algorithm_options
 from hcclcheck.cli.extras import require_extra
+from hcclcheck.cli.keywords import KeepsFlags
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.readable import readable
-from hcclcheck.cli.selection import selection_options
 from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.mesh import resolve_mesh
 from hcclcheck.reports.exits import UNUSABLE, exit_code
 from hcclcheck.reports.json_report import report_json
+from hcclcheck.reports.plain import json_text
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error, write_summary
 from hcclcheck.rules.options import Options
@@ -38,7 +39,7 @@ _ONLY_WITH_STEP = ("devices", "batch_size", "steps", "algorithm")
 _ALSO_WITH_STEP = ("step", "seed", "topology", "ccl_size", "output_format", "color")
 
 
-@click.command(epilog=_EXAMPLES)
+@click.command(cls=KeepsFlags, epilog=_EXAMPLES)
 @click.argument("paths", metavar="[FILE]...", nargs=-1)
 @click.option(
     "--schedules", type=click.IntRange(1, 10**6), default=10, metavar="N", help="Orders to try. [default: 10]"
@@ -47,7 +48,7 @@ _ALSO_WITH_STEP = ("step", "seed", "topology", "ccl_size", "output_format", "col
 @click.option("--repeat", type=click.IntRange(1, MAX_REPEAT), default=1, metavar="N", help="Run N calls back to back.")
 @click.option("--deterministic", is_flag=True, help="Require the same bits on every rank and in every schedule.")
 @values.no_infer_option
-@selection_options
+@algorithm_options("one_failing_call")
 @click.option("--step", is_flag=True, help="In place of a file: train a small network on a mesh of devices.")
 @click.option("--devices", type=values.NUMBER, help="With --step. Else HCCLCHECK_DEVICES, the visible devices, or 1.")
 @click.option("--batch-size", type=values.NUMBER, default=32, help="With --step, over all devices. [default: 32]")
@@ -61,6 +62,9 @@ def command(context: click.Context, /, *, paths: tuple[str, ...], step: bool, **
 
     The result is compared with that of one device: exactly for integers, and for floats to the error that rounding
     can cause.
+
+    FILE may be an algorithm, as for sweep. Then its smallest call that fails is run.
+    This runs your code, with your rights and with no sandbox.
     """
     for param in context.command.params:
         name = param.name or ""
@@ -119,7 +123,7 @@ def _train(
         explain_user_error(error)
         return UNUSABLE
     if output_format == "json":
-        click.echo(json.dumps(training_json(run)))
+        click.echo(json_text(training_json(run)))
     else:
         Terminal(color).lines(training_text(run))
     return exit_code([run.status])

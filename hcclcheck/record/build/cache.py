@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError
+from hcclcheck.record.folders import cache_folder
 
 _KEPT_SECONDS = 30 * 24 * 3600
 # A file system may give the same time to changes that lie this far apart.
@@ -32,8 +33,7 @@ def digest(*parts: object) -> str:
 
 class Cache:
     def __init__(self) -> None:
-        base = os.environ.get("XDG_CACHE_HOME", "")
-        self.folder = Path(base if os.path.isabs(base) else os.path.expanduser("~/.cache"), "hcclcheck").absolute()
+        self.folder = cache_folder()
         with self.draft() as probe:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             probe.touch()

@@ -1,6 +1,7 @@
 """The kinds of record that make threads and order them, and the bases that engines share."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 
 from hcclcheck.record.run.offers import ChannelAcquired, MemoryOffered
 from hcclcheck.record.run.records import Call, Record, Work
@@ -8,7 +9,9 @@ from hcclcheck.record.run.records import Call, Record, Work
 
 @dataclass(eq=False)
 class NewThread(Record):
-    """A rank's threads are numbered in this order. The first is the user's stream."""
+    """A rank's threads are numbered in this order. The first stands for the caller's stream of each call."""
+
+    recurs = True
 
     name: str
     is_stream: bool
@@ -19,8 +22,16 @@ class Return(Record):
 
 
 @dataclass(eq=False)
-class RecordEvent(Record):
+class Reached(Record):
+    """The base of the kinds that stand for all that a thread holds so far."""
+
     thread: int
+    # For a stream of the caller's that is not this call's: the last call that was made on it.
+    earlier_call: int | None = field(default=None, kw_only=True)
+
+
+@dataclass(eq=False)
+class RecordEvent(Reached):
     event: int
 
 
@@ -30,19 +41,41 @@ class WaitEvent(Record):
     event: int
 
 
+class Synchronize(Reached):
+    """The host, or the kernel that is running, waits for what the thread holds so far."""
+
+
 @dataclass(eq=False)
-class Synchronize(Record):
-    """The host waits for what the thread holds so far."""
+class KernelStart(Record):
+    """An AICPU kernel is launched on this thread. The records up to KernelEnd are the kernel's."""
 
     thread: int
+
+
+class KernelEnd(Record):
+    """The kernel returns success."""
+
+
+@dataclass(eq=False)
+class KnownMisuse(Record):
+    """The operator breaks a rule of the API, and goes on."""
+
+    message: str
 
 
 @dataclass(eq=False)
 class Signal(Work):
     """The base of the kinds that post a notify, or wait for one."""
 
+    recurs = True
+
     posts: bool
     index: int
+
+    @property
+    def local_notify(self) -> Hashable | None:
+        """Tells the notify from the rank's others. None for one that a peer shares."""
+        return None
 
 
 @dataclass(eq=False, kw_only=True)
@@ -57,4 +90,16 @@ class Movement(Record):
 
 
 # The kinds that belong to no engine.
-Common = Call | Return | NewThread | RecordEvent | WaitEvent | Synchronize | ChannelAcquired | MemoryOffered
+Common = (
+    Call
+    | Return
+    | NewThread
+    | RecordEvent
+    | WaitEvent
+    | Synchronize
+    | KernelStart
+    | KernelEnd
+    | KnownMisuse
+    | ChannelAcquired
+    | MemoryOffered
+)

@@ -3,10 +3,11 @@
 The kinds here tell how a rank's process went. Channels, threads and each engine have theirs in their own modules.
 """
 
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar, get_args
+from typing import Any, ClassVar, TypeVar, cast, get_args
+
+from pydantic_core import from_json
 
 from hcclcheck.model.stack import Stack
 
@@ -15,6 +16,9 @@ _LINE_START = b'{"kind":"'
 
 @dataclass(eq=False, kw_only=True)
 class Record:
+    # Equal records of this kind are many, and may be one object.
+    recurs: ClassVar[bool] = False
+
     stack: int = 0  # a key of RankRun.stacks
     source: Stack = ()  # the frames of that stack, once they have been looked up
 
@@ -72,7 +76,17 @@ class Crash(Fault):
     timed_out: bool = False
 
 
-Ending = Done | Stall | EntryFailed | NoDeviceLibrary | Misuse | NotModelled | Unloadable | Crash
+@dataclass(eq=False)
+class Flood(Record):
+    """The rank passed the limit on records. It ran on for a while, and its records were only counted."""
+
+    limit: int
+    records: int
+    ends: bool
+    repeats: bool  # the later ones were all like earlier ones
+
+
+Ending = Done | Stall | EntryFailed | NoDeviceLibrary | Misuse | NotModelled | Unloadable | Crash | Flood
 Kinds = Mapping[str, type[Record]]
 Kind = TypeVar("Kind", bound=Record)
 
@@ -84,8 +98,9 @@ class RankRun:
     rank: int
     records: list[Record] = field(default_factory=list)
     ending: Ending | None = None  # None if the process ended without a word
-    stacks: dict[int, Sequence[int]] = field(default_factory=dict)
+    stacks: dict[int, tuple[int, ...]] = field(default_factory=dict)
     output: str = ""  # the end of what it printed
+    first_error: str = ""  # the first line of its last call that looks like one
     signal: int = 0  # the one that killed it
 
     @property
@@ -117,28 +132,49 @@ def kinds_by_name(*classes: type[Record]) -> Kinds:
 def read_runs(lines: Iterable[bytes], kinds: Kinds) -> list[RankRun]:
     """Raises TypeError for a record of another kind, or with other fields than its class."""
     runs: list[RankRun] = []
+    stacks: dict[tuple[int, ...], tuple[int, ...]] = {}  # the ranks share them
+    endings = {name for name, kind in kinds.items() if issubclass(kind, Ending)}
+    # By their lines. That holds as long as the ranks give each stack the same number.
+    recurring: dict[bytes, Record] = {}
+    numbered: dict[int, tuple[int, ...]] = {}
     for line in lines:
-        # A process that is killed can leave half a line before the supervisor's.
-        fields = json.loads(line[line.rfind(_LINE_START) :].decode(errors="replace"))
+        if record := recurring.get(line):
+            runs[-1].records.append(record)
+            continue
+        fields = _fields(line)
         name = fields.pop("kind")
-        if name in kinds:
-            record = kinds[name](**fields)
-            if isinstance(record, Ending):
-                runs[-1].ending = record
-            else:
-                runs[-1].records.append(record)
+        if name in endings:
+            runs[-1].ending = cast(Ending, kinds[name](**fields))
+        elif name in kinds:
+            runs[-1].records.append(record := kinds[name](**fields))
+            if record.recurs:
+                recurring[line] = record
         elif name == "rank":
             runs.append(RankRun(**fields))
         elif name == "stack":
-            runs[-1].stacks[fields["id"]] = fields["frames"]
+            number, frames = fields["id"], tuple(fields["frames"])
+            runs[-1].stacks[number] = stacks.setdefault(frames, frames)
+            if numbered.setdefault(number, frames) != frames:
+                numbered[number] = frames
+                recurring.clear()
         elif name == "exit":
             runs[-1].output, runs[-1].signal = fields["output"], fields["signal"]
+            runs[-1].first_error = fields["first_error"]
         else:
             raise TypeError(f"the recorder sent a record of the unknown kind {name}")
     return runs
 
 
+def _fields(line: bytes) -> dict[str, Any]:
+    try:
+        fields: dict[str, Any] = from_json(line)
+    except ValueError:
+        # A process that is killed can leave half a line before the supervisor's, and any bytes can be printed.
+        fields = from_json(line[line.rfind(_LINE_START) :].decode(errors="replace"))
+    return fields
+
+
 def without_flood(lines: Iterable[bytes]) -> Iterator[bytes]:
     """The lines that tell where a rank crashed. One that hit a limit may have sent a flood of others."""
-    marks = tuple(b'%b%b"' % (_LINE_START, name) for name in (b"rank", b"stack", b"exit", b"Call", b"Crash"))
+    marks = tuple(b'%b%b"' % (_LINE_START, name) for name in (b"rank", b"stack", b"exit", b"Call", b"Crash", b"Flood"))
     return (line for line in lines if line.startswith(marks, line.rfind(_LINE_START)))

@@ -21,6 +21,7 @@ struct Argument {
 // The communicator and the stream follow the arguments.
 struct Invocation {
     uint32_t call;
+    uint32_t stream;  // which of the caller's
     std::string symbol;
     std::vector<Argument> arguments;
 };
@@ -35,6 +36,7 @@ struct Offer {
     std::string channel;
     uint32_t peer, acquisition;
     std::vector<Memory> memories;
+    std::vector<uint64_t> exchangeInfo;  // the bytes that it sent with that acquisition
 };
 
 struct Rank {
