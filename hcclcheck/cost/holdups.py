@@ -53,8 +53,8 @@ def holdups(facts: Facts, network: Network, timing: Timing, path: Sequence[Leg],
             latency += leg.seconds
             continue
         kind = timing.flows(leg.number)[0].resource.kind
-        latency += network.speed(kind).latency
-        seconds = leg.seconds - network.speed(kind).latency
+        latency += timing.latency(leg.number)
+        seconds = leg.seconds - timing.latency(leg.number)
         if crowd := crowd_of.get(leg.number):
             crowded[crowd.is_incast].append(_Crowded(crowd, seconds))
         else:

@@ -134,7 +134,7 @@ def test_a_file_named_ascend950_wins_and_a_folder_does_not(costed, tmp_path, mon
 
 def test_an_unknown_network_is_refused_with_the_known_one(hccl):
     outcome = hccl("cost", "-", "--network", "ascend910", stdin=RING)
-    assert (outcome.exit_code, "the built-in one is ascend950" in outcome.stderr) == (2, True)
+    assert (outcome.exit_code, "built in: ascend950" in outcome.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("flags", [(), ("-q",), ("--format", "json")])

@@ -7,7 +7,7 @@ from hcclcheck import build_trace
 from hcclcheck.cost.estimate import estimate
 from hcclcheck.cost.network import Speeds
 from hcclcheck.generate.catalog import algorithms
-from tests.support import cases_of, yaml_text
+from tests.support import ROOT, cases_of, need_compiler, yaml_text
 
 COUNT = 1 << 20
 SIZE = 4 * COUNT
@@ -105,3 +105,12 @@ def test_without_sources_the_path_is_grouped_by_kind_of_step(hccl):
         "copy ccl -> output": 1,
     }
     assert "task by task" in hccl("cost", "-", "-v", stdin=text).stdout
+
+
+def test_each_turn_of_a_ccu_loop_counts_as_latency(hccl):
+    need_compiler()
+    operator = ROOT / "examples/my_ccu_broadcast"
+    text = hccl("gen", "broadcast", "--algorithm", operator, "--ranks", 2, "--count", 1 << 20).stdout
+    (case,) = cases_of(hccl("cost", "-", "--format", "json", stdin=text))
+    seconds = {holdup["kind"]: holdup["seconds"] for holdup in case["holdups"]}
+    assert seconds["mesh-links"] == approx((4 << 20) / 49e9, rel=1e-3)
