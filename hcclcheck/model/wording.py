@@ -1,6 +1,7 @@
 """Ranks, ranges and tasks in the words of the format that they came from."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from typing_extensions import assert_never
@@ -59,6 +60,7 @@ class Wording:
         return f"{text} [{stream.contexts[position]}]" if position in stream.contexts else text
 
     def task(self, task: Task, rank: int) -> str:
+<<<<<<< ours
         match task.op:
             case Op.COPY | Op.REDUCE | Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE:
                 src, dst = (
@@ -75,3 +77,32 @@ class Wording:
             case Op.NOP:
                 return "nop"
         assert_never(task.op)
+=======
+        if task.op is Op.NOP:
+            return "nop"
+        if task.op is Op.ZERO:
+            return f"zero {self.span(*task.dst)}"
+        if task.op in (Op.POST, Op.WAIT):
+            if task.peer in (None, rank):
+                return f"{task.op} {task.notify}"
+            return f"{task.op} {task.notify} {'to' if task.op is Op.POST else 'from'} {self.rank} {task.peer}"
+        src, dst = (
+            ("" if owner == rank else f"{self.rank} {owner} ") + self.span(*piece)
+            for owner, piece in ((task.src_rank(rank), task.src), (task.dst_rank(rank), task.dst))
+        )
+        return f"{task.op} {src} -> {dst}"
+
+
+# What an operator's threads are called. Where one number is meant, the first kind that has it is taken.
+THREAD_KINDS = ("thread", "CCU thread", "CPU thread", "stream")
+_THREAD_NAME = re.compile(rf"\b(?:{'|'.join(THREAD_KINDS)}) [0-9]+\b")
+OPERATOR_WORDING = Wording(stream="thread", bare_local_notifies=True, bare_remote_notifies=True, streams_by_name=True)
+
+
+def wording_for(streams: Sequence[Stream]) -> Wording:
+    """A trace file tells by the names of its streams that it is an operator's, and is then worded as that was."""
+    are_named = all(_THREAD_NAME.search(stream.name) for stream in streams)
+    are_distinct = len({(stream.rank, stream.name) for stream in streams}) == len(streams)
+    has_stacks = any(stream.tasks[0].source for stream in streams if stream.tasks)
+    return OPERATOR_WORDING if are_named and are_distinct and has_stacks else Wording()
+>>>>>>> theirs

@@ -9,7 +9,7 @@ from hcclcheck.model.call import Call
 from hcclcheck.model.collectives import Collective
 from hcclcheck.model.device import machine_limits
 from hcclcheck.model.trace import Trace
-from hcclcheck.model.wording import Wording
+from hcclcheck.model.wording import OPERATOR_WORDING
 from hcclcheck.record.build.folder import find_project
 from hcclcheck.record.build.operator import Operator, Progress, build_project
 from hcclcheck.record.engines.aicpu.engine import Aicpu
@@ -37,7 +37,6 @@ __all__ = [
 ]
 
 MAX_OPERATOR_RANKS = 1024
-_WORDING = Wording(stream="thread", bare_local_notifies=True, bare_remote_notifies=True, streams_by_name=True)
 
 
 def build_operator(folder: str, settings: Settings, progress: Progress = lambda _: None) -> Operator:
@@ -53,7 +52,8 @@ def record_calls(operator: Operator, name: str, calls: Sequence[Call], fold: boo
     """
     machine = machine_limits(operator.settings.soc, {**os.environ, **dict(operator.environment)})
     empty = [
-        Trace(name, call.params, [], operator.folder, wording=_WORDING, fenced=True, machine=machine) for call in calls
+        Trace(name, call.params, [], operator.folder, wording=OPERATOR_WORDING, fenced=True, machine=machine)
+        for call in calls
     ]
     stop: Stop | None = None
     whole = len(calls)

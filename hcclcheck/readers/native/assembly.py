@@ -10,6 +10,7 @@ from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS, Collectiv
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import TaskId
 from hcclcheck.model.trace import DieUse, Doubt, Incident, Need, NotifyKey, Trace, Turns
+from hcclcheck.model.wording import wording_for
 from hcclcheck.readers.native.checked import StreamPart
 from hcclcheck.readers.native.parts import params_among, stream_from
 
@@ -61,6 +62,7 @@ def assemble(node: object, name: str, file: str, given: Params) -> Trace:
     _check_params(trace, node)
     _check_streams(trace, items)
     _check_turns(trace, node)
+    trace.wording = wording_for(trace.streams)
     trace.edges = _edges([part for part in parts if part.links])
     return trace
 
