@@ -12,7 +12,10 @@ from hcclcheck.engine import Facts
 from hcclcheck.model.result import Diagnostic
 from hcclcheck.model.trace import Hint
 from hcclcheck.rules.findings import Finding
+from hcclcheck.rules.in_flight import InFlight
+from hcclcheck.rules.notifies import Reuse
 from hcclcheck.rules.options import Options
+from hcclcheck.rules.races import Race
 
 # Faults past so many go without their costlier notes.
 _MOST_IN_FULL = 25
@@ -29,7 +32,14 @@ def describe(facts: Facts, findings: Sequence[Finding], faults: Sequence[Fault])
         account = account_of(Context(facts, names, findings, brief=number >= _MOST_IN_FULL), fault.first)
         if hint := _hint(facts.calls[0].hints, fault, account):
             account.notes = [hint, *account.notes]
+        if all(_spans_calls(facts, finding) for finding in fault.findings):
+            account.notes.append("this fault needs back-to-back calls: its tasks are in different calls")
         yield Described(fault, account)
+
+
+def _spans_calls(facts: Facts, finding: Finding) -> bool:
+    """Not asked of a hang: one that a single call has too can reach into the next."""
+    return isinstance(finding, Race | Reuse | InFlight) and len(set(map(facts.graph.call_of, finding.tasks))) > 1
 
 
 def _hint(hints: Sequence[Hint], fault: Fault, account: Account) -> str | None:

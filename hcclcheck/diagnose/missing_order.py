@@ -10,17 +10,19 @@ _BUDGET = 20_000
 
 
 class NearMiss(NamedTuple):
-    """In one lane, `learns` is the first task after the one task, and `leads` the last before the other."""
+    """In one lane, `follower` is the first task after the one task, and `leader` the last one before the other."""
 
-    learns: int
-    leads: int
+    follower: int
+    leader: int
 
 
 def near_misses(forward: Frontier, backward: Frontier) -> list[NearMiss]:
     """The lanes in which swapping two tasks would put the one start before the other, the closest first."""
     first, ahead, second, behind = forward.start, forward.reached, backward.start, backward.reached
     misses = [NearMiss(task, behind[lane]) for lane, task in ahead.items() if lane in behind and task > behind[lane]]
-    return sorted(misses, key=lambda miss: (miss.leads != second and miss.learns != first, miss.learns - miss.leads))
+    return sorted(
+        misses, key=lambda miss: (miss.leader != second and miss.follower != first, miss.follower - miss.leader)
+    )
 
 
 def missing_order_notes(facts: Facts, names: Names, first: int, second: int, shown: int | None = None) -> list[str]:
@@ -41,20 +43,20 @@ def _closest(facts: Facts, names: Names, cite: Callable[[int], str], first: int,
     def kind(task: int) -> str:
         return words.wait if pairing.is_wait(task) else words.post if pairing.is_post(task) else "task"
 
-    def covers(task: int) -> str:
-        return f"the {kind(task)} at {cite(task)} covers {one}"
+    def follows(task: int) -> str:
+        return f"the {kind(task)} at {cite(task)} waits for {one}"
 
     if misses := near_misses(ahead, facts.frontier(second, forward=False, budget=_BUDGET)):
-        learns, leads = misses[0]
-        if learns == first:
-            return f"the {kind(leads)} at {cite(leads)} releases {other}, but it comes before {one}"
-        if leads == second:
-            return f"{covers(learns)}, but it comes after {other}"
-        return f"{covers(learns)}, but it comes after {cite(leads)}, which releases {other}"
+        follower, leader = misses[0]
+        if follower == first:
+            return f"{other} waits for the {kind(leader)} at {cite(leader)}, but that comes before {one}"
+        if leader == second:
+            return f"{follows(follower)}, but it comes after {other}"
+        return f"{follows(follower)}, but {other} waits only for the earlier {kind(leader)} at {cite(leader)}"
     rank = graph.rank_of(second)
     nearby = next((task for task in ahead.reached.values() if task != first and graph.rank_of(task) == rank), None)
     if nearby is not None:
-        return f"{covers(nearby)}, but it is not on {names.stream(second)}"
+        return f"{follows(nearby)}, but it is not on {names.stream(second)}"
     post = next(filter(pairing.is_post, range(first + 1, graph.lane_ends[graph.lane[first]])), None)
     if post is None:
         return f"no {words.post} follows {one} on {names.stream(first)}"

@@ -30,7 +30,7 @@ def race(context: Context, finding: Race) -> Account:
     account = Account("", [Cited(second.task), Cited(first.task)], where)
     if first.touch is second.touch:
         account.message = f"{writers} can write {span} in either order"
-        account.notes.append("one overwrites the other's data; if both are needed, they need different offsets")
+        account.notes.append("the later write overwrites the data of the earlier one")
     else:
         span = names.span(finding.space, finding.start, finding.end, seen_from=facts.graph.rank_of(second.task))
         account.message = f"{later} can {_CAN[second.touch]} {span} before {earlier} has {_DONE[first.touch]} it"

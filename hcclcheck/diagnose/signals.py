@@ -26,7 +26,7 @@ def no_post(context: Context, finding: NoPost) -> Account:
     account.notes = [names.notify_counts(wait)]
     if (spare := nearest_spare_post(context.facts, wait)) is not None:
         account.witness.append(Cited(spare, f"no {words.wait} takes this one"))
-        account.notes.append(f"the nearest with one to spare: {names.notify_counts(spare)}")
+        account.notes.append(f"a similar {words.notify} has a {words.post} too many: {names.notify_counts(spare)}")
     account.notes += _stuck_as_a_result(context, finding)
     return account
 
@@ -51,15 +51,17 @@ def cycle(context: Context, finding: Cycle) -> Account:
 def left_over_post(context: Context, finding: LeftOverPost) -> Account:
     names, words, (post,) = context.names, context.names.words, finding.tasks
     pairing = context.facts.schedule.pairing
-    nobody = f"no {words.wait}" + f" of {words.one_rank(pairing.key(post).waiter)}" * (not finding.is_local)
+    nobody = f"no {words.wait}"
+    if not finding.is_local:
+        nobody += f" of {words.one_rank(pairing.key(post).waiter)}"
     account = Account(f"{nobody} takes this {words.post} of {names.stream(post)}", [Cited(post)])
     if finding.closes_stream:
         account.message += f", so that {words.stream} is never joined"
     account.notes = [names.notify_counts(post)]
     if waits := pairing.waits_like(post):
-        account.witness.append(Cited(waits[-1], f"the last {words.wait} on it"))
+        account.witness.append(Cited(waits[-1], f"the last {words.wait} on that {words.notify}"))
         account.notes.append(f"any of its {words.post}s may be the one whose {words.wait} is missing")
-    account.notes.append(f"what is left over would end a {words.wait} of the next call too early")
+    account.notes.append(f"the extra {words.post} would end a {words.wait} of the next call too early")
     account.notes += _result_at_risk(context, post)
     return account
 
@@ -67,7 +69,7 @@ def left_over_post(context: Context, finding: LeftOverPost) -> Account:
 def reuse(context: Context, finding: Reuse) -> Account:
     names, words, (wait, later) = context.names, context.names.words, finding.tasks
     pairing = context.facts.schedule.pairing
-    witness = [Cited(pairing.post_of[wait], "sets it"), Cited(wait, "clears it")]
+    witness = [Cited(pairing.post_of[wait], f"sets the {words.notify}"), Cited(wait, f"clears the {words.notify}")]
     if pairing.is_post(later):
         message = f"{names.notify(wait)} can be set again before it has been cleared"
         witness.append(Cited(later, "may come first"))

@@ -18,12 +18,16 @@ class Budget:
     def __init__(self, unlimited: bool) -> None:
         self._left = inf if unlimited else _MOST_WORK
 
+    @property
+    def ran_out(self) -> bool:
+        return self._left < 0
+
     def allows_a_search(self, tasks: int) -> bool:
         return self._left >= _LEAST_CHECKS * tasks
 
     def spend(self, work: float) -> None:
         self._left -= work
-        if self._left < 0:
+        if self.ran_out:
             raise OutOfBudget
 
     def spend_check(self, tasks: int) -> None:

@@ -1,17 +1,19 @@
 """Sorts the steps of a patch into bugs, and works out which of the reported faults each bug causes."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from hcclcheck.diagnose.folding import Fault
 from hcclcheck.engine import Facts, analyse
 from hcclcheck.fixes.budget import Budget
 from hcclcheck.fixes.edits import Change, Edit, Editor, Handshake, Insertion, Removal
+from hcclcheck.fixes.move_changes import drops_data
 from hcclcheck.fixes.patterns import is_one_bug
 from hcclcheck.fixes.proposal import Mistake, Proposal
 from hcclcheck.fixes.search import Search
 from hcclcheck.fixes.tidy import tidy
+from hcclcheck.fixes.trial import Trial
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.codes import DATA_CODES, NOTE_CODES
@@ -22,8 +24,8 @@ from hcclcheck.rules.verdict import judge
 
 # Past so many, bugs of one kind of mistake are taken for one, as each costs a check.
 _MOST_BUGS = 6
-# Any hang goes away if enough waits are removed.
-_MOST_BUGS_IN_A_HANG = 2
+# How the reader of logs words the doubt that a failed test leaves.
+_TEST_FAILED = "this test failed, for a reason that its tasks do not show"
 
 
 @dataclass
@@ -48,8 +50,6 @@ class Patch(NamedTuple):
 
     bugs: Sequence[Bug] = ()
     traces: Sequence[Trace] = ()
-    # A task whose change makes the data less wrong, where no fix was found.
-    suspect: int | None = None
     ran_out: bool = False
 
 
@@ -66,23 +66,27 @@ def find_patch(facts: Facts, distinct: int, options: Options, faults: Sequence[F
     budget, editor = Budget(options.fix_any_size), Editor(facts, distinct)
     if not budget.allows_a_search(len(facts.graph.tasks)):
         return Patch(ran_out=True)
-    search = Search(editor, options, budget, result_is_judged=_result_is_judged(facts, options, faults)).run()
-    bugs = _as_bugs(editor, [step.proposal for step in search.steps])
-    if not bugs:
-        return Patch(ran_out=search.ran_out)
+    trial = Trial(editor, [], editor.calls, options, budget)
+    steps = Search(result_is_judged=_result_is_judged(facts, options, faults)).steps(trial)
+    bugs, no_patch = _as_bugs(editor, [step.proposal for step in steps]), Patch(ran_out=budget.ran_out)
     edits = [edit for bug in bugs for edit in bug.edits]
+    # Only a right result shows that what a fix takes away was not needed.
+    if not edits or (steps[-1].after.score.wrong_data and any(drops_data(facts, edit) for edit in edits)):
+        return no_patch
     patched = _Outcome(editor, options, edits)
-    marks = [_Outcome.marks_of(editor, fault.findings) for fault in faults]
-    removed = [
-        at for at, fault in enumerate(faults) if fault.first.severity != "note" and marks[at].isdisjoint(patched.marks)
-    ]
-    adds_a_fault = facts.schedule.finished and not set(patched.codes) <= {fault.code for fault in faults}
+    marks = {at: _marks_of(editor, fault) for at, fault in enumerate(faults) if fault.first.severity != "note"}
+    removed = {at: of_fault for at, of_fault in marks.items() if of_fault.isdisjoint(patched.marks)}
     removes_an_error = any(options.severity(faults[at].first) == "error" for at in removed)
-    if adds_a_fault or not removes_an_error or _misleads(facts, bugs, patched):
-        suspect = next((bug.task for bug in bugs if bug.mistake is not Mistake.ORDER and not removes_an_error), None)
-        return Patch(suspect=suspect, ran_out=search.ran_out)
-    bugs = _share_out(editor, options, bugs, {at: marks[at] for at in removed}, patched)
-    return Patch(_joined_by_line(facts, bugs, faults), patched.traces, ran_out=search.ran_out)
+    if not removes_an_error or _misleads(faults, edits, patched):
+        return no_patch
+    bugs = _joined_by_line(facts, _share_out(editor, options, bugs, removed, patched), faults)
+    return Patch(bugs, [_as_untested(trace) for trace in patched.traces], ran_out=budget.ran_out)
+
+
+def _as_untested(trace: Trace) -> Trace:
+    """What a log says of its test, and of its lines, was said of the tasks before the fix."""
+    doubts = tuple(doubt for doubt in trace.doubts if doubt.reason != _TEST_FAILED)
+    return replace(trace, doubts=doubts, may_misprint_reads=False)
 
 
 def _result_is_judged(facts: Facts, options: Options, faults: Sequence[Fault]) -> bool:
@@ -95,11 +99,11 @@ def _result_is_judged(facts: Facts, options: Options, faults: Sequence[Fault]) -
     )
 
 
-def _misleads(facts: Facts, bugs: Sequence[Bug], patched: "_Outcome") -> bool:
-    """Whether the patch only works round a bug that lies elsewhere."""
-    edits = [edit for bug in bugs for edit in bug.edits]
-    if not facts.schedule.finished and any(isinstance(edit, Removal) for edit in edits):
-        return bool(patched.codes) or len(bugs) > _MOST_BUGS_IN_A_HANG
+def _misleads(faults: Sequence[Fault], edits: Sequence[Edit], patched: "_Outcome") -> bool:
+    """Whether the patch only works round a bug that lies elsewhere: it leaves a hang or a new kind of error, or a task
+    that it changes is still at fault."""
+    if not set(patched.codes) <= {fault.code for fault in faults} - {"deadlock"}:
+        return True
     changed = (edit.task for edit in edits if isinstance(edit, Change))
     return any((code, task) in patched.marks for task in changed for code in patched.codes)
 
@@ -140,7 +144,7 @@ def _belongs_to(facts: Facts, bug: Bug, proposal: Proposal) -> bool:
         return True
     if (bug.mistake, bug.kind) != (proposal.mistake, proposal.kind) or bug.mistake is Mistake.ORDER:
         return False
-    return is_one_bug(facts, bug.mistake, [*bug.edits, *proposal.edits])
+    return is_one_bug(facts, [*bug.edits, *proposal.edits])
 
 
 def _share_out(
@@ -189,15 +193,14 @@ class _Outcome:
             origins = [edited.entry(calls[graph.call_of(task)], graph.task_id(task)).origin for task in finding.tasks]
             self.marks.update(_marks(facts, finding, origins))
 
-    @staticmethod
-    def marks_of(editor: Editor, findings: Sequence[Finding]) -> set[Hashable]:
-        """The marks of findings in the calls with no edit made."""
-        facts, calls = editor.facts, editor.calls
-        graph, marks = facts.graph, set[Hashable]()
-        for finding in findings:
-            origins = [graph.number(graph.task_id(task), calls[graph.call_of(task)]) for task in finding.tasks]
-            marks.update(_marks(facts, finding, origins))
-        return marks
+
+def _marks_of(editor: Editor, fault: Fault) -> set[Hashable]:
+    """The marks of a fault in the calls with no edit made."""
+    graph, marks = editor.facts.graph, set[Hashable]()
+    for finding in fault.findings:
+        origins = [graph.number(graph.task_id(task), editor.calls[graph.call_of(task)]) for task in finding.tasks]
+        marks.update(_marks(editor.facts, finding, origins))
+    return marks
 
 
 def _marks(facts: Facts, finding: Finding, origins: Sequence[int | None]) -> list[Hashable]:

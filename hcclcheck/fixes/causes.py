@@ -1,17 +1,16 @@
 """Puts each bug's diagnostic first, with its cause and its fix, and marks the others as its effects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts
 from hcclcheck.fixes.bugs import Bug, Patch
-from hcclcheck.fixes.edits import Handshake
+from hcclcheck.fixes.edits import Change, Handshake
 from hcclcheck.fixes.headlines import headline
 from hcclcheck.fixes.wording import EditWords
 from hcclcheck.model.result import Diagnostic
-from hcclcheck.rules.codes import DATA_CODES
 
 _TOO_LARGE = "the search for a fix stopped early, as the trace is large; --fixes lets it go on"
 
@@ -26,70 +25,73 @@ def explain(facts: Facts, names: Names, diagnostics: Sequence[Diagnostic], patch
     groups: list[list[Explained]] = []
     hidden: list[Bug] = []
     for bug in patch.bugs:
-        faults = sorted(bug.faults, key=lambda at: (diagnostics[at].severity != "error", diagnostics[at].known))
-        own = [Explained(at, diagnostics[at]) for at in faults]
-        if not own or own[0].diagnostic.severity != "error":
+        group = [Explained(at, diagnostics[at]) for at in bug.faults]
+        group.sort(key=lambda entry: _precedence(bug, entry.diagnostic))
+        if not group or group[0].diagnostic.severity != "error":
             # Its findings are folded into another bug's fault, or show only once that is fixed.
-            shared = next((at for at, it in enumerate(diagnostics) if it.code in bug.codes), None)
+            shared = next((at for at, diagnostic in enumerate(diagnostics) if diagnostic.code in bug.codes), None)
             if shared is None or headline(facts, names, bug) is None:
                 hidden.append(bug)
                 continue
-            like = diagnostics[shared]
-            ranks = (facts.graph.rank_of(bug.task),)
-            own.insert(0, Explained(shared, Diagnostic(like.code, "error", "", ranks, known=like.known)))
-        own[0] = own[0]._replace(diagnostic=_with_fix(facts, names, words, own[0].diagnostic, bug))
-        groups.append(own)
+            like, ranks = diagnostics[shared], (facts.graph.rank_of(bug.task),)
+            group.insert(0, Explained(shared, Diagnostic(like.code, "error", "", ranks, known=like.known)))
+        group[0] = group[0]._replace(diagnostic=_with_fix(facts, names, words, group[0].diagnostic, bug))
+        groups.append(group)
     if hidden and groups:
         first = groups[0][0]
         groups[0][0] = first._replace(diagnostic=_with_more_edits(words, first.diagnostic, hidden))
     explained = {at for bug in patch.bugs if bug not in hidden for at in bug.faults}
-    rest = [Explained(at, it) for at, it in enumerate(diagnostics) if at not in explained]
-    groups += [[it] for it in _without_fix(names, rest, patch)]
+    rest = [Explained(at, diagnostic) for at, diagnostic in enumerate(diagnostics) if at not in explained]
+    groups += [[entry] for entry in _without_fix(rest, patch)]
     ordered: list[Explained] = []
     for cause, *effects in sorted(groups, key=lambda group: group[0].fault):
         index = len(ordered)
-        ordered += [cause, *(it._replace(diagnostic=replace(it.diagnostic, effect_of=index)) for it in effects)]
+        ordered += [cause, *(Explained(at, replace(effect, effect_of=index)) for at, effect in effects)]
     return ordered
 
 
-def _with_fix(facts: Facts, names: Names, words: EditWords, found: Diagnostic, bug: Bug) -> Diagnostic:
+def _precedence(bug: Bug, diagnostic: Diagnostic) -> tuple[bool, bool, bool]:
+    """The least is the bug's cause. A reused notify causes other faults only if another notify is what fixes them."""
+    is_bystander = diagnostic.code == "notify-reuse" and not all(isinstance(edit, Change) for edit in bug.edits)
+    return diagnostic.severity != "error", diagnostic.known, is_bystander
+
+
+def _with_fix(facts: Facts, names: Names, words: EditWords, diagnostic: Diagnostic, bug: Bug) -> Diagnostic:
     # New posts and waits change no task, so the fault's own first task stays in front.
-    cause = found.tasks[0] if found.tasks and isinstance(bug.edits[0], Handshake) else words.cause(bug)
+    cause = diagnostic.tasks[0] if diagnostic.tasks and isinstance(bug.edits[0], Handshake) else words.cause(bug)
     if said := headline(facts, names, bug):
-        result = [f"as a result, {found.message}"] * bool(found.message)
         # The old notes look for a cause that is now known.
-        found = replace(found, message=said.message, notes=(*said.notes, *result))
-    edits = bug.edits
+        notes = (*said.notes, f"as a result, {diagnostic.message}") if diagnostic.message else said.notes
+        diagnostic = replace(diagnostic, message=said.message, notes=notes)
     return replace(
-        found,
-        tasks=found.tasks or (cause,),
+        diagnostic,
+        tasks=diagnostic.tasks or (cause,),
         cause=cause,
-        help=words.help(edits),
-        edits=words.sentences(edits),
-        diff=words.diff(edits),
+        help=words.help(bug.edits),
+        edits=words.sentences(bug.edits),
+        diff=words.diff(bug.edits),
     )
 
 
-def _with_more_edits(words: EditWords, found: Diagnostic, bugs: Sequence[Bug]) -> Diagnostic:
+def _with_more_edits(words: EditWords, diagnostic: Diagnostic, bugs: Sequence[Bug]) -> Diagnostic:
     edits = [edit for bug in bugs for edit in bug.edits]
     note = f"the fix has a second part, for a fault that shows after the first: {words.help(edits)}"
     return replace(
-        found,
-        notes=(*found.notes, note),
-        edits=found.edits + words.sentences(edits),
-        diff=found.diff + words.diff(edits),
+        diagnostic,
+        notes=(*diagnostic.notes, note),
+        edits=diagnostic.edits + words.sentences(edits),
+        diff=diagnostic.diff + words.diff(edits),
     )
 
 
-def _without_fix(names: Names, rest: list[Explained], patch: Patch) -> list[Explained]:
-    """The cause is then the likeliest task."""
-    errors = [at for at, it in enumerate(rest) if it.diagnostic.severity == "error" and it.diagnostic.tasks]
-    for at in errors:
-        found = rest[at].diagnostic
-        # The witness of wrong data goes back to where the bytes were taken.
-        cause = found.tasks[-1 if found.code == "wrong-source" else 0]
-        if patch.suspect is not None and found.code in DATA_CODES:
-            cause = names.witness(patch.suspect, "a change here makes the result less wrong")
-        notes = (*found.notes, *[_TOO_LARGE] * (patch.ran_out and at == errors[0]))
-        rest[at] = rest[at]._replace(diagnostic=replace(found, cause=cause, notes=notes))
-    return rest
+def _without_fix(rest: list[Explained], patch: Patch) -> Iterator[Explained]:
+    """The cause is then the likeliest task. The first error says if the search stopped early."""
+    notes = [_TOO_LARGE] if patch.ran_out else []
+    for at, diagnostic in rest:
+        if diagnostic.severity == "error" and diagnostic.tasks:
+            # The witness of wrong data goes back to where the bytes were taken.
+            cause = diagnostic.tasks[-1 if diagnostic.code == "wrong-source" else 0]
+            yield Explained(at, replace(diagnostic, cause=cause, notes=(*diagnostic.notes, *notes)))
+            notes = []
+        else:
+            yield Explained(at, diagnostic)

@@ -51,26 +51,26 @@ def drops_data(facts: Facts, edit: Edit) -> bool:
     return not keeps_its_bytes or (old.op, old.peer) != (new.op, new.peer)
 
 
-def with_source(facts: Facts, move: Move, space: int, start: int) -> Task | None:
+def with_source(facts: Facts, move: Move, space: int, start: int) -> Change | None:
     """None if the task cannot reach those bytes, or reads them already."""
     task, rank = facts.graph.tasks[move.task], facts.graph.rank_of(move.task)
     owner, piece = facts.layout.spaces[space].rank, slice_at(facts, move.task, space, start, task.src)
     if piece is None or task.op not in MOVES or (space, start) == (move.src, move.src_start):
         return None
     if task.op in READS:
-        return replace(task, peer=owner, src=piece) if owner != rank else None
-    return replace(task, src=piece) if owner == rank else None
+        return Change(move.task, replace(task, peer=owner, src=piece)) if owner != rank else None
+    return Change(move.task, replace(task, src=piece)) if owner == rank else None
 
 
-def with_destination(facts: Facts, move: Move, space: int, start: int) -> Task | None:
+def with_destination(facts: Facts, move: Move, space: int, start: int) -> Change | None:
     """None if the task cannot reach those bytes, or writes them already."""
     task, rank = facts.graph.tasks[move.task], facts.graph.rank_of(move.task)
     owner, piece = facts.layout.spaces[space].rank, slice_at(facts, move.task, space, start, task.dst)
     if piece is None or (space, start) == (move.dst, move.start):
         return None
     if task.op in WRITES:
-        return replace(task, peer=owner, dst=piece) if owner != rank else None
-    return replace(task, dst=piece) if owner == rank else None
+        return Change(move.task, replace(task, peer=owner, dst=piece)) if owner != rank else None
+    return Change(move.task, replace(task, dst=piece)) if owner == rank else None
 
 
 def slice_at(facts: Facts, task: int, space: int, start: int, like: Slice) -> Slice | None:

@@ -1,47 +1,48 @@
 """What the changes of one fix have in common. One wrong line of source shows on every rank and in every round."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from enum import Enum, auto
 from typing import NamedTuple
 
 from hcclcheck.engine import Facts
 from hcclcheck.fixes.edits import Change, Edit, Removal
-from hcclcheck.fixes.proposal import Mistake
-from hcclcheck.model.task import Slice, Task
+from hcclcheck.model.task import Task
 
-
-class Shape(Enum):
-    """Of wrong offsets."""
-
-    TOO_SMALL = auto()  # by a factor
-    TOO_LARGE = auto()
-    STANDS_STILL = auto()  # from one task of a stream to the next
-    SHARED = auto()  # by ranks or streams that each need their own
-    OWN_RANK = auto()  # from this rank's number, where the peer's is due
-    PEERS_RANK = auto()
-    OFF_BY = auto()  # one distance
-    NONE = auto()
-
-
-class Pattern(NamedTuple):
-    shape: Shape
-    amount: int = 0  # the factor, the stride, or how much too high
+# How far back on its stream a local move looks for the peer that it serves.
+_MOST_LOOKED_BACK = 8
 
 
 class Shift(NamedTuple):
-    """One slice that has to lie elsewhere."""
+    """One offset that has to change."""
 
     task: int
-    rank: int
-    peer: int | None  # that the task or its stream talks to
-    old: Slice
-    new: Slice
+    old: int
+    new: int
+
+
+class Pattern(NamedTuple):
+    """`words` go on from "the offsets"."""
+
+    words: str
+    notes: tuple[str, ...] = ()
+
+
+def statement_of(task: Task) -> Hashable:
+    """Equal for the moves that one statement issues. In a log, which has no source, that is a guess."""
+    return task.op, task.src.buffer, task.dst.buffer, task.source
+
+
+def is_one_bug(facts: Facts, edits: Sequence[Edit]) -> bool:
+    """For edits of one kind. Two places alone, on some of the ranks, may be alike by chance."""
+    tasks = [edit.task for edit in edits if isinstance(edit, Change | Removal)]
+    ranks = set(map(facts.graph.rank_of, tasks))
+    if len(tasks) > 2 or len(ranks) < 2 or any(facts.graph.tasks[task].source for task in tasks):
+        return True
+    return len(ranks) == facts.calls[0].ranks or pattern_of(facts, shifts_in(facts, edits)) is not None
 
 
 def shifts_in(facts: Facts, edits: Sequence[Edit]) -> list[Shift]:
     """Empty unless the edits change nothing but offsets."""
-    found = []
+    shifts = []
     for edit in edits:
         if not isinstance(edit, Change):
             return []
@@ -50,97 +51,57 @@ def shifts_in(facts: Facts, edits: Sequence[Edit]) -> list[Shift]:
             if old.peer != edit.new.peer or before._replace(offset=after.offset) != after:
                 return []
             if before != after:
-                found.append(Shift(edit.task, facts.graph.rank_of(edit.task), _peer(facts, edit.task), before, after))
-    return found
+                shifts.append(Shift(edit.task, before.offset, after.offset))
+    return shifts
 
 
-def pattern_of(facts: Facts, shifts: Sequence[Shift]) -> Pattern:
-    if not shifts:
-        return Pattern(Shape.NONE)
-    unit = facts.calls[0].params.element_size
-    for find in (_scaled, _other_ranks_number, _standing_still, _shared):
-        if pattern := find(facts, shifts, unit):
-            return pattern
-    distances = {it.old.offset - it.new.offset for it in shifts}
-    return Pattern(Shape.OFF_BY, distances.pop()) if len(distances) == 1 else Pattern(Shape.NONE)
-
-
-def is_one_bug(facts: Facts, mistake: Mistake, edits: Sequence[Edit]) -> bool:
-    """For edits of one kind. Two places alone, on some of the ranks, may be alike by chance."""
-    tasks = [edit.task for edit in edits if isinstance(edit, Change | Removal)]
-    ranks = set(map(facts.graph.rank_of, tasks))
-    if len(tasks) > 2 or len(ranks) < 2 or any(facts.graph.tasks[task].source for task in tasks):
-        return True
-    if mistake not in (Mistake.SOURCE, Mistake.DESTINATION):
-        return len(ranks) == facts.calls[0].ranks
-    shape = pattern_of(facts, shifts_in(facts, edits)).shape
-    return shape is not Shape.NONE and (shape is not Shape.OFF_BY or len(ranks) == facts.calls[0].ranks)
-
-
-def _scaled(facts: Facts, shifts: Sequence[Shift], unit: int) -> Pattern | None:
-    """A displacement in elements. Later rounds add their own offset in bytes, so they are off by the same distance."""
-    firsts: dict[Hashable, Shift] = {}
-    for shift in sorted(shifts, key=lambda it: it.old.offset):
-        firsts.setdefault(shift.new.offset - shift.old.offset, shift)
-    pairs = [(it.old.offset, it.new.offset) for it in firsts.values()]
-    # One pair fits any factor, so only the element's size counts then.
-    factors = [unit] if len(pairs) == 1 else [unit, max(pairs[0]) // max(1, min(pairs[0]))]
-    for factor in factors if len(shifts) > 1 else ():
-        if factor > 1 and all(old * factor == new for old, new in pairs):
-            return Pattern(Shape.TOO_SMALL, factor)
-        if factor > 1 and all(old == new * factor for old, new in pairs):
-            return Pattern(Shape.TOO_LARGE, factor)
-    return None
-
-
-def _other_ranks_number(facts: Facts, shifts: Sequence[Shift], unit: int) -> Pattern | None:
-    steps = [
-        (it.new.offset - it.old.offset, it.peer - it.rank)
-        for it in shifts
-        if it.peer not in (None, it.rank) and it.peer is not None
-    ]
-    # With one distance to the peer, any constant error would fit.
-    if len(steps) < len(shifts) or len({apart for _, apart in steps}) < 2:
+def pattern_of(facts: Facts, shifts: Sequence[Shift]) -> Pattern | None:
+    if len(shifts) < 2:
         return None
-    stride = steps[0][0] // steps[0][1]
-    if stride and all(distance == stride * apart for distance, apart in steps):
-        return Pattern(Shape.OWN_RANK if stride > 0 else Shape.PEERS_RANK, abs(stride))
+    return _scaled(facts, shifts) or _other_ranks_number(facts, shifts) or _repeated(facts, shifts)
+
+
+def _scaled(facts: Facts, shifts: Sequence[Shift]) -> Pattern | None:
+    """A displacement in elements. Later rounds add their own offset in bytes, so they are off by the same distance."""
+    firsts = {shift.new - shift.old: shift for shift in sorted(shifts, key=lambda shift: -shift.old)}.values()
+    unit = facts.calls[0].params.element_size
+    note = f"an element is {unit} bytes, so these offsets may"
+    if all(shift.old * unit == shift.new for shift in firsts):
+        return Pattern(f"are {unit} times too small", (f"{note} be in elements",))
+    if all(shift.old == shift.new * unit for shift in firsts):
+        return Pattern(f"are {unit} times too large", (f"{note} have been scaled twice",))
     return None
 
 
-def _standing_still(facts: Facts, shifts: Sequence[Shift], unit: int) -> Pattern | None:
-    """Each wrong offset is one that an earlier task of the same kind has on that stream, and should be higher."""
+def _other_ranks_number(facts: Facts, shifts: Sequence[Shift]) -> Pattern | None:
+    graph, steps = facts.graph, set()
+    for task, old, new in shifts:
+        recent = graph.tasks[max(graph.run_of(task).start, task - _MOST_LOOKED_BACK) : task + 1]
+        peer = next((other.peer for other in reversed(recent) if other.peer is not None), None)
+        if peer is None or peer == graph.rank_of(task):
+            return None
+        steps.add(divmod(new - old, peer - graph.rank_of(task)))
+    # With one distance, any constant error would fit.
+    if len(steps) > 1 or len({shift.new - shift.old for shift in shifts}) < 2:
+        return None
+    stride, rest = steps.pop()
+    used, due = ("this rank's", "the peer's") if stride > 0 else ("the peer's", "this rank's")
+    return None if rest else Pattern(f"use {used} number, where {due} is right")
+
+
+def _repeated(facts: Facts, shifts: Sequence[Shift]) -> Pattern | None:
+    """Each wrong offset is that of an earlier task from the same statement, or all have one offset."""
     graph = facts.graph
     first_use: dict[Hashable, int] = {}
+
+    def use(number: int, offset: int) -> Hashable:
+        return graph.run_of(number).start, statement_of(graph.tasks[number]), graph.tasks[number].peer, offset
+
     for number in facts.moves:
-        task = graph.tasks[number]
-        for piece in (task.src, task.dst):
-            first_use.setdefault(
-                (graph.run_of(number).start, _role(task), task.peer, piece.buffer, piece.offset), number
-            )
-
-    def repeats(shift: Shift) -> bool:
-        task = graph.tasks[shift.task]
-        key = graph.run_of(shift.task).start, _role(task), task.peer, shift.old.buffer, shift.old.offset
-        return first_use.get(key, shift.task) < shift.task and shift.new.offset > shift.old.offset
-
-    return Pattern(Shape.STANDS_STILL) if all(map(repeats, shifts)) else None
-
-
-def _shared(facts: Facts, shifts: Sequence[Shift], unit: int) -> Pattern | None:
-    """Tasks of one kind have one offset, and need several."""
-    targets: dict[int, set[int]] = defaultdict(set)
-    for shift in shifts:
-        targets[shift.old.offset].add(shift.new.offset)
-    return Pattern(Shape.SHARED) if len(targets) == 1 and all(len(new) > 1 for new in targets.values()) else None
-
-
-def _role(task: Task) -> Hashable:
-    return task.op, task.src.buffer, task.dst.buffer, task.source
-
-
-def _peer(facts: Facts, number: int) -> int | None:
-    """Its own, or else that of the latest task on its stream that has one."""
-    graph = facts.graph
-    peers = (graph.tasks[task].peer for task in range(number, max(graph.run_of(number).start, number - 8) - 1, -1))
-    return next((peer for peer in peers if peer is not None), None)
+        for piece in (graph.tasks[number].src, graph.tasks[number].dst):
+            first_use.setdefault(use(number, piece.offset), number)
+    if all(first_use.get(use(task, old), task) < task and new > old for task, old, new in shifts):
+        return Pattern("do not advance from one round to the next")
+    if len({shift.old for shift in shifts}) == 1 < len({shift.new for shift in shifts}):
+        return Pattern("are all the same, but each task needs its own")
+    return None

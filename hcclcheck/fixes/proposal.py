@@ -4,10 +4,10 @@ from collections.abc import Hashable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from hcclcheck.fixes.edits import Change, Edit, Relocation, Removal
+from hcclcheck.fixes.edits import Edit, Handshake, Insertion
 
 # Adding a task is as large a fix as changing so many.
-SIZE_OF_NEW_MOVE = 2.5
+_SIZE_OF_NEW_TASK = 2.5
 
 
 class Mistake(Enum):
@@ -34,4 +34,4 @@ class Proposal(NamedTuple):
 
     @property
     def size(self) -> float:
-        return sum(1 if isinstance(edit, Change | Relocation | Removal) else SIZE_OF_NEW_MOVE for edit in self.edits)
+        return sum(_SIZE_OF_NEW_TASK if isinstance(edit, Insertion | Handshake) else 1 for edit in self.edits)

@@ -23,7 +23,7 @@ def tidy(editor: Editor, edits: Iterable[Edit]) -> list[Edit]:
     for between in shakes.values():
         # A later post with an earlier wait orders all that this one would.
         needed: list[Handshake] = []
-        for shake in sorted(sorted(between, key=lambda it: it.wait), key=lambda it: it.post, reverse=True):
+        for shake in sorted(sorted(between, key=lambda shake: shake.wait), key=lambda shake: shake.post, reverse=True):
             if not needed or shake.wait < needed[-1].wait:
                 needed.append(shake)
         kept += reversed(needed)

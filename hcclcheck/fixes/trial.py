@@ -1,23 +1,29 @@
 """A copy of the calls with some edits made, and what is still wrong with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from hcclcheck.engine import Facts, ReplaySettings, WrongRange, analyse, stacked
+from hcclcheck.diagnose.folding import Fault, fold
+from hcclcheck.engine import BadOperand, Facts, Frontier, ReplaySettings, WrongRange, analyse, stacked
 from hcclcheck.fixes.budget import Budget
 from hcclcheck.fixes.edits import Change, Edit, Edited, Editor, Entry, Gap, Handshake, Insertion, Relocation, Removal
-from hcclcheck.model.collectives import WIDE_OUTPUT
+from hcclcheck.fixes.wrong_byte import WrongBytes
 from hcclcheck.model.task import TaskId
+from hcclcheck.rules.codes import PLACE_IN_REPORT
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.options import Options
 from hcclcheck.rules.table import rules_for
 
 # Nothing is hidden, and a hole does not wipe out the rest of a sum. So each step toward the right data shows.
-PLAIN_SUMS = ReplaySettings(undefined_is_skipped=True)
+_PLAIN_SUMS = ReplaySettings(undefined_is_skipped=True)
 # Faults between two tasks. A check lists enough such pairs to show each fault, not all, and an edit can change which.
 _PAIRED = ("race", "unordered-reduce", "in-flight")
+_MOST_FAULTS = 6
+_NEARBY_TASKS = 400
+# Checking one task takes about as long as looking at so many for a frontier.
+_VISITS_PER_CHECK = 20
 
 
 class Problem(NamedTuple):
@@ -42,7 +48,7 @@ class Trial:
         self, editor: Editor, edits: Sequence[Edit], calls: Sequence[int], options: Options, budget: Budget
     ) -> None:
         self.edits, self.calls = edits, calls
-        self._editor, self._options, self._budget = editor, options, budget
+        self.editor, self._options, self.budget = editor, options, budget
         self.edited: Edited = editor.apply(edits)
         if edits or len(calls) != len(editor.facts.calls):
             budget.spend_check(sum(editor.traces[index].task_count + editor.traces[index].ranks for index in calls))
@@ -52,39 +58,52 @@ class Trial:
         ignored = options.ignored_in(self.facts.calls) - {"deadlock"}
         findings = (finding for rule in rules_for(options).of_tasks for finding in rule(self.facts))
         self.findings = [finding for finding in findings if finding.code not in ignored]
-        budget.spend(2 * len(self.findings))
+        self._frontiers: dict[tuple[int, bool], Frontier] = {}
+        if edits:
+            budget.spend(2 * len(self.findings))
 
     def with_more(self, edits: Sequence[Edit]) -> "Trial":
-        return Trial(self._editor, [*self.edits, *edits], self.calls, self._options, self._budget)
+        return Trial(self.editor, [*self.edits, *edits], self.calls, self._options, self.budget)
 
-    def called(self, calls: Sequence[int]) -> "Trial":
-        return Trial(self._editor, self.edits, calls, self._options, self._budget)
+    @cached_property
+    def twice(self) -> "Trial":
+        """The one call, made twice back to back."""
+        return Trial(self.editor, self.edits, [0, 0], self._options, self.budget)
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        """The first few that the errors fold into."""
+        return fold(self.facts, sorted(self.errors, key=lambda error: PLACE_IN_REPORT[error.code]))[:_MOST_FAULTS]
+
+    def frontier(self, task: int, *, forward: bool) -> Frontier:
+        """How far order reaches from the task, among the tasks nearby."""
+        if (task, forward) not in self._frontiers:
+            self.budget.spend(min(_NEARBY_TASKS, len(self.facts.graph.tasks)) / _VISITS_PER_CHECK)
+            self._frontiers[task, forward] = self.facts.frontier(task, forward, _NEARBY_TASKS)
+        return self._frontiers[task, forward]
+
+    @property
+    def undefined_operands(self) -> list[BadOperand]:
+        operands = self.sums.replay.bad_operands if self.facts.schedule.finished else []
+        return [operand for operand in operands if operand.input_offset is None]
 
     @cached_property
     def sums(self) -> Facts:
-        return self.facts.replayed_with(PLAIN_SUMS)
+        return self.facts.replayed_with(_PLAIN_SUMS)
+
+    @property
+    def wrong_ranges(self) -> list[WrongRange]:
+        return self.sums.wrong_ranges if self.facts.schedule.finished else []
 
     @cached_property
-    def wrong_ranges(self) -> list[WrongRange]:
-        found = self.sums.wrong_ranges if self.facts.schedule.finished else []
-        return [part for wrong in found for part in (wrong, *self._rest_of_hole(wrong))]
-
-    def _rest_of_hole(self, wrong: WrongRange) -> Iterator[WrongRange]:
-        """The engine gives a hole that spans the blocks of several ranks by its first block. A fix has to fill all."""
-        collective, history = self.facts.layout.collectives[wrong.call], self.sums.history
-        if wrong.held or collective.name not in WIDE_OUTPUT or history.last_write(wrong.space, wrong.start) is not None:
-            return
-        hole_end = history.next_written(wrong.space, wrong.start)
-        for required in collective.required(wrong.rank, first_peer=wrong.required.offset // wrong.required.size + 1):
-            start = wrong.base + required.offset
-            if start + required.size > hole_end:
-                return
-            self._budget.spend(1)
-            yield wrong._replace(start=start, end=start + required.size, required=required)
+    def wrong_bytes(self) -> WrongBytes:
+        """Without those of a call that repeats an earlier one."""
+        ranges = [wrong for wrong in self.wrong_ranges if self.calls[wrong.call] == wrong.call]
+        return WrongBytes(self.sums, ranges, self.budget)
 
     @cached_property
     def errors(self) -> list[Finding]:
-        """Of those about the tasks."""
+        """Without those about the result, which `score` measures."""
         return [finding for finding in self.findings if self._options.severity(finding) == "error"]
 
     @cached_property
@@ -92,7 +111,7 @@ class Trial:
         if not self.facts.schedule.finished:
             return Score(len(self.facts.graph.tasks) - len(self.facts.schedule.order), 0, len(self.errors))
         bad_bytes = sum(operand.end - operand.start for operand in self.sums.replay.bad_operands)
-        return Score(0, bad_bytes + sum(map(distance, self.wrong_ranges)), len(self.errors))
+        return Score(0, bad_bytes + sum(map(_distance, self.wrong_ranges)), len(self.errors))
 
     @cached_property
     def problems(self) -> set[Problem]:
@@ -150,7 +169,7 @@ class Trial:
     def _number(self, call: int, origin: int) -> int | None:
         """Here, of the task that had that number in the first call of its trace."""
         place = self._places.get(origin)
-        home = self._editor.facts.graph.task_id(origin)
+        home = self.editor.facts.graph.task_id(origin)
         if place is None and (self.calls[call], home.rank, home.stream) in self.edited.entries:
             return None
         return self.facts.graph.number(place or home, call)
@@ -164,7 +183,7 @@ class Trial:
         }
 
 
-def distance(wrong: WrongRange) -> int:
+def _distance(wrong: WrongRange) -> int:
     """Over all its bytes, how many sources are absent or have no business there."""
     wanted, held = stacked(wrong.wanted_layers), wrong.held.layers if wrong.held else []
     total = sum(layer.ranks.bit_count() for layer in (*wanted, *held))

@@ -74,7 +74,8 @@ class EditWords:
             return f"change {self._cite(edit.task)} to '{self._changed_action(edit)}'"
         if isinstance(edit, Removal):
             # The line may also issue tasks that are needed, as in a loop with one turn too many.
-            return f"remove {'that task of ' * self._is_in_program(edit.task)}{self._cite(edit.task)}"
+            part = "that task of " if self._is_in_program(edit.task) else ""
+            return f"remove {part}{self._cite(edit.task)}"
         if isinstance(edit, Relocation):
             moved, anchor = self._cite(edit.task, edit.gap.task), self._cite(edit.gap.task, edit.task)
             if moved == anchor:
@@ -120,7 +121,7 @@ class EditWords:
         else:
             poster, waiter = self._graph.rank_of(edit.post.task), self._graph.rank_of(edit.wait.task)
             post, wait = Task(Op.POST, waiter, "NEW"), Task(Op.WAIT, poster, "NEW")
-            answer = [self._action(Task(Op.POST, poster, "ANSWER"), edit.wait.task)] * bool(edit.answer)
+            answer = [self._action(Task(Op.POST, poster, "ANSWER"), edit.wait.task)] if edit.answer else []
             yield from self._added(edit.post, self._action(post, edit.post.task))
             yield from self._added(edit.wait, self._action(wait, edit.wait.task), *answer)
             if edit.answer:
@@ -128,7 +129,7 @@ class EditWords:
 
     def _added(self, gap: Gap, *actions: str) -> list[DiffLine]:
         anchor = self._names.witness(gap.task)
-        new = [DiffLine("+", replace(anchor, action=it, line=None, stack=(), focus=None)) for it in actions]
+        new = [DiffLine("+", replace(anchor, action=text, line=None, stack=(), focus=None)) for text in actions]
         return [DiffLine(" ", anchor), *new] if gap.after else [*new, DiffLine(" ", anchor)]
 
     def _changed_action(self, edit: Change) -> str:

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hcclcheck.engine import Facts, Move, Piece, Source
+from hcclcheck.engine import Facts, Piece, Source
 from hcclcheck.fixes.budget import Budget
-from hcclcheck.fixes.trial import PLAIN_SUMS
 from hcclcheck.model.task import INPUT
 
 
@@ -41,28 +40,24 @@ def value_of(call: int, sources: frozenset[Source]) -> Value | None:
     return Value(call, sum(1 << source.rank for source in sources), offsets.pop()) if len(offsets) == 1 else None
 
 
-class Ledger:
+class Sightings:
     def __init__(self, facts: Facts, budget: Budget) -> None:
         self._facts, self._budget = facts, budget
-        # By call and ranks.
+        # By call and ranks: what the reduces read, and what all moves leave.
         self._read: dict[tuple[int, int], list[_Stretch]] = defaultdict(list)
         self._left: dict[tuple[int, int], list[_Stretch]] = defaultdict(list)
-        self._carriers: dict[tuple[Value, bool], list[tuple[Move, Sighting]]] = {}
-        replay = facts.new_replay(PLAIN_SUMS)
+        replay = facts.new_replay(facts.settings)
         for step, move in enumerate(facts.timeline):
             call = facts.graph.call_of(move.task)
             if move.src_size and move.size:
-                self._note(self._read, replay.read(move.src, move.src_start, move.src_end, call), move.src, step)
+                if move.reduces:
+                    self._note(self._read, replay.read(move.src, move.src_start, move.src_end, call), move.src, step)
                 replay.run((move,))
                 self._note(self._left, replay.read(move.dst, move.start, move.end, call), move.dst, step)
 
-    def carriers(self, value: Value, reducing: bool) -> list[tuple[Move, Sighting]]:
-        """The reduces, or else the copies, that read it."""
-        if (value, reducing) not in self._carriers:
-            moves = ((self._facts.timeline[it.step], it) for it in self._sightings(self._read, value))
-            self._carriers[value, reducing] = [(move, it) for move, it in moves if move.reduces == reducing]
-        self._budget.spend(0.05 + len(self._carriers[value, reducing]) / 2)
-        return self._carriers[value, reducing]
+    def reduced_from(self, value: Value) -> Iterator[Sighting]:
+        """Where reduces read it."""
+        return self._sightings(self._read, value)
 
     def holders(self, value: Value) -> Iterator[Sighting]:
         """Where it comes to lie, the earliest first."""
