@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hcclcheck.fixes.edits import Change, Edit
+from hcclcheck.fixes.edits import Change, Edit, Removal
 from hcclcheck.fixes.move_changes import as_copy, resized
 from hcclcheck.fixes.proposal import Mistake, Proposal
 from hcclcheck.fixes.trial import Trial
@@ -33,7 +33,7 @@ def match_sizes(trial: Trial) -> Iterator[Proposal]:
 
 
 def shorten(trial: Trial) -> Iterator[Proposal]:
-    """Only the tail of a move is at fault: it passes the buffer's end, races, or reduces undefined bytes."""
+    """The tail of a move is at fault, or all of it: it passes the buffer's end, races, or reduces undefined bytes."""
     sound_bytes: list[tuple[int, int]] = []  # of a task
     for error in trial.errors:
         if isinstance(error, PastTheEnd):
@@ -47,6 +47,9 @@ def shorten(trial: Trial) -> Iterator[Proposal]:
     sizes = {task: size for task, size in sorted(sound_bytes, reverse=True) if size > 0}
     edits = [Change(task, resized(trial.facts.graph.tasks[task], size)) for task, size in sorted(sizes.items())]
     yield Proposal(Mistake.TOO_LONG, edits)
+    # A loop has a turn too many. A move that only races is needed, more likely than not.
+    if not any(isinstance(error, Race) for error in trial.errors):
+        yield Proposal(Mistake.SURPLUS_MOVE, [Removal(task) for task, size in sound_bytes if size <= 0])
 
 
 def copy_first(trial: Trial) -> Iterator[Proposal]:

@@ -12,6 +12,7 @@ from hcclcheck.fixes.trial import Trial
 from hcclcheck.model.task import Op
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.notifies import Reuse
+from hcclcheck.rules.outside_call import Outside
 from hcclcheck.rules.races import Race
 from hcclcheck.rules.streams import BadShape
 
@@ -22,13 +23,14 @@ _BETWEEN_TWO_TASKS = ("race", "unordered-reduce", "notify-reuse")
 
 
 def reorder(trial: Trial) -> Iterator[Proposal]:
-    """Two tasks of a stream stand in the wrong order."""
-    return _for_each_pair(trial, _signal_moved, _work_moved)
+    """A task stands at the wrong place, or on the wrong stream."""
+    return _for_each_pair(trial, _signal_moved, _work_moved, _stream_changed)
 
 
 def add_handshake(trial: Trial) -> Iterator[Proposal]:
     """A post and its wait are both missing."""
-    return _for_each_pair(trial, _join, _fork, _on_their_channel, _direct, _closing, _answered)
+    yield from _for_each_pair(trial, _join, _fork, _on_their_channel, _direct, _closing, _answered)
+    yield Proposal(Mistake.ORDER, [edit for error in trial.errors for edit in _within_call(trial, error)])
 
 
 def fork_and_join(trial: Trial) -> Iterator[Proposal]:
@@ -108,6 +110,16 @@ def _work_moved(trial: Trial, first: int, second: int) -> Edit | None:
     return Relocation(miss.leader, Gap(miss.follower, after=True)) if miss else None
 
 
+def _stream_changed(trial: Trial, first: int, second: int) -> Edit | None:
+    """One of the two belongs on another stream of its rank, which is ordered with the other and has the channel."""
+    graph = trial.facts.graph
+    for move, other, after in ((second, first, True), (first, second, False)):
+        for task in _beside(trial, move, other, forward=after) if move in trial.facts.moves else ():
+            if graph.call_of(task) == graph.call_of(move) and _has_channel(graph.run_of(task), graph.tasks[move].peer):
+                return Relocation(move, Gap(task, after))
+    return None
+
+
 def _join(trial: Trial, first: int, second: int) -> Edit | None:
     """Another stream of the second's rank comes after the first, and can pass that on."""
     followers = _beside(trial, second, first, forward=True)
@@ -124,8 +136,7 @@ def _on_their_channel(trial: Trial, first: int, second: int) -> Handshake | None
     """In HCCL, a channel to a peer belongs to one stream. So the wait goes there, ahead of the second."""
     graph, peer = trial.facts.graph, trial.facts.graph.rank_of(first)
     for leader in (second, *_beside(trial, second, second, forward=False)):
-        has_channel = any(task.peer == peer for task in graph.run_of(leader).stream.tasks)
-        if has_channel and (handshake := _direct(trial, first, leader)):
+        if _has_channel(graph.run_of(leader), peer) and (handshake := _direct(trial, first, leader)):
             return handshake
     return _direct(trial, first, second)
 
@@ -150,6 +161,18 @@ def _answered(trial: Trial, first: int, second: int) -> Edit | None:
     return handshake and replace(handshake, answer=_tail(trial.facts.graph.run_of(first)))
 
 
+def _within_call(trial: Trial, finding: Finding) -> Iterator[Edit]:
+    """The owner of the bytes says that its call has begun, or waits until the access is done."""
+    graph = trial.facts.graph
+    if isinstance(finding, Outside):
+        task = finding.access.task
+        main = graph.find_run(finding.ranks[0], 0, graph.call_of(task))
+        if main and finding.early:
+            yield Handshake(Gap(main.start, after=False), Gap(task, after=False))
+        if main and finding.late:
+            yield Handshake(Gap(task, after=True), _tail(main))
+
+
 def _near_miss(trial: Trial, first: int, second: int) -> NearMiss | None:
     graph = trial.facts.graph
     misses = near_misses(trial.frontier(first, forward=True), trial.frontier(second, forward=False))
@@ -161,6 +184,10 @@ def _beside(trial: Trial, task: int, start: int, *, forward: bool) -> list[int]:
     graph = trial.facts.graph
     of_rank, reached = graph.tasks_of(graph.rank_of(task)), trial.frontier(start, forward=forward).reached
     return [other for lane, other in reached.items() if other in of_rank and lane != graph.lane[task]]
+
+
+def _has_channel(run: Run, peer: int | None) -> bool:
+    return peer is None or any(task.peer == peer for task in run.stream.tasks)
 
 
 def _tail(run: Run) -> Gap:

@@ -42,7 +42,7 @@ _CLEAN = Score(hangs=0, wrong_data=0, errors=0)
 _MOST_STEPS = 12
 # In a round, each pass gives so many proposals. The first round that helps is the last of its step.
 _PROPOSALS_OF_A_PASS = 6
-_ROUNDS = 2
+_ROUNDS = 3
 
 
 class Step(NamedTuple):
@@ -61,25 +61,26 @@ class Search:
 
     def steps(self, trial: Trial) -> list[Step]:
         """The steps to a trace that passes, or else to the least wrong one that was reached."""
-        mended = self._descend(trial, _MENDING, rounds=1)
+        mended = self._descend(trial, _MENDING)
         if mended and mended[-1].after.score == _CLEAN:
             return mended
-        added = self._descend(trial, _MENDING + _ADDING, rounds=_ROUNDS)
+        added = self._descend(trial, _MENDING + _ADDING)
         return min(filter(None, (mended, added)), key=lambda steps: steps[-1].after.score, default=[])
 
-    def _descend(self, trial: Trial, passes: Sequence[Pass], rounds: int) -> list[Step]:
+    def _descend(self, trial: Trial, passes: Sequence[Pass]) -> list[Step]:
         steps: list[Step] = []
-        while trial.score != _CLEAN and len(steps) < _MOST_STEPS and (step := self._best_step(trial, passes, rounds)):
-            steps.append(step)
-            trial = step.after
+        with suppress(OutOfBudget):
+            while trial.score != _CLEAN and len(steps) < _MOST_STEPS and (step := self._best_step(trial, passes)):
+                steps.append(step)
+                trial = step.after
         return steps
 
-    def _best_step(self, trial: Trial, passes: Sequence[Pass], rounds: int) -> Step | None:
+    def _best_step(self, trial: Trial, passes: Sequence[Pass]) -> Step | None:
         seen: set[frozenset[Edit]] = {frozenset()}
         sources = [self._allowed(trial, find(trial), seen) for find in passes]
         best: Step | None = None
         with suppress(OutOfBudget):
-            for _ in range(rounds):
+            for _ in range(_ROUNDS):
                 for proposal in (proposal for source in sources for proposal in islice(source, _PROPOSALS_OF_A_PASS)):
                     all_edits = frozenset((*trial.edits, *proposal.edits))
                     if all_edits in self._useless:

@@ -1,6 +1,6 @@
 """A copy of the calls with some edits made, and what is still wrong with it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from hcclcheck.engine import BadOperand, Facts, Frontier, ReplaySettings, WrongR
 from hcclcheck.fixes.budget import Budget
 from hcclcheck.fixes.edits import Change, Edit, Edited, Editor, Entry, Gap, Handshake, Insertion, Relocation, Removal
 from hcclcheck.fixes.wrong_byte import WrongBytes
+from hcclcheck.model.collectives import WIDE_OUTPUT
 from hcclcheck.model.task import TaskId
 from hcclcheck.rules.codes import PLACE_IN_REPORT
 from hcclcheck.rules.findings import Finding
@@ -91,9 +92,23 @@ class Trial:
     def sums(self) -> Facts:
         return self.facts.replayed_with(_PLAIN_SUMS)
 
-    @property
+    @cached_property
     def wrong_ranges(self) -> list[WrongRange]:
-        return self.sums.wrong_ranges if self.facts.schedule.finished else []
+        ranges = self.sums.wrong_ranges if self.facts.schedule.finished else []
+        return [part for wrong in ranges for part in (wrong, *self._rest_of_hole(wrong))]
+
+    def _rest_of_hole(self, wrong: WrongRange) -> Iterator[WrongRange]:
+        """The engine gives a hole that spans the blocks of several ranks by its first block. A fix has to fill all."""
+        collective, history = self.facts.layout.collectives[wrong.call], self.sums.history
+        if wrong.held or collective.name not in WIDE_OUTPUT or history.last_write(wrong.space, wrong.start) is not None:
+            return
+        hole_end = history.next_written(wrong.space, wrong.start)
+        for required in collective.required(wrong.rank, first_peer=wrong.required.offset // wrong.required.size + 1):
+            start = wrong.base + required.offset
+            if start + required.size > hole_end:
+                return
+            self.budget.spend(1)
+            yield wrong._replace(start=start, end=start + required.size, required=required)
 
     @cached_property
     def wrong_bytes(self) -> WrongBytes:
