@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from hcclcheck.engine import Facts, Origin, Run
@@ -39,7 +40,7 @@ def add_moves(trial: Trial) -> Iterator[Proposal]:
     if not trial.wrong_ranges:
         return
     facts, wrong_bytes = trial.sums, trial.wrong_bytes
-    deliveries, placed = cache(partial(_deliveries, trial)), cache(partial(_placed, trial))
+    deliveries, placed = cache(partial(_deliveries, trial, _idle_pairs(facts))), cache(partial(_placed, trial))
     of_samples = [deliveries(byte) for byte in wrong_bytes.samples]
     routes = Counter(route for options in of_samples for route in dict.fromkeys(option.route for option in options))
     statements = Counter[Hashable]()
@@ -60,13 +61,13 @@ def add_moves(trial: Trial) -> Iterator[Proposal]:
                 yield Proposal(Mistake.MISSING_MOVE, [first, *filter(None, map(placed, chosen.values()))], statement)
 
 
-def _deliveries(trial: Trial, byte: WrongByte) -> list[_Delivery]:
-    """The likeliest first: a copy before a reduce, a local move before a transfer, and fresh bytes before old."""
+def _deliveries(trial: Trial, idle_pairs: set[frozenset[int | None]], byte: WrongByte) -> list[_Delivery]:
+    """The likeliest first: a copy before a reduce, then a local move, then one between an idle pair of ranks."""
     spaces = trial.facts.layout.spaces
 
-    def remoteness(delivery: _Delivery) -> tuple[bool, bool, int]:
-        route = delivery.route
-        return route.reduces, spaces[route.src].rank != spaces[route.dst].rank, -delivery.filled
+    def remoteness(delivery: _Delivery) -> tuple[bool, int, bool, int]:
+        ranks = frozenset(spaces[space].rank for space in (delivery.route.src, delivery.route.dst))
+        return delivery.route.reduces, len(ranks), ranks not in idle_pairs, -delivery.filled
 
     deliveries: list[_Delivery] = []
     is_sum = byte.wrong.required.reduced
@@ -95,6 +96,16 @@ def _deliveries(trial: Trial, byte: WrongByte) -> list[_Delivery]:
             trial.budget.spend(len(options) / 2)
             deliveries += sorted(options, key=remoteness)[:_MOST_SENDERS]
     return sorted(deliveries, key=remoteness)
+
+
+def _idle_pairs(facts: Facts) -> set[frozenset[int | None]]:
+    """The ranks that shake hands somewhere, and move nothing in between."""
+    return {
+        frozenset((run.stream.rank, wait.peer))
+        for run in facts.graph.runs
+        for wait, post in pairwise(run.stream.tasks)
+        if wait.op is Op.WAIT and post.op is Op.POST and wait.peer == post.peer
+    }
 
 
 def _is_read(trial: Trial, node: Origin, before: int) -> bool:
