@@ -100,8 +100,7 @@ def _result_is_judged(facts: Facts, options: Options, faults: Sequence[Fault]) -
 
 
 def _misleads(faults: Sequence[Fault], edits: Sequence[Edit], patched: "_Outcome") -> bool:
-    """Whether the patch only works round a bug that lies elsewhere: it leaves a hang or a new kind of error, or a task
-    that it changes is still at fault."""
+    """Whether the patch leaves a hang, a new kind of error or a fault in a changed task. The bug is then elsewhere."""
     if not set(patched.codes) <= {fault.code for fault in faults} - {"deadlock"}:
         return True
     changed = (edit.task for edit in edits if isinstance(edit, Change))

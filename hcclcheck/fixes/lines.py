@@ -23,7 +23,9 @@ def parting(one: Stack, other: Stack) -> Stack:
 def with_whole_lines(editor: Editor, edits: Sequence[Edit]) -> list[Edit]:
     """A line that moves takes all its tasks along. Moving only some can fix a trace that the program cannot give."""
     graph = editor.facts.graph
-    moves = {it.task: it for it in edits if isinstance(it, Relocation) and is_in_program(editor.facts, it.task)}
+    moves = {
+        edit.task: edit for edit in edits if isinstance(edit, Relocation) and is_in_program(editor.facts, edit.task)
+    }
     examples = {graph.tasks[task].source: move for task, move in moves.items()}
     more: list[Edit] = []
     for run in (run for run in graph.runs if examples and 0 <= run.call < len(editor.traces)):
@@ -42,12 +44,12 @@ def _like(facts: Facts, example: Relocation, onward: range, passes: bool) -> Gap
     """The gap at the example's line, among these tasks. With `passes`, it lies beyond all tasks of that line."""
     tasks = facts.graph.tasks
     line = parting(tasks[example.gap.task].source, tasks[example.task].source)
-    found = None
+    gap = None
     for task in onward if line else ():
         if tasks[task].source[-len(line) :] == line:
-            found = Gap(task, example.gap.after)
-        elif found:
+            gap = Gap(task, example.gap.after)
+        elif gap:
             break
-        if found and not passes:
+        if gap and not passes:
             break
-    return found
+    return gap

@@ -115,7 +115,7 @@ def _stream_changed(trial: Trial, first: int, second: int) -> Edit | None:
     graph = trial.facts.graph
     for move, other, after in ((second, first, True), (first, second, False)):
         for task in _beside(trial, move, other, forward=after) if move in trial.facts.moves else ():
-            if graph.call_of(task) == graph.call_of(move) and _has_channel(graph.run_of(task), graph.tasks[move].peer):
+            if graph.call_of(task) == graph.call_of(move) and _has_channel(trial, task, graph.tasks[move].peer):
                 return Relocation(move, Gap(task, after))
     return None
 
@@ -136,7 +136,7 @@ def _on_their_channel(trial: Trial, first: int, second: int) -> Handshake | None
     """In HCCL, a channel to a peer belongs to one stream. So the wait goes there, ahead of the second."""
     graph, peer = trial.facts.graph, trial.facts.graph.rank_of(first)
     for leader in (second, *_beside(trial, second, second, forward=False)):
-        if _has_channel(graph.run_of(leader), peer) and (handshake := _direct(trial, first, leader)):
+        if _has_channel(trial, leader, peer) and (handshake := _direct(trial, first, leader)):
             return handshake
     return _direct(trial, first, second)
 
@@ -186,8 +186,11 @@ def _beside(trial: Trial, task: int, start: int, *, forward: bool) -> list[int]:
     return [other for lane, other in reached.items() if other in of_rank and lane != graph.lane[task]]
 
 
-def _has_channel(run: Run, peer: int | None) -> bool:
-    return peer is None or any(task.peer == peer for task in run.stream.tasks)
+def _has_channel(trial: Trial, task: int, peer: int | None) -> bool:
+    """Whether the task's stream talks to that peer."""
+    tasks = trial.facts.graph.run_of(task).stream.tasks
+    trial.budget.spend(len(tasks) / 200)
+    return peer is None or any(other.peer == peer for other in tasks)
 
 
 def _tail(run: Run) -> Gap:

@@ -169,6 +169,7 @@ class _Walk:
         if notify not in self._posters:
             rank, peer = self._graph.rank_of(wait), self._graph.tasks[wait].peer
             runs = [run for run in self._runs.values() if run.stream.rank == (rank if peer is None else peer)]
+            self._budget.spend((len(self._runs) + sum(run.end - run.start for run in runs)) / 50)
             hub = max(runs, key=_local_signals, default=None)  # it starts and joins the others
             if self._is_local(wait) and hub and not hub.start <= wait < hub.end:
                 self._posters[notify] = hub.start
