@@ -134,7 +134,7 @@ def _fork(trial: Trial, first: int, second: int) -> Edit | None:
 
 def _on_their_channel(trial: Trial, first: int, second: int) -> Handshake | None:
     """In HCCL, a channel to a peer belongs to one stream. So the wait goes there, ahead of the second."""
-    graph, peer = trial.facts.graph, trial.facts.graph.rank_of(first)
+    peer = trial.facts.graph.rank_of(first)
     for leader in (second, *_beside(trial, second, second, forward=False)):
         if _has_channel(trial, leader, peer) and (handshake := _direct(trial, first, leader)):
             return handshake
