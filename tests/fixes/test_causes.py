@@ -91,21 +91,6 @@ def test_quiet_shows_a_warning_and_that_names_the_missing_order(hccl):
     assert "= note: nothing makes line" in hccl("run", "-", "-q", stdin=rule_example("unordered-reduce")).stdout
 
 
-def test_a_line_of_a_program_moves_on_all_ranks_or_on_none():
-    def swap(rank):
-        main, peer = rank.main, 1 - rank.id
-        main.copy(rank.input, rank.output_blocks[rank.id])
-        main.write(peer, rank.input, rank.ccl.at(0, 4))
-        main.post("landed", peer)
-        main.wait("landed", peer)
-        main.copy(rank.ccl.at(0, 4), rank.output_blocks[peer])
-
-    # Waiting first would help on one rank, and hang on both.
-    result = check(build_trace(swap, "allgather", ranks=2, count=1), repeat=2)
-    (found,) = causes(result)
-    assert all(edit.startswith("on a new notify") for edit in found.edits)
-
-
 @pytest.mark.parametrize("kind", ["drop-post", "drop-wait"])
 def test_a_signal_that_is_lost_in_a_loop_is_put_back(kind):
     for mutant in islice(mutants(build_trace("ring", "allgather", ranks=8), kind, seed=1), 6):

@@ -96,6 +96,13 @@ def swap(rank):
     main.copy(rank.ccl.at(0, 4), rank.output_blocks[peer])
 
 
+def test_a_line_of_a_program_moves_on_all_ranks_or_on_none():
+    # Waiting first would help on one rank, and hang on both.
+    cause, _ = check(build_trace(swap, "allgather", ranks=2, count=1), repeat=2).diagnostics
+    assert cause.edits
+    assert all(edit.startswith("on a new notify") for edit in cause.edits)
+
+
 def test_a_race_is_no_effect_of_a_reused_notify_that_does_not_cause_it():
     race, reuse = check(build_trace(swap, "allgather", ranks=2, count=1), repeat=2).diagnostics
     assert [(race.code, race.effect_of), (reuse.code, reuse.effect_of)] == [("race", None), ("notify-reuse", 0)]
