@@ -77,20 +77,6 @@ class Wording:
             case Op.NOP:
                 return "nop"
         assert_never(task.op)
-=======
-        if task.op is Op.NOP:
-            return "nop"
-        if task.op is Op.ZERO:
-            return f"zero {self.span(*task.dst)}"
-        if task.op in (Op.POST, Op.WAIT):
-            if task.peer in (None, rank):
-                return f"{task.op} {task.notify}"
-            return f"{task.op} {task.notify} {'to' if task.op is Op.POST else 'from'} {self.rank} {task.peer}"
-        src, dst = (
-            ("" if owner == rank else f"{self.rank} {owner} ") + self.span(*piece)
-            for owner, piece in ((task.src_rank(rank), task.src), (task.dst_rank(rank), task.dst))
-        )
-        return f"{task.op} {src} -> {dst}"
 
 
 # What an operator's threads are called. Where one number is meant, the first kind that has it is taken.
