@@ -1,6 +1,7 @@
 """The flags that say how a C++ operator is built, and which machine it sees."""
 
 import functools
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,19 +12,23 @@ from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cli import values
 from hcclcheck.cli.overwriting import protect
 from hcclcheck.cli.progress import ProgressBar
-from hcclcheck.record.settings import DIE_LAYOUTS, SOCS, Settings
-from hcclcheck.subjects.opening import Named, open_subject
+from hcclcheck.record.settings import DIE_LAYOUTS, ENGINES, FABRICS, SOCS, Settings
+from hcclcheck.subjects.opening import Named, names_a_build, open_subject
 from hcclcheck.subjects.subject import Subject
 
 _SOC = values.Parsed(
     "name", lambda text: parse_choice("soc", text, SOCS, {soc[6:].replace("_", "").lower(): soc for soc in SOCS})
 )
 _DIES = values.Parsed("layout", lambda text: parse_choice("layout of dies", text, DIE_LAYOUTS))
+_FABRIC = values.Parsed("name", lambda text: parse_choice("fabric", text, FABRICS))
+_ENGINES = values.Parsed(
+    "name,...", lambda text: [parse_choice("engine", name.strip(), ENGINES) for name in text.split(",")]
+)
 _DEFAULTS = Settings()
 
 
 def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds -D, -I, --entry, --soc and --dies, and passes them as `settings`."""
+    """Adds the flags, and passes them as `settings`."""
 
     @functools.wraps(command)
     def with_settings(
@@ -33,10 +38,19 @@ def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
         entries: tuple[str, ...],
         soc: str,
         dies: str,
+        fabric: str | None,
+        engines: tuple[list[str], ...],
+        select: str | None,
+        builds: tuple[str, ...],
         **flags: Any,
     ) -> Any:
         names = tuple(name.strip() for listed in entries for name in listed.split(","))
-        return command(settings=Settings(defines, includes, names, soc, dies), **flags)
+        named = tuple(dict.fromkeys(engine for listed in engines for engine in listed))
+        settings = Settings(
+            defines=defines, includes=includes, entries=names, soc=soc, dies=dies, fabric=fabric or "",
+            engine=named[0] if named else "", engines=named, select=select or "", builds=builds,
+        )  # fmt: skip
+        return command(settings=settings, **flags)
 
     return values.with_options(
         click.option("-D", "--define", "defines", multiple=True, metavar="NAME[=VALUE]",
@@ -47,16 +61,33 @@ def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
                      help="C++: the entry function, if its name is not standard. For sendrecv, SEND,RECV."),
         click.option("--soc", type=_SOC, default=_DEFAULTS.soc, help=f"C++: the chip, one of {', '.join(SOCS)}."),
         click.option("--dies", type=_DIES, default=_DEFAULTS.dies,
-                     help="C++: by-layer puts each layer's links on one die, and mixed on both. [default: by-layer]"),
+                     help="C++: by-layer puts each layer's links on one die; mixed and halves use both. "
+                          "[default: by-layer]"),
+        click.option("--fabric", type=_FABRIC, help=f"C++: how the ranks are linked, one of {', '.join(FABRICS)}."),
+        click.option("--engine", "engines", type=_ENGINES, multiple=True,
+                     help=f"C++: the communicator's engine, of {', '.join(ENGINES)}. A library's sweep takes several."),
+        click.option("--select", metavar="ALGORITHM",
+                     help="A library: only this algorithm. It is forced if the selector does not choose it."),
+        click.option("--build", "builds", multiple=True, metavar="FILE",
+                     help="A library: one more compile_commands.json of it, such as the kernel's."),
     )(with_settings)  # fmt: skip
 
 
 def open_subjects(algorithms: Sequence[Named | None], settings: Settings) -> list[Subject]:
-    """With a progress bar for those that have to be built."""
+    """With a progress bar for those that have to be built. All compile_commands.json are of one library."""
+    builds = [
+        os.fspath(name) for name in algorithms if isinstance(name, str | os.PathLike) and names_a_build(os.fspath(name))
+    ]
+    if settings.builds and not builds:
+        raise InputError("--build is for a library; name its compile_commands.json too")
+    settings = settings._replace(builds=(*builds[1:], *settings.builds))
+    algorithms = [name for name in algorithms if name not in builds[1:] or name == builds[0]]
     with ProgressBar(label="building") as progress:
         step_done = functools.partial(progress.update, advance=1)
         subjects = [open_subject(algorithm, settings, step_done) for algorithm in dict.fromkeys(algorithms)]
     if settings != _DEFAULTS and not any(subject.machine for subject in subjects):
-        raise InputError("-D, -I, --entry, --soc and --dies are for the folder of a C++ operator")
+        raise InputError("-D, -I, --entry, --soc, --dies, --fabric and --engine are for the folder of a C++ operator")
+    if (settings.select or settings.engines[1:]) and not any(subject.registered for subject in subjects):
+        raise InputError("--select, and more than one --engine, are for a library that registers its algorithms")
     protect(file for subject in subjects for file in subject.files)
     return subjects

@@ -1,5 +1,6 @@
 """Which frame of a task's call stack to point at."""
 
+import re
 from collections import Counter, defaultdict
 
 from hcclcheck.engine import Facts
@@ -7,6 +8,8 @@ from hcclcheck.model.stack import Frame, Stack
 
 # A function that issues tasks from more lines than this is a part of the algorithm.
 _MOST_LINES_IN_HELPER = 2
+# A file that is named so serves all algorithms of a library, however many lines its functions have.
+_WRAPPERS = re.compile(r"wrappers?\.\w+$")
 
 
 class Foci:
@@ -28,6 +31,8 @@ class Foci:
             self._starts[rank] = Counter(it[:depth] for it in own for depth in range(1, len(it) + 1))
         telling = []
         for depth, frame in enumerate(stack, 1):
+            if depth < len(stack) and _WRAPPERS.search(frame.file):
+                continue
             lines = self._lines_in_function[frame.file, frame.function]
             tells = self._starts[rank][stack[:depth]] <= 1
             if lines > _MOST_LINES_IN_HELPER or (tells and lines > 1):

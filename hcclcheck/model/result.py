@@ -113,6 +113,7 @@ class Result:
     warnings: tuple[InputWarning, ...] = ()  # about input that has no effect
     gone: tuple[str, ...] = ()  # the faults of the baseline that are no longer there, as "code: message"
     rerun: str = ""  # the command that checks only this case
+    algorithms: tuple[str, ...] = ()  # those of a library that ran
     seconds: float | None = None  # its estimated time, if that was asked for
     # The fingerprints of what its faults hide, by which a later run tells whether they hide something new.
     hidden: tuple[str, ...] = field(default=(), repr=False)

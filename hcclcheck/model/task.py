@@ -16,6 +16,9 @@ CCL = "ccl"
 # hcomm has one CCL buffer for each direction, each of the size that is set for `ccl`.
 CCL_HALVES = ("input_ccl", "output_ccl")
 
+# The name of a stream that stands for plain C++ on the AICPU core. It can reduce any type with any operator.
+AICPU_CORE = "AICPU core"
+
 
 class Op(str, Enum):
     COPY = "copy"

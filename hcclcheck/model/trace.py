@@ -162,6 +162,8 @@ class Trace:
     # Both are known only where an operator was just recorded.
     machine: DeviceLimits | None = field(default=None, kw_only=True)
     channels: tuple[ChannelUse, ...] = ()
+    # What a library chose for the call. There are several if its ranks differ, or if it fell back to another.
+    algorithms: tuple[str, ...] = ()
     hints: tuple[Hint, ...] = ()
     warnings: tuple[InputWarning, ...] = ()
     # The same file, read as it may also be meant, and what to say if that has no error.

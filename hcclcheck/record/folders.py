@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 RUNTIME = Path(__file__).parent / "runtime"
+DATABASE_NAME = "compile_commands.json"
 HEADER_FOLDERS = [RUNTIME / "include" / name for name in ("", "hccl", "hcomm", "hcomm/ccu")]
 
 

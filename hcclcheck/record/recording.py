@@ -11,26 +11,31 @@ from hcclcheck.model.device import machine_limits
 from hcclcheck.model.trace import Trace
 from hcclcheck.model.wording import Wording
 from hcclcheck.record.build.folder import find_project
+from hcclcheck.record.build.library import build_library
 from hcclcheck.record.build.operator import Operator, Progress, build_project
 from hcclcheck.record.engines.aicpu.engine import Aicpu
 from hcclcheck.record.engines.ccu.engine import Ccu
+from hcclcheck.record.play.engine import Engine
 from hcclcheck.record.play.playback import play
 from hcclcheck.record.play.records import Common
 from hcclcheck.record.run.entries import entries_of, served_collectives
 from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.outcomes import need_success
+from hcclcheck.record.run.probing import LIBRARY_KINDS, Answers, probe, take_chosen
 from hcclcheck.record.run.process import run_ranks
-from hcclcheck.record.run.records import kinds_by_name
+from hcclcheck.record.run.records import Kinds, kinds_by_name
 from hcclcheck.record.run.watching import Watch, watching
-from hcclcheck.record.settings import Settings
+from hcclcheck.record.settings import ENGINE_VARIABLE, Settings
 from hcclcheck.record.stops import Refusal, Stop
 
 __all__ = [
     "Operator",
     "Refusal",
     "Watch",
+    "build_library",
     "build_operator",
     "entries_of",
+    "probe_calls",
     "record_calls",
     "served_collectives",
     "watching",
@@ -51,7 +56,10 @@ def record_calls(operator: Operator, name: str, calls: Sequence[Call], fold: boo
     If a call stops, the calls before it have whole traces. Its own trace and the later ones have only the cause.
     Raises InputError, and its subclass Refusal if the operator refuses a call.
     """
-    machine = machine_limits(operator.settings.soc, {**os.environ, **dict(operator.environment)})
+    environment = {**os.environ, **dict(operator.environment)}
+    if operator.settings.engine:
+        environment[ENGINE_VARIABLE] = operator.settings.engine
+    machine = machine_limits(operator.settings.soc, environment)
     empty = [
         Trace(name, call.params, [], operator.folder, wording=_WORDING, fenced=True, machine=machine) for call in calls
     ]
@@ -74,8 +82,23 @@ def _record(operator: Operator, calls: Sequence[Call], empty: Sequence[Trace], f
     collectives = [Collective(call.params, call.params.stated_ranks or 1) for call in calls]
     check_limit("ranks of a C++ operator", collectives[0].ranks, MAX_OPERATOR_RANKS)
     memory = Memory(collectives)
-    engines = [Aicpu(), Ccu(folds=fold)]
-    kinds = kinds_by_name(*get_args(Common), *(kind for engine in engines for kind in engine.kinds))
-    runs = run_ranks(operator, calls, memory, kinds)
+    engines = _engines(fold)
+    runs = run_ranks(operator, calls, memory, _kinds(engines))
+    if operator.has_registry:
+        for trace, algorithms in zip(empty, take_chosen(runs, len(calls)), strict=True):
+            trace.algorithms = algorithms
     need_success(operator, calls, runs)
     return play(empty, runs, memory, engines)
+
+
+def probe_calls(operator: Operator, calls: Sequence[Call], whole: bool = False) -> Answers:
+    """What a library chooses for each call. With `whole`, rank 0 goes on to the end of it. Raises InputError."""
+    return probe(operator, calls, _kinds(_engines()), whole)
+
+
+def _engines(fold: bool = True) -> list[Engine]:
+    return [Aicpu(), Ccu(folds=fold)]
+
+
+def _kinds(engines: Sequence[Engine]) -> Kinds:
+    return kinds_by_name(*get_args(Common), *LIBRARY_KINDS, *(kind for engine in engines for kind in engine.kinds))

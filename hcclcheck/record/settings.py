@@ -10,7 +10,24 @@ SOCS = ("Ascend950", "Ascend910_93", "Ascend910B")
 DIE_LAYOUTS = {
     "by-layer": "mesh links on die 1, Clos links on die 0",
     "mixed": "mesh and Clos links on both dies",
+    "halves": "mesh links within each half of a server on die 1, other mesh links on die 0, Clos links on both dies",
 }
+# Those that an operator's sweep tries where none is named.
+SWEPT_DIE_LAYOUTS = ("by-layer", "mixed")
+# runtime/machine.cc builds these.
+FABRICS = {
+    "mesh": "a full mesh in each server",
+    "pods": "a full mesh in each server, and a layer each for a pod and for all pods",
+    "uboe": "a full mesh in each server, a layer for each pod, and UBOE among pods",
+    "uplink": "a full mesh in each server, and a Clos layer even above a single one",
+    "ubx": "a mesh on each board of 4, and Clos links in each server",
+    "pcie": "a mesh on each board of 4, and PCIe in each server",
+    "clos": "only Clos links in each server",
+}
+ENGINE_VARIABLE = "HCCL_OP_EXPANSION_MODE"
+ENGINES = ("AICPU", "CCU_SCHED", "CCU_MS", "AIV")
+# Those that a library's sweep tries where none is named.
+SWEPT_ENGINES = ("AICPU", "CCU_SCHED", "CCU_MS")
 CCL_SIZE = 400 << 20
 
 
@@ -20,12 +37,25 @@ class Settings(NamedTuple):
     entries: tuple[str, ...] = ()  # in place of the standard ones
     soc: str = SOCS[0]
     dies: str = "by-layer"
+    fabric: str = ""  # empty for the usual one
+    engine: str = ""  # what HcclConfigGetInfo answers; empty for what HCCL_OP_EXPANSION_MODE says
+    engines: tuple[str, ...] = ()  # all that were named, for a sweep
+    select: str = ""  # the algorithm of a library that takes the place of the selector's choice
+    builds: tuple[str, ...] = ()  # further compile_commands.json of a library
 
     @property
     def machine(self) -> str:
         """What is assumed of it, in words."""
         clos = "every pair of ranks" if self.soc == SOCS[0] else "ranks of different servers"
-        return f"{self.soc}; a full mesh in each server; among servers, Clos links for {clos}; {DIE_LAYOUTS[self.dies]}"
+        fabric = FABRICS[self.fabric or "mesh"]
+        return f"{self.soc}; {fabric}; among servers, Clos links for {clos}; {DIE_LAYOUTS[self.dies]}"
+
+
+def engine_of(algorithm: str) -> str:
+    """HCCL starts the name of an algorithm with its engine."""
+    if algorithm.startswith("Ccu"):
+        return "CCU_MS" if re.search(r"M[Ss](?![a-z])", algorithm) else "CCU_SCHED"
+    return "AIV" if algorithm.startswith("Aiv") else "AICPU"
 
 
 def default_ccl_size(environment: Mapping[str, str]) -> int:

@@ -1,6 +1,7 @@
 """From what a user names to its subject. Only this file asks which kind it is."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -13,13 +14,16 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
 from hcclcheck.readers.folders import scan_folder
+from hcclcheck.record.folders import DATABASE_NAME
 from hcclcheck.record.settings import Settings
 from hcclcheck.subjects.in_python import BuiltIn, Function, FunctionInFile
 from hcclcheck.subjects.subject import Subject
 
-# A function, a built-in's name, `file.py:function` or a C++ operator's folder.
+# A function, a built-in's name, `file.py:function`, a C++ operator's folder or a compile_commands.json.
 Named = Algorithm | str | os.PathLike[str]
 
+# Those of two sides may be kept in one folder, under longer names.
+_DATABASE = re.compile(r".*compile_commands.*\.json")
 _CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".h", ".hpp")
 
 
@@ -32,6 +36,10 @@ def open_subject(
     if callable(algorithm):
         return Function(algorithm)
     path = os.fspath(algorithm)
+    if names_a_build(path):
+        from hcclcheck.subjects.in_library import Library
+
+        return Library(path, settings or Settings(), progress)
     # A built-in algorithm wins over a folder of its name. `./ring` names the folder.
     if os.path.isdir(path) and not (isinstance(algorithm, str) and catalog.is_built_in(path)):
         # Imported late, so that other algorithms do not pay for it.
@@ -47,8 +55,17 @@ def open_subject(
     return BuiltIn(path)
 
 
+def names_a_build(path: str) -> bool:
+    """Whether it is a compile_commands.json, or a folder with one. In an operator's folder, that is for an editor."""
+    if os.path.isdir(path):
+        return os.path.isfile(os.path.join(path, DATABASE_NAME)) and not os.path.isdir(os.path.join(path, "op_host"))
+    return bool(_DATABASE.fullmatch(os.path.basename(path)))
+
+
 def names_an_algorithm(path: str) -> bool:
     """For a command that takes traces too. A file or a folder of traces wins."""
+    if names_a_build(path):
+        return True
     if os.path.isdir(path):
         return scan_folder(path).is_operator
     if os.path.lexists(path):

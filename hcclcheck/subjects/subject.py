@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hcclcheck.base.errors import InputWarning
 from hcclcheck.generate.options import Option
-from hcclcheck.model.call import Call
+from hcclcheck.model.call import Call, Choice
 from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Trace
 
@@ -62,6 +62,12 @@ class Subject(ABC):
     machine: str = ""
     # The user's files that its code comes from.
     files: Sequence[str] = ()
+    # The checks that it is run without, in words.
+    unchecked: Sequence[str] = ()
+    # By collective, the algorithms that it chooses among. Those for other operations are under "".
+    registered: Mapping[str, Sequence[str]] = {}
+    # The one of these that the user asked for.
+    selected: str = ""
 
     @abstractmethod
     def collectives(self) -> list[str]:
@@ -86,6 +92,14 @@ class Subject(ABC):
     def variants(self, sample: Trace) -> Sequence[Variant]:
         """The other machines that could change a trace like this one."""
         return []
+
+    def engines(self, options: Sequence[Option]) -> Sequence[str]:
+        """Those to try for its `registered` algorithms. An empty name leaves the engine to the environment."""
+        return [""]
+
+    def choices(self, calls: Sequence[Call], setup: Setup, whole: bool = False) -> list[Choice]:
+        """What it chooses for each of these calls, made alone. Only with `whole` is a later refusal seen."""
+        return [Choice()] * len(calls)
 
     @abstractmethod
     def traces(self, calls: Sequence[Call], setup: Setup) -> list[Trace]:

@@ -44,6 +44,8 @@ class Combination:
     setup: Setup
     repeat: int | None = None  # in place of that of the options
     speeds: Speeds | None = None  # with these, it is timed if it passes
+    algorithm: str = ""  # the one that a library was found to choose
+    rival_of: str = ""  # if it is forced only to be timed, the algorithm that the library chooses
 
     @property
     def params(self) -> Params:
@@ -68,13 +70,19 @@ class Combination:
         distinct = made[:1] if all(trace == made[0] for trace in made[1:]) else made
         traces = [replace(trace, name=self.name) for trace in distinct]
         checked = check_calls(traces, replace(options, repeat=len(made) // len(traces)))
+        if self.rival_of and not checked.result.passed:
+            raise Unsupported("it is not timed, as it does not pass when it is forced on this call")
         seconds = None
         if self.speeds and checked.result.passed:
             seconds = Timing(analyse(traces[0]), network_for(traces[0], self.speeds)).seconds
+        algorithms = tuple(dict.fromkeys(name for trace in made for name in trace.algorithms))
         description = describe_calls(made) + self._circumstances()
-        return checked._replace(
-            result=replace(checked.result, name=self.name, description=description, seconds=seconds)
+        if algorithms and algorithms != (self.algorithm,):
+            description += f"; runs {', '.join(algorithms)}"
+        result = replace(
+            checked.result, name=self.name, description=description, seconds=seconds, algorithms=algorithms
         )
+        return checked._replace(result=result)
 
     def traces(self, repeat: int) -> list[Trace]:
         *preferred, last = self.mixed or [[self.call] * repeat]
@@ -90,9 +98,10 @@ class Combination:
 
     def _circumstances(self) -> str:
         """What the parameters of the calls do not show."""
+        machine = " ".join(str(variant) for variant in self.setup.machine if variant.value != "")
         texts = {
             "; call 2 is on another stream": any(call.stream for calls in self.mixed for call in calls),
             "; the input is null off the root": self.call.null_input,
-            f"; {' '.join(map(str, self.setup.machine))}": bool(self.setup.machine),
+            f"; {machine}": bool(machine),
         }
         return "".join(text for text, holds in texts.items() if holds)

@@ -69,6 +69,9 @@ class Draft(NamedTuple):
     # If there are any, the first of these rows of calls that is not refused is made in place of `call`.
     mixed: Sequence[Sequence[Call]] = ()
     machine: tuple[Variant, ...] = ()
+    options: tuple[Option, ...] = ()  # besides the user's
+    algorithm: str = ""  # the one that a library is known to run
+    rival_of: str = ""  # if it is forced only to be timed, the algorithm that the library chooses
 
     @property
     def setting(self) -> str:

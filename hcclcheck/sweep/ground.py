@@ -18,7 +18,7 @@ from hcclcheck.subjects.subject import Setup, Subject, Variant
 from hcclcheck.sweep.grid import Draft, Grid, count_of_size
 
 # HCCL's manual forbids it for the alltoalls and the v forms.
-_IN_PLACE_ALLOWED = frozenset({"allgather", "allreduce", "reduce", "reducescatter", "scatter"})
+IN_PLACE_ALLOWED = frozenset({"allgather", "allreduce", "reduce", "reducescatter", "scatter"})
 _OTHER_OPERATORS = ("max", "min")
 # The smallest with several servers of several ranks.
 _TWO_BY_TWO = Topology.parse("2x2")
@@ -80,7 +80,7 @@ class Ground:
     @property
     def may_try_in_place(self) -> bool:
         is_named = self.grid.in_place or self.grid.fixed.in_place is not None
-        return self.subject.takes_addresses and self.collective in _IN_PLACE_ALLOWED and not is_named
+        return self.subject.takes_addresses and self.collective in IN_PLACE_ALLOWED and not is_named
 
     @property
     def other_machines(self) -> list[Variant]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, product
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.generate.options import Option, option_sets
@@ -12,6 +13,7 @@ from hcclcheck.sweep.covering import covering
 from hcclcheck.sweep.grid import MAX_COMBINATIONS, Draft, Grid, crossed, shapes
 from hcclcheck.sweep.ground import Ground, changed
 from hcclcheck.sweep.mixing import alternating, mixed
+from hcclcheck.sweep.reaching import Reach
 
 _Tuning = tuple[Option, ...]
 
@@ -24,11 +26,21 @@ class Planner:
         self._tunings = option_sets(grid.options)
         self._names: Counter[str] = Counter()
         self._calls: set[tuple[Subject, str]] = set()
+        self._reaches: dict[tuple[Subject, str, _Tuning], Iterator[list[Draft]]] = {}
 
     def crossed(self, subject: Subject, collectives: Sequence[str]) -> Iterator[Combination]:
-        """Those that cross the named values. They are known without running the subject."""
+        """Those that cross the named values. They are known without running the subject.
+
+        For a library they are those of its first machine.
+        """
         for collective in collectives:
             subject.label(collective, self._tunings[0])
+            if subject.registered:
+                for tuning in self._tunings:
+                    sites = Reach(subject, collective, self._grid, tuning).by_site()
+                    self._reaches[subject, collective, tuning] = sites
+                    yield from self._named(subject, tuning, next(sites))
+                continue
             before = self._names.total()
             for tuning in self._tunings:
                 for entry_shapes in self._shapes(subject, collective, tuning):
@@ -39,6 +51,10 @@ class Planner:
 
     def further(self, subject: Subject, collectives: Sequence[str]) -> Iterator[Combination]:
         """Those for the axes that are not named, and the mixed calls. They depend on what the subject accepts."""
+        if subject.registered:
+            for collective, tuning in product(collectives, self._tunings):
+                yield from self._named(subject, tuning, chain.from_iterable(self._reaches[subject, collective, tuning]))
+            return
         for tuning in self._tunings:
             grounds = [
                 Ground(subject, Setup(tuning), self._grid, entry_shapes)
@@ -70,7 +86,8 @@ class Planner:
     def _named(self, subject: Subject, tuning: _Tuning, drafts: Iterable[Draft]) -> Iterator[Combination]:
         labels: dict[str, str] = {}
         for draft in drafts:
-            key = (subject, repr((draft.call, draft.mixed, draft.machine, tuning)))
+            options = (*tuning, *draft.options)
+            key = (subject, repr((draft.call, draft.mixed, draft.machine, options)))
             if key in self._calls:
                 continue
             self._calls.add(key)
@@ -79,17 +96,20 @@ class Planner:
             collective = draft.call.params.collective or ""
             if collective not in labels:
                 labels[collective] = subject.label(collective, tuning)
-            words = "_".join(filter(None, [draft.setting, *map(str, tuning)]))
-            name = f"{case_name(draft.call.params, labels[collective])}/{words}".rstrip("/")
+            label = draft.algorithm or labels[collective]
+            words = "_".join(filter(None, [draft.setting, *map(str, options)]))
+            name = f"{case_name(draft.call.params, label)}/{words}".rstrip("/")
             self._names[name] += 1
             yield Combination(
                 name=name if self._names[name] == 1 else f"{name}#{self._names[name]}",
                 number=len(self._calls),
                 subject=subject,
-                suite=suite_name(collective, labels[collective]),
+                suite=suite_name(collective, label),
                 setting=draft.setting,
                 call=draft.call,
                 mixed=draft.mixed,
                 repeat=None if "repeat" in self._grid.given_flags else subject.repeat,
-                setup=Setup(tuning, draft.machine),
+                setup=Setup(options, draft.machine),
+                algorithm=draft.algorithm,
+                rival_of=draft.rival_of,
             )

@@ -1,6 +1,7 @@
 """The report of a sweep: each fault once, as soon as it is found, and then what was and was not tried."""
 
 import sys
+import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -13,12 +14,14 @@ from hcclcheck.reports.reporter import Reporter
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.subjects.subject import Unseen
 from hcclcheck.sweep.combination import Combination
+from hcclcheck.sweep.reached import Reached, reached
 from hcclcheck.sweep.rivals import rivals_json, rivals_text, timed_calls
 from hcclcheck.sweep.session import Session, Step
 from hcclcheck.sweep.untried import Outcomes, pinned_axes, refused_values
 
 _MOST_VALUES_SHOWN = 12
 _MOST_FILES_SHOWN = 6
+_NAME_COLUMNS = 100
 _INDENT = " " * 13
 
 
@@ -61,6 +64,9 @@ class SweepReport:
             self._write_untried(outcomes, unseen, refused)
         self._add_errors(outcomes)
         self._write_costs(results)
+        for subject in self._session.subjects:
+            if subject.registered:
+                self._write_algorithms(reached(subject, self._session.request, outcomes))
 
     def _say(self, *parts: str | tuple[str, str]) -> None:
         if self._terminal and self._verbosity >= 0:
@@ -117,6 +123,16 @@ class SweepReport:
             self._say(("[ NOT RUN  ] ", "yellow"), f"lines of {plural(len(lines) - len(shown), 'more file')}; see -v")
         for name in dict.fromkeys(name for of_subject in unseen for name in of_subject.options):
             self._reporter.remarks.warn(InputWarning(f"--option {name} has no effect: no case read that variable"))
+
+    def _write_algorithms(self, algorithms: Reached) -> None:
+        self._reporter.more_json["algorithms"] = algorithms._asdict()
+        checked, unchecked = len(algorithms.checked), len(algorithms.unchecked)
+        mark = ("[ REACHED  ] ", "yellow" if unchecked else "green")
+        self._say(mark, f"{checked} of {plural(checked + unchecked, 'algorithm')} checked")
+        for reason, names in algorithms.by_reason.items():
+            self._say(("[ UNCHECKED] ", "yellow"), f"{len(names)}: {reason}")
+            for line in textwrap.wrap(", ".join(names), _NAME_COLUMNS):
+                self._say(_INDENT, (line, "dim"))
 
     def _add_errors(self, outcomes: Outcomes) -> None:
         errors = [(combination, outcome) for combination, outcome in outcomes if isinstance(outcome, InputError)]

@@ -1,8 +1,9 @@
 """Which algorithm wins at each size of a sweep, and over all of them."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from hcclcheck.base.phrases import byte_size, plural
 from hcclcheck.cost.units import duration
@@ -16,6 +17,8 @@ DEFAULT_COUNTS = (1 << 8, 1 << 12, 1 << 16, 1 << 20, 1 << 24)
 _MOST_COLUMNS = 120
 _MOST_NAME_CHARS = 40
 _LEAST_TIME_CHARS = 9
+# An estimate cannot tell smaller differences.
+_LEAST_SLOWDOWN = 1.1
 
 
 @dataclass
@@ -25,6 +28,8 @@ class TimedCall:
     params: Params
     setting: str  # what tells it from others of its collective and topology
     seconds: dict[str, float] = field(default_factory=dict)
+    # For an algorithm that a library chooses, those that were forced in its place.
+    rivals: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def winners(self) -> list[str]:
@@ -36,11 +41,36 @@ def timed_calls(timed: Iterable[tuple[Combination, float]]) -> list[TimedCall]:
     by_call: dict[str, TimedCall] = {}
     for combination, seconds in timed:
         params, options = combination.params, combination.setup.options
-        call = by_call.setdefault(repr(combination.call), TimedCall(params, combination.setting))
-        call.seconds[" ".join([combination.subject.title(params.collective or "", options), *map(str, options)])] = (
-            seconds
-        )
+        # The engines of a library compete on one call, so the name of the call leaves them out.
+        machine = [variant for variant in combination.setup.machine if variant.key not in ("engine", "select")]
+        own_words = {"forced", *(str(value).lower() for key, value in combination.setup.machine if key == "engine")}
+        setting = re.sub(rf"_(?:{'|'.join(own_words)})(?=_|$)", "", combination.setting)
+        call = by_call.setdefault(repr((combination.call, machine)), TimedCall(params, setting))
+        title = combination.algorithm or combination.subject.title(params.collective or "", options)
+        name, chosen = (" ".join([start, *map(str, options)]) for start in (title, combination.rival_of))
+        call.seconds[name] = seconds
+        if combination.rival_of:
+            call.rivals.setdefault(chosen, []).append(name)
     return list(by_call.values())
+
+
+class SlowChoice(NamedTuple):
+    call: TimedCall
+    chosen: str
+    faster: str
+
+    @property
+    def factor(self) -> float:
+        return self.call.seconds[self.chosen] / self.call.seconds[self.faster]
+
+
+def slow_choices(calls: Sequence[TimedCall]) -> Iterator[SlowChoice]:
+    """Where a library's selector passes over a faster algorithm of the same engine."""
+    for call in calls:
+        for chosen, rivals in call.rivals.items():
+            faster = min(rivals, key=call.seconds.__getitem__)
+            if call.seconds.get(chosen, 0) > _LEAST_SLOWDOWN * call.seconds[faster] > 0:
+                yield SlowChoice(call, chosen, faster)
 
 
 def totals(calls: Sequence[TimedCall]) -> dict[str, tuple[float, int]]:
@@ -68,6 +98,12 @@ def rivals_text(calls: Sequence[TimedCall], origin: str) -> Lines:
         for name, (seconds, cases) in totals(calls).items()
     ]
     yield from table_lines([["total", "time", "over"], *summed])
+    for slow in slow_choices(calls):
+        where = f"{slow.call.params.collective} on {slow.call.params.topology}, {slow.call.setting}"
+        text = (
+            f"{where}: the selector picks {slow.chosen}, which takes {slow.factor:.1f} times as long as {slow.faster}"
+        )
+        yield [("[  SLOWER  ] ", "yellow"), (text, "")]
     yield [(f"Estimates, from {origin}.", "dim")]
     yield []
 
@@ -125,6 +161,10 @@ def rivals_json(calls: Sequence[TimedCall]) -> dict[str, Any]:
                 "setting": call.setting,
                 "seconds": call.seconds,
                 "fastest": call.winners,
+                "slow_choices": [
+                    {"chosen": slow.chosen, "faster": slow.faster, "factor": slow.factor}
+                    for slow in slow_choices([call])
+                ],
             }
             for call in calls
         ],

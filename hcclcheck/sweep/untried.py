@@ -51,6 +51,8 @@ def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
     collectives = {combination.params.collective or "" for combination in combinations}
     reduces = bool(collectives & REDUCING)
     has_addresses = any(combination.subject.takes_addresses for combination in combinations)
+    subjects = {combination.subject for combination in combinations}
+    is_library = any(subject.registered for subject in subjects)
     # A named size leaves out the cases for all other axes.
     is_sized = any(map(grid.names_sizes, collectives))
     axes = {
@@ -64,8 +66,11 @@ def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
         "out of place": list(grid.in_place) == [True],
         "other CCL sizes": is_sized or bool(grid.ccl_sizes),
         "other dies": has_addresses and (is_sized or "dies" in grid.given_flags),
+        "other fabrics": is_library and (is_sized or "fabric" in grid.given_flags),
+        "other engines": is_library and "engines" in grid.given_flags,
         "mixed calls": is_sized,
         "the cases outside --filter": request.name_filter != "*",
         "the other shards": request.shard is not None,
     }
+    axes |= {check: True for subject in subjects for check in subject.unchecked}
     return (axis for axis, is_untried in axes.items() if is_untried)

@@ -50,7 +50,7 @@ class Compiler:
                 done = self.tools.run([*self._command, *arguments, "-E", "-v", "-MD", "-MT", "object", "-MF", rule])
                 # A failure is repeated without -v, so that its message holds only the errors.
                 text = self.run([*arguments, "-E"]) if done.returncode else done.stdout
-                files = _prerequisites(os.fsdecode(rule.read_bytes()))
+                files = prerequisites(os.fsdecode(rule.read_bytes()))
 
             # The preprocessed text holds every header, with its path and its lines.
             name = digest(self.identity, arguments, text)
@@ -123,7 +123,7 @@ class Compiler:
         return self.cache.unless_unchanged(key, build, unlisted)
 
 
-def _prerequisites(rule: str) -> list[str]:
+def prerequisites(rule: str) -> list[str]:
     """The files after the colon of a rule for make."""
     listed = rule.replace("\\\n", " ").partition(":")[2].partition("\n")[0]
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in re.findall(r"(?:\\ |[^ ])+", listed)]

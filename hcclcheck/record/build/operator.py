@@ -44,18 +44,22 @@ class Operator:
     # The compiler's about the user's files, and ours about the build.
     warnings: tuple[InputWarning, ...] = field(default=(), compare=False)
     watch_folder: Path | None = field(default=None, compare=False)  # where it notes what runs
+    target: str = ""  # that of the entries, if it is built from a compile_commands.json
+    has_registry: bool = False  # it registers algorithms by name, and chooses among them
+    checks_behaviour: bool = True
+    counts_lines: bool = True
 
     @property
     def name(self) -> str:
         return Path(os.path.abspath(self.folder)).name or "operator"
 
     def shown(self, text: str) -> str:
-        return _as_written(text, self.folder, self.root)
+        return as_written(text, self.folder, self.root)
 
 
 def build_project(project: Project, settings: Settings, progress: Progress = lambda _: None) -> Operator:
     """Raises InputError, and its subclass UserCodeError if the operator does not compile or link."""
-    compiler = Compiler(lambda text: _as_written(text, project.folder, project.root))
+    compiler = Compiler(lambda text: as_written(text, project.folder, project.root))
     compiler.cache.drop_unused()
     with ThreadPoolExecutor(min(_MOST_COMPILERS, processors())) as pool:
         try:
@@ -151,14 +155,17 @@ def _about_users_files(warnings: Iterable[InputWarning], project: Project) -> li
     for warning in warnings:
         path = os.path.normpath(warning.file or "")
         if Path(path).is_relative_to(project.root) or not NOT_THE_USERS.match(path):
-            shown.append(warning._replace(file=_as_written(path, project.folder, project.root)))
+            shown.append(warning._replace(file=as_written(path, project.folder, project.root)))
     return list(dict.fromkeys(shown))
 
 
 def _functions(library: Path) -> dict[str, str]:
-    """An entry whose `extern "C"` declaration is not in sight has a mangled symbol."""
     listed = Tools().run(["nm", "-D", "--defined-only", library]).stdout.decode(errors="replace")
-    symbols = sorted(line.split()[-1] for line in listed.splitlines() if line.strip())
+    return functions_among(sorted(line.split()[-1] for line in listed.splitlines() if line.strip()))
+
+
+def functions_among(symbols: Sequence[str]) -> dict[str, str]:
+    """An entry whose `extern "C"` declaration is not in sight has a mangled symbol."""
     functions: dict[str, str] = {}
     for symbol, signature in zip(symbols, demangled(symbols), strict=True):
         if signature == symbol:
@@ -168,7 +175,7 @@ def _functions(library: Path) -> dict[str, str]:
     return functions
 
 
-def _as_written(text: str, folder: str, root: Path) -> str:
+def as_written(text: str, folder: str, root: Path) -> str:
     """The text, with paths in the project spelt as the user spelt its folder."""
     written = os.path.normpath(os.path.join(folder, os.path.relpath(root, os.path.abspath(folder))))
     return text.replace(os.path.join(root, ""), "" if written == "." else os.path.join(written, ""))

@@ -1,5 +1,6 @@
 """Builds what stands in for the toolkit: the recorder, and the toolkit's home folder."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -65,8 +66,9 @@ def toolkit_home(cache: Cache, config_names: Iterable[str]) -> Path:
     names = sorted({"aicpu_kernel.json", *config_names})
 
     def make(draft: Path) -> None:
-        (draft / _KERNEL_CONFIGS).mkdir(parents=True)
         for name in names:
-            (draft / _KERNEL_CONFIGS / name).touch()
+            path = draft / name if name.startswith("opp/") else draft / _KERNEL_CONFIGS / os.path.basename(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
 
     return cache.get(f"{digest(names)}-home", make)

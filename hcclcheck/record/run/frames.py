@@ -13,9 +13,12 @@ from hcclcheck.model.stack import MAX_FRAMES, Frame, Stack
 from hcclcheck.record.build.operator import Operator
 from hcclcheck.record.build.stand_in import NOT_THE_USERS
 from hcclcheck.record.run.records import RankRun
+from hcclcheck.record.settings import Settings
 
 _PLACE = re.compile(r"(.+):([1-9][0-9]*)(?: \(discriminator [0-9]+\))?")
 _BRACKETS = re.compile(r"<[^<>]*>|\([^()]*\)")
+# A library's files that only pass calls on to the toolkit, which they find at run time.
+_FORWARDING = re.compile(r"dlsym[^/]*(?:/[^/]+){0,2}$|_dl\.\w+$")
 _MOST_SOURCE_BYTES = 16 << 20
 
 
@@ -69,7 +72,10 @@ class Frames:
 
     def _stack(self, codes: tuple[int, ...]) -> Stack:
         if codes not in self._stacks:
-            self._stacks[codes] = tuple(frame for code in codes for frame in self._frames(code))[:MAX_FRAMES]
+            frames = [frame for code in codes for frame in self._frames(code)]
+            if self._operator.has_registry:
+                frames = [frame for frame in frames if not _FORWARDING.search(frame.file)] or frames
+            self._stacks[codes] = tuple(frames[:MAX_FRAMES])
         return self._stacks[codes]
 
     def _frames(self, code: int) -> list[Frame]:
@@ -111,7 +117,7 @@ def source_lines(path: str) -> list[bytes]:
 
 def frames_of(operator: Operator) -> Frames:
     """One for all combinations of a sweep. The libraries are named by their content, so an edit gives a new one."""
-    return _frames_of(replace(operator, environment=()), os.getpid())
+    return _frames_of(replace(operator, environment=(), settings=Settings()), os.getpid())
 
 
 @lru_cache(maxsize=4)

@@ -21,7 +21,8 @@ from hcclcheck.record.run.records import Call, EntryFailed, RankRun, Work
 from hcclcheck.record.stops import Refusal, Stop, cannot_judge, crash, misuse
 
 _UNDEFINED = re.compile(r"undefined symbol: (\S+)")
-_REFUSALS = ("HCCL_E_NOT_SUPPORT", "HCCL_E_PARA")
+_THREAD_NUMBER = re.compile(r"(?<=\] )\[[0-9]+\] ?")
+REFUSALS = ("HCCL_E_NOT_SUPPORT", "HCCL_E_PARA")
 # No operator that gets on with its work has more tasks for each byte and rank.
 _MOST_TASKS_PER_BYTE = 4
 _MOST_OUTPUT_LINES = 4
@@ -35,7 +36,7 @@ def need_success(operator: Operator, calls: Sequence[Request], runs: Sequence[Ra
         _raise_fault(operator, calls, run)
         if errors := {run.rank: run.ending for run in runs if isinstance(run.ending, EntryFailed)}:
             run = min(
-                (runs[rank] for rank in errors), key=lambda run: (_last_call(run), errors[run.rank].result in _REFUSALS)
+                (runs[rank] for rank in errors), key=lambda run: (_last_call(run), errors[run.rank].result in REFUSALS)
             )
             _raise_error(operator, calls, runs, errors, first=run)
     except Stop as stop:
@@ -57,7 +58,7 @@ def _raise_error(
     is_new_call = all(calls[call] != earlier._replace(stream=calls[call].stream) for earlier in calls[:call])
     failing = [run for run in callers if run.rank in errors and _last_call(run) == call]
     has_tasks = any(map(_has_tasks, failing))
-    if is_new_call and len(failing) == len(callers) and not has_tasks and error.result in _REFUSALS:
+    if is_new_call and len(failing) == len(callers) and not has_tasks and error.result in REFUSALS:
         cause = output[:1] if first.first_error else output
         refusal = Refusal(
             f"the operator returns {error.result}" + (f", and prints: {' | '.join(cause)}" if cause else "")
@@ -69,7 +70,7 @@ def _raise_error(
     elif has_tasks:
         why = "after it has issued tasks"
     else:
-        why = f"and only {' and '.join(_REFUSALS)} refuse a call"
+        why = f"and only {' and '.join(REFUSALS)} refuse a call"
     if succeeding := sorted({run.rank for run in callers} - {run.rank for run in failing}):
         ranks = "ranks" if len(succeeding) > 1 else "rank"
         why = f"but not on {ranks} {number_runs(succeeding)}, which would wait for it"
@@ -145,6 +146,9 @@ def _output(operator: Operator, run: RankRun) -> list[str]:
     lines = [line.strip() for line in operator.shown(run.output).splitlines() if line.strip()][-_MOST_OUTPUT_LINES:]
     if first_error := operator.shown(run.first_error).strip():
         lines = [first_error, *(line for line in lines if line != first_error)]
+        if operator.has_registry:
+            # A library logs the same error again at each level of its calls.
+            lines = [_THREAD_NUMBER.sub("", first_error, count=1)]
     return [line[:_MOST_OUTPUT_CHARS] for line in lines]
 
 

@@ -1,6 +1,7 @@
 #include "ccu_program.h"
 
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "include/stand_in/kernel_recorder.hpp"
@@ -28,6 +29,13 @@ struct OpenBlock {
     bool endsDo = false;  // it is the CCU_WHILE of a CCU_DO
 };
 
+struct OpenGroup {
+    Handle parallel, offsets;
+    uint32_t maxLoops;
+    StackId stack;
+    std::vector<uint64_t> words = {}, bodies = {};
+};
+
 struct Recording {
     uint32_t kernel;
     Program program = {};
@@ -37,6 +45,7 @@ struct Recording {
     // The block that has just ended, until the next CCU call.
     std::optional<OpenBlock> justClosed = {};
     std::optional<OpenBlock> leftEarly = {};
+    std::optional<OpenGroup> group = {};
     uint64_t bodies = 0;
     bool inBody = false;
 };
@@ -58,9 +67,27 @@ void NeedDoClosed() {
     }
 }
 
+void CloseGroup() {
+    const std::optional<OpenGroup> group = std::exchange(recording->group, std::nullopt);
+    if (!group) {
+        return;
+    }
+    uint32_t &engines = recording->program.loops;
+    engines = std::max(engines, group->maxLoops);
+    if (group->maxLoops == 0 || engines < group->words.size()) {
+        Misuse(Format("ccu::LoopGroup gets %zu loops, and %u as the most that it may run", group->words.size(),
+                      group->maxLoops),
+               group->stack);
+    }
+    Record record("Group", group->stack);
+    record.Add("parallel", group->parallel).Add("offsets", group->offsets);
+    record.List("words", group->words).List("bodies", group->bodies).Send();
+}
+
 // Every CCU call goes through here.
 Recording &Advance() {
     Recording &current = Current();
+    CloseGroup();
     NeedDoClosed();
     if (!current.blocks.empty() && current.blocks.back().endsDo) {
         Misuse("this CCU_WHILE ends the CCU_DO before it, so it cannot have a body", current.blocks.back().stack);
@@ -326,21 +353,24 @@ void CloseBody() {
     recording->inBody = false;
 }
 
-void RunGroup(Handle parallel, Handle offsets, uint32_t maxLoops, const ListedLoop *loops, size_t n) {
+void StartGroup(Handle parallel, Handle offsets, uint32_t maxLoops) {
     ForbidInBody("ccu::LoopGroup");
-    uint32_t &engines = recording->program.loops;
-    engines = std::max(engines, maxLoops);
-    if (maxLoops == 0 || engines < n) {
-        Misuse(Format("ccu::LoopGroup gets %zu loops, and %u as the most that it may run", n, maxLoops));
+    Advance().group = OpenGroup{Own(parallel), Own(offsets), maxLoops, Here()};
+}
+
+void AddToGroup(ListedLoop loop) {
+    std::optional<OpenGroup> &group = Current().group;
+    if (!group) {
+        NotModelled("a loop that joins its group after other CCU calls");
     }
-    std::vector<uint64_t> words, bodies;
-    for (const ListedLoop *loop = loops; loop < loops + n; loop++) {
-        words.push_back(Own(loop->word));
-        bodies.push_back(loop->body);
-    }
-    Record record = Instruction("Group");
-    record.Add("parallel", Own(parallel)).Add("offsets", Own(offsets));
-    record.List("words", words).List("bodies", bodies).Send();
+    group->words.push_back(Own(loop.word));
+    group->bodies.push_back(loop.body);
+}
+
+void RunGroup(Handle parallel, Handle offsets, uint32_t maxLoops, const ListedLoop *loops, size_t n) {
+    StartGroup(parallel, offsets, maxLoops);
+    std::for_each(loops, loops + n, AddToGroup);
+    CloseGroup();
 }
 
 void CallFunction() {
@@ -370,6 +400,7 @@ Program hcclcheck::RecordProgram(uint32_t kernel, CcuResult (*function)(CcuKerne
                           NameOf(left->block)),
                    left->stack);
         }
+        CloseGroup();
         NeedDoClosed();
     }
     Program program = recording->program;

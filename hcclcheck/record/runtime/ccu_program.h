@@ -8,6 +8,7 @@
 #include <string>
 
 #include "include/stand_in/api.h"
+#include "include/stand_in/kernel_recorder.hpp"
 #include "report.h"
 
 namespace hcclcheck {
@@ -27,3 +28,11 @@ Program RecordProgram(uint32_t kernel, CcuResult (*function)(CcuKernelArg), CcuK
 bool IsRecordingProgram();
 
 }  // namespace hcclcheck
+
+namespace hcclcheck_ccu {
+
+// As RunGroup, where the loops are added one by one. No call closes the group, so the next CCU call does.
+void StartGroup(Handle parallel, Handle offsets, uint32_t maxLoops);
+void AddToGroup(ListedLoop loop);
+
+}  // namespace hcclcheck_ccu

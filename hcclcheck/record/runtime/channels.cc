@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "job.h"
-#include "resources.h"
+#include "machine.h"
 
 using namespace hcclcheck;
 
@@ -81,7 +81,14 @@ std::pair<Port, Port> EndsOf(const HcclChannelDesc &desc) {
 std::string LinkName(CommEngine engine, Port local, Port remote) {
     const char *name = engine == COMM_ENGINE_CCU ? "CCU" : engine == COMM_ENGINE_CPU ? "CPU" : "AICPU";
     const auto [low, high] = local.rank < remote.rank ? std::pair(local, remote) : std::pair(remote, local);
-    return Format("%s, layer %u", name, local.layer) + (job.mixedDies ? Format(", dies %u-%u", low.die, high.die) : "");
+    std::string link = Format("%s, layer %u", name, local.layer);
+    if (job.machine.dies != "by-layer") {
+        link += Format(", dies %u-%u", low.die, high.die);
+    }
+    if (local.layer == 0 && local.number != MESH_PORT) {
+        link += local.number == ALL_CLOS_PORTS ? ", Clos" : Format(", Clos ports %u-%u", low.number, high.number);
+    }
+    return link;
 }
 
 OpenChannel &FindOrOpen(const Channel &wanted, const std::string &key) {

@@ -13,11 +13,14 @@ namespace {
 constexpr uint64_t COMM = 0x70000000;
 
 HcclOpExpansionMode ExpansionMode() {
-    static const std::map<std::string, HcclOpExpansionMode> MODES = {
-        {"AI_CPU", HCCL_OP_EXPANSION_MODE_AI_CPU}, {"AIV", HCCL_OP_EXPANSION_MODE_AIV},
-        {"HOST", HCCL_OP_EXPANSION_MODE_HOST},     {"HOST_TS", HCCL_OP_EXPANSION_MODE_HOST_TS},
-        {"CCU_MS", HCCL_OP_EXPANSION_MODE_CCU_MS}, {"CCU_SCHED", HCCL_OP_EXPANSION_MODE_CCU_SCHED}};
-    const char *name = getenv("HCCL_OP_EXPANSION_MODE");
+    static const std::map<std::string, HcclOpExpansionMode> MODES = {{"AI_CPU", HCCL_OP_EXPANSION_MODE_AI_CPU},
+                                                                     {"AICPU", HCCL_OP_EXPANSION_MODE_AI_CPU},
+                                                                     {"AIV", HCCL_OP_EXPANSION_MODE_AIV},
+                                                                     {"HOST", HCCL_OP_EXPANSION_MODE_HOST},
+                                                                     {"HOST_TS", HCCL_OP_EXPANSION_MODE_HOST_TS},
+                                                                     {"CCU_MS", HCCL_OP_EXPANSION_MODE_CCU_MS},
+                                                                     {"CCU_SCHED", HCCL_OP_EXPANSION_MODE_CCU_SCHED}};
+    const char *name = job.machine.engine.empty() ? getenv("HCCL_OP_EXPANSION_MODE") : job.machine.engine.c_str();
     const auto mode = MODES.find(name == nullptr || *name == '\0' ? "AI_CPU" : name);
     if (mode == MODES.end()) {
         Unsupported(Format("asks for the expansion mode, but HCCL_OP_EXPANSION_MODE=%s is not known", name));

@@ -28,6 +28,7 @@ struct Channel {
 // One end of a link.
 struct Port {
     uint32_t rank, layer, die;
+    uint32_t number;  // on its die; machine.h has the values
 };
 
 // `call` is the API function's name, for the message.
@@ -56,7 +57,11 @@ bool Is950();
 // Begins a call. `which` counts the caller's streams.
 aclrtStream UseCallersStream(uint32_t which, uint32_t call);
 aclrtStream CreateStream();
+// Stands for the AICPU core, where a kernel moves data in plain C++.
+const Thread &CoreThread();
 std::string ResultName(HcclResult result);
+// calls.py generates it.
+bool IsUnknownCall(const std::string &name);
 bool IsInContext(const void *address);
 
 // AICPU_TS counts as AICPU, and CPU_TS as CPU.

@@ -1,6 +1,7 @@
 // The calls that add tasks to a thread. Addresses are sent as they are; hcclcheck works out their buffers.
 #include <utility>
 
+#include "include/stand_in/library_calls.h"
 #include "resources.h"
 #include "sides.h"
 
@@ -165,6 +166,20 @@ uint64_t AddReduction(const char *call, Record &record, int type, int op) {
 
 void RecordCopy(const char *call, const Thread &thread, void *dst, const void *src, uint64_t bytes) {
     Issue(call, thread, nullptr, {"copy", dst, src, bytes});
+}
+
+int ReduceOnCore(void *dst, uint64_t dstBytes, void *src, uint64_t srcBytes, int type, int op) {
+    const char *call = "a reduce on the AICPU core";
+    if (dstBytes != srcBytes) {
+        Misuse(Format("%s gets %lu bytes for a destination of %lu", call, srcBytes, dstBytes));
+    }
+    const Thread &core = CoreThread();
+    const auto dataType = static_cast<HcommDataType>(type);
+    const auto reduceOp = static_cast<HcommReduceOp>(op);
+    Issue(call, core, nullptr, {"reduce", dst, src, dstBytes / ELEMENT_BYTES[type], true, dataType, reduceOp});
+    // It has ended before the kernel issues anything more.
+    Record("Synchronize").Add("thread", core.id).Send();
+    return 0;
 }
 
 bool InBatchMode() { return batchStart.has_value(); }

@@ -195,6 +195,12 @@ aclrtStream UseCallersStream(uint32_t which, uint32_t call) {
     return AsStream(callersStreams[which]);
 }
 
+const Thread &CoreThread() {
+    // model/task.py knows it by this name.
+    static const uint32_t place = NewThread("AICPU core", true);
+    return threads[place];
+}
+
 aclrtStream CreateStream() {
     return AsStream(NewThread(Format("stream %zu", streams.size() - callersStreams.size() + 1), true));
 }

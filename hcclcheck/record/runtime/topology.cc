@@ -1,29 +1,25 @@
-// The simulated machine: a full mesh in each server on layer 0, and a Clos network on layer 1.
+// The queries about the machine's layers, links and endpoints.
 #include <map>
+#include <numeric>
+#include <set>
 #include <vector>
 
 #include "job.h"
-#include "resources.h"
+#include "machine.h"
 
 using namespace hcclcheck;
 
 namespace {
 
 // An EID spells its port. Its last two bytes stay 0, as some operators guess the die from them.
-enum EidByte { MARK, RANK_HIGH, RANK_LOW, LAYER, DIE };
+enum EidByte { MARK, RANK_HIGH, RANK_LOW, LAYER, DIE, PORT_NUMBER };
 constexpr uint8_t OUR_MARK = 0xCC;
-constexpr uint32_t BANDWIDTH_OF_LAYER[] = {1, 4};
 constexpr uint32_t NOT_FILLED_IN = 0xFFFFFFFF;
 // The attribute counts otherwise than EndpointLocType.
 constexpr uint32_t LOCATION_OF_DEVICE = 1;
-constexpr size_t MOST_LINKS = 16;
+constexpr size_t MOST_LINKS = 18;
 
 using Numbers = std::vector<uint32_t>;
-using Links = std::vector<std::pair<Port, Port>>;
-
-bool ShareServer(uint32_t one, uint32_t other) { return job.ranks[one].server == job.ranks[other].server; }
-
-uint32_t LayerCount() { return ShareServer(0, job.ranks.size() - 1) ? 1 : 2; }
 
 // Operators probe for layers, so asking for one that is not there is no misuse.
 bool HasLayer(const char *call, HcclComm comm, uint32_t layer) {
@@ -31,44 +27,22 @@ bool HasLayer(const char *call, HcclComm comm, uint32_t layer) {
     return layer < LayerCount();
 }
 
-Numbers Group(uint32_t layer, uint32_t member) {
-    Numbers ranks;
-    for (uint32_t rank = 0; rank < job.ranks.size(); rank++) {
-        if (layer == 1 || ShareServer(rank, member)) {
-            ranks.push_back(rank);
-        }
-    }
-    return ranks;
+Numbers UpTo(size_t count) {
+    Numbers numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
 }
 
-uint32_t MeshDie(uint32_t rank, uint32_t peer) {
-    const uint32_t place = peer - Group(0, peer).front();
-    return !job.mixedDies ? 1 : rank < peer ? place % 2 : 1 - place % 2;
-}
-
-Links LinksBetween(uint32_t layer, uint32_t src, uint32_t dst) {
-    const bool near = ShareServer(src, dst);
-    if (src == dst || layer >= LayerCount() || (layer == 0 ? !near : near && !Is950())) {
-        return {};
-    }
-    if (layer == 0) {
-        return {{{src, 0, MeshDie(src, dst)}, {dst, 0, MeshDie(dst, src)}}};
-    }
-    Links links = {{{src, 1, 0}, {dst, 1, 0}}};
-    if (job.mixedDies) {
-        links.push_back({{src, 1, 1}, {dst, 1, 1}});
-    }
-    return links;
-}
-
-CommProtocol Protocol(uint32_t layer) {
-    return Is950() ? COMM_PROTOCOL_UB_CTP : layer == 0 ? COMM_PROTOCOL_HCCS : COMM_PROTOCOL_ROCE;
+// Where a layer has one network, any id names it.
+CommTopo NetworkById(uint32_t layer, uint32_t id) {
+    const std::vector<CommTopo> networks = NetworksOf(layer);
+    return networks[std::min<size_t>(id, networks.size() - 1)];
 }
 
 EndpointDesc Endpoint(Port port) {
     EndpointDesc endpoint;
     memset(&endpoint, 0, sizeof(endpoint));
-    endpoint.protocol = Protocol(port.layer);
+    endpoint.protocol = ProtocolOf(port);
     endpoint.commAddr.type = Is950() ? COMM_ADDR_TYPE_IP_V6 : COMM_ADDR_TYPE_EID;
     uint8_t *eid = endpoint.commAddr.eid;
     eid[MARK] = OUR_MARK;
@@ -76,6 +50,7 @@ EndpointDesc Endpoint(Port port) {
     eid[RANK_LOW] = port.rank;
     eid[LAYER] = port.layer;
     eid[DIE] = port.die;
+    eid[PORT_NUMBER] = port.number;
     const Rank &rank = job.ranks[port.rank];
     endpoint.loc.locType = ENDPOINT_LOC_TYPE_DEVICE;
     endpoint.loc.device = {rank.device, port.rank, rank.server, rank.pod};
@@ -85,25 +60,25 @@ EndpointDesc Endpoint(Port port) {
     return endpoint;
 }
 
-std::vector<EndpointDesc> MyEndpoints(uint32_t layer) {
-    std::vector<EndpointDesc> endpoints;
-    for (const uint32_t die : {0, 1}) {
-        bool isUsed = false;
-        for (uint32_t peer = 0; peer < job.ranks.size(); peer++) {
-            for (const auto &link : LinksBetween(layer, myRank, peer)) {
-                isUsed |= link.first.die == die;
+std::vector<EndpointDesc> MyEndpoints(uint32_t layer, uint32_t id) {
+    const CommTopo network = NetworkById(layer, id);
+    std::set<std::pair<uint32_t, uint32_t>> ports;
+    for (const uint32_t peer : Group(layer, myRank)) {
+        for (const auto &[port, remote] : LinksBetween(layer, myRank, peer)) {
+            if (NetworkOf(port) == network) {
+                // The port that stands for all comes first.
+                ports.emplace(port.die, ALL_CLOS_PORTS - port.number);
             }
         }
-        if (isUsed) {
-            endpoints.push_back(Endpoint({myRank, layer, die}));
-        }
+    }
+    std::vector<EndpointDesc> endpoints;
+    for (const auto &[die, fromLast] : ports) {
+        endpoints.push_back(Endpoint({myRank, layer, die, ALL_CLOS_PORTS - fromLast}));
     }
     return endpoints;
 }
 
-CommTopo TypeOfInstance(uint32_t layer) { return layer == 0 ? COMM_TOPO_1DMESH : COMM_TOPO_CLOS; }
-
-CommTopo TypeOfLayer(uint32_t layer) { return layer == 0 && Is950() ? COMM_TOPO_CUSTOM : TypeOfInstance(layer); }
+CommTopo TypeOfLayer(uint32_t layer) { return layer == 0 && Is950() ? COMM_TOPO_CUSTOM : NetworkById(layer, 0); }
 
 // Each query has one array, which the next query of that kind refills. It never moves, so each run is the same.
 template <typename Item>
@@ -125,14 +100,10 @@ bool Is950() { return job.soc == "Ascend950"; }
 
 std::optional<Port> PortOf(const EndpointDesc &endpoint) {
     const uint8_t *eid = endpoint.commAddr.eid;
-    if (eid[MARK] != OUR_MARK || eid[LAYER] > 1) {
+    if (eid[MARK] != OUR_MARK || eid[LAYER] > 2) {
         return std::nullopt;
     }
-    return Port{static_cast<uint32_t>(eid[RANK_HIGH] << 8 | eid[RANK_LOW]), eid[LAYER], eid[DIE]};
-}
-
-std::pair<Port, Port> NearestLink(uint32_t peer) {
-    return LinksBetween(ShareServer(myRank, peer) ? 0 : 1, myRank, peer).front();
+    return Port{static_cast<uint32_t>(eid[RANK_HIGH] << 8 | eid[RANK_LOW]), eid[LAYER], eid[DIE], eid[PORT_NUMBER]};
 }
 
 }  // namespace hcclcheck
@@ -154,7 +125,8 @@ HcclResult CommLinkInit(CommLink *links, uint32_t n) {
 }
 
 HcclResult HcclRankGraphGetLayers(HcclComm comm, uint32_t **layers, uint32_t *n) {
-    return Give(__func__, HasLayer(__func__, comm, 1) ? Numbers{0, 1} : Numbers{0}, layers, n);
+    NeedComm(__func__, comm);
+    return Give(__func__, UpTo(LayerCount()), layers, n);
 }
 
 HcclResult HcclRankGraphGetRanksByLayer(HcclComm comm, uint32_t layer, uint32_t **ranks, uint32_t *n) {
@@ -205,7 +177,7 @@ HcclResult HcclRankGraphGetLinks(HcclComm comm, uint32_t layer, uint32_t src, ui
         FillWithHeader(link, 0);
         link.srcEndpointDesc = Endpoint(from);
         link.dstEndpointDesc = Endpoint(to);
-        link.linkAttr.linkProtocol = Protocol(layer);
+        link.linkAttr.linkProtocol = ProtocolOf(from);
         link.linkAttr.hop = layer + 1;
     }
     return Give(__func__, answer, links, n);
@@ -231,7 +203,7 @@ HcclResult HcclRankGraphGetEndpointInfo(HcclComm comm, uint32_t rank, const Endp
             answer = port->die;
             return HCCL_SUCCESS;
         case ENDPOINT_ATTR_BW_COEFF:
-            answer = BANDWIDTH_OF_LAYER[port->layer];
+            answer = BandwidthOf(*port);
             return HCCL_SUCCESS;
         case ENDPOINT_ATTR_LOCATION:
             answer = LOCATION_OF_DEVICE;
@@ -242,34 +214,38 @@ HcclResult HcclRankGraphGetEndpointInfo(HcclComm comm, uint32_t rank, const Endp
 }
 
 HcclResult HcclRankGraphGetTopoInstsByLayer(HcclComm comm, uint32_t layer, uint32_t **ids, uint32_t *n) {
-    return HasLayer(__func__, comm, layer) ? Give(__func__, Numbers{0}, ids, n) : HCCL_E_PARA;
+    return HasLayer(__func__, comm, layer) ? Give(__func__, UpTo(NetworksOf(layer).size()), ids, n) : HCCL_E_PARA;
 }
 
-HcclResult HcclRankGraphGetTopoType(HcclComm comm, uint32_t layer, uint32_t, CommTopo *type) {
+HcclResult HcclRankGraphGetTopoType(HcclComm comm, uint32_t layer, uint32_t id, CommTopo *type) {
     if (!HasLayer(__func__, comm, layer)) {
         return HCCL_E_PARA;
     }
-    *type = TypeOfInstance(layer);
+    *type = NetworkById(layer, id);
     return HCCL_SUCCESS;
 }
 
-HcclResult HcclRankGraphGetRanksByTopoInst(HcclComm comm, uint32_t layer, uint32_t, uint32_t **ranks, uint32_t *n) {
-    return HasLayer(__func__, comm, layer) ? Give(__func__, Group(layer, myRank), ranks, n) : HCCL_E_PARA;
-}
-
-HcclResult HcclRankGraphGetEndpointNum(HcclComm comm, uint32_t layer, uint32_t, uint32_t *n) {
+HcclResult HcclRankGraphGetRanksByTopoInst(HcclComm comm, uint32_t layer, uint32_t id, uint32_t **ranks, uint32_t *n) {
     if (!HasLayer(__func__, comm, layer)) {
         return HCCL_E_PARA;
     }
-    *n = MyEndpoints(layer).size();
+    return Give(__func__, RanksOfNetwork(layer, NetworkById(layer, id), myRank), ranks, n);
+}
+
+HcclResult HcclRankGraphGetEndpointNum(HcclComm comm, uint32_t layer, uint32_t id, uint32_t *n) {
+    if (!HasLayer(__func__, comm, layer)) {
+        return HCCL_E_PARA;
+    }
+    *n = MyEndpoints(layer, id).size();
     return HCCL_SUCCESS;
 }
 
-HcclResult HcclRankGraphGetEndpointDesc(HcclComm comm, uint32_t layer, uint32_t, uint32_t *n, EndpointDesc *endpoints) {
+HcclResult HcclRankGraphGetEndpointDesc(HcclComm comm, uint32_t layer, uint32_t id, uint32_t *n,
+                                        EndpointDesc *endpoints) {
     if (!HasLayer(__func__, comm, layer)) {
         return HCCL_E_PARA;
     }
-    const std::vector<EndpointDesc> mine = MyEndpoints(layer);
+    const std::vector<EndpointDesc> mine = MyEndpoints(layer, id);
     if (*n < mine.size()) {
         NoteRefusal(Format("HcclRankGraphGetEndpointDesc gets room for %u of %zu endpoints", *n, mine.size()));
         return HCCL_E_PARA;

@@ -23,6 +23,15 @@ enum HcclOpExpansionMode {
     HCCL_OP_EXPANSION_AIV_ONLY,
 };
 
+enum HcclCommStatePhase {
+    HCCL_COMM_STATE_PHASE_INVALID = -1,
+    HCCL_COMM_STATE_PHASE_DESTROY_PRE,
+    HCCL_COMM_STATE_PHASE_DESTROY_POST,
+    HCCL_COMM_STATE_PHASE_RESUME_PRE,
+    HCCL_COMM_STATE_PHASE_RESUME_POST,
+};
+
+using HcclCommStateCallback = HcclResult (*)(HcclComm comm, HcclCommStatePhase phase, void *args);
 using HcclConfigTypeOpExpansionMode = HcclOpExpansionMode;
 
 extern "C" {

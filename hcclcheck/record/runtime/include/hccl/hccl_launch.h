@@ -5,6 +5,14 @@
 #include "../hcomm/hcomm_res_defs.h"
 #include "hccl_types.h"
 
+constexpr uint32_t HCCL_OP_DESC_OP_NAME_MAX_LEN = 256;
+constexpr uint32_t P2P_MAX_ARG_SIZE = 8192;
+
+struct HcclP2pKernelParam {
+    ThreadHandle sendRecvThread;
+    uint8_t opParams[P2P_MAX_ARG_SIZE];
+};
+
 struct HcclOpP2pDesc {
     void *buffer;
     uint8_t reserved[8];
@@ -18,7 +26,7 @@ struct HcclOpP2pDesc {
 struct HcclOpDesc {
     CommAbiHeader header;
     uint32_t opDescType;
-    char opName[256];
+    char opName[HCCL_OP_DESC_OP_NAME_MAX_LEN];
     union {
         uint8_t raws[76];
         HcclOpP2pDesc p2p;

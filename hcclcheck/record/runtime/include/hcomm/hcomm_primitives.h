@@ -7,6 +7,9 @@
 #include "../securec.h"
 #include "hcomm_res_defs.h"
 
+// Older toolkits take timeouts as integers. Libraries tell the two apart by this macro.
+#define HCOMM_TIMEOUT_FLOAT_TYPE
+
 enum HcommDataType {
     HCOMM_DATA_TYPE_INT8 = 0,
     HCOMM_DATA_TYPE_INT16,

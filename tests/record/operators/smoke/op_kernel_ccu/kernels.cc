@@ -2,6 +2,7 @@
 #include <ccu/ccu_res.h>
 #include <hccl/hccl_ccu_res.h>
 
+#include "c_calls.h"
 #include "smoke.h"
 
 namespace ccu = AscendC::ccu;
@@ -91,4 +92,87 @@ SCENE(ccu_transfers) {
 // Tasks: inconclusive
 SCENE(ccu_load) {
     LaunchCcu(call, [&](ccu::Variable four) { ccu::Load(reinterpret_cast<uint64_t>(call.ccl), four); });
+}
+
+// Each branch and each turn signals, so a wrong sum or condition changes the tasks.
+// Tasks: write/8 post wait copy/8 post wait post wait post wait post wait post wait
+SCENE(ccu_control_by_c_calls) {
+    const ChannelHandle channel = call.Channel(COMM_ENGINE_CCU);
+    LaunchCcu(call, [=](ccu::Variable) {
+        enum { EQUAL, NOT_EQUAL };
+        Handle four, slot, sum, event;
+        CcuVariableAlloc(&four), CcuBlockVariableAlloc(&sum, 1), CcuEventAlloc(&event);
+        CcuLoadArg(four, 0);
+        CcuVariableCreateByChannel(channel, 0, &slot);
+        CcuWriteVariableWithNotify(channel, four, 0, 0, 1);
+        CcuNotifyWait(channel, 0, 1);
+        CcuVariableAssignVar(sum, slot);
+        CcuIfBegin(sum, 4, NOT_EQUAL, ""), _CcuIfStackPush("");
+        CcuEventRecord(event, 2);
+        CcuFlushPendingIfs(), _CcuIfStackMarkBodyDone();
+        CcuIfElse(_CcuIfStackPopForElse());
+        CcuNotifyRecord(channel, 1, 1), CcuNotifyWait(channel, 1, 1);
+        CcuIfEnd("");
+        // Two turns: 4, 8, 12.
+        assert(_CcuDoWhileStackPopForWhile() == nullptr);
+        CcuWhileBegin(sum, 12, NOT_EQUAL, "");
+        CcuEventRecord(event, 1), CcuEventWait(event, 1), CcuVariableAddVarToVar(sum, sum, four);
+        CcuWhileEnd("");
+        // Two turns: 0, 4, 8.
+        CcuVariableAssignImm(sum, 0);
+        CcuDoWhileBegin("do");
+        CcuLocalNotifyRecord("tag", 1), CcuLocalNotifyWait("tag", 1), CcuVariableAddVarToVar(sum, sum, four);
+        _CcuDoWhileStackPush("do");
+        CcuDoWhileEnd(sum, 4, EQUAL, _CcuDoWhileStackPopForWhile());
+    });
+}
+
+// Tasks: TODO
+SCENE(ccu_transfers_by_c_calls) {
+    const ChannelHandle channel = call.Channel(COMM_ENGINE_CCU);
+    void *peersCcl;
+    uint64_t bytes, token = 0;
+    OK(HcclChannelGetHcclBuffer(call.comm, channel, &peersCcl, &bytes));
+    OK(HcommCcuGetMemToken(reinterpret_cast<uint64_t>(call.ccl), 16, &token));
+    LaunchCcu(call, [&](ccu::Variable given) {
+        const Handle four = given.handle;
+        const auto fp32 = HCCL_DATA_TYPE_FP32;
+        const auto sum = HCCL_REDUCE_SUM;
+        Handle first, second, far, zero, address, tokens[3], buffers[2], spare, event, farToken;
+        CcuLocalAddrAlloc(&first, &address, &tokens[0]);
+        CcuLocalAddrAlloc(&second, &address, &tokens[1]);
+        CcuRemoteAddrAlloc(&far, &address, &tokens[2]);
+        CcuAddressAlloc(&zero), CcuBlockBufferAlloc(buffers, 2), CcuBufferAlloc(&spare), CcuBlockEventAlloc(&event, 1);
+        CcuVariableAssignImm(tokens[0], token), CcuVariableAssignImm(tokens[1], token);
+        CcuVariableCreateByChannel(channel, 0, &farToken);
+        CcuWriteVariableWithNotify(channel, tokens[0], 0, 0, 1), CcuNotifyWait(channel, 0, 1);
+        CcuVariableAssignVar(tokens[2], farToken);
+        CcuAddressAssignImm(first, reinterpret_cast<uint64_t>(call.ccl));
+        CcuAddressAssignImm(far, reinterpret_cast<uint64_t>(peersCcl));
+        CcuAddressAssignVar(zero, four), CcuAddressAssignAddr(second, first), CcuAddressAddAssignVar(second, four);
+        CcuAddressAddAddrToAddr(second, second, zero), CcuAddressAddVarToAddr(second, second, four);
+        CcuLocalCopyMemToMem(second, first, four, event, 0);
+        CcuLocalCopyMemToBuffer(buffers[0], first, four, event, 0);
+        CcuLocalCopyBufferToMem(second, spare, four, event, 0);
+        CcuLocalMemReduce(second, first, four, fp32, sum, event, 0);
+        CcuLocalBufferReduce(buffers, 2, fp32, fp32, sum, four, event, 0);
+        CcuReadMemToMem(channel, first, far, four, event, 0);
+        CcuReadMemToBuffer(channel, spare, far, four, event, 0);
+        CcuReadMemToMemReduce(channel, first, far, four, fp32, sum, event, 0);
+        CcuWriteMemToMem(channel, far, first, four, event, 0);
+        CcuWriteBufferToMem(channel, far, spare, four, event, 0);
+        CcuWriteMemToMemReduce(channel, far, first, four, fp32, sum, event, 0);
+        CcuStoreVar(reinterpret_cast<uint64_t>(call.ccl), four, 1), CcuStoreVarToVarAddr(second, four, 2);
+
+        // One loop of one turn. The kernel's end closes its group.
+        Handle loop, group, words[3];
+        CcuBlockVariableAlloc(words, 3);
+        CcuVariableAssignImm(words[0], 1), CcuVariableAssignImm(words[1], 1ULL << 41),
+            CcuVariableAssignImm(words[2], 0);
+        CcuLoopCreate(&loop), _CcuLoopBodyEnter(loop);
+        CcuLocalCopyMemToMem(second, first, four, event, 1), CcuEventWait(event, 1);
+        _CcuLoopBodyExit(loop);
+        CcuLoopGroupCreateFromVar(&group, 1, words[1], words[2]);
+        CcuLoopGroupAddLoopFromVar(group, loop, words[0]);
+    });
 }

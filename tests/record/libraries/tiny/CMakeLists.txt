@@ -1,0 +1,22 @@
+# A small collective library with a selector. Its host and its kernel are configured apart, with -DSIDE=kernel.
+cmake_minimum_required(VERSION 3.16)
+project(tiny CXX)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(TOOLKIT /no/such/toolkit CACHE PATH "Where the toolkit is installed")
+include_directories(include ${TOOLKIT}/include)
+add_compile_options(-O3 -Werror -fvisibility=hidden)
+
+add_library(tiny_compat SHARED dlsym/fallbacks.cc)
+if(SIDE STREQUAL "kernel")
+    add_library(tiny_kernel SHARED kernel/kernel.cc algorithms/registry.cc algorithms/move_wrapper.cc
+                algorithms/direct.cc algorithms/star.cc)
+    target_compile_definitions(tiny_kernel PRIVATE ON_DEVICE)
+    target_link_libraries(tiny_kernel PRIVATE tiny_compat)
+else()
+    add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=0)
+    add_library(tiny_algorithms OBJECT algorithms/move_wrapper.cc algorithms/direct.cc algorithms/star.cc)
+    add_library(tiny SHARED host/entry.cc host/selector.cc algorithms/registry.cc)
+    target_link_libraries(tiny PRIVATE tiny_algorithms tiny_compat)
+    add_library(tiny_graph SHARED host/graph.cc)
+endif()

@@ -1,0 +1,2 @@
+// It needs more of the toolkit than the stand-in has, and no entry uses it.
+#include <graph/operator_reg.h>
