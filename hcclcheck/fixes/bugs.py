@@ -16,6 +16,7 @@ from hcclcheck.fixes.tidy import tidy
 from hcclcheck.fixes.trial import Trial
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.trace import Trace
+from hcclcheck.model.vocabulary import TEST_FAILED
 from hcclcheck.rules.codes import DATA_CODES, NOTE_CODES
 from hcclcheck.rules.data import WrongResult
 from hcclcheck.rules.findings import Finding
@@ -24,8 +25,6 @@ from hcclcheck.rules.verdict import judge
 
 # Past so many, bugs of one kind of mistake are taken for one, as each costs a check.
 _MOST_BUGS = 6
-# How the reader of logs words the doubt that a failed test leaves.
-_TEST_FAILED = "this test failed, for a reason that its tasks do not show"
 
 
 @dataclass
@@ -85,7 +84,7 @@ def find_patch(facts: Facts, distinct: int, options: Options, faults: Sequence[F
 
 def _as_untested(trace: Trace) -> Trace:
     """What a log says of its test, and of its lines, was said of the tasks before the fix."""
-    doubts = tuple(doubt for doubt in trace.doubts if doubt.reason != _TEST_FAILED)
+    doubts = tuple(doubt for doubt in trace.doubts if doubt.reason != TEST_FAILED)
     return replace(trace, doubts=doubts, may_misprint_reads=False)
 
 

@@ -33,6 +33,8 @@ OPERATOR_ALIASES = {"add": "sum", "product": "prod", "mul": "prod", "maximum": "
 
 # A log that `gen` writes has the parameters of the call after these words, as JSON.
 PARAMETERS_MARK = "hcclcheck parameters: "
+# The doubt that a failed test leaves. A fix of its tasks ends it.
+TEST_FAILED = "this test failed, for a reason that its tasks do not show"
 
 
 def parse_collective(text: str) -> str:

@@ -60,7 +60,6 @@ class Wording:
         return f"{text} [{stream.contexts[position]}]" if position in stream.contexts else text
 
     def task(self, task: Task, rank: int) -> str:
-<<<<<<< ours
         match task.op:
             case Op.COPY | Op.REDUCE | Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE:
                 src, dst = (
@@ -91,4 +90,3 @@ def wording_for(streams: Sequence[Stream]) -> Wording:
     are_distinct = len({(stream.rank, stream.name) for stream in streams}) == len(streams)
     has_stacks = any(stream.tasks[0].source for stream in streams if stream.tasks)
     return OPERATOR_WORDING if are_named and are_distinct and has_stacks else Wording()
->>>>>>> theirs

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from hcclcheck.model.trace import Doubt
-from hcclcheck.model.vocabulary import PARAMETERS_MARK
+from hcclcheck.model.vocabulary import PARAMETERS_MARK, TEST_FAILED
 
 ERROR_MARK = "[ERROR]"
 
@@ -69,7 +69,7 @@ class Outcome:
 
     def doubts_after_dump(self) -> tuple[Doubt, ...]:
         if self.ending is Ending.FAILED:
-            return (self.doubt("this test failed, for a reason that its tasks do not show"),)
+            return (self.doubt(TEST_FAILED),)
         if self.ending is Ending.DIED:
             return (self.doubt("this test died, or the log is cut off, so what it did next is not known"),)
         return ()

@@ -19,6 +19,5 @@ def read(source: Source) -> Iterator[Case]:
 
 def _parse(name: str, graph: Graph, given: Params) -> Trace:
     trace = graph_trace(name, graph, given)
-    trace.hides_idle_ranks = True
     settle_placement(trace, Layout())
     return trace

@@ -91,15 +91,9 @@ def blocks_json(trace: Trace, blocks: Sequence[Block]) -> dict[str, Any]:
 def memory_text(trace: Trace, buffers: Sequence[MappedBuffer]) -> Lines:
     rows = [
         (
-<<<<<<< ours
-            f"{trace.wording.one_rank(home.rank)} {home.buffer}",
+            f"{trace.wording.one_rank(home.rank)} {trace.wording.buffers.get(home.buffer, home.buffer)}",
             "no address" if home.address is None else f"[{home.address:#x},{home.address + home.size:#x})",
             byte_size(home.size),
-=======
-            f"{trace.wording.one_rank(it.rank)} {trace.wording.buffers.get(it.buffer, it.buffer)}",
-            "no address" if it.address is None else f"[{it.address:#x},{it.address + it.size:#x})",
-            byte_size(it.size),
->>>>>>> theirs
         )
         for home in buffers
     ]
