@@ -25,6 +25,14 @@ class Frame(NamedTuple):
 Stack = tuple[Frame, ...]
 
 
+def line_text(raw: bytes) -> str:
+    """A line of source, which Chinese editors often save as GBK."""
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("gb18030", errors="replace")
+
+
 def parse_frame(text: str) -> Frame:
     """From `exec_op.cc:27 Push`. The function may be left out."""
     found = _FRAME.fullmatch(text.strip())

@@ -1,5 +1,6 @@
 """A C++ operator's folder as a subject."""
 
+import copy
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +17,7 @@ from hcclcheck.model.trace import Trace
 from hcclcheck.record import recording
 from hcclcheck.record.settings import CCL_SIZE, SWEPT_DIE_LAYOUTS, Settings, default_ccl_size
 from hcclcheck.subjects.subject import Setup, Subject, Unseen, Variant
+from hcclcheck.subjects.workshop import Workshop
 
 
 class CppOperator(Subject):
@@ -62,6 +64,14 @@ class CppOperator(Subject):
                 yield unseen
             finally:
                 self.operator = unwatched
+
+    def workshop(self) -> Workshop:
+        def subject_of(operator: recording.Operator) -> Subject:
+            subject = copy.copy(self)
+            subject.operator = operator
+            return subject
+
+        return Workshop(self.operator, subject_of)
 
     def traces(self, calls: Sequence[Call], setup: Setup) -> list[Trace]:
         changes: dict[str, Any] = dict(setup.machine)

@@ -4,13 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hcclcheck.base.errors import InputWarning
 from hcclcheck.generate.options import Option
 from hcclcheck.model.call import Call, Choice
 from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Trace
+
+if TYPE_CHECKING:
+    from hcclcheck.subjects.workshop import Workshop
 
 # As HCCL spells them. A log names no collective, so its reader goes by this part of the case's name.
 _SUITES = {
@@ -109,6 +112,10 @@ class Subject(ABC):
     def watched(self, options: Sequence[Option]) -> Iterator[Callable[[], Unseen]]:
         """Gives a function that tells what the calls made within this block have not used."""
         yield Unseen
+
+    def workshop(self) -> "Workshop | None":
+        """Where its sources can be edited and built again, if it is built from any."""
+        return None
 
     def trace(self, call: Params, options: Sequence[Option] = ()) -> Trace:
         """The trace of one call, under the name that `gen` gives it."""

@@ -96,6 +96,10 @@ class Combination:
             vars(error).setdefault("__notes__", []).append(f"in {self.name}")
             raise
 
+    def traces_of(self, subject: Subject) -> list[Trace]:
+        """Of another build of its subject. `repeat` has to be set."""
+        return replace(self, subject=subject).traces(self.repeat or 1)
+
     def _circumstances(self) -> str:
         """What the parameters of the calls do not show."""
         machine = " ".join(str(variant) for variant in self.setup.machine if variant.value != "")

@@ -11,7 +11,8 @@ from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.model.result import Result
 from hcclcheck.reports import text
 from hcclcheck.reports.reporter import Reporter
-from hcclcheck.reports.terminal import Terminal
+from hcclcheck.reports.screens import Screens
+from hcclcheck.reports.terminal import Lines, Terminal
 from hcclcheck.subjects.subject import Unseen
 from hcclcheck.sweep.combination import Combination
 from hcclcheck.sweep.reached import Reached, reached
@@ -22,6 +23,7 @@ from hcclcheck.sweep.untried import Outcomes, pinned_axes, refused_values
 _MOST_VALUES_SHOWN = 12
 _MOST_FILES_SHOWN = 6
 _NAME_COLUMNS = 100
+_MOST_GROUPS_SHOWN = 6
 _INDENT = " " * 13
 
 
@@ -29,6 +31,7 @@ class SweepReport:
     def __init__(self, reporter: Reporter, session: Session) -> None:
         self._reporter, self._session = reporter, session
         self._terminal, self._verbosity = reporter.terminal, reporter.settings.verbosity
+        self._screens = Screens(self._terminal) if self._terminal else None
 
     def start(self, configs: Sequence[str]) -> None:
         """`configs` are the files of settings that were used."""
@@ -44,8 +47,19 @@ class SweepReport:
             self._say(("[ ASSUMING ] ", "green"), (machine, "dim"))
 
     def show(self, step: Step) -> None:
-        if self._terminal and isinstance(step.outcome, Result) and (step.new_group or self._verbosity > 0):
+        if not (self._terminal and self._screens and isinstance(step.outcome, Result)):
+            return
+        if self._verbosity > 0:
             text.write_case(self._terminal, step.outcome, self._verbosity)
+        elif step.new_group:
+            only_first = step.outcome.status == "failed" and self._session.edits_source(step.combination)
+            self._screens.write_case(step.outcome, self._verbosity, only_first)
+        self._terminal.flush()
+
+    def add(self, lines: Lines) -> None:
+        """More about the last case that was shown."""
+        if self._terminal and self._screens:
+            self._screens.write(lines)
             self._terminal.flush()
 
     def finish(self, unseen: Sequence[Unseen]) -> None:
@@ -73,10 +87,17 @@ class SweepReport:
             self._terminal.line(*parts)
 
     def _write_groups(self) -> None:
-        for group in self._session.groups.all:
-            if self._terminal and group.others and (self._verbosity == 0 or not group.result.passed):
+        if not (self._terminal and self._screens):
+            return
+        shown = [group for group in self._session.groups.all if group.result.name in self._screens.shown]
+        for group in [group for group in shown if group.others][:_MOST_GROUPS_SHOWN]:
+            if self._verbosity == 0 or not group.result.passed:
                 mark = text.MARKS[group.result.status]
                 self._terminal.line(mark, f"the same as {group.result.name} in {_extent(group.others)}")
+        if left_out := self._screens.left_out:
+            self._terminal.line(
+                ("[   MORE   ] ", "yellow"), f"{plural(left_out, 'more case')} with other faults; see -v"
+            )
 
     def _write_passes(self, passed: Sequence[Combination]) -> None:
         by_suite: dict[str, list[Combination]] = defaultdict(list)

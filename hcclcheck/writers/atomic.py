@@ -47,6 +47,12 @@ def atomic_text_file(path: str) -> Iterator[TextIO]:
 
 
 @contextmanager
+def atomic_binary_file(path: str) -> Iterator[IO[bytes]]:
+    with _write_errors(path), _replacing(path) as raw:
+        yield raw
+
+
+@contextmanager
 def _write_errors(path: str) -> Iterator[None]:
     try:
         yield

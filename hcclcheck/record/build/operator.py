@@ -12,6 +12,7 @@ from hcclcheck.base.workers import processors
 from hcclcheck.record.build.compiler import Compiled, Compiler
 from hcclcheck.record.build.flags import STACK_FLAGS, choose_flags, for_linking
 from hcclcheck.record.build.project import HOST_LIBRARY, Library, Project, Unit
+from hcclcheck.record.build.recipe import Compilation, Recipe
 from hcclcheck.record.build.stand_in import NOT_THE_USERS, build_recorder, toolkit_home
 from hcclcheck.record.build.tools import Tools, demangled, words_of
 from hcclcheck.record.folders import HEADER_FOLDERS
@@ -48,6 +49,7 @@ class Operator:
     has_registry: bool = False  # it registers algorithms by name, and chooses among them
     checks_behaviour: bool = True
     counts_lines: bool = True
+    recipe: Recipe = field(default_factory=Recipe, compare=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -78,6 +80,7 @@ def build_project(project: Project, settings: Settings, progress: Progress = lam
         toolkit_home=toolkit_home(compiler.cache, project.config_names),
         libraries=tuple(build.libraries.items()),
         failures=build.failures,
+        recipe=build.recipe,
         functions=_functions(build.libraries[HOST_LIBRARY]),
         files=frozenset(map(os.path.abspath, build.files)),
         warnings=(*flags.warnings, *_about_users_files(build.warnings, project)),
@@ -92,6 +95,7 @@ class _Build:
         self.failures: dict[str, InputError] = {}  # of the optional libraries
         self.files: set[str] = set()
         self.warnings: list[InputWarning] = []
+        self.recipe = Recipe()
         self._compiler = compiler
         self._flags = flags
         self._user_flags = words_of("CXXFLAGS")
@@ -115,7 +119,9 @@ class _Build:
         self._progress(f"building {unit.source.name}")
         # The operator's folders come before ours, as "hccl.h" may be its own.
         flags = [*self._flags, *unit.flags, *self._user_flags, *(f"-I{folder}" for folder in HEADER_FOLDERS)]
-        return self._compiler.compile(unit.source, [*flags, *STACK_FLAGS])
+        compiled = self._compiler.compile(unit.source, [*flags, *STACK_FLAGS])
+        self.recipe.objects[compiled.path] = Compilation([unit.source], [*flags, *STACK_FLAGS], compiled.files)
+        return compiled
 
     def _link(self, library: Library) -> Path:
         objects = [self._objects[unit].result() for unit in library.units]
@@ -123,9 +129,11 @@ class _Build:
         inputs = [compiled.path for compiled in objects]
         if spares:
             inputs.append(self._compiler.archive([compiled.path for compiled in spares]))
+            self.recipe.archives[inputs[-1]] = [compiled.path for compiled in spares]
         inputs += [self.libraries[name] for name in library.needs]
         command = ["-shared", "-Wl,-Bsymbolic", *map(str, inputs), *for_linking(self._user_flags)]
         linked = self._compiler.link(f"{library.name}.so", command)
+        self.recipe.links[linked.path] = command
         self.files.update(linked.files)
         for compiled in (*objects, *spares):
             self.files.update(compiled.files)

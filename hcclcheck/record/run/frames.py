@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from hcclcheck.model.stack import MAX_FRAMES, Frame, Stack
+from hcclcheck.model.stack import MAX_FRAMES, Frame, Stack, line_text
 from hcclcheck.record.build.operator import Operator
 from hcclcheck.record.build.stand_in import NOT_THE_USERS
 from hcclcheck.record.run.records import RankRun
@@ -98,12 +98,7 @@ class Frames:
     def _text(self, path: str, line: int) -> str:
         if path not in self._lines:
             self._lines[path] = source_lines(path)
-        raw = b"".join(self._lines[path][line - 1 : line])
-        try:
-            text = raw.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = raw.decode("gb18030", errors="replace")
-        return text.expandtabs(4).strip()
+        return line_text(b"".join(self._lines[path][line - 1 : line])).expandtabs(4).strip()
 
 
 def source_lines(path: str) -> list[bytes]:
