@@ -24,6 +24,7 @@ from hcclcheck.readers.folders import TRACE_EXTENSIONS
 from hcclcheck.readers.params_file import parse_params
 from hcclcheck.reports.text import case_text
 from hcclcheck.rules.options import Options
+from hcclcheck.source_fixes.fixer import with_source_fix
 from hcclcheck.subjects.opening import Named, names_a_build
 from hcclcheck.sweep.request import Request
 from hcclcheck.sweep.session import Session
@@ -67,7 +68,9 @@ def _check_sweep(session: Session) -> None:
     __tracebackhide__ = True
     with closing(session.run()) as steps:
         for step in steps:
-            if not isinstance(step.outcome, Unsupported):
+            if isinstance(step.outcome, Result) and step.new_group:
+                _need_pass(with_source_fix(session.request, step.combination, step.outcome))
+            elif not isinstance(step.outcome, Unsupported):
                 _need_pass(step.outcome)
     refusals = [outcome for _, outcome in session.outcomes() if isinstance(outcome, Unsupported)]
     if refusals and len(refusals) == len(session.steps):

@@ -14,6 +14,7 @@ from hcclcheck.cli.readable import readable
 from hcclcheck.cost.network_file import read_speeds
 from hcclcheck.cost.report import CostReport, estimates
 from hcclcheck.reports.terminal import Terminal
+from hcclcheck.sweep.choosing import typical_call
 
 _EXAMPLES = """\b
 Examples:
@@ -29,7 +30,7 @@ Each case is checked too, and the exit codes are those of run.
 
 @click.command(cls=KeepsFlags, epilog=_EXAMPLES)
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
-@algorithm_options("typical_call")
+@algorithm_options(typical_call)
 @values.network_option
 @click.option(
     "--waste/--no-waste", default=None,

@@ -16,6 +16,7 @@ from hcclcheck.reports.exits import exit_code
 from hcclcheck.reports.json_report import report_json
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error
+from hcclcheck.sweep.choosing import every_call
 
 _EXAMPLES = """\b
 Examples:
@@ -32,7 +33,7 @@ Exit codes: 0 same, 1 different, 2 wrong usage or unreadable file, 3 inconclusiv
 @click.command(cls=KeepsFlags, epilog=_EXAMPLES)
 @click.argument("a")
 @click.argument("b")
-@algorithm_options("every_call")
+@algorithm_options(every_call)
 @values.text_or_json_option
 @values.color_option
 @click.option("-v", "--verbose", is_flag=True, help="Show all differences, and whole call stacks.")

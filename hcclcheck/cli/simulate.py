@@ -25,6 +25,7 @@ from hcclcheck.reports.plain import json_text
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_error, write_summary
 from hcclcheck.rules.options import Options
+from hcclcheck.sweep.choosing import one_failing_call
 
 _EXAMPLES = """\b
 Examples:
@@ -48,7 +49,7 @@ _ALSO_WITH_STEP = ("step", "seed", "topology", "ccl_size", "output_format", "col
 @click.option("--repeat", type=click.IntRange(1, MAX_REPEAT), default=1, metavar="N", help="Run N calls back to back.")
 @click.option("--deterministic", is_flag=True, help="Require the same bits on every rank and in every schedule.")
 @values.no_infer_option
-@algorithm_options("one_failing_call")
+@algorithm_options(one_failing_call)
 @click.option("--step", is_flag=True, help="In place of a file: train a small network on a mesh of devices.")
 @click.option("--devices", type=values.NUMBER, help="With --step. Else HCCLCHECK_DEVICES, the visible devices, or 1.")
 @click.option("--batch-size", type=values.NUMBER, default=32, help="With --step, over all devices. [default: 32]")

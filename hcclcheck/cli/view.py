@@ -10,16 +10,19 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.base.phrases import plural
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
-from hcclcheck.cli.algorithms import algorithm_options
+from hcclcheck.cli.algorithms import algorithm_options, open_algorithm
 from hcclcheck.cli.keywords import KeepsFlags
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.readable import readable
 from hcclcheck.cli.reporting import judging_options
+from hcclcheck.cost.network import Speeds
 from hcclcheck.cost.network_file import read_speeds
 from hcclcheck.reports.exits import exit_code
 from hcclcheck.reports.plain import printable
 from hcclcheck.rules.options import Options
-from hcclcheck.view.case_data import case_data
+from hcclcheck.subjects.opening import names_an_algorithm
+from hcclcheck.sweep.choosing import smallest_failing
+from hcclcheck.view.case_data import case_data, checked_data
 from hcclcheck.view.page import page
 from hcclcheck.writers.atomic import whole_output
 
@@ -39,7 +42,7 @@ The exit code is 0 whatever the verdicts are, or 2 if a file cannot be read.
 @click.command(cls=KeepsFlags, epilog=_EXAMPLES)
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", default="report.html", show_default=True, help="The page to write.")
-@algorithm_options("one_failing_call")
+@algorithm_options(None)
 @values.no_infer_option
 @judging_options()
 @values.network_option
@@ -56,8 +59,10 @@ def command(
     speeds, tasks = read_speeds(network), 0
     cases: list[dict[str, Any]] = []
     errors: list[InputError] = []
+    algorithms = list(filter(names_an_algorithm, paths))
+    cases += (_of_algorithm(path, speeds) for path in algorithms)
     with ProgressBar() as progress, collector_paused():
-        for trace in readable(selection.traces(paths), errors, progress):
+        for trace in readable(selection.traces(path for path in paths if path not in algorithms), errors, progress):
             if (tasks := tasks + trace.task_count * options.repeat) > MAX_PAGE_TASKS:
                 raise InputError(
                     f"the page would pass the limit of {MAX_PAGE_TASKS:,} tasks; choose cases with --filter"
@@ -71,3 +76,16 @@ def command(
         failed = sum(case["status"] == "failed" for case in cases)
         click.echo(printable(f"wrote {plural(len(cases), 'case')} to {output}; {failed} failed"), err=True)
     raise SystemExit(exit_code((), len(errors)))
+
+
+def _of_algorithm(path: str, speeds: Speeds) -> dict[str, Any]:
+    from hcclcheck.source_fixes.fixer import with_source_fix
+
+    request, subject = open_algorithm(path)
+    with ProgressBar(label="sweeping"):
+        combination = smallest_failing(request, subject)
+        checked = combination.checked(request.options)
+        if len(checked.facts.graph.tasks) > MAX_PAGE_TASKS:
+            raise InputError(f"{combination.name} passes the limit of {MAX_PAGE_TASKS:,} tasks for a page", path)
+        result = with_source_fix(request, combination, checked.result)
+    return checked_data(checked._replace(result=result), request.options, speeds)

@@ -14,6 +14,7 @@ from hcclcheck.queries.provenance import provenance
 from hcclcheck.reports.answers import provenance_json, provenance_text
 from hcclcheck.reports.plain import json_text
 from hcclcheck.reports.terminal import Terminal
+from hcclcheck.sweep.choosing import one_failing_call
 
 _EXAMPLES = """\b
 Examples:
@@ -28,7 +29,7 @@ Examples:
 @click.option("--buffer", metavar="NAME", default="output", show_default=True, help="input, output, ccl, ...")
 @click.option("--offset", type=values.NUMBER, default=0, show_default=True, help="A byte of it.")
 @click.option("--after", type=PLACE, help="Once this task, and all before it, have run. By default at the end.")
-@algorithm_options("one_failing_call")
+@algorithm_options(one_failing_call)
 @values.text_or_json_option
 @values.color_option
 @click.option("-v", "--verbose", is_flag=True, help="Show the whole of a large tree.")
