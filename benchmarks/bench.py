@@ -5,47 +5,22 @@ Each figure is the best of three runs, in CPU seconds. `large` is left out unles
 
 import json
 import multiprocessing
-import os
-import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from benchmarks import workloads
+from benchmarks.measuring import Figure, measure
+from benchmarks.sweeps import edit_loop, operators, wide
 from hcclcheck import Trace
 from hcclcheck.writers.analyzer_log import write_analyzer_log
 from hcclcheck.writers.native import write_json, write_yaml
 
 WRITERS = {"log": write_analyzer_log, "json": write_json, "yaml": write_yaml}
-EXAMPLES = Path(__file__).parent.parent / "examples"
-
-
-class Figure(NamedTuple):
-    seconds: float
-    megabytes: int
-    tasks: int = 0
-    exit_code: int = 0
-
-    def __str__(self) -> str:
-        each = f", {self.seconds / self.tasks * 1e6:.1f} us a task" if self.tasks > 10_000 else ""
-        return f"{self.tasks:,} tasks, {self.seconds:.2f} s, {self.megabytes} MB{each}"
-
-
-def measure(*command: str, runs: int = 3) -> Figure:
-    figures = []
-    for _ in range(runs):
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-        figures.append(
-            Figure(usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10, 0, os.waitstatus_to_exitcode(status))
-        )
-    return min(figures)
 
 
 def write(make: Callable[[], Trace], path: Path, copies: int) -> tuple[int, list[str]]:
@@ -107,32 +82,6 @@ def algorithms() -> Iterator[str]:
         yield f"ring 256: {ring}\n{name} {size}: {figure}; {ratio:.2f} times the ring's, start-up aside"
 
 
-def sweep(cache: Path, operator: Path, *flags: str) -> str:
-    """One run, since it fills the cache. The CPU time includes the compiler's."""
-    command = sys.executable, "-m", "hcclcheck", "sweep", str(operator), *flags
-    start = time.perf_counter()
-    figure = measure("env", f"XDG_CACHE_HOME={cache}", *command, runs=1)
-    if figure.exit_code:
-        sys.exit(f"{operator.name} did not pass")
-    return f"{figure.seconds:.1f} s, {time.perf_counter() - start:.1f} s on the clock, {figure.megabytes} MB"
-
-
-def operators() -> Iterator[str]:
-    if not shutil.which("g++"):
-        yield "skipped: there is no g++"
-        return
-    for name in ("my_allreduce", "my_ccu_broadcast"):
-        with tempfile.TemporaryDirectory() as folder:
-            cache, operator = Path(folder, "cache"), Path(folder, name)
-            shutil.copytree(EXAMPLES / name, operator)
-            yield f"{name}, default sweep, cold cache: {sweep(cache, operator)}"
-            with min(operator.glob("op_kernel_*/*.cc")).open("a") as file:
-                file.write("int benchEdit;\n")
-            yield f"{name}, one combination after an edit: {sweep(cache, operator, '--ranks=4', '--size=512KiB')}"
-            if name == "my_ccu_broadcast":
-                yield f"{name}, 2x8, 400MiB+4: {sweep(cache, operator, '--topology=2x8', '--size=400MiB+4')}"
-
-
 def faulty(name: str, ranks: int, fault: str) -> Trace:
     return workloads.with_fault(workloads.family(name, ranks), fault)
 
@@ -172,7 +121,19 @@ def large() -> Iterator[str]:
 
 SECTIONS = {
     section.__name__.replace("_", "-"): section
-    for section in (start_up, algorithms, formats, shapes, crowds, faults, many_cases, operators, large)
+    for section in (
+        start_up,
+        algorithms,
+        formats,
+        shapes,
+        crowds,
+        faults,
+        many_cases,
+        operators,
+        edit_loop,
+        wide,
+        large,
+    )
 }
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import click
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.phrases import plural
+from hcclcheck.cases.checking import Checked
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.algorithms import algorithm_options, open_algorithm
@@ -88,4 +89,7 @@ def _of_algorithm(path: str, speeds: Speeds) -> dict[str, Any]:
         if len(checked.facts.graph.tasks) > MAX_PAGE_TASKS:
             raise InputError(f"{combination.name} passes the limit of {MAX_PAGE_TASKS:,} tasks for a page", path)
         result = with_source_fix(request, combination, checked.result)
-    return checked_data(checked._replace(result=result), request.options, speeds)
+    # The advice may have put the diagnostics in another order.
+    described = dict(zip((found.fingerprints for found in checked.result.diagnostics), checked.described, strict=True))
+    advised = Checked(result, checked.facts, [described[found.fingerprints] for found in result.diagnostics])
+    return checked_data(advised, request.options, speeds)
