@@ -21,6 +21,8 @@ ROOT = Path(__file__).parents[1]
 EXAMPLES = [ROOT / "examples" / name for name in ("my_allreduce", "my_ccu_broadcast")]
 OPERATORS = [*EXAMPLES, *map(Path, filter(None, os.environ.get("BENCH_OPERATORS", "").split(":")))]
 VERSIONS = [ROOT, *map(Path, filter(None, [os.environ.get("BENCH_RIVAL")]))]
+# Such a call, up to the index of its notify, and then that index.
+_WAIT_FOR_A_PEER = re.compile(r"((?:ChannelNotifyWaitOnThread\([^,]+,|ccu::NotifyWait\()[^,]+,)[^,]+")
 WIDE_RANKS = 192  # a communicator has at most 200 threads, and the example takes one for each rank
 
 
@@ -50,7 +52,7 @@ def operators() -> Iterator[str]:
 
 
 def edit_loop() -> Iterator[str]:
-    """From the start of a default sweep to its first error, on the clock, after an edit that drops a kernel's waits."""
+    """From the start of a default sweep to its first error, on the clock, after an edit that spoils a kernel's waits."""
     for operator in OPERATORS:
         with copy_of(operator) as copy:
             warm(copy, "--ranks=2", "--count=1", version=ROOT, runs=1)
@@ -58,7 +60,7 @@ def edit_loop() -> Iterator[str]:
             text = kernel.read_text()
             seconds = []
             for turn in range(3):
-                broken = re.sub(r"(HcommChannelNotifyWaitOnThread|(?:ccu::)?NotifyWait)\(", r"1 ? 0 : \1(", text)
+                broken = _WAIT_FOR_A_PEER.sub(r"\1 1", text)
                 kernel.write_text(f"{broken}\nint benchEdit{turn}_{os.getpid()};\n")
                 seconds.append(_seconds_to_first_error(copy))
             yield f"{operator.name}: {min(seconds):.2f} s"
