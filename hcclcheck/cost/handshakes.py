@@ -33,6 +33,9 @@ class Needless(NamedTuple):
 def needless_handshakes(facts: Facts, critical_waits: Callable[[], list[int]], in_full: bool) -> Needless:
     graph, post_of = facts.graph, facts.schedule.pairing.post_of
     trace, names = graph.calls[0], Names(facts)
+    # A kernel's post may be what delivers a value, and no rule sees who needs that.
+    if trace.ccu:
+        return Needless(note="needless handshakes are not looked for in CCU kernels")
     # The launch of a kernel gives an edge from a nop to a fork, and the search removes neither.
     has_edges = any(
         graph.tasks[first].op is not Op.NOP or then != graph.run_of(then).start for first, then in graph.stated_edges

@@ -4,13 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hcclcheck.base.errors import InputWarning
 from hcclcheck.generate.options import Option
-from hcclcheck.model.call import Call
+from hcclcheck.model.call import Call, Choice
 from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Trace
+
+if TYPE_CHECKING:
+    from hcclcheck.subjects.workshop import Workshop
 
 # As HCCL spells them. A log names no collective, so its reader goes by this part of the case's name.
 _SUITES = {
@@ -62,6 +65,12 @@ class Subject(ABC):
     machine: str = ""
     # The user's files that its code comes from.
     files: Sequence[str] = ()
+    # The checks that it is run without, in words.
+    unchecked: Sequence[str] = ()
+    # By collective, the algorithms that it chooses among. Those for other operations are under "".
+    registered: Mapping[str, Sequence[str]] = {}
+    # The one of these that the user asked for.
+    selected: str = ""
 
     @abstractmethod
     def collectives(self) -> list[str]:
@@ -87,6 +96,14 @@ class Subject(ABC):
         """The other machines that could change a trace like this one."""
         return []
 
+    def engines(self, options: Sequence[Option]) -> Sequence[str]:
+        """Those to try for its `registered` algorithms. An empty name leaves the engine to the environment."""
+        return [""]
+
+    def choices(self, calls: Sequence[Call], setup: Setup, whole: bool = False) -> list[Choice]:
+        """What it chooses for each of these calls, made alone. Only with `whole` is a later refusal seen."""
+        return [Choice()] * len(calls)
+
     @abstractmethod
     def traces(self, calls: Sequence[Call], setup: Setup) -> list[Trace]:
         """One for each of these consecutive calls. Parameters that are left out get the defaults of `gen`."""
@@ -95,6 +112,10 @@ class Subject(ABC):
     def watched(self, options: Sequence[Option]) -> Iterator[Callable[[], Unseen]]:
         """Gives a function that tells what the calls made within this block have not used."""
         yield Unseen
+
+    def workshop(self) -> "Workshop | None":
+        """Where its sources can be edited and built again, if it is built from any."""
+        return None
 
     def trace(self, call: Params, options: Sequence[Option] = ()) -> Trace:
         """The trace of one call, under the name that `gen` gives it."""

@@ -1,6 +1,7 @@
 """The report of a sweep: each fault once, as soon as it is found, and then what was and was not tried."""
 
 import sys
+import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -10,15 +11,19 @@ from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.model.result import Result
 from hcclcheck.reports import text
 from hcclcheck.reports.reporter import Reporter
-from hcclcheck.reports.terminal import Terminal
+from hcclcheck.reports.screens import Screens
+from hcclcheck.reports.terminal import Lines, Terminal
 from hcclcheck.subjects.subject import Unseen
 from hcclcheck.sweep.combination import Combination
+from hcclcheck.sweep.reached import Reached, reached
 from hcclcheck.sweep.rivals import rivals_json, rivals_text, timed_calls
 from hcclcheck.sweep.session import Session, Step
 from hcclcheck.sweep.untried import Outcomes, pinned_axes, refused_values
 
 _MOST_VALUES_SHOWN = 12
 _MOST_FILES_SHOWN = 6
+_NAME_COLUMNS = 100
+_MOST_GROUPS_SHOWN = 6
 _INDENT = " " * 13
 
 
@@ -26,6 +31,7 @@ class SweepReport:
     def __init__(self, reporter: Reporter, session: Session) -> None:
         self._reporter, self._session = reporter, session
         self._terminal, self._verbosity = reporter.terminal, reporter.settings.verbosity
+        self._screens = Screens(self._terminal) if self._terminal else None
 
     def start(self, configs: Sequence[str]) -> None:
         """`configs` are the files of settings that were used."""
@@ -41,8 +47,19 @@ class SweepReport:
             self._say(("[ ASSUMING ] ", "green"), (machine, "dim"))
 
     def show(self, step: Step) -> None:
-        if self._terminal and isinstance(step.outcome, Result) and (step.new_group or self._verbosity > 0):
+        if not (self._terminal and self._screens and isinstance(step.outcome, Result)):
+            return
+        if self._verbosity > 0:
             text.write_case(self._terminal, step.outcome, self._verbosity)
+        elif step.new_group:
+            only_first = step.outcome.status == "failed" and self._session.edits_source(step.combination)
+            self._screens.write_case(step.outcome, self._verbosity, only_first)
+        self._terminal.flush()
+
+    def add(self, lines: Lines) -> None:
+        """More about the last case that was shown."""
+        if self._terminal and self._screens:
+            self._screens.write(lines)
             self._terminal.flush()
 
     def finish(self, unseen: Sequence[Unseen]) -> None:
@@ -61,16 +78,26 @@ class SweepReport:
             self._write_untried(outcomes, unseen, refused)
         self._add_errors(outcomes)
         self._write_costs(results)
+        for subject in self._session.subjects:
+            if subject.registered:
+                self._write_algorithms(reached(subject, self._session.request, outcomes))
 
     def _say(self, *parts: str | tuple[str, str]) -> None:
         if self._terminal and self._verbosity >= 0:
             self._terminal.line(*parts)
 
     def _write_groups(self) -> None:
-        for group in self._session.groups.all:
-            if self._terminal and group.others and (self._verbosity == 0 or not group.result.passed):
+        if not (self._terminal and self._screens):
+            return
+        shown = [group for group in self._session.groups.all if group.result.name in self._screens.shown]
+        for group in [group for group in shown if group.others][:_MOST_GROUPS_SHOWN]:
+            if self._verbosity == 0 or not group.result.passed:
                 mark = text.MARKS[group.result.status]
                 self._terminal.line(mark, f"the same as {group.result.name} in {_extent(group.others)}")
+        if left_out := self._screens.left_out:
+            self._terminal.line(
+                ("[   MORE   ] ", "yellow"), f"{plural(left_out, 'more case')} with other faults; see -v"
+            )
 
     def _write_passes(self, passed: Sequence[Combination]) -> None:
         by_suite: dict[str, list[Combination]] = defaultdict(list)
@@ -117,6 +144,16 @@ class SweepReport:
             self._say(("[ NOT RUN  ] ", "yellow"), f"lines of {plural(len(lines) - len(shown), 'more file')}; see -v")
         for name in dict.fromkeys(name for of_subject in unseen for name in of_subject.options):
             self._reporter.remarks.warn(InputWarning(f"--option {name} has no effect: no case read that variable"))
+
+    def _write_algorithms(self, algorithms: Reached) -> None:
+        self._reporter.more_json["algorithms"] = algorithms._asdict()
+        checked, unchecked = len(algorithms.checked), len(algorithms.unchecked)
+        mark = ("[ REACHED  ] ", "yellow" if unchecked else "green")
+        self._say(mark, f"{checked} of {plural(checked + unchecked, 'algorithm')} checked")
+        for reason, names in algorithms.by_reason.items():
+            self._say(("[ UNCHECKED] ", "yellow"), f"{len(names)}: {reason}")
+            for line in textwrap.wrap(", ".join(names), _NAME_COLUMNS):
+                self._say(_INDENT, (line, "dim"))
 
     def _add_errors(self, outcomes: Outcomes) -> None:
         errors = [(combination, outcome) for combination, outcome in outcomes if isinstance(outcome, InputError)]

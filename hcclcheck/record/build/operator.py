@@ -12,6 +12,7 @@ from hcclcheck.base.workers import processors
 from hcclcheck.record.build.compiler import Compiled, Compiler
 from hcclcheck.record.build.flags import STACK_FLAGS, choose_flags, for_linking
 from hcclcheck.record.build.project import HOST_LIBRARY, Library, Project, Unit
+from hcclcheck.record.build.recipe import Compilation, Recipe
 from hcclcheck.record.build.stand_in import NOT_THE_USERS, build_recorder, toolkit_home
 from hcclcheck.record.build.tools import Tools, demangled, words_of
 from hcclcheck.record.folders import HEADER_FOLDERS
@@ -44,18 +45,23 @@ class Operator:
     # The compiler's about the user's files, and ours about the build.
     warnings: tuple[InputWarning, ...] = field(default=(), compare=False)
     watch_folder: Path | None = field(default=None, compare=False)  # where it notes what runs
+    target: str = ""  # that of the entries, if it is built from a compile_commands.json
+    has_registry: bool = False  # it registers algorithms by name, and chooses among them
+    checks_behaviour: bool = True
+    counts_lines: bool = True
+    recipe: Recipe = field(default_factory=Recipe, compare=False, repr=False)
 
     @property
     def name(self) -> str:
         return Path(os.path.abspath(self.folder)).name or "operator"
 
     def shown(self, text: str) -> str:
-        return _as_written(text, self.folder, self.root)
+        return as_written(text, self.folder, self.root)
 
 
 def build_project(project: Project, settings: Settings, progress: Progress = lambda _: None) -> Operator:
     """Raises InputError, and its subclass UserCodeError if the operator does not compile or link."""
-    compiler = Compiler(lambda text: _as_written(text, project.folder, project.root))
+    compiler = Compiler(lambda text: as_written(text, project.folder, project.root))
     compiler.cache.drop_unused()
     with ThreadPoolExecutor(min(_MOST_COMPILERS, processors())) as pool:
         try:
@@ -74,6 +80,7 @@ def build_project(project: Project, settings: Settings, progress: Progress = lam
         toolkit_home=toolkit_home(compiler.cache, project.config_names),
         libraries=tuple(build.libraries.items()),
         failures=build.failures,
+        recipe=build.recipe,
         functions=_functions(build.libraries[HOST_LIBRARY]),
         files=frozenset(map(os.path.abspath, build.files)),
         warnings=(*flags.warnings, *_about_users_files(build.warnings, project)),
@@ -88,6 +95,7 @@ class _Build:
         self.failures: dict[str, InputError] = {}  # of the optional libraries
         self.files: set[str] = set()
         self.warnings: list[InputWarning] = []
+        self.recipe = Recipe()
         self._compiler = compiler
         self._flags = flags
         self._user_flags = words_of("CXXFLAGS")
@@ -111,7 +119,9 @@ class _Build:
         self._progress(f"building {unit.source.name}")
         # The operator's folders come before ours, as "hccl.h" may be its own.
         flags = [*self._flags, *unit.flags, *self._user_flags, *(f"-I{folder}" for folder in HEADER_FOLDERS)]
-        return self._compiler.compile(unit.source, [*flags, *STACK_FLAGS])
+        compiled = self._compiler.compile(unit.source, [*flags, *STACK_FLAGS])
+        self.recipe.objects[compiled.path] = Compilation([unit.source], [*flags, *STACK_FLAGS], compiled.files)
+        return compiled
 
     def _link(self, library: Library) -> Path:
         objects = [self._objects[unit].result() for unit in library.units]
@@ -119,9 +129,11 @@ class _Build:
         inputs = [compiled.path for compiled in objects]
         if spares:
             inputs.append(self._compiler.archive([compiled.path for compiled in spares]))
+            self.recipe.archives[inputs[-1]] = [compiled.path for compiled in spares]
         inputs += [self.libraries[name] for name in library.needs]
         command = ["-shared", "-Wl,-Bsymbolic", *map(str, inputs), *for_linking(self._user_flags)]
         linked = self._compiler.link(f"{library.name}.so", command)
+        self.recipe.links[linked.path] = command
         self.files.update(linked.files)
         for compiled in (*objects, *spares):
             self.files.update(compiled.files)
@@ -151,14 +163,17 @@ def _about_users_files(warnings: Iterable[InputWarning], project: Project) -> li
     for warning in warnings:
         path = os.path.normpath(warning.file or "")
         if Path(path).is_relative_to(project.root) or not NOT_THE_USERS.match(path):
-            shown.append(warning._replace(file=_as_written(path, project.folder, project.root)))
+            shown.append(warning._replace(file=as_written(path, project.folder, project.root)))
     return list(dict.fromkeys(shown))
 
 
 def _functions(library: Path) -> dict[str, str]:
-    """An entry whose `extern "C"` declaration is not in sight has a mangled symbol."""
     listed = Tools().run(["nm", "-D", "--defined-only", library]).stdout.decode(errors="replace")
-    symbols = sorted(line.split()[-1] for line in listed.splitlines() if line.strip())
+    return functions_among(sorted(line.split()[-1] for line in listed.splitlines() if line.strip()))
+
+
+def functions_among(symbols: Sequence[str]) -> dict[str, str]:
+    """An entry whose `extern "C"` declaration is not in sight has a mangled symbol."""
     functions: dict[str, str] = {}
     for symbol, signature in zip(symbols, demangled(symbols), strict=True):
         if signature == symbol:
@@ -168,7 +183,7 @@ def _functions(library: Path) -> dict[str, str]:
     return functions
 
 
-def _as_written(text: str, folder: str, root: Path) -> str:
+def as_written(text: str, folder: str, root: Path) -> str:
     """The text, with paths in the project spelt as the user spelt its folder."""
     written = os.path.normpath(os.path.join(folder, os.path.relpath(root, os.path.abspath(folder))))
     return text.replace(os.path.join(root, ""), "" if written == "." else os.path.join(written, ""))
