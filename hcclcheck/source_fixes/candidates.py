@@ -155,13 +155,21 @@ class Candidates:
         insertions = Insertions(self._program, self._supplies, self._suspicion, self._clues.wanted)
         blocks = dict.fromkeys(block for part in self._suspicion.parts if (block := part.inside(BLOCK)))
         weights = {node: self._suspicion.within(node) for block in blocks for node in statements_of(block)}
-        scale = 0.7 if self._clues.is_of_order else 0.15
-        for statement in sorted(weights, key=lambda node: -weights[node])[:_MOST_STATEMENTS]:
+        scale = 0.7 if self._clues.is_of_order else 0.15 if self._clues.is_of_data else 0.5
+        # A wait has no value that a slice could follow, so it is as suspect as what it should come before.
+        near = {
+            statement: max(weights[statement], *(0.85 * weights[other] for other in listed[max(at - 2, 0) : at + 3]))
+            for listed in map(statements_of, blocks)
+            for at, statement in enumerate(listed)
+        }
+        for statement in sorted(near, key=lambda node: -near[node])[:_MOST_STATEMENTS]:
             # A jump has no value, so only its condition shows that it matters.
             guard = statement.inside("if_statement") if not statement.children else None
             weight = self._suspicion.within(guard) if guard else weights[statement]
             for edit in statements.edits(statement):
-                yield edit._replace(chance=edit.chance * weight**2 * (scale if edit.kind == "move" else 1))
+                yield edit._replace(
+                    chance=edit.chance * (scale * near[statement] ** 2 if edit.kind == "move" else weight**2)
+                )
         gaps = {}
         for block in blocks:
             own = [weights[statement] for statement in statements_of(block)]

@@ -71,7 +71,16 @@ class Fixer:
         trials = self._trials[subject]
         if trials.work > self._most_work - _LEAST_WORK_FOR_A_SEARCH:
             return None
-        case = self._with_repeat(case)
+        try:
+            return self._search(trials, self._with_repeat(case), result, progress)
+        except Exception as error:
+            # Other people's C++ has no end of forms, and the verdict must not be lost over one of them.
+            return Found(
+                subject, Advice((), (f"the search for a fix broke off: {type(error).__name__}: {error}",)), None
+            )
+
+    def _search(self, trials: Trials, case: Combination, result: Result, progress: Callable[[], None]) -> Found:
+        subject = case.subject
         findings = Search(trials, self.wide, case, result, self._most_work).run(progress)
         advice = advice_from(findings, trials.workshop.shown)
         if findings.fix is None:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from hcclcheck.generate.axes import UNEVEN_KEYS
 from hcclcheck.model.task import CCL
 from hcclcheck.model.topology import Topology
 from hcclcheck.source_fixes.trials import MOST_STEPS, SECOND, Outcome, Trials
@@ -18,7 +19,7 @@ _FURTHER_TOPOLOGIES = ("2+1+3", "3+1", "4", "7", "3x2", "8+4", "2x8")
 # A case that takes more is too slow for the gate, or does not end.
 _STEPS_OF_A_SMALL_CASE = 60_000
 _FACTOR_OF_SWITCHES = 8
-_ODD_COUNT = 9241
+_ODD_COUNT, _LARGE_COUNT = 9241, 120_000_007
 _MOST_CASES, _FEWEST_CASES = 30, 8
 _MOST_WORK = SECOND * 3 // 4
 _PLANNING_WORK = SECOND // 4
@@ -57,7 +58,7 @@ class Passage(NamedTuple):
 class Gate:
     def __init__(self, trials: Trials, wide: Request, failing: Combination, is_endless: bool) -> None:
         """`wide` is the sweep to take the cases from."""
-        self._trials, self._wide = trials, wide
+        self._trials = trials
         self._further = [] if wide.grid.named_topologies else list(map(Topology.parse, _FURTHER_TOPOLOGIES))
         self.failing = self.entry(failing, _STEPS_OF_A_SMALL_CASE if is_endless else MOST_STEPS)
         self.entries = sorted([self.failing, *self._chosen(wide)], key=lambda entry: entry.unedited.cost)
@@ -89,18 +90,17 @@ class Gate:
                 yield entry
 
     def _on(self, topology: Topology) -> list[Entry]:
-        """One call with a count that no rank count divides, at the first root and the last."""
-        failing = self.failing.case
-        grid = replace(
-            self._wide.grid, topologies=[topology], counts=[_ODD_COUNT], sizes=(), roots=[0, topology.ranks - 1]
-        )
-        grid = replace(grid, dtypes=[failing.params.dtype or "fp32"], operators=(), ccl_sizes=(), in_place=[False])
-        request = replace(self._wide, grid=grid, collectives=[failing.params.collective or ""], name_filter="*")
-        cases = [case for stage in request.stages([self._trials.workshop.unedited.subject]) for case in stage]
-        entries = (
-            self.entry(replace(case, repeat=1)) for case in cases if case.setup == failing.setup._replace(machine=())
-        )
+        """One call with a count that no rank count divides."""
+        entries = (self.entry(replace(case, repeat=1)) for case in self._variants(topology, _ODD_COUNT))
         return [entry for entry in entries if entry.is_telling]
+
+    def _variants(self, topology: Topology, count: int) -> Iterator[Combination]:
+        """The failing call on another shape, at the first root and the last."""
+        failing = self.failing.case
+        even = replace(failing.params, **dict.fromkeys(UNEVEN_KEYS))
+        for root in dict.fromkeys([None] if even.root is None else [0, topology.ranks - 1]):
+            call = failing.call._replace(params=replace(even, ranks=None, topology=topology, count=count, root=root))
+            yield replace(failing, name=f"{topology}/count{count}_root{root}", call=call, mixed=())
 
     def _chosen(self, wide: Request) -> Iterator[Entry]:
         """Each is the case that brings the most new values for its size."""
@@ -129,6 +129,10 @@ class Gate:
         failing = self.failing.case
         usual = wide.grid.named_topologies or list(map(Topology.parse, _TOPOLOGIES))
         topologies = [*usual, *filter(None, [failing.params.topology])]
+        if failing.subject.registered:
+            # Most cases of a library would run other algorithms, and to plan them takes long.
+            counts = (1, _ODD_COUNT, failing.params.count or 0, (failing.params.count or 0) + 1, _LARGE_COUNT)
+            return [case for topology in topologies for count in counts for case in self._variants(topology, count)]
         request = replace(wide, grid=replace(wide.grid, topologies=topologies), speeds=None, shard=None)
         self._trials.work += _PLANNING_WORK
         with self._trials.workshop.quickly(Run(edit=0, most_steps=_STEPS_OF_A_SMALL_CASE, known=())):

@@ -43,10 +43,11 @@ class Insertions:
             and not any(symbol.value.holds(part) for part in suspicion.parts)
         ]  # fmt: skip
         self._writes = Counter(
-            (node.function, node.text_of("left"))
+            (node.function, written)
             for root in program.roots
             for node in root.walk()
             if node.kind == "assignment_expression" and node.operator == "="
+            for written in {node.text_of("left"), node.text_of("left").partition(".")[0]}
         )
 
     def edits(self, gap: Gap) -> Iterator[Edit]:

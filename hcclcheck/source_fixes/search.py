@@ -1,7 +1,8 @@
 """The search for one fix: rank the edits, try them in batches, and check the best that pass on their real text."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil
 from pathlib import Path
@@ -33,7 +34,10 @@ _WORK_PER_READ_BYTE, _WORK_PER_EDIT, _WORK_OF_COVERAGE = 3, 15, SECOND // 4
 _STEPS_FACTOR, _SPARE_STEPS, _STEPS_IF_ENDLESS = 8, 10_000, 20_000
 # The first edit that passes need not be the best, so this many more are tried.
 _MORE_AFTER_A_PASS = 40
+_MOST_FILES_OF_A_LIBRARY = 3
 _PAST_31_BITS = 1 << 31
+# So many edits of one statement that do the same may pass the gate. More would only cost time.
+_MOST_TWINS = 2
 _MOST_OWN_BUILDS = 3  # for each batch
 _MOST_REAL_CHECKS = 3  # for each batch
 
@@ -83,8 +87,9 @@ class _Finalist(NamedTuple):
         return merit
 
     @property
-    def effect(self) -> frozenset[bytes]:
-        return frozenset(outcome.digest for _, outcome in self.passage.outcomes)
+    def effect(self) -> Hashable:
+        """Edits with the same one are judged alike. To delete faulty code is not the same as to leave it dead."""
+        return self.edit.kind == "deletion", frozenset(outcome.digest for _, outcome in self.passage.outcomes)
 
 
 class Search:
@@ -98,11 +103,13 @@ class Search:
         self._covered = self._coverage(self._workshop.unedited)
         # Where a task is missing, the code that should have issued it may not have run.
         coverage = self._covered.of_probe if clues.cited else self._covered.of_gate
+        coverage = coverage if self._workshop.counts_lines else {}
         run = {path: {line for line in lines if lines[line]} for path, lines in coverage.items()}
         self.findings = Findings(
             Slice(self._program, clues.seeds, clues.innermost, run), clues, Odds(self._probe.unedited)
         )
-        self._rejected: set[frozenset[bytes]] = set()
+        self._through: Counter[Hashable] = Counter()
+        self._rejected: set[Hashable] = set()
 
     def run(self, progress: Callable[[], None]) -> Findings:
         findings = self.findings
@@ -169,7 +176,9 @@ class Search:
             weights[path] = max(weights.get(path, 0), weight)
         files = self._workshop.files
         if sum(map(os.path.getsize, files)) > _MOST_EDITED_BYTES:
-            files = list(_up_to(sorted(weights, key=lambda path: -weights[path]), _MOST_EDITED_BYTES))
+            files = list(
+                _up_to(sorted(weights, key=lambda path: -weights[path])[:_MOST_FILES_OF_A_LIBRARY], _MOST_EDITED_BYTES)
+            )
         headers = list(
             _up_to([path for path in self._workshop.read_with(files) if path not in files], _MOST_READ_BYTES)
         )
@@ -179,6 +188,8 @@ class Search:
         return Program(*([parse(path, Path(path).read_bytes()) for path in paths] for paths in (files, headers)))
 
     def _coverage(self, build: Build) -> _Covered:
+        if not self._workshop.counts_lines:
+            return _Covered(self._lines_of_tasks(build), {})
         self._trials.work += _WORK_OF_COVERAGE
         with self._workshop.watching(build) as (watched, coverage):
             self._trials.run(watched, self._probe.case, most_steps=self._probe.most_steps)
@@ -186,6 +197,16 @@ class Search:
             for entry in self._gate.entries:
                 self._trials.run(watched, entry.case, most_steps=entry.most_steps)
             return _Covered(of_probe, coverage())
+
+    def _lines_of_tasks(self, build: Build) -> Coverage:
+        """Where no lines are counted, the stacks of the tasks show some that ran."""
+        paths = {self._workshop.shown(file.path): file.path for file in self._program.files}
+        traces = () if self._probe.is_cut_off else self._probe.case.traces_of(build.subject)
+        stacks = {task.source for trace in traces for stream in trace.streams for task in stream.tasks}
+        lines: dict[str, dict[int, bool]] = defaultdict(dict)
+        for frame in (frame for stack in stacks for frame in stack if frame.file in paths):
+            lines[paths[frame.file]][frame.line] = True
+        return lines
 
     def _try(
         self, batch: Batch, untried: dict[int, Edit], progress: Callable[[], None], is_last: bool
@@ -220,7 +241,11 @@ class Search:
         findings = self.findings
         findings.tried += 1
         findings.odds.learn(edit, outcome)
-        passage = self._gate.passage(build, number, self._removed) if outcome.status == "passed" else None
+        twins = (edit.site.statement, edit.kind == "deletion", outcome.digest)
+        if outcome.status != "passed" or self._through[twins] >= _MOST_TWINS:
+            return None
+        passage = self._gate.passage(build, number, self._removed)
+        self._through[twins] += passage is not None
         if passage and (avoidance := does_less(passage)):
             findings.avoiders.append((edit, avoidance))
             return None
@@ -249,7 +274,7 @@ class Search:
         self._trials.work += _WORK_OF_COVERAGE
         with self._workshop.watching(build) as (watched, coverage):
             passes = self._trials.run(watched, self._probe.case).status == "passed"
-            of_probe = coverage()
+            of_probe = coverage() if self._workshop.counts_lines or not passes else self._lines_of_tasks(build)
             passage = self._gate.passage(watched, 0, self._removed) if passes else None
             of_gate = coverage()
         if passage is None:

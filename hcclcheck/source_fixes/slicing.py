@@ -16,7 +16,7 @@ _HEADED = ("if_statement", "switch_statement", *LOOPS)
 _BODY_ROLES = ("body", "consequence", "alternative")
 # What a step back keeps of the suspicion.
 _TO_VALUE, _TO_CONDITION, _TO_FILLING_CALL, _TO_OTHER_CALLER = 0.94, 0.7, 0.5, 0.6
-_OF_A_CALLER = 0.6
+_OF_A_CALLER, _OF_A_SKIPPED_BODY = 0.6, 0.85
 _LEAST, _LEAST_FOR_A_COMPUTATION = 0.02, 0.4
 _MOST_LINES_OF_A_GUARD = 4
 
@@ -46,7 +46,8 @@ class Slice:
             self._note_flow(node)
         for symbol in program.symbols:
             self._note_value(symbol)
-        self._spread(dict(seed for part in self.parts for seed in self._seeded(part)))
+        seeded = dict(seed for part in self.parts for seed in self._seeded(part))
+        self._spread(dict(self._skipping(seeded)) | seeded)
 
     def has_run(self, node: Node) -> bool:
         """Whether its block was entered. A compiler gives some statements no code, and a macro's to its user."""
@@ -100,6 +101,22 @@ class Slice:
         if weight := self.seed_at(part):
             lines = ((part.file.path, line) for line in range(part.line, part.last_line + 1))
             yield part, weight * (_OF_A_CALLER if self._innermost.isdisjoint(lines) else 1)
+
+    def _skipping(self, seeded: Mapping[Node, float]) -> Iterator[tuple[Node, float]]:
+        """The heads of branches and loops whose work was not done, in the functions that issue tasks."""
+        functions: dict[Node | None, float] = defaultdict(float)
+        for part in seeded:
+            functions[part.function] = max(functions[part.function], self.seed_at(part))
+        for head in (part for part in self.parts if part.parent and part.parent.kind in _HEADED):
+            assert head.parent
+            body = head.parent.child("body") or head.parent.child("consequence")
+            calls = (
+                [node for node in body.walk() if node.kind == "call_expression" and not is_logging(node)]
+                if body
+                else []
+            )
+            if body and calls and not self.seed_at(body) and functions[head.function]:
+                yield head, functions[head.function] * (_OF_A_CALLER if self.has_run(body) else _OF_A_SKIPPED_BODY)
 
     def _spread(self, seeds: Mapping[Node, float]) -> None:
         turns = count()

@@ -215,6 +215,7 @@ def _add_body(macro: Node, masked: str) -> None:
     for node in body.walk():
         # Its last statement ends with a semicolon that the macro's user writes.
         node.is_broken = node.end > value.end
+        node.children = [child for child in node.children if child.start < value.end]
         node.end, node.last_line = min(node.end, value.end), min(node.last_line, value.last_line)
     macro.children.append(body)
 

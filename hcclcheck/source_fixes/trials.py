@@ -17,9 +17,9 @@ from hcclcheck.sweep.combination import Combination
 # Work is counted and not timed, so that a search always ends alike. These are about its microseconds.
 SECOND = 1_000_000
 _PER_CASE, _PER_RANK, _PER_RECORD, _PER_JUDGED_RECORD, _STEPS_PER_UNIT = 800, 650, 2, 16, 50
-_PER_BUILD, _COMPILED_BYTES_PER_UNIT = 60_000, 7
+_PER_BUILD, _EFFORT_PER_UNIT = 60_000, 6
 _FACTOR_OF_CHECKS = 3
-PER_SWITCH = 400
+PER_SWITCH = 700
 MOST_STEPS = 3_000_000
 
 
@@ -55,11 +55,11 @@ class Trials:
 
     def build(self, texts: Mapping[str, bytes], purpose: Purpose) -> Build:
         """Raises NotBuilt."""
-        before = self.workshop.compiled_bytes
+        before = self.workshop.effort
         try:
             return self.workshop.build(texts, purpose)
         finally:
-            self.work += _PER_BUILD + (self.workshop.compiled_bytes - before) // _COMPILED_BYTES_PER_UNIT
+            self.work += _PER_BUILD + (self.workshop.effort - before) // _EFFORT_PER_UNIT
 
     def run(self, build: Build, case: Combination, edit: int = 0, most_steps: int = MOST_STEPS) -> Outcome:
         """`case.repeat` has to be set."""
@@ -97,7 +97,12 @@ class Trials:
 
 def _cost(run: Run, build: Build) -> int:
     per_rank = _PER_RANK * (1 if build.purpose is Purpose.SWITCHING else _FACTOR_OF_CHECKS)
-    return _PER_CASE + (per_rank + run.steps // _STEPS_PER_UNIT) * run.ranks + _PER_RECORD * run.records
+    return (
+        SECOND * run.timeouts
+        + _PER_CASE
+        + (per_rank + run.steps // _STEPS_PER_UNIT) * run.ranks
+        + _PER_RECORD * run.records
+    )
 
 
 def _shape(traces: Sequence[Trace]) -> Shape:

@@ -38,6 +38,7 @@ class Workshop:
         # What runs here does not count as run by the sweep.
         self._operator = replace(operator, watch_folder=None)
         self._subject_of = subject_of
+        self.counts_lines = operator.counts_lines  # else `watching` tells nothing
         self.unedited = self._as_build(self._operator)
 
     def __enter__(self) -> "Workshop":
@@ -56,8 +57,8 @@ class Workshop:
         return sorted(file for file, readers in self._rebuilder.readers.items() if 0 < len(readers) <= _MOST_READERS)
 
     @property
-    def compiled_bytes(self) -> int:
-        return self._rebuilder.compiled_bytes
+    def effort(self) -> int:
+        return self._rebuilder.effort
 
     def read_with(self, files: Collection[str]) -> list[str]:
         return self._rebuilder.read_with(files)

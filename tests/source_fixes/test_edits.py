@@ -36,6 +36,7 @@ def texts_of(content, path="op.cc"):
 
 RIGHT = b"""constexpr uint32_t READY = 0;
 constexpr uint32_t DONE = 1;
+#define MUST(call) if (call) { return; };
 #define AT(rank) ((rank) * block)
 struct Job { uint64_t count, unit; uint32_t ranks; };
 void Run(const Job &job, ThreadHandle main, ThreadHandle side, char *out, char *in)

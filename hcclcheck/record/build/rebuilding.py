@@ -3,9 +3,11 @@
 import os
 import re
 import shutil
+import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum
 from pathlib import Path
@@ -15,6 +17,7 @@ from hcclcheck.base.workers import processors
 from hcclcheck.record.build.cache import digest
 from hcclcheck.record.build.compiler import Compiler
 from hcclcheck.record.build.operator import Operator
+from hcclcheck.record.build.pieces import inclusion
 from hcclcheck.record.build.recipe import Compilation
 from hcclcheck.record.build.stand_in import NOT_THE_USERS, build_recorder
 from hcclcheck.record.build.tools import Tools, Word, find_compiler
@@ -25,6 +28,7 @@ _UNKNOWN_NAME = re.compile(r"'(\w+)' (?:was not declared|is not captured)")
 _FOLDER_FLAG = re.compile(r"(-I|-iquote|-isystem|-idirafter|)(/.*)")
 _ADDRESSES = "-fsanitize=address"
 _MOST_OBJECTS_TO_UNCHECK = 12
+_EFFORT_PER_USERS_BYTE, _LINKED_BYTES_PER_EFFORT = 6, 4
 _SWITCHED = ("-g0", "-include", str(RUNTIME / "switch.h"))
 
 
@@ -57,7 +61,9 @@ class Rebuilder:
         self._compiler, self._tools = find_compiler(), Tools(TMPDIR=str(folder))
         self._edited: set[str] = set()
         self._plain_recorder: Path | None = None
-        self.compiled_bytes = 0  # of all that the compiler has read, which is a measure of its work
+        self._compiled: set[str] = set()
+        self._lock = threading.Lock()
+        self.effort = 0  # of all builds, in bytes of standard headers that take as long to read
         # For each file of the user's, the objects that it went into.
         self.readers: dict[str, list[Path]] = defaultdict(list)
         for path, compilation in operator.recipe.objects.items():
@@ -75,37 +81,50 @@ class Rebuilder:
         checked = [path for path, compilation in recipe.objects.items() if _ADDRESSES in compilation.flags]
         # Without AddressSanitizer a rank starts three times sooner, but then no object may call it.
         drops_checks = purpose is Purpose.SWITCHING and 0 < len(checked) <= _MOST_OBJECTS_TO_UNCHECK
-        stale = list(
-            dict.fromkeys(
-                [*(path for file in texts for path in self.readers[file]), *(checked if drops_checks else ())]
-            )
-        )
+        reading = [path for file in texts for path in self.readers[file]]
+        stale = list(dict.fromkeys([*reading, *(checked if drops_checks else ())]))
         self._lay_out(texts, stale)
-        with ThreadPoolExecutor(processors()) as pool:
-            try:
-                if drops_checks and self._plain_recorder is None:
-                    self._plain_recorder = build_recorder(Compiler(str), [], pool, progress=lambda _: None)
-                compiling = [pool.submit(self._compile, recipe.objects[path], texts, purpose) for path in stale]
-                errors = [error for future in compiling if (error := future.exception())]
-            except BaseException:
-                self._tools.stop()
-                raise
-        if errors and all(isinstance(error, NotBuilt) for error in errors):
-            raise NotBuilt(
-                [complaint for error in errors if isinstance(error, NotBuilt) for complaint in error.complaints]
-            )
-        made = {str(path): future.result() for path, future in zip(stale, compiling, strict=True)}
+        if drops_checks and self._plain_recorder is None:
+            with self._pool() as pool:
+                self._plain_recorder = build_recorder(Compiler(str), [], pool, progress=lambda _: None)
+        made = self._objects(stale, texts, purpose)
+
+        def replaced(words: Iterable[Word]) -> list[Word]:
+            return [new for word in words for new in made.get(str(word), [word])]
+
         for archive, members in recipe.archives.items():
             if made.keys() & set(map(str, members)):
-                inputs = [made.get(str(member), member) for member in members]
-                made[str(archive)] = self._made(f"{digest(inputs)}.a", ["ar", "rcs"], inputs)
+                made[str(archive)] = [self._made(".a", ["ar", "rcs"], replaced(members))]
         for library, arguments in recipe.links.items():
             if made.keys() & set(arguments):
-                words = [made.get(argument, argument) for argument in arguments]
-                made[str(library)] = self._made(f"{digest(words)}.so", [*self._compiler, "-o"], words)
-        libraries = tuple((name, made.get(str(path), path)) for name, path in self._operator.libraries)
+                made[str(library)] = [self._made(".so", [*self._compiler, "-o"], replaced(arguments))]
+                self.effort += library.stat().st_size // _LINKED_BYTES_PER_EFFORT
+        libraries = tuple((name, made.get(str(path), [path])[0]) for name, path in self._operator.libraries)
         recorder = self._plain_recorder if drops_checks else None
         return replace(self._operator, libraries=libraries, recorder=recorder or self._operator.recorder)
+
+    @contextmanager
+    def _pool(self) -> Iterator[ThreadPoolExecutor]:
+        with ThreadPoolExecutor(processors()) as pool:
+            try:
+                yield pool
+            except BaseException:
+                self._tools.stop()
+                pool.shutdown(cancel_futures=True)
+                raise
+
+    def _objects(self, stale: Sequence[Path], texts: Mapping[str, bytes], purpose: Purpose) -> dict[str, list[Path]]:
+        """Those that take the place of each stale one. All are compiled, so that NotBuilt has every complaint."""
+        parts = [(path, part) for path in stale for part in _apart(self._operator.recipe.objects[path], texts)]
+        with self._pool() as pool:
+            futures = [pool.submit(self._compile, part, texts, purpose) for _, part in parts]
+            errors = [error for future in futures if isinstance(error := future.exception(), NotBuilt)]
+        if errors:
+            raise NotBuilt([complaint for error in errors for complaint in error.complaints])
+        made: dict[str, list[Path]] = defaultdict(list)
+        for (path, _), future in zip(parts, futures, strict=True):
+            made[str(path)].append(future.result())
+        return made
 
     def _files_of(self, objects: Iterable[Path]) -> Iterable[str]:
         compilations = (self._operator.recipe.objects[path] for path in objects)
@@ -133,17 +152,21 @@ class Rebuilder:
     def _compile(self, compilation: Compilation, texts: Mapping[str, bytes], purpose: Purpose) -> Path:
         files = list(map(os.path.abspath, compilation.files))
         name = digest(compilation, purpose, *(part for file in files if file in texts for part in (file, texts[file])))
-        if not (self._folder / f"{name}.o").exists():
-            self.compiled_bytes += sum(map(os.path.getsize, files))
         unit, *others = (self._in_copy(str(source)) for source in compilation.sources)
         if others:
-            inclusions = b"".join(b'#include "%b"\n' % bytes(source) for source in (unit, *others))
+            inclusions = b"".join(inclusion(source, source.read_bytes()) for source in (unit, *others))
             unit = self._folder / f"{name}.cc"
             unit.write_bytes(inclusions)
         # Stacks and messages name the user's files, and not the copies.
         ours = ["-w", "-fmax-errors=0", "-fdiagnostics-color=never", "-pipe", f"-ffile-prefix-map={self._copy}="]
         flags = [*self._redirected(compilation.flags), *purpose.value, *ours]
-        return self._made(f"{name}.o", [*self._compiler, "-o"], [*flags, "-c", "-x", "c++", unit])
+        with self._lock:
+            if name not in self._compiled:
+                self.effort += sum(
+                    os.path.getsize(file) * (_EFFORT_PER_USERS_BYTE if file in self.readers else 1) for file in files
+                )
+            self._compiled.add(name)
+        return self._made(f"-{name}.o", [*self._compiler, "-o"], [*flags, "-c", "-x", "c++", unit])
 
     def _redirected(self, flags: Sequence[str]) -> Iterator[str]:
         for flag in flags:
@@ -151,11 +174,20 @@ class Rebuilder:
             is_copied = match and self._is_users(os.path.join(match[2], "")) and self._in_copy(match[2]).exists()
             yield f"{match[1]}{self._in_copy(match[2])}" if match and is_copied else flag
 
-    def _made(self, name: str, command: Sequence[Word], inputs: Sequence[Word]) -> Path:
-        path = self._folder / name
+    def _made(self, suffix: str, command: Sequence[Word], inputs: Sequence[Word]) -> Path:
+        path = self._folder / f"{digest(inputs)}{suffix}"
         if not path.exists() and (done := self._tools.run([*command, path, *inputs])).returncode:
             raise NotBuilt(_complaints(os.fsdecode(done.stderr).replace(str(self._copy), "")))
         return path
+
+
+def _apart(compilation: Compilation, texts: Mapping[str, bytes]) -> Iterator[Compilation]:
+    """Each edited source is compiled alone, so that the others of its object are compiled only once."""
+    edited = [source for source in compilation.sources if str(source) in texts]
+    others = [source for source in compilation.sources if source not in edited]
+    for sources in filter(None, (*([source] for source in edited), others)):
+        foreign = {str(source) for source in compilation.sources if source not in sources}
+        yield compilation._replace(sources=sources, files=[file for file in compilation.files if file not in foreign])
 
 
 def _complaints(output: str) -> list[Complaint]:

@@ -13,11 +13,12 @@ from hcclcheck.record.run.process import recorded_by, recorder_process
 from hcclcheck.record.run.records import Kinds, RankRun, read_runs, without_flood
 
 # The steps end an edit that loops, and do so alike on every machine. These are for code that counts no steps.
-_CPU_SECONDS, _WALL_SECONDS = 2, 20
+_CPU_SECONDS, _WALL_SECONDS = 1, 8
 _END = re.compile(rb'\{"kind":"end","steps":([0-9]+)\}\n')
 _END_BYTES = 64
 # What differs between two edits that issue the same tasks.
 _INCIDENTAL = re.compile(rb'\{"kind":"(?:stack|exit)".*\n|,"stack":[0-9]+')
+_TIMED_OUT = b'"timed_out":1'
 _STALL, _CRASH = b'{"kind":"Stall"', b'{"kind":"Crash"'
 
 
@@ -35,6 +36,7 @@ class Run:
     digest: bytes = b""  # of its first job and the records
     steps: int = 0  # the most that a rank ran
     ranks: int = 0  # the processes that were started
+    timeouts: int = 0
     records: int = 0  # those that were sent
 
 
@@ -60,6 +62,7 @@ class Resident:
         records, steps = self._ask(job, b"%d %d %d\n%b" % (run.edit, run.most_steps, len(text), text))
         run.steps = max(run.steps, steps)
         run.ranks += records.count(b'{"kind":"rank"')
+        run.timeouts += records.count(_TIMED_OUT)
         run.records += records.count(b"\n")
         if not run.digest and _STALL not in records:
             run.digest = blake2b(repr(job.calls).encode() + _INCIDENTAL.sub(b"", records), digest_size=16).digest()
