@@ -31,6 +31,8 @@ def does_less(passage: Passage) -> str | None:
             and entry.case.size.is_large
         ):
             return "cuts the same data into fewer pieces"
+        if after.lanes < before.lanes:
+            return "lets fewer transfers overlap"
         if entry.unedited.status == "passed" and after.channels > before.channels:
             return "takes channels that it does not need"
     return None

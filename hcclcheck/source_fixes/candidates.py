@@ -124,7 +124,11 @@ class Candidates:
                     if weight > 0.01
                     else []
                 )
+            # To lower a count of slots, lanes or threads ends a race only by turning the overlap off.
+            is_count = any(use.parent and use.parent.operator in ("*", "/", "%", "<") for use in self._uses[symbol])
             for site, (kind, code, chance) in others:
+                if is_count and self._clues.is_of_order and code.text.rstrip("uUlL") in ("0", "1"):
+                    continue
                 if symbol.type == LONG and not symbol.scope and not _lowers(site, code.text):
                     chance = 0 if kind in ("number", "term", "factor", "off by one") else chance / 5
                 change = Change(How.VALUE, site, code.in_place_of(site))

@@ -75,6 +75,11 @@ class Expressions:
         elif node.kind == "conditional_expression" and len(node.children) == 3:
             test, first, second = (Code.of(child).at_least(2) for child in node.children)
             yield Other("swap", Code(f"{test} ? {second} : {first}", 1), 0.06)
+        elif node.kind == "sizeof_expression" and node.children:
+            # Bytes where a count belongs.
+            array = self._program.symbol(node.children[0].bare)
+            if array and array.node.parent and (size := array.node.parent.child("size")):
+                yield Other("count", Code.of(size), 0.2)
         if node.kind == "number_literal":
             # A test for 0 is seldom wrong.
             is_test = node.text == "0" and site.parent is not None and site.parent.operator in ("==", "!=")

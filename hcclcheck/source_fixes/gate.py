@@ -20,11 +20,12 @@ _FURTHER_TOPOLOGIES = ("2+1+3", "3+1", "4", "7", "3x2", "8+4", "2x8")
 _STEPS_OF_A_SMALL_CASE = 60_000
 _FACTOR_OF_SWITCHES = 8
 _ODD_COUNT, _LARGE_COUNT = 9241, 120_000_007
-_MOST_CASES, _FEWEST_CASES = 30, 8
+_MOST_CASES, _FEWEST_CASES = 30, 14
 _MOST_WORK = SECOND * 3 // 4
 _PLANNING_WORK = SECOND // 4
 # After so many refusals with a value, and no call that is accepted, no other case with it is tried.
 _MOST_REFUSALS = 3
+_MOST_TOO_LONG = 2
 
 
 class Entry(NamedTuple):
@@ -71,9 +72,16 @@ class Gate:
         outcomes = []
         for entry in self._all_entries():
             outcome, before = (
-                self._trials.run(build, entry.case, edit, _FACTOR_OF_SWITCHES * entry.most_steps),
+                self._trials.run(
+                    build,
+                    entry.case,
+                    edit,
+                    _FACTOR_OF_SWITCHES * min(entry.most_steps, entry.unedited.steps + _STEPS_OF_A_SMALL_CASE // 2),
+                ),
                 entry.unedited,
             )
+            if outcome.status == before.status == "inconclusive":
+                continue
             keeps_others = outcome.status == "failed" and outcome.errors <= before.errors - removed
             if not (outcome.status == "passed" or keeps_others):
                 # It is the likeliest to refute the next edit too.
@@ -108,7 +116,7 @@ class Gate:
         waiting = {case.name: (case, _values(case)) for case in self._planned(wide)}
         covered = set(_values(self.failing.case))
         refusals: Counter[Hashable] = Counter()
-        taken = 1
+        taken, too_long = 1, 0
         while waiting and taken < _MOST_CASES and (self._trials.work - start < _MOST_WORK or taken < _FEWEST_CASES):
             case, values = max(waiting.values(), key=lambda pair: len(pair[1] - covered) / (4 + pair[0].size.ranks))
             del waiting[case.name]
@@ -116,8 +124,13 @@ class Gate:
                 return
             if any(refusals[value] >= _MOST_REFUSALS for value in values - covered):
                 continue
+            if case.size.is_large and too_long >= _MOST_TOO_LONG:
+                continue
             entry = self.entry(case)
-            if entry.is_telling:
+            # A fault can keep loops from being folded. Such a case is short once it is fixed.
+            is_too_long = entry.unedited.status == "inconclusive" and case.size.is_large
+            too_long += is_too_long
+            if entry.is_telling or is_too_long:
                 # An empty call is often accepted before anything is looked at.
                 covered |= values if case.has_data else {value for value in values if "empty" in value}
                 taken += 1
@@ -135,7 +148,9 @@ class Gate:
             return [case for topology in topologies for count in counts for case in self._variants(topology, count)]
         request = replace(wide, grid=replace(wide.grid, topologies=topologies), speeds=None, shard=None)
         self._trials.work += _PLANNING_WORK
-        with self._trials.workshop.quickly(Run(edit=0, most_steps=_STEPS_OF_A_SMALL_CASE, known=())):
+        with self._trials.workshop.quickly(
+            Run(edit=0, most_steps=_STEPS_OF_A_SMALL_CASE, most_tasks=_STEPS_OF_A_SMALL_CASE, known=())
+        ):
             stages = list(request.stages([self._trials.workshop.unedited.subject]))
         return [replace(case, repeat=case.repeat or wide.options.repeat) for stage in stages for case in stage]
 

@@ -297,7 +297,6 @@ class Program:
         )
         self._by_declaration[name] = symbol
         signature = next((wrapper for wrapper in wrappers if wrapper.kind == "function_declarator"), None)
-        # In a function, `Array buffers(LANES);` reads like the declaration of another function.
         if signature and not declaration.inside(BLOCK):
             self._make_function(symbol, signature, declaration.child("body"))
         elif symbol.value and symbol.value.kind == "lambda_expression":
@@ -327,7 +326,14 @@ class Program:
             symbol.sort = Sort.PARAMETER
             holder = declaration.inside(*_SCOPES, "declaration", "field_declaration")
             symbol.scope = holder if holder and holder.kind in _SCOPES else None
-        elif value and symbol.is_const and declaration.kind not in LOOPS and not dimensions and self.is_constant(value):
+        elif (
+            value
+            and value.kind != "argument_list"
+            and symbol.is_const
+            and declaration.kind not in LOOPS
+            and not dimensions
+            and self.is_constant(value)
+        ):
             symbol.sort = Sort.CONSTANT
         elif declaration.kind == "field_declaration":
             symbol.sort = Sort.FIELD

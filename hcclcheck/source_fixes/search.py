@@ -38,6 +38,7 @@ _MOST_FILES_OF_A_LIBRARY = 3
 _PAST_31_BITS = 1 << 31
 # So many edits of one statement that do the same may pass the gate. More would only cost time.
 _MOST_TWINS = 2
+_COST_OF_A_CHEAP_CASE = SECOND // 70
 _MOST_OWN_BUILDS = 3  # for each batch
 _MOST_REAL_CHECKS = 3  # for each batch
 
@@ -146,10 +147,23 @@ class Search:
         alike = [entry for entry in gate.entries if code in entry.unedited.errors and entry.case.size.ranks > 1]
         same = [entry for entry in alike if entry.unedited.errors <= gate.failing.unedited.errors]
         smallest = min(same or [gate.failing], key=lambda entry: entry.unedited.cost)
-        if smallest.case.repeat == 1 and not smallest.case.mixed:
-            return smallest
-        once = gate.entry(replace(smallest.case, repeat=1, mixed=()), smallest.most_steps)
-        return once if code in once.unedited.errors else smallest
+
+        def tried(case: Combination) -> Entry | None:
+            entry = gate.entry(case, smallest.most_steps)
+            return (
+                entry if code in entry.unedited.errors and entry.unedited.errors <= smallest.unedited.errors else None
+            )
+
+        if smallest.case.repeat != 1 or smallest.case.mixed:
+            smallest = tried(replace(smallest.case, repeat=1, mixed=())) or smallest
+        # Loops that are unrolled make a large count dear.
+        while smallest.unedited.cost > _COST_OF_A_CHEAP_CASE and (count := (smallest.case.params.count or 0) // 2):
+            call = smallest.case.call._replace(params=replace(smallest.case.params, count=count))
+            halved = tried(replace(smallest.case, name=f"{smallest.case.name}/2", call=call, mixed=()))
+            if halved is None or halved.unedited.cost >= smallest.unedited.cost:
+                break
+            smallest = halved
+        return smallest
 
     def _clues(self, result: Result, options: Options) -> Clues:
         subject, entries = self._workshop.unedited.subject, self._gate.entries

@@ -47,7 +47,7 @@ class Slice:
         for symbol in program.symbols:
             self._note_value(symbol)
         seeded = dict(seed for part in self.parts for seed in self._seeded(part))
-        self._spread(dict(self._skipping(seeded)) | seeded)
+        self._spread(dict(self._acting_unseen(seeded)) | seeded)
 
     def has_run(self, node: Node) -> bool:
         """Whether its block was entered. A compiler gives some statements no code, and a macro's to its user."""
@@ -102,11 +102,18 @@ class Slice:
             lines = ((part.file.path, line) for line in range(part.line, part.last_line + 1))
             yield part, weight * (_OF_A_CALLER if self._innermost.isdisjoint(lines) else 1)
 
-    def _skipping(self, seeded: Mapping[Node, float]) -> Iterator[tuple[Node, float]]:
-        """The heads of branches and loops whose work was not done, in the functions that issue tasks."""
+    def _acting_unseen(self, seeded: Mapping[Node, float]) -> Iterator[tuple[Node, float]]:
+        """The heads of branches and loops whose work was not done, in the functions that issue tasks.
+
+        Also the objects that those functions make, as one such as a loop of the CCU acts by being made.
+        """
         functions: dict[Node | None, float] = defaultdict(float)
         for part in seeded:
             functions[part.function] = max(functions[part.function], self.seed_at(part))
+        for part in self.parts:
+            values = (child.child("value") for child in part.children if child.kind == "init_declarator")
+            if any(value and value.kind == "argument_list" for value in values):
+                yield part, functions[part.function] * _OF_A_SKIPPED_BODY
         for head in (part for part in self.parts if part.parent and part.parent.kind in _HEADED):
             assert head.parent
             body = head.parent.child("body") or head.parent.child("consequence")

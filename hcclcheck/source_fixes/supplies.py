@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from hcclcheck.source_fixes.edits import Code
-from hcclcheck.source_fixes.program import BOOL, CASTS, LONG, NUMBERS, Program, Sort, Symbol, element_of
+from hcclcheck.source_fixes.program import BOOL, CASTS, INT, LONG, NUMBERS, Program, Sort, Symbol, element_of
 from hcclcheck.source_fixes.syntax import LOOPS, Node, SourceFile, callee, is_logging
 
 _Item = TypeVar("_Item")
@@ -199,6 +199,9 @@ class Supplies:
         ]
         constants.sort(key=lambda symbol: symbol.node.file is not at.file)
         for symbol in constants[:_MOST_CONSTANTS]:
+            # An enum that is no class gives numbers, such as the count that ends it.
+            if symbol.owner:
+                yield Supply(Code(symbol.name), INT, 0.15 * self._novelty(symbol), symbol)
             yield Supply(Code(symbol.name), symbol.type, 0.25 * self._novelty(symbol), symbol)
 
     def _with_fields(self, supply: Supply, depth: int) -> Iterator[Supply]:

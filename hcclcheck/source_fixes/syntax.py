@@ -24,6 +24,7 @@ _MASKS = (
 )
 _LOGGING = re.compile(r"f?printf|f?puts|(\w*_)?(LOG[A-Z_]*|INFO|DEBUG|WARN(ING)?|ERROR|TRACE)|Log[A-Z]?\w*")
 _LINE_BREAK = re.compile(r"\s*\\?\r?\n\s*")
+_CALL_OPENING = "int x = f"
 _MACRO_OPENING, _MACRO_CLOSING = "void f(){", "\n;}"
 # A deeper tree, as of a generated table, is cut off there.
 _MOST_DEPTH = 120
@@ -157,6 +158,8 @@ def parse(path: str, content: bytes) -> Node:
     root = _converted(_parser().parse(masked.encode()).root_node, file, parent=None, shift=0, first_line=1)
     for macro in [node for node in root.walk() if node.kind == "preproc_function_def"]:
         _add_body(macro, masked)
+    for declarator in [node for node in root.walk() if node.kind == "function_declarator" and node.inside(BLOCK)]:
+        _as_construction(declarator, masked)
     return root
 
 
@@ -196,6 +199,19 @@ def _converted(top: tree_sitter.Node, file: SourceFile, parent: Node | None, shi
         return node
 
     return convert(top, "", parent, 0)
+
+
+def _as_construction(declarator: Node, masked: str) -> None:
+    """In a function, `Loop rows(turns, body);` makes an object. The grammar takes it for a function's declaration."""
+    listed = declarator.child("parameters")
+    if listed is None or declarator.parent is None or declarator.parent.kind != "declaration":
+        return
+    top = _parser().parse(f"{_CALL_OPENING}{masked[listed.start : listed.end]};".encode()).root_node
+    raw = top.descendant_for_byte_range(len(_CALL_OPENING), len(_CALL_OPENING) + listed.end - listed.start)
+    if raw and raw.type == "argument_list" and not top.has_error:
+        arguments = _converted(raw, listed.file, declarator, listed.start - len(_CALL_OPENING), first_line=listed.line)
+        arguments.role, declarator.kind = "value", "init_declarator"
+        declarator.children = [arguments if child is listed else child for child in declarator.children]
 
 
 def _add_body(macro: Node, masked: str) -> None:

@@ -21,6 +21,7 @@ _PER_BUILD, _EFFORT_PER_UNIT = 60_000, 6
 _FACTOR_OF_CHECKS = 3
 PER_SWITCH = 700
 MOST_STEPS = 3_000_000
+_STEPS_PER_TASK, _TASKS_FACTOR, _RECORDS_PER_TASK = 12, 3, 2
 
 
 class Shape(NamedTuple):
@@ -31,6 +32,7 @@ class Shape(NamedTuple):
     moves: int  # on threads; an engine may fold those that run beside them
     threads: int  # that move bytes
     channels: int
+    lanes: int  # the buffers and the loops of the CCU, which let its transfers overlap
 
     def distance(self, other: "Shape") -> int:
         return (self.tasks - other.tasks).total() + (other.tasks - self.tasks).total()
@@ -51,6 +53,7 @@ class Trials:
     def __init__(self, workshop: Workshop, options: Options) -> None:
         self.workshop, self.work = workshop, 0
         self._options = replace(options, repeat=1)
+        self._tasks: dict[str, int] = {}  # of each case, with no edit
         self._known: dict[tuple[object, ...], dict[bytes, Outcome]] = {}
 
     def build(self, texts: Mapping[str, bytes], purpose: Purpose) -> Build:
@@ -65,10 +68,16 @@ class Trials:
         """`case.repeat` has to be set."""
         known = self._known.setdefault((case.setup, case.repeat), {})
         # With mixed calls, the first records may be those of a row that is refused.
-        run = Run(edit, most_steps, known=() if case.mixed[1:] else known)
+        most_tasks = max(most_steps // _STEPS_PER_TASK, _TASKS_FACTOR * self._tasks.get(case.name, 0))
+        run = Run(edit, most_steps, most_tasks, known=() if case.mixed[1:] else known)
+        tasks = 0
         try:
             with self.workshop.quickly(run):
                 traces = case.traces_of(build.subject)
+            tasks = sum(trace.task_count for trace in traces)
+            self._tasks.setdefault(case.name, tasks)
+            # It is inconclusive if it was cut off.
+            tasks = most_tasks if any(trace.params.incomplete for trace in traces) else tasks
             outcome = self._judged(traces, needs_shape=not edit)
         except Repeated:
             self.work += _cost(run, build)
@@ -77,7 +86,9 @@ class Trials:
             outcome = Outcome("refused")
         except InputError:
             outcome = Outcome("inconclusive")
-        cost = _cost(run, build) + (0 if run.steps > most_steps else _PER_JUDGED_RECORD * run.records)
+        cost = _cost(run, build) + (
+            0 if run.steps > most_steps else _PER_JUDGED_RECORD * max(run.records, _RECORDS_PER_TASK * tasks)
+        )
         self.work += cost
         known[run.digest] = outcome._replace(digest=run.digest, steps=run.steps, cost=cost)
         return known[run.digest]
@@ -115,4 +126,5 @@ def _shape(traces: Sequence[Trace]) -> Shape:
         moves=len(on_threads),
         threads=len(set(on_threads)),
         channels=len(traces[-1].channels),
+        lanes=sum(die.buffers + die.loops for die in traces[-1].ccu),
     )

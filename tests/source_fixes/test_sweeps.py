@@ -41,7 +41,7 @@ def test_a_bug_in_a_lambda_of_a_class_is_one_diagnostic_and_is_fixed(broken, hcc
     assert path.read_text() == wrong.replace("call_.input", "call_.input + offset")
     text = outcome.stdout
     assert (
-        text.index("error[wrong-source]") < text.index("[   FIX    ]") < text.index(f"  --> {path}:{line}\n  {line} - ")
+        text.index("error[reduce-offset]") < text.index("[   FIX    ]") < text.index(f"  --> {path}:{line}\n  {line} - ")
     )
     assert f"[  FIXED   ] wrote {path}; with the fix, the default sweep passes (4 cases)" in text
     assert outcome.exit_code == 1
@@ -56,8 +56,9 @@ def test_an_edit_that_turns_the_faulty_path_off_is_no_fix(broken, hccl, short_se
     # No small edit can make this call again. To take the other branch would pass every case.
     path = broken("        CHECK(Add(offset, half, bytes - half));\n", "", styled=True)
     wrong = path.read_text().replace("CHECK(Add(offset, 0, half));", "CHECK(Add(offset, 64, half / 3));")
+    wrong = wrong.replace("bytes > SMALL_BYTES", "bytes > SMALL_BYTES && offset != 1")
     path.write_text(wrong)
-    short_search(9)
+    short_search(7)
     report = json.loads(hccl("sweep", "op", "--ranks", 2, "--count", 5000, "--fix", "--format", "json").stdout)
     error = first_error(report)
     assert (path.read_text(), error["source_fix"], report["fix"]["written"]) == (wrong, None, False)

@@ -1,9 +1,11 @@
 """A recorder that stays and takes one job after another, for a search that records thousands of edits."""
 
+import math
 import re
 import subprocess
 from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -21,6 +23,9 @@ _INCIDENTAL = re.compile(rb'\{"kind":"(?:stack|exit)".*\n|,"stack":[0-9]+')
 _TIMED_OUT = b'"timed_out":1'
 _STALL, _CRASH = b'{"kind":"Stall"', b'{"kind":"Crash"'
 
+# A CCU loop gives many tasks from few records, so the playback needs a limit too. It holds while a Resident records.
+most_tasks: ContextVar[float] = ContextVar("most_tasks", default=math.inf)
+
 
 class Repeated(Exception):
     """The records are those of an earlier run."""
@@ -32,6 +37,7 @@ class Run:
 
     edit: int
     most_steps: int  # blocks of the user's code that a rank may run
+    most_tasks: int
     known: Container[bytes]  # the digests for which it raises Repeated
     digest: bytes = b""  # of its first job and the records
     steps: int = 0  # the most that a rank ran
@@ -54,8 +60,12 @@ class Resident:
     @contextmanager
     def recording(self, run: Run) -> Iterator[None]:
         """It records all calls within this block, and keeps count in `run`."""
-        with recorded_by(lambda job, kinds: self._runs(job, kinds, run)):
-            yield
+        token = most_tasks.set(run.most_tasks)
+        try:
+            with recorded_by(lambda job, kinds: self._runs(job, kinds, run)):
+                yield
+        finally:
+            most_tasks.reset(token)
 
     def _runs(self, job: Job, kinds: Kinds, run: Run) -> list[RankRun]:
         text = job._replace(limits=job.limits._replace(cpu_seconds=_CPU_SECONDS, wall_seconds=_WALL_SECONDS)).text()
