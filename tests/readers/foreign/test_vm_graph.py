@@ -3,7 +3,7 @@ import re
 import pytest
 
 from hcclcheck.base.errors import InputError
-from tests.readers.foreign.verdicts import INCOMPLETE, PASSED, failed, said, verdict
+from tests.readers.foreign.verdicts import INCOMPLETE, PASSED, UNKNOWN, failed, said, verdict
 from tests.readers.foreign.vm_files import (
     LAUNCH,
     allgather,
@@ -24,10 +24,10 @@ REDUCE = {"collective": "allreduce", "count": 4, "dtype": "fp32"}
 GRAPH = graph_text(allgather())
 
 
-def test_a_graph_passes_with_given_or_inferred_parameters(judge):
+def test_a_graph_passes_only_with_given_parameters(judge):
     assert verdict(judge(GRAPH, **GATHER)) == PASSED
     result = judge(graph_text(allreduce()))
-    assert (*verdict(result), result.collective) == (*PASSED, "allreduce")
+    assert (*verdict(result), result.collective) == (*UNKNOWN, "allreduce")
 
 
 def test_only_edges_order_the_tasks(judge):
@@ -130,8 +130,9 @@ def test_a_graph_that_writes_only_its_input_is_taken_to_be_in_place(judge):
     )
     for params in ({}, REDUCE):
         result = judge(text, **params)
-        assert (*verdict(result), result.collective) == (*PASSED, "allreduce")
+        assert (*verdict(result), result.collective) == (*UNKNOWN, "allreduce")
         assert "in_place" in result.inferred
+    assert verdict(judge(text, **REDUCE, in_place=True)) == PASSED
     assert judge(text, **REDUCE, in_place=False).status == "failed"
 
 

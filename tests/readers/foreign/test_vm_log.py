@@ -4,7 +4,7 @@ import pytest
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.cases import api
-from tests.readers.foreign.verdicts import INCOMPLETE, PASSED, failed, said, verdict
+from tests.readers.foreign.verdicts import INCOMPLETE, PASSED, UNKNOWN, failed, said, verdict
 from tests.readers.foreign.vm_files import (
     GRAPH_NAME,
     LAUNCH,
@@ -106,9 +106,10 @@ def test_send_needs_only_its_pair(judge, target, status):
 
 
 def test_an_8_bit_float_has_no_name_and_a_v_form_no_counts(judge):
-    assert verdict(judge(log_text(allgather(), dataType="Unknown", elementCount=16))) == PASSED
+    unnamed = log_text(allgather(), dataType="Unknown", elementCount=16)
+    assert (verdict(judge(unnamed)), verdict(judge(unnamed, dtype="hif8"))) == (UNKNOWN, PASSED)
     result = judge(log_text(allgather(), "AllGatherV", elementCount=0))
-    assert (*verdict(result), result.inferred[0]) == (*PASSED, "counts")
+    assert (*verdict(result), result.inferred[0]) == (*UNKNOWN, "counts")
 
 
 def test_a_move_between_other_ranks_or_in_no_buffer_is_not_judged(judge):
