@@ -132,7 +132,7 @@ def test_a_graph_that_writes_only_its_input_is_taken_to_be_in_place(judge):
         result = judge(text, **params)
         assert (*verdict(result), result.collective) == (*UNKNOWN, "allreduce")
         assert "in_place" in result.inferred
-    assert verdict(judge(text, **REDUCE, in_place=True)) == PASSED
+    assert verdict(judge(text, **REDUCE, reduce="sum", in_place=True)) == PASSED
     assert judge(text, **REDUCE, in_place=False).status == "failed"
 
 
