@@ -17,7 +17,7 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.options import Options
-from hcclcheck.subjects.subject import Setup, Subject
+from hcclcheck.subjects.subject import Setup, Subject, suite_name
 
 _LARGE_BYTES = 1 << 20
 
@@ -55,6 +55,12 @@ class Combination:
     def size(self) -> Size:
         block = (self.params.count or 0) * self.params.element_size
         return Size(block > _LARGE_BYTES, self.params.stated_ranks or 0, bool(self.mixed), block)
+
+    @property
+    def family(self) -> str:
+        """The suite, but one for all algorithms of a library."""
+        collective = self.params.collective or ""
+        return suite_name(collective, self.subject.label(collective)) if self.algorithm else self.suite
 
     @property
     def has_data(self) -> bool:

@@ -4,7 +4,7 @@ A probe tells which algorithm a call gets, for a small part of the cost of a cas
 sizes. An algorithm gets its sizes and the other axes on the first machine that chooses it, and one case on a few more.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -29,6 +29,7 @@ _LADDER = tuple((1 << power) + 1 for power in (12, *range(15, 32)))
 _MOST_FURTHER_SITES = 3
 # Beyond so many ranks a case takes seconds, so an algorithm gets only one or two there.
 _MOST_RANKS_FOR_AXES = 8
+_DTYPES_EACH = 4
 _SMALL_CCL = 2 << 20
 _MOST_ROUNDS_OF_SMALL_CCL = 4
 _MOST_PLACES_FOR_FORCING = 8
@@ -53,7 +54,7 @@ class Reach:
         self._sites: Counter[str] = Counter()  # on how many each algorithm has cases
         self._refused: dict[str, Draft] = {}
         self._places: list[_Place] = []
-        self._dtypes = cycle(dtype for dtype in DTYPE_SIZES if dtype != "fp32")
+        self._dtypes = deque(dtype for dtype in DTYPE_SIZES if dtype != "fp32")
         self._operators = cycle(("max", "min"))
 
     def by_site(self) -> Iterator[list[Draft]]:
@@ -61,9 +62,8 @@ class Reach:
         for site in sites_for(self._grid, self._collective, self._subject.topologies):
             # An engine that lacks an algorithm for a call passes it on to another, which has that case already.
             known: set[tuple[str, str]] = set()
-            drafts = [
-                draft for engine in self._subject.engines(self._tuning) for draft in self._at(site, engine, known)
-            ]
+            engines = filter(site.suits, self._subject.engines(self._tuning))
+            drafts = [draft for engine in engines for draft in self._at(site, engine, known)]
             yield [draft for draft in drafts if not selected or draft.algorithm == selected]
         # Their cases show why.
         refused = [draft for name, draft in self._refused.items() if not self._sites[name]]
@@ -134,13 +134,18 @@ class Reach:
             return
         yield from sized
         if _is_cheap(small):
-            yield from self._named(list(self._axes(small)), setup)
+            for draft in self._named(list(self._axes(small)), setup):
+                yield draft
+                if not draft.algorithm and draft.call.params.dtype in self._dtypes:
+                    # One case shows that the type is refused.
+                    self._dtypes.remove(draft.call.params.dtype)
 
     def _axes(self, small: Draft) -> Iterator[Draft]:
         """The types and operators take turns, so that a sweep meets all of them."""
         grid, params = self._grid, small.call.params
         count = params.count or 1
-        for dtype in () if grid.dtypes or params.dtype != "fp32" else (next(self._dtypes), next(self._dtypes)):
+        for dtype in () if grid.dtypes or params.dtype != "fp32" else list(self._dtypes)[:_DTYPES_EACH]:
+            self._dtypes.rotate(-1)
             # As many bytes, so that the choice stays.
             same_bytes = max(count * params.element_size // DTYPE_SIZES[dtype] | 1, min(count, _LADDER[0]))
             yield changed(small, dtype, dtype=dtype, count=same_bytes, counts=None, send_counts=None)

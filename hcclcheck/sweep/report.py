@@ -88,17 +88,19 @@ class SweepReport:
     def _write_refusals(self, outcomes: Outcomes) -> dict[str, dict[str, list[str]]]:
         """Two lines for each suite. Returns the values that each refuses."""
         terminal = self._terminal or Terminal(self._reporter.settings.color, sys.stderr)
+        # A rival that cannot be forced on a call only leaves a gap in the table of times.
+        outcomes = [pair for pair in outcomes if not pair[0].rival_of]
         refusals = [(combination, outcome) for combination, outcome in outcomes if isinstance(outcome, Unsupported)]
         self._reporter.more_json["skipped"] = [
             {"name": combination.name, "reason": refusal.message} for combination, refusal in refusals
         ]
         by_suite = {}
-        for suite in dict.fromkeys(combination.suite for combination, _ in refusals):
-            values, others = refused_values([pair for pair in outcomes if pair[0].suite == suite])
+        for suite in dict.fromkeys(combination.family for combination, _ in refusals):
+            values, others = refused_values([pair for pair in outcomes if pair[0].family == suite])
             by_suite[suite] = values
             parts = [f"{axis} {', '.join(names)}".removeprefix("placement ") for axis, names in values.items()]
             parts += [f"and {_extent(others)}" if values else _extent(others)] if others else []
-            own = [pair for pair in refusals if pair[0].suite == suite]
+            own = [pair for pair in refusals if pair[0].family == suite]
             kinds = _equal_errors([pair for pair in own if pair[0].has_data] or own)
             terminal.line(("[  SKIPPED ] ", "yellow"), f"{suite} refuses {'; '.join(parts) or 'empty calls'}")
             for refusal, _ in kinds if self._verbosity > 0 else kinds[:1]:

@@ -16,6 +16,10 @@ class Site(NamedTuple):
     # It gets every size, and not only a few cases of each algorithm.
     is_crossed: bool = False
 
+    def suits(self, engine: str) -> bool:
+        """No machine is known to have both PCIe between its boards and CCU_MS."""
+        return not (engine == "CCU_MS" and Variant("fabric", "pcie") in self.machine)
+
 
 _HALVES = Variant("dies", "halves")
 _STRICT = Option("HCCL_DETERMINISTIC", "strict")

@@ -201,9 +201,8 @@ class Batch:
         """It changes with the file's bytes, and when another file appears that an #include could find in its place."""
         if file not in self._marks:
             text = self._texts[file]
-            names = [
-                str(Path(file).relative_to(parent)) for parent in Path(file).parents if str(parent) in self._folders
-            ]
+            slashes = (at for at, char in enumerate(file) if char == "/")
+            names = [file[at + 1 :] for at in slashes if file[:at] in self._folders]
             names += [os.path.basename(file), *map(os.fsdecode, _PROBED_HEADER.findall(text))]
             paths = {os.path.join(folder, name) for name in names for folder in self._holders[name.partition("/")[0]]}
             self._marks[file] = digest(text, sorted(_portable(path) for path in paths if os.path.isfile(path)))

@@ -76,7 +76,8 @@ std::pair<Port, Port> NearestLink(uint32_t peer);
 uint64_t AddReduction(const char *call, Record &record, int type, int op);
 void RecordCopy(const char *call, const Thread &thread, void *dst, const void *src, uint64_t bytes);
 void RecordAclNotify(const char *call, bool posts, const Thread &thread, uint64_t id);
-bool InBatchMode();
+// Whether batch mode holds tasks that are not submitted yet.
+bool HasBatchedTasks();
 // At the end of a kernel or an entry.
 void NeedBatchClosed();
 

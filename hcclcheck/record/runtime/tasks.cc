@@ -16,6 +16,7 @@ enum Signal { WAIT, POST };
 
 // The stack of HcommBatchModeStart, while the mode is on.
 std::optional<StackId> batchStart;
+bool hasBatchedTasks = false;
 // All entries of a batch transfer have the same line, so their tasks carry this number.
 std::optional<uint32_t> batchEntry;
 uint32_t batchSize = 0;
@@ -25,6 +26,7 @@ Record NewTask(const char *kind) {
     if (InKernel() && !batchStart && !Is950() && !std::exchange(isReported, true)) {
         KnownMisuse("a kernel issues this task outside batch mode, which only Ascend 950 allows");
     }
+    hasBatchedTasks |= batchStart.has_value();
     Record record(kind);
     if (batchEntry) {
         record.Add("batch_entry", *batchEntry).Add("batch_size", batchSize);
@@ -176,13 +178,16 @@ int ReduceOnCore(void *dst, uint64_t dstBytes, void *src, uint64_t srcBytes, int
     const Thread &core = CoreThread();
     const auto dataType = static_cast<HcommDataType>(type);
     const auto reduceOp = static_cast<HcommReduceOp>(op);
+    // It is no task of a batch.
+    const bool hadBatchedTasks = hasBatchedTasks;
     Issue(call, core, nullptr, {"reduce", dst, src, dstBytes / ELEMENT_BYTES[type], true, dataType, reduceOp});
+    hasBatchedTasks = hadBatchedTasks;
     // It has ended before the kernel issues anything more.
     Record("Synchronize").Add("thread", core.id).Send();
     return 0;
 }
 
-bool InBatchMode() { return batchStart.has_value(); }
+bool HasBatchedTasks() { return hasBatchedTasks; }
 
 void NeedBatchClosed() {
     if (batchStart) {
@@ -311,6 +316,7 @@ int32_t HcommBatchModeStart(const char *) {
 
 int32_t HcommBatchModeEnd(const char *) {
     batchStart.reset();
+    hasBatchedTasks = false;
     return 0;
 }
 
