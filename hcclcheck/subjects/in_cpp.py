@@ -1,5 +1,6 @@
 """A C++ operator's folder as a subject."""
 
+import copy
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -14,8 +15,9 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
 from hcclcheck.record import recording
-from hcclcheck.record.settings import CCL_SIZE, DIE_LAYOUTS, Settings, default_ccl_size
+from hcclcheck.record.settings import CCL_SIZE, SWEPT_DIE_LAYOUTS, Settings, default_ccl_size
 from hcclcheck.subjects.subject import Setup, Subject, Unseen, Variant
+from hcclcheck.subjects.workshop import Workshop
 
 
 class CppOperator(Subject):
@@ -45,7 +47,7 @@ class CppOperator(Subject):
         return recording.entries_of(self.operator, collective)
 
     def variants(self, sample: Trace) -> Sequence[Variant]:
-        layouts = DIE_LAYOUTS if sample.ccu else ()
+        layouts = SWEPT_DIE_LAYOUTS if sample.ccu else ()
         return [Variant("dies", layout) for layout in layouts if layout != self.operator.settings.dies]
 
     @contextmanager
@@ -62,6 +64,14 @@ class CppOperator(Subject):
                 yield unseen
             finally:
                 self.operator = unwatched
+
+    def workshop(self) -> Workshop:
+        def subject_of(operator: recording.Operator) -> Subject:
+            subject = copy.copy(self)
+            subject.operator = operator
+            return subject
+
+        return Workshop(self.operator, subject_of)
 
     def traces(self, calls: Sequence[Call], setup: Setup) -> list[Trace]:
         changes: dict[str, Any] = dict(setup.machine)
