@@ -27,7 +27,7 @@ _STRICT = Option("HCCL_DETERMINISTIC", "strict")
 _SHAPES: Sequence[tuple[Variant | Option | None, str]] = (
     (None, "3 4 2x2 3+2 8 2 1 2x2x2"),
     (_HALVES, "4x1 8"),
-    (None, "4x1 2x4 8+4 2x8"),
+    (None, "2x4 8+4 2x8"),
     (Variant("fabric", "ubx"), "4 8"),
     (Variant("fabric", "pcie"), "8 4"),
     (Variant("fabric", "clos"), "4 2x2"),

@@ -84,12 +84,12 @@ def test_no_scene_makes_a_call_of_the_host_in_a_kernel(calls_made):
 def test_the_table_has_each_function_of_the_runtime_once(probe):
     listed = subprocess.check_output(["nm", "-D", "--defined-only", probe.recorder], text=True)
     defined = set(re.findall(r" T ([^_\s]\w+)$", listed, re.MULTILINE)) - {"main", "etext", "getenv", "secure_getenv"}
-    assert sorted(call.name for call in EVERY_CALL if call.side != CCU) == sorted(defined)
+    assert sorted(call.name for call in EVERY_CALL if not call.name.startswith(("ccu::", "_"))) == sorted(defined)
 
 
 @pytest.mark.parametrize("header", [header for header in CALLS if header != NO_HEADER])
 def test_a_header_declares_its_calls(header):
-    names = [f"AscendC::{call.name}" if call.side == CCU else call.name for call in CALLS[header]]
+    names = [f"AscendC::{call.name}" if call.name.startswith("ccu::") else call.name for call in CALLS[header]]
     source = f"#include <{header}>\nnamespace declared {{ {' '.join(f'using ::{name};' for name in names)} }}"
     command = ["g++", "-std=c++17", "-fsyntax-only", *(f"-I{folder}" for folder in HEADER_FOLDERS), "-xc++", "-"]
     assert subprocess.run(command, input=source, text=True, capture_output=True).stderr == ""

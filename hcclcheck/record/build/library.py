@@ -17,6 +17,7 @@ from hcclcheck.record.build.hooks import RECORDERS_SYMBOLS, has_registry, hooks_
 from hcclcheck.record.build.operator import Operator, Progress, as_written, functions_among
 from hcclcheck.record.build.pieces import Texts
 from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY, Project
+from hcclcheck.record.build.recipe import Recipe
 from hcclcheck.record.build.roles import config_names, find_roles
 from hcclcheck.record.build.stand_in import build_recorder, toolkit_home
 from hcclcheck.record.build.symbols import symbols_of
@@ -56,7 +57,7 @@ def build_library(path: str, settings: Settings, progress: Progress = lambda _: 
             for side in sides:
                 side.add_needed(roles.others, builder)
             left_out = _add_unasked(sides, roles.others, builder)
-            libraries = [library for side in sides for library in side.libraries()]
+            libraries = [library for side in sides for library in side.libraries(builder.recipe)]
             recorder = build_recorder(compiler, flags.recorder, pool, progress)
         finally:
             compiler.tools.stop()
@@ -76,6 +77,7 @@ def build_library(path: str, settings: Settings, progress: Progress = lambda _: 
         functions=functions_among(sides[0].entry_candidates(settings)),
         files=frozenset(map(os.path.abspath, (*roles.databases, *(file for built in used for file in built.files)))),
         warnings=(*flags.warnings, *_omissions([built.target for built in used], left_out)),
+        recipe=builder.recipe,
         target=roles.host.name,
         has_registry=has_registry(sides[0].hooks),
         checks_behaviour=project.checks_behaviour,
@@ -126,7 +128,7 @@ class _Side:
         plain = re.compile(rf"(?!_Z)|_Z[0-9]+(?:{'|'.join(map(re.escape, words))})")
         return sorted(filter(plain.match, self._symbols[0].defined - self._symbols[0].weak))
 
-    def libraries(self) -> list[tuple[str, Path]]:
+    def libraries(self, recipe: Recipe) -> list[tuple[str, Path]]:
         """First the one to load, which has the hooks and brings in the targets."""
         compiler = self._compiler
         self.hooks = hooks_source(self._symbols)
@@ -135,11 +137,11 @@ class _Side:
         flags = ["-std=c++17", "-w", *(word for word in words if word.startswith(("-D_GLIBCXX", "-stdlib")))]
         flags += [*STACK_FLAGS, "-shared", "-Wl,-z,lazy,--no-as-needed", *(str(built.path) for built in self.targets)]
 
-        def make(draft: Path) -> None:
-            source = compiler.cache.get(f"{digest(self.hooks)}-hooks.cc", lambda path: path.write_text(self.hooks))
-            compiler.run([source, f"-I{RUNTIME / 'include'}", *flags, "-ldl", "-o", draft])
-
-        loader = compiler.cache.get(f"{digest(compiler.identity, self.hooks, headers, flags)}-{self.name}.so", make)
+        source = compiler.cache.get(f"{digest(self.hooks)}-hooks.cc", lambda path: path.write_text(self.hooks))
+        command = [str(source), f"-I{RUNTIME / 'include'}", *flags, "-ldl"]
+        name = f"{digest(compiler.identity, self.hooks, headers, flags)}-{self.name}.so"
+        loader = compiler.cache.get(name, lambda draft: compiler.run([*command, "-o", draft]))
+        recipe.links[loader] = command
         return [(self.name, loader), *((f"{self.name}: {built.target.name}", built.path) for built in self.targets)]
 
     def _missing(self) -> set[str]:

@@ -12,6 +12,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,12 +34,14 @@ _COMMON_HEADERS = (
 _STAND_IN = "/usr/include/hcclcheck"
 _OF_THE_COMPILER = re.compile(r".*/include/(?:[^/]+/)?c\+\+/|/usr/lib/gcc/")
 _MACRO = re.compile(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)", re.MULTILINE)
-# What a file may define for itself alone, so that another file can use the same name.
+# What a file may define for itself alone. Another file of its piece would see it too.
 _PRIVATE_NAME = re.compile(
-    rb"^(?:(?: {4})?(?:static|constexpr)|const|inline|thread_local)\b[^=;({\n]*?(\w+)\s*[=;({[]"
-    rb"|^(?: {4})?(?:struct|class|enum(?: class)?|using) (\w+)\s*[{:=]",
+    rb"^(?:static|constexpr|const|inline|thread_local)\b[^=;({\n]*?[ *&](\w+)\s*[=;({[]"
+    rb"|^(?:struct|class|enum(?: class)?|using) (\w+)\s*[{:=]",
     re.MULTILINE,
 )
+_UNNAMED_NAMESPACE = re.compile(rb"^( *)namespace\s*\{(.*?)(?:^\1\}\s*//|^\1\}\s*\Z|\Z)", re.MULTILINE | re.DOTALL)
+_DEFINED_NAME = re.compile(rb"^\w[\w:<>,*& ]*[ *&](\w+)\s*[=({[]", re.MULTILINE)
 # A macro ahead of an #include may be meant for that header, which a piece reads only once.
 _SETS_UP_A_HEADER = re.compile(rb"^[ \t]*#[ \t]*(?:define|undef)\b(?s:.*?)^[ \t]*#[ \t]*include", re.MULTILINE)
 _PROBED_HEADER = re.compile(rb'__has_include\s*\(\s*[<"]([^>"]+)')
@@ -48,6 +51,27 @@ class Piece(NamedTuple):
     path: Path  # of the object
     sources: Sequence[Path]
     files: Sequence[str]  # all that went into it
+
+
+@dataclass
+class _Group:
+    sources: list[Path]
+    size: int
+    private_names: set[bytes]
+    words: set[bytes]
+
+    def can_take(self, other: "_Group") -> bool:
+        return (
+            self.size + other.size < PIECE_BYTES
+            and self.private_names.isdisjoint(other.words)
+            and other.private_names.isdisjoint(self.words)
+        )
+
+    def take(self, other: "_Group") -> None:
+        self.sources += other.sources
+        self.size += other.size
+        self.private_names |= other.private_names
+        self.words |= other.words
 
 
 class Texts:
@@ -73,6 +97,7 @@ class Batch:
 
     def __init__(self, compiler: Compiler, texts: Texts, flags: Sequence[str], sources: Sequence[Path]) -> None:
         self._compiler, self._texts, self._sources = compiler, texts, sources
+        self.flags = flags
         self._flags = [*flags, f"-fdebug-prefix-map={RUNTIME}={_STAND_IN}", "-g1"]
         self._key = digest(compiler.identity, list(map(_portable, self._flags)), os.environ.get("CPATH"))
         searched = [re.sub("^-I|^-idirafter", "", flag) for flag in flags if flag.startswith(("-I", "-idirafter"))]
@@ -129,26 +154,20 @@ class Batch:
                 yield folder, list(map(Path, sources)), {_actual(file): mark for file, mark in marks.items()}
 
     def _grouped(self, sources: Iterable[Path]) -> list[list[Path]]:
-        """Neighbours stay together, as they share most headers. Files with a private name in common do not."""
-        groups: list[list[Path]] = []
-        open_groups: list[tuple[list[Path], set[bytes]]] = []
+        """Neighbours stay together, as they share most headers. No file joins one that uses a private name of it."""
+        groups: list[_Group] = []
+        alone: list[list[Path]] = []
         for source in sorted(sources):
             text = self._texts[source]
             if _SETS_UP_A_HEADER.search(text):
-                groups.append([source])
+                alone.append([source])
                 continue
-            names = {variable or kind for variable, kind in _PRIVATE_NAME.findall(text)}
-            for members, taken in open_groups:
-                if (
-                    taken.isdisjoint(names)
-                    and sum(len(self._texts[file]) for file in members) + len(text) < PIECE_BYTES
-                ):
-                    members.append(source)
-                    taken |= names
-                    break
+            file = _Group([source], len(text), _private_names(text), set(re.findall(rb"\w+", text)))
+            if group := next((group for group in groups if group.can_take(file)), None):
+                group.take(file)
             else:
-                open_groups.append(([source], names))
-        return [*(members for members, _ in open_groups), *groups]
+                groups.append(file)
+        return [*(group.sources for group in groups), *alone]
 
     def _compile_together(self, sources: Sequence[Path]) -> Piece:
         cache = self._compiler.cache
@@ -207,6 +226,17 @@ class Batch:
             paths = {os.path.join(folder, name) for name in names for folder in self._holders[name.partition("/")[0]]}
             self._marks[file] = digest(text, sorted(_portable(path) for path in paths if os.path.isfile(path)))
         return self._marks[file]
+
+
+def _private_names(text: bytes) -> set[bytes]:
+    names = {variable or kind for variable, kind in _PRIVATE_NAME.findall(text)}
+    for _, body in _UNNAMED_NAMESPACE.findall(text):
+        lines = [line for line in body.splitlines() if line.strip()]
+        # Lines that are indented further than the first lie within a function.
+        depth = len(lines[0]) - len(lines[0].lstrip()) if lines else 0
+        outer = b"\n".join(line[depth:] for line in lines if not line[depth : depth + 1].isspace())
+        names.update(_DEFINED_NAME.findall(outer))
+    return names
 
 
 def _portable(text: str) -> str:

@@ -15,6 +15,7 @@ from hcclcheck.record.build.database import Options, Target, is_toolkit_folder
 from hcclcheck.record.build.flags import STACK_FLAGS, for_linking
 from hcclcheck.record.build.operator import Progress
 from hcclcheck.record.build.pieces import Batch, Piece, Texts
+from hcclcheck.record.build.recipe import Compilation, Recipe
 from hcclcheck.record.build.tools import words_of
 from hcclcheck.record.folders import HEADER_FOLDERS, RUNTIME
 from hcclcheck.record.settings import Settings
@@ -48,6 +49,7 @@ class TargetBuilder:
         progress: Progress,
     ) -> None:
         self._compiler, self._pool, self._texts = compiler, pool, texts
+        self.recipe = Recipe()
         self._flags, self._settings, self._root, self._progress = flags, settings, root, progress
 
     def build(self, targets: Sequence[Target]) -> list[BuiltTarget]:
@@ -57,21 +59,26 @@ class TargetBuilder:
         for number, target in enumerate(targets):
             for batch in self._batches(target):
                 kept, groups = batch.plan()
-                pieces[number] += kept
+                pieces[number] += self._noted(kept, batch)
                 jobs += [(number, batch, group) for group in groups]
-        futures = {self._pool.submit(batch.compile, group): (number, group) for number, batch, group in jobs}
+        futures = {self._pool.submit(batch.compile, group): (number, batch, group) for number, batch, group in jobs}
         estimate = _Estimate([source for _, _, group in jobs for source in group], self._texts)
         try:
             if jobs:
                 self._progress(estimate.after([]))
             for future in as_completed(futures):
-                number, group = futures[future]
-                pieces[number] += future.result()
+                number, batch, group = futures[future]
+                pieces[number] += self._noted(future.result(), batch)
                 self._progress(estimate.after(group))
         finally:
             for future in futures:
                 future.cancel()
         return list(self._pool.map(self._link, targets, pieces))
+
+    def _noted(self, pieces: list[Piece], batch: Batch) -> list[Piece]:
+        for piece in pieces:
+            self.recipe.objects[piece.path] = Compilation(piece.sources, batch.flags, piece.files)
+        return pieces
 
     def _batches(self, target: Target) -> list[Batch]:
         by_options: dict[Options, list[Path]] = defaultdict(list)
@@ -113,6 +120,7 @@ class TargetBuilder:
         ]
         name = f"{digest(self._compiler.identity, command)}-target.so"
         path = cache.get(name, lambda draft: self._compiler.run([*command, "-o", draft]))
+        self.recipe.links[path] = command
         return BuiltTarget(target, path, {file for piece in pieces for file in piece.files})
 
 

@@ -30,6 +30,9 @@ def note_wrong_token(faults: Faults, at: Cursor, record: Transfer, role: str, to
         problem, cause = "is 0", 0
     elif token != token_of(giver := token >> _RANK_SHIFT & _RANK_MASK):
         problem = f"is {token:#x}, which HcommCcuGetMemToken did not give"
+    elif owner == rank and role == "source" and record.channel is not None:
+        # HCCL's own alltoall and scatter write so on every call.
+        return
     else:
         place = "".join(f" ({frame.file}:{frame.line})" for frame in record.source[:1])
         reason = f"on rank {rank}, {subject} is rank {giver}'s, but the memory is rank {owner}'s{place}"
@@ -45,11 +48,13 @@ def note_wrong_token(faults: Faults, at: Cursor, record: Transfer, role: str, to
 def check_request(faults: Faults, memory: Memory, at: Cursor, request: TokenRequest) -> None:
     """The library gives no token for memory that the rank has not allocated."""
     rank, location = at.lane.rank, memory.locate(request.address)
+    # A request after the last launch of a call is checked at the first launch of the next.
+    call = at.call if location is None or location.call is None else location.call
     if location is None or location.offset < 0:
         problem = "an address that lies in no input, output or ccl"
     elif location.rank != rank:
         problem = f"an address in the {location.buffer} of rank {location.rank}"
-    elif (excess := location.offset + request.size - memory.size(at.call, rank, location.buffer)) > 0:
+    elif (excess := location.offset + request.size - memory.size(call, rank, location.buffer)) > 0:
         problem = f"a range that ends {byte_size(excess)} past the end of {location.buffer}"
     else:
         return
