@@ -30,6 +30,7 @@ class Library(CppOperator):
         self.registered, self.selected = self._read_registry(), settings.select
         if not self.operator.checks_behaviour:
             self.unchecked = ["the checks for undefined behaviour"]
+            self.rebuilds_slowly = True
         if settings.select:
             names = [name for names in self.registered.values() for name in names]
             if settings.select not in names:

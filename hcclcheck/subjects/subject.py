@@ -67,6 +67,8 @@ class Subject(ABC):
     files: Sequence[str] = ()
     # The checks that it is run without, in words.
     unchecked: Sequence[str] = ()
+    # A search for a fix in its source takes minutes, so it is made only when asked for.
+    rebuilds_slowly: bool = False
     # By collective, the algorithms that it chooses among. Those for other operations are under "".
     registered: Mapping[str, Sequence[str]] = {}
     # The one of these that the user asked for.

@@ -136,9 +136,9 @@ class Reach:
         if _is_cheap(small):
             for draft in self._named(list(self._axes(small)), setup):
                 yield draft
-                if not draft.algorithm and draft.call.params.dtype in self._dtypes:
+                if not draft.algorithm and (dtype := draft.call.params.dtype or "") in self._dtypes:
                     # One case shows that the type is refused.
-                    self._dtypes.remove(draft.call.params.dtype)
+                    self._dtypes.remove(dtype)
 
     def _axes(self, small: Draft) -> Iterator[Draft]:
         """The types and operators take turns, so that a sweep meets all of them."""

@@ -53,6 +53,13 @@ class Piece(NamedTuple):
     files: Sequence[str]  # all that went into it
 
 
+class _Stored(NamedTuple):
+    folder: Path
+    sources: Sequence[Path]
+    marks: dict[str, str]  # of the files that went into it
+    last_use: int
+
+
 @dataclass
 class _Group:
     sources: list[Path]
@@ -112,18 +119,21 @@ class Batch:
 
     def plan(self) -> tuple[list[Piece], list[list[Path]]]:
         """The pieces that are still good, and the groups of sources that have to be compiled."""
-        left = dict.fromkeys(self._sources)
-        pieces: list[Piece] = []
+        stored = sorted(self._stored(), key=lambda piece: -piece.last_use)
+        wanted = set(self._sources)
+        good = [piece for piece in stored if wanted.issuperset(piece.sources) and self._is_current(piece)]
+        # Pieces overlap. Those of the last run fit together, and so may large ones that an undone edit brings back.
+        covers = (_without_overlaps(good), _without_overlaps(sorted(good, key=lambda piece: -len(piece.sources))))
+        pieces = [
+            Piece(piece.folder / "piece.o", piece.sources, list(piece.marks))
+            for piece in max(covers, key=lambda cover: sum(len(piece.sources) for piece in cover))
+            if self._compiler.cache.find(piece.folder.name)
+        ]
+        left = sorted(wanted.difference(*(piece.sources for piece in pieces)))
         compiled_texts: dict[Path, set[str]] = defaultdict(set)
-        for folder, sources, marks in sorted(self._stored(), key=lambda stored: (-len(stored[1]), stored[0])):
-            for source in sources:
-                compiled_texts[source].add(marks.get(str(source), ""))
-            is_wanted = all(source in left for source in sources)
-            is_good = is_wanted and all(self._mark(file) == mark for file, mark in marks.items())
-            if is_good and self._compiler.cache.find(folder.name):
-                pieces.append(Piece(folder / "piece.o", sources, list(marks)))
-                for source in sources:
-                    del left[source]
+        for piece in stored:
+            for source in piece.sources:
+                compiled_texts[source].add(piece.marks.get(str(source), ""))
         edited = [
             source
             for source in left
@@ -147,11 +157,15 @@ class Batch:
         first = first or list(sources[: len(sources) // 2])
         return [*self.compile(first), *self.compile([source for source in sources if source not in first])]
 
-    def _stored(self) -> Iterator[tuple[Path, list[Path], dict[str, str]]]:
+    def _stored(self) -> Iterator[_Stored]:
         for folder in self._compiler.cache.folder.glob(f"{self._key}-*.piece"):
             with suppress(OSError, ValueError):
                 sources, marks = json.loads((folder / "made-from.json").read_bytes())
-                yield folder, list(map(Path, sources)), {_actual(file): mark for file, mark in marks.items()}
+                marks = {_actual(file): mark for file, mark in marks.items()}
+                yield _Stored(folder, list(map(Path, sources)), marks, folder.stat().st_mtime_ns)
+
+    def _is_current(self, piece: _Stored) -> bool:
+        return all(self._mark(file) == mark for file, mark in piece.marks.items())
 
     def _grouped(self, sources: Iterable[Path]) -> list[list[Path]]:
         """Neighbours stay together, as they share most headers. No file joins one that uses a private name of it."""
@@ -226,6 +240,17 @@ class Batch:
             paths = {os.path.join(folder, name) for name in names for folder in self._holders[name.partition("/")[0]]}
             self._marks[file] = digest(text, sorted(_portable(path) for path in paths if os.path.isfile(path)))
         return self._marks[file]
+
+
+def _without_overlaps(pieces: Iterable[_Stored]) -> list[_Stored]:
+    """An earlier one wins."""
+    kept: list[_Stored] = []
+    covered: set[Path] = set()
+    for piece in pieces:
+        if covered.isdisjoint(piece.sources):
+            kept.append(piece)
+            covered.update(piece.sources)
+    return kept
 
 
 def _private_names(text: bytes) -> set[bytes]:

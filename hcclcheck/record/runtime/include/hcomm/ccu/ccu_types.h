@@ -14,6 +14,18 @@ using CcuAddressHandle = uint64_t;
 using CcuBufferHandle = uint64_t;
 using CcuLocalAddrHandle = uint64_t;
 using CcuRemoteAddrHandle = uint64_t;
+using CcuLoop = uint64_t;
+using CcuLoopGroup = uint64_t;
+using CcuLoopExecutors = uint64_t;
+
+enum CcuConditionType {
+    CCU_CONDITION_EQ = 0,
+    CCU_CONDITION_NE,
+    CCU_CONDITION_LT,
+    CCU_CONDITION_LE,
+    CCU_CONDITION_GT,
+    CCU_CONDITION_GE,
+};
 
 enum CcuResult {
     CCU_SUCCESS = 0,
