@@ -24,7 +24,7 @@ from hcclcheck.readers.folders import TRACE_EXTENSIONS
 from hcclcheck.readers.params_file import parse_params
 from hcclcheck.reports.text import case_text
 from hcclcheck.rules.options import Options
-from hcclcheck.subjects.opening import Named
+from hcclcheck.subjects.opening import Named, names_a_build
 from hcclcheck.sweep.request import Request
 from hcclcheck.sweep.session import Session
 
@@ -117,6 +117,8 @@ def _split(command: click.Command, keywords: dict[str, Any]) -> tuple[dict[str, 
 
 
 def _names_traces(path: str) -> bool:
+    if names_a_build(path):
+        return False
     return not path.lower().endswith(".py") and (os.path.isfile(path) or path.lower().endswith(TRACE_EXTENSIONS))
 
 

@@ -23,7 +23,20 @@ from hcclcheck.subjects.subject import Subject
 if TYPE_CHECKING:
     from hcclcheck.sweep.request import Request
 
-_ONLY_FOR_ALGORITHMS = ("size", "option", "config", "define", "include", "entry", "soc", "dies")
+_ONLY_FOR_ALGORITHMS = (
+    "size",
+    "option",
+    "config",
+    "define",
+    "include",
+    "entry",
+    "soc",
+    "dies",
+    "fabric",
+    "engine",
+    "select",
+    "build",
+)
 # These mean something else to a sweep.
 _NOT_FOR_THE_SWEEP = ("network",)
 

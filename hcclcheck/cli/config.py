@@ -20,7 +20,7 @@ _GROUPS = ({"count", "size"}, {"in_place", "out_of_place"}, {"quiet", "verbose"}
 # A flag adds to these, and replaces only a value of the same name.
 _ADDING = ("defines", "tuning", "includes", "ignore")
 # These are relative to the file.
-_PATHS = ("includes", "baseline", "outputs")
+_PATHS = ("includes", "builds", "baseline", "outputs")
 _PATHS_OR_NAMES = ("limits", "network", "config")
 _MOST_LEVELS = 8
 

@@ -45,6 +45,7 @@ def case_object(result: Result) -> dict[str, Any]:
         "assumed": result.assumed or None,
         "reason": result.reason or None,
         **({"rerun": result.rerun} if result.rerun else {}),
+        **({"algorithms": list(result.algorithms)} if result.algorithms else {}),
         **({"gone": list(result.gone)} if result.gone else {}),
         **({"hidden": list(result.hidden)} if result.diagnostics else {}),
         "diagnostics": [_diagnostic_object(diagnostic) for diagnostic in result.diagnostics],

@@ -8,7 +8,7 @@ from operator import attrgetter
 from hcclcheck.engine import Facts, Run
 from hcclcheck.model.device import DeviceLimits, Reduces
 from hcclcheck.model.stack import Stack
-from hcclcheck.model.task import Op
+from hcclcheck.model.task import AICPU_CORE, Op
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.findings import Finding
 
@@ -172,6 +172,8 @@ def _reduces(facts: Facts, limits: DeviceLimits) -> Iterator[Finding]:
     places: dict[tuple[str, str, tuple[str, ...]], dict[int, int]] = defaultdict(dict)
     for move in (move for move in facts.moves.values() if move.reduces):
         run, task = facts.graph.run_of(move.task), facts.graph.tasks[move.task]
+        if run.stream.name == AICPU_CORE:
+            continue
         trace = facts.calls[run.call]
         kind = "ccu" if _is_ccu(trace, run) else "local" if task.op is Op.REDUCE else "remote"
         operators, dtypes = limits.reduces.get(kind, Reduces())

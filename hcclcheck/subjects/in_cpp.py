@@ -14,7 +14,7 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
 from hcclcheck.record import recording
-from hcclcheck.record.settings import CCL_SIZE, DIE_LAYOUTS, Settings, default_ccl_size
+from hcclcheck.record.settings import CCL_SIZE, SWEPT_DIE_LAYOUTS, Settings, default_ccl_size
 from hcclcheck.subjects.subject import Setup, Subject, Unseen, Variant
 
 
@@ -45,7 +45,7 @@ class CppOperator(Subject):
         return recording.entries_of(self.operator, collective)
 
     def variants(self, sample: Trace) -> Sequence[Variant]:
-        layouts = DIE_LAYOUTS if sample.ccu else ()
+        layouts = SWEPT_DIE_LAYOUTS if sample.ccu else ()
         return [Variant("dies", layout) for layout in layouts if layout != self.operator.settings.dies]
 
     @contextmanager

@@ -98,13 +98,13 @@ def _v_forms(ground: Ground) -> Iterator[Draft]:
     ):
         return
     small, large = _two_corners(ground)
-    yield from (_with_idle_rank(small, topology_of(small).ranks - 1), _with_idle_rank(large, 0))
+    yield from (with_idle_rank(small, topology_of(small).ranks - 1), with_idle_rank(large, 0))
     # HcclAlltoAllVC takes no displacements.
     if ground.collective != "alltoallvc":
-        yield from map(_with_gaps, (small, large))
+        yield from map(with_gaps, (small, large))
 
 
-def _with_idle_rank(draft: Draft, idle: int) -> Draft:
+def with_idle_rank(draft: Draft, idle: int) -> Draft:
     """That rank has no block. In an alltoallv it neither sends nor receives."""
     params = with_defaults(draft.call.params)
 
@@ -117,7 +117,7 @@ def _with_idle_rank(draft: Draft, idle: int) -> Draft:
     return changed(draft, "idle", send_counts=tuple(rows))
 
 
-def _with_gaps(draft: Draft) -> Draft:
+def with_gaps(draft: Draft) -> Draft:
     params = with_defaults(draft.call.params)
 
     def spaced(row: Sequence[int]) -> tuple[int, ...]:

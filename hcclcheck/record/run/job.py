@@ -30,14 +30,16 @@ class Job(NamedTuple):
     limits: Limits
     offers: Mapping[int, Sequence[Offer]]
     offers_are_settled: bool = False
+    probing: int = 0  # a value of `Probing` in runtime/job.h
 
     def text(self) -> bytes:
         operator, memory, first = self.operator, self.memory, self.memory.calls[0]
         paths = {name: str(path) for name, path in operator.libraries}
         fields = (
             list(paths.values()), paths[HOST_LIBRARY], paths.get(DEVICE_LIBRARY, ""),
-            operator.settings.soc, operator.settings.dies == "mixed",
+            operator.settings.soc, operator.settings.dies, operator.settings.fabric, operator.settings.engine,
             self.offers_are_settled, memory.start, memory.end, first.size(0, CCL), self.limits, list(self._ranks()),
+            operator.settings.select, self.probing,
         )  # fmt: skip
         return " ".join(_words(fields)).encode(errors="surrogateescape")
 

@@ -42,7 +42,7 @@ def run_ranks(operator: Operator, calls: Sequence[Call], memory: Memory, kinds: 
 
 def _run_until_settled(job: Job, kinds: Kinds) -> list[RankRun]:
     for _ in range(MAX_PASSES):
-        runs = _run_once(job, kinds)
+        runs = run_once(job, kinds)
         if runs[-1].has_fault:
             return runs
         stalled = any(isinstance(run.ending, Stall) for run in runs)
@@ -56,7 +56,7 @@ def _run_until_settled(job: Job, kinds: Kinds) -> list[RankRun]:
     raise InputError(f"what the ranks offer each other still changes after the limit of {MAX_PASSES} runs")
 
 
-def _run_once(job: Job, kinds: Kinds) -> list[RankRun]:
+def run_once(job: Job, kinds: Kinds) -> list[RankRun]:
     try:
         with tempfile.TemporaryFile() as text, tempfile.TemporaryFile() as records:
             text.write(job.text())

@@ -58,7 +58,7 @@ class Watch:
         """For each line with code, whether it ran."""
         notes = self._notes()
         files: dict[str, dict[int, bool]] = {}
-        for number, (_, library) in enumerate(self.operator.libraries):
+        for number, (_, library) in enumerate(self.operator.libraries if self.operator.counts_lines else ()):
             marks = notes[f"marks-{number}"]
             for path, blocks in blocks_of(library, self.operator.root).items():
                 lines = files.setdefault(path, {})

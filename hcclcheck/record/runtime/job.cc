@@ -45,9 +45,13 @@ static std::istream &operator>>(std::istream &text, Rank &rank) {
 bool ReadJob(std::istream &text) {
     Limits &limits = job.limits;
     text >> job.libraries >> std::quoted(job.hostLibrary) >> std::quoted(job.deviceLibrary) >> std::quoted(job.soc);
-    text >> job.mixedDies >> job.offersAreSettled >> job.deviceStart >> job.deviceEnd >> job.cclBytes;
+    text >> std::quoted(job.machine.dies) >> std::quoted(job.machine.fabric) >> std::quoted(job.machine.engine);
+    text >> job.offersAreSettled >> job.deviceStart >> job.deviceEnd >> job.cclBytes;
     text >> limits.cpuSeconds >> limits.wallSeconds >> limits.memoryBytes >> limits.outputBytes >> limits.records;
-    return static_cast<bool>(text >> job.ranks);
+    int probing = 0;
+    text >> job.ranks >> std::quoted(job.forcedAlgorithm) >> probing;
+    job.probing = static_cast<Probing>(probing);
+    return static_cast<bool>(text);
 }
 
 bool IsOnDevice(const void *address) {

@@ -50,11 +50,18 @@ struct Library {
     std::string path;
 };
 
+// In the words of record/settings.py.
+struct Machine {
+    std::string dies, fabric, engine;
+};
+
+enum class Probing { off, untilChosen, wholeCall };
+
 struct Job {
     // All of the operator's. A frame names its library by its place here.
     std::vector<Library> libraries;
     std::string hostLibrary, deviceLibrary, soc;
-    bool mixedDies;
+    Machine machine;
     // No further offers will become known, so a query takes the latest.
     bool offersAreSettled;
     // The buffers of all ranks lie between these. Nothing is mapped there.
@@ -62,6 +69,8 @@ struct Job {
     uint64_t cclBytes;
     Limits limits;
     std::vector<Rank> ranks;
+    std::string forcedAlgorithm;
+    Probing probing;
 };
 
 // Both are set before the operator is loaded.

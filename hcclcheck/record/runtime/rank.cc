@@ -5,6 +5,7 @@
 #include <array>
 #include <tuple>
 
+#include "algorithms.h"
 #include "job.h"
 #include "report.h"
 #include "resources.h"
@@ -58,6 +59,10 @@ void RunRank() {
     for (const Invocation &invocation : invocations) {
         const auto entry = reinterpret_cast<Entry>(dlsym(library, invocation.symbol.c_str()));
         const aclrtStream stream = UseCallersStream(invocation.stream, invocation.call);
+        if (job.probing != Probing::off) {
+            Probe(invocation, [&] { return Invoke(entry, invocation, stream); });
+            continue;
+        }
         Record("Call", 0).Add("number", invocation.call).Send();
         // The loader ends the process without notice if a function is missing.
         Flush();

@@ -129,3 +129,5 @@ aclError aclrtMemcpyAsync(void *dst, size_t room, const void *src, size_t bytes,
 aclError aclrtMemset(void *dst, size_t room, int32_t value, size_t bytes);
 aclError aclrtMemsetAsync(void *dst, size_t room, int32_t value, size_t bytes, aclrtStream stream);
 }
+
+#include "../stand_in/acl_for_libraries.h"
