@@ -42,6 +42,9 @@ def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
         engines: tuple[list[str], ...],
         select: str | None,
         builds: tuple[str, ...],
+        cores: int,
+        auto_sync: bool,
+        count_in_bytes: bool,
         **flags: Any,
     ) -> Any:
         names = tuple(name.strip() for listed in entries for name in listed.split(","))
@@ -49,6 +52,7 @@ def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
         settings = Settings(
             defines=defines, includes=includes, entries=names, soc=soc, dies=dies, fabric=fabric or "",
             engine=named[0] if named else "", engines=named, select=select or "", builds=builds,
+            cores=cores, auto_sync=auto_sync, count_in_bytes=count_in_bytes,
         )  # fmt: skip
         return command(settings=settings, **flags)
 
@@ -70,6 +74,10 @@ def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
                      help="A library: only this algorithm. It is forced if the selector does not choose it."),
         click.option("--build", "builds", multiple=True, metavar="FILE",
                      help="A library: one more compile_commands.json of it, such as the kernel's."),
+        click.option("--cores", type=click.IntRange(1, 1024), default=_DEFAULTS.cores, metavar="N",
+                     help=f"C++: the vector cores that AIV kernels may use. [default: {_DEFAULTS.cores}]"),
+        click.option("--auto-sync", is_flag=True, help="C++: the AIV kernels are compiled with --cce-auto-sync."),
+        click.option("--count-in-bytes", is_flag=True, help="C++: the entry takes its count in bytes."),
     )(with_settings)  # fmt: skip
 
 
@@ -86,7 +94,7 @@ def open_subjects(algorithms: Sequence[Named | None], settings: Settings) -> lis
         step_done = functools.partial(progress.update, advance=1)
         subjects = [open_subject(algorithm, settings, step_done) for algorithm in dict.fromkeys(algorithms)]
     if settings != _DEFAULTS and not any(subject.machine for subject in subjects):
-        raise InputError("-D, -I, --entry, --soc, --dies, --fabric and --engine are for the folder of a C++ operator")
+        raise InputError("-D, -I, --entry, --soc, --dies and the other flags for C++ are for the folder of a C++ operator")
     if (settings.select or settings.engines[1:]) and not any(subject.registered for subject in subjects):
         raise InputError("--select, and more than one --engine, are for a library that registers its algorithms")
     protect(file for subject in subjects for file in subject.files)

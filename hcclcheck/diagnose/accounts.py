@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hcclcheck.diagnose import data, device, notes, races, signals, slices, trees
-from hcclcheck.diagnose.account import Account, Context
+from hcclcheck.diagnose.account import Account, Cited, Context
 from hcclcheck.rules.bounds import CallersBytes, NoSuchPeer, PastTheEnd
 from hcclcheck.rules.data import BadReduce, WrongResult
 from hcclcheck.rules.deadlock import Cycle, NoPost
@@ -34,7 +34,8 @@ def _incomplete(context: Context, finding: Incomplete) -> Account:
 
 
 def _recorded(_: Context, finding: Recorded) -> Account:
-    return Account(finding.incident.message, notes=list(finding.incident.notes), stack=finding.incident.stack)
+    incident, witness = finding.incident, list(map(Cited, finding.tasks))
+    return Account(incident.message, witness, notes=list(incident.notes), stack=incident.stack)
 
 
 _WRITERS: dict[type[Finding], Callable[[Context, Any], Account]] = {

@@ -34,6 +34,8 @@ class Incident(NamedTuple):
     notes: tuple[str, ...] = ()
     # The recording of its call ended there. Else the tasks are known, and are judged too.
     stops: bool = True
+    # Those of its trace that show it, in the place of a stack.
+    tasks: tuple[TaskId, ...] = ()
 
 
 class Doubt(NamedTuple):
@@ -41,6 +43,7 @@ class Doubt(NamedTuple):
 
     reason: str
     notes: tuple[str, ...] = ()
+    stack: Stack = ()
 
 
 class EdgeFromBefore(NamedTuple):
@@ -159,6 +162,7 @@ class Trace:
     ccu: tuple[DieUse, ...] = ()
     needs: tuple[Need, ...] = field(default=(), kw_only=True)
     turns: tuple[Turns, ...] = field(default=(), kw_only=True)
+    vector_cores: int = field(default=0, kw_only=True)  # the most that one of its AIV kernels runs on
     # Both are known only where an operator was just recorded.
     machine: DeviceLimits | None = field(default=None, kw_only=True)
     channels: tuple[ChannelUse, ...] = ()

@@ -63,7 +63,17 @@ CALLS = {
         ApiCall("aclmdlRICaptureThreadExchangeMode", HOST, ANSWERED),
         ApiCall("aclrtMallocHost", HOST, ANSWERED),
         ApiCall("aclrtFreeHost", HOST, ANSWERED),
+        ApiCall("aclrtGetOpTimeOutInterval", HOST, ANSWERED),
+        ApiCall("aclrtBinaryLoadFromData", HOST, ANSWERED),
+        ApiCall("aclrtBinaryUnLoad", HOST, ANSWERED),
+        ApiCall("aclrtLaunchKernelWithHostArgs", HOST, RECORDED),
     ],
+    "stand_in/acl_for_vector_cores.h": [
+        ApiCall("aclrtCreateBinary", HOST, ANSWERED),
+        ApiCall("aclrtBinaryLoad", HOST, ANSWERED),
+        ApiCall("aclrtDestroyBinary", HOST, ANSWERED),
+    ],
+    "rt_external.h": [ApiCall("rtGetTaskIdAndStreamID", HOST, ANSWERED)],
     "hccl/hccl_comm.h": [
         ApiCall("HcclGetRankId", HOST, ANSWERED),
         ApiCall("HcclGetRankSize", HOST, ANSWERED),

@@ -5,6 +5,8 @@ from pathlib import Path
 
 RUNTIME = Path(__file__).parent / "runtime"
 DATABASE_NAME = "compile_commands.json"
+# The simulated vector cores. They are built with AIV kernels, and are no part of the recorder.
+VECTOR_RUNTIME = RUNTIME / "aiv"
 HEADER_FOLDERS = [RUNTIME / "include" / name for name in ("", "hccl", "hcomm", "hcomm/ccu")]
 
 

@@ -14,16 +14,17 @@ from hcclcheck.record.build.folder import find_project
 from hcclcheck.record.build.library import build_library
 from hcclcheck.record.build.operator import Operator, Progress, build_project
 from hcclcheck.record.engines.aicpu.engine import Aicpu
+from hcclcheck.record.engines.aiv.engine import Aiv
 from hcclcheck.record.engines.ccu.engine import Ccu
-from hcclcheck.record.play.engine import Engine
 from hcclcheck.record.play.playback import play
 from hcclcheck.record.play.records import Common
 from hcclcheck.record.run.entries import entries_of, served_collectives
+from hcclcheck.record.run.job import Job
 from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.outcomes import need_success
 from hcclcheck.record.run.probing import LIBRARY_KINDS, Answers, probe, take_chosen
-from hcclcheck.record.run.process import run_ranks
-from hcclcheck.record.run.records import Kinds, kinds_by_name
+from hcclcheck.record.run.process import LIMITS, run_ranks
+from hcclcheck.record.run.records import kinds_by_name
 from hcclcheck.record.run.watching import Watch, watching
 from hcclcheck.record.settings import ENGINE_VARIABLE, Settings
 from hcclcheck.record.stops import Refusal, Stop
@@ -42,6 +43,7 @@ __all__ = [
 ]
 
 MAX_OPERATOR_RANKS = 1024
+_KINDS = kinds_by_name(*get_args(Common), *LIBRARY_KINDS, *Aicpu.kinds, *Ccu.kinds, *Aiv.kinds)
 _WORDING = Wording(stream="thread", bare_local_notifies=True, bare_remote_notifies=True, streams_by_name=True)
 
 
@@ -82,23 +84,15 @@ def _record(operator: Operator, calls: Sequence[Call], empty: Sequence[Trace], f
     collectives = [Collective(call.params, call.params.stated_ranks or 1) for call in calls]
     check_limit("ranks of a C++ operator", collectives[0].ranks, MAX_OPERATOR_RANKS)
     memory = Memory(collectives)
-    engines = _engines(fold)
-    runs = run_ranks(operator, calls, memory, _kinds(engines))
+    runs = run_ranks(operator, calls, memory, _KINDS)
     if operator.has_registry:
         for trace, algorithms in zip(empty, take_chosen(runs, len(calls)), strict=True):
             trace.algorithms = algorithms
     need_success(operator, calls, runs)
-    return play(empty, runs, memory, engines)
+    job = Job(operator=operator, calls=calls, memory=memory, limits=LIMITS, offers={})
+    return play(empty, runs, memory, [Aicpu(), Ccu(folds=fold), Aiv(job, runs)])
 
 
 def probe_calls(operator: Operator, calls: Sequence[Call], whole: bool = False) -> Answers:
     """What a library chooses for each call. With `whole`, rank 0 goes on to the end of it. Raises InputError."""
-    return probe(operator, calls, _kinds(_engines()), whole)
-
-
-def _engines(fold: bool = True) -> list[Engine]:
-    return [Aicpu(), Ccu(folds=fold)]
-
-
-def _kinds(engines: Sequence[Engine]) -> Kinds:
-    return kinds_by_name(*get_args(Common), *LIBRARY_KINDS, *(kind for engine in engines for kind in engine.kinds))
+    return probe(operator, calls, _KINDS, whole)

@@ -27,7 +27,10 @@ FABRICS = {
 ENGINE_VARIABLE = "HCCL_OP_EXPANSION_MODE"
 ENGINES = ("AICPU", "CCU_SCHED", "CCU_MS", "AIV")
 # Those that a library's sweep tries where none is named.
-SWEPT_ENGINES = ("AICPU", "CCU_SCHED", "CCU_MS")
+SWEPT_ENGINES = ENGINES
+VECTOR_CORES = 56
+# Besides those: one, fewer than most numbers of ranks, and one that few sizes divide by.
+SWEPT_CORES = (1, 3, 19)
 CCL_SIZE = 400 << 20
 
 
@@ -42,6 +45,9 @@ class Settings(NamedTuple):
     engines: tuple[str, ...] = ()  # all that were named, for a sweep
     select: str = ""  # the algorithm of a library that takes the place of the selector's choice
     builds: tuple[str, ...] = ()  # further compile_commands.json of a library
+    cores: int = VECTOR_CORES  # the vector cores that an operator may use
+    auto_sync: bool = False  # the compiler of AIV kernels orders the scalar pipe with the others, and V with itself
+    count_in_bytes: bool = False  # the entry takes bytes in place of elements
 
     @property
     def machine(self) -> str:

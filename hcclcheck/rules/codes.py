@@ -20,6 +20,8 @@ CODES = {
     "stream-shape": Code("error", (203,)),
     "unconsumed-post": Code("error", (103,)),
     "notify-reuse": Code("error", (602,)),
+    "flag-race": Code("error"),
+    "flag-overwritten": Code("error"),
     "out-of-bounds": Code("error", (201,)),
     "size-mismatch": Code("error", (202,), vm_in_part=True),
     "self-overlap": Code("error", (202,), vm_in_part=True),
@@ -43,8 +45,8 @@ CODES = {
 }
 PLACE_IN_REPORT = {code: place for place, code in enumerate(CODES)}
 NOTE_CODES = tuple(code for code, row in CODES.items() if row.level == "note")
-# Seen while an operator is recorded, not in its tasks.
-INCIDENT_CODES = ("api-misuse", "operator-crash")
+# These can be seen while an operator is recorded, and not in its tasks. The last five only in AIV kernels.
+INCIDENT_CODES = ("api-misuse", "operator-crash", "deadlock", "flag-race", "flag-overwritten", "out-of-bounds", "race")
 # About the required result. They are left out where they merely follow from another reported fault.
 DATA_CODES = ("missing-data", "wrong-source", "reduce-missing-rank", "reduce-duplicate", "reduce-offset")
 

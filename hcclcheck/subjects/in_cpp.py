@@ -14,8 +14,11 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
 from hcclcheck.record import recording
-from hcclcheck.record.settings import CCL_SIZE, SWEPT_DIE_LAYOUTS, Settings, default_ccl_size
+from hcclcheck.record.settings import CCL_SIZE, SWEPT_CORES, SWEPT_DIE_LAYOUTS, Settings, default_ccl_size
 from hcclcheck.subjects.subject import Setup, Subject, Unseen, Variant
+
+# Flags often take turns in two halves, and then only a third call meets those of the first.
+VECTOR_CALLS = 3
 
 
 class CppOperator(Subject):
@@ -27,6 +30,9 @@ class CppOperator(Subject):
         self.machine = settings.machine
         self.warnings = self.operator.warnings
         self.files = list(map(str, self.operator.files))
+        if self.operator.has_vector_kernels:
+            self.machine += f"; {settings.cores} vector cores"
+            self.repeat = VECTOR_CALLS
 
     def collectives(self) -> list[str]:
         return recording.served_collectives(self.operator)
@@ -46,7 +52,9 @@ class CppOperator(Subject):
 
     def variants(self, sample: Trace) -> Sequence[Variant]:
         layouts = SWEPT_DIE_LAYOUTS if sample.ccu else ()
-        return [Variant("dies", layout) for layout in layouts if layout != self.operator.settings.dies]
+        cores = SWEPT_CORES if sample.vector_cores else ()
+        machines = [*(Variant("dies", layout) for layout in layouts), *(Variant("cores", count) for count in cores)]
+        return [machine for machine in machines if machine.value != getattr(self.operator.settings, machine.key)]
 
     @contextmanager
     def watched(self, options: Sequence[Option]) -> Iterator[Callable[[], Unseen]]:

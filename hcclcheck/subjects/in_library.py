@@ -14,7 +14,7 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.trace import Trace
 from hcclcheck.record import recording
 from hcclcheck.record.settings import ENGINE_VARIABLE, SWEPT_ENGINES, Settings, engine_of
-from hcclcheck.subjects.in_cpp import CppOperator, with_operator_defaults
+from hcclcheck.subjects.in_cpp import VECTOR_CALLS, CppOperator, with_operator_defaults
 from hcclcheck.subjects.subject import Setup, Variant, case_name
 
 
@@ -28,6 +28,8 @@ class Library(CppOperator):
         self.files = sorted(self.operator.files)
         self.machine = self._as_run(settings).machine
         self.registered, self.selected = self._read_registry(), settings.select
+        if self.operator.has_vector_kernels:
+            self.repeat = VECTOR_CALLS
         if not self.operator.checks_behaviour:
             self.unchecked = ["the checks for undefined behaviour"]
         if settings.select:

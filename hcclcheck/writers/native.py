@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TextIO
 from hcclcheck.model.collectives import REDUCING, ROOTED, WITH_COUNTS, WITH_SEND_COUNTS
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.task import READS, REDUCES, WRITES, Stream, Task, TaskId, keys_of
-from hcclcheck.model.trace import Incident, Need, Trace
+from hcclcheck.model.trace import Doubt, Incident, Need, Trace
 
 _REMOTE = READS | WRITES
 _BARE_WORD = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null|e[0-9]+)\Z)[a-z_][a-z0-9_./#-]*", re.I | re.ASCII)
@@ -115,7 +115,7 @@ def case_keys(trace: Trace) -> dict[str, Any]:
         "counters": params.counters or None,
         "inferred": trace.inferred or None,
         "confirmed": (trace.confirmed and bool(trace.inferred)) or None,
-        "doubts": [{key: value for key, value in doubt._asdict().items() if value} for doubt in trace.doubts] or None,
+        "doubts": list(map(_doubt_keys, trace.doubts)) or None,
         "expect": params.expect or None,
         "allow": params.allow or None,
         "incomplete": params.incomplete,
@@ -135,9 +135,15 @@ def case_keys(trace: Trace) -> dict[str, Any]:
 
 
 def _incident_keys(incident: Incident) -> dict[str, Any]:
-    code, message, ranks, stack, notes, stops = incident
+    code, message, ranks, stack, notes, stops, tasks = incident
     keys = {"code": code, "message": message, "ranks": ranks, "source": list(map(str, stack)), "notes": notes}
+    keys["tasks"] = tasks
     return {key: value for key, value in keys.items() if value} | ({} if stops else {"stops": False})
+
+
+def _doubt_keys(doubt: Doubt) -> dict[str, Any]:
+    keys = {"reason": doubt.reason, "notes": doubt.notes, "source": list(map(str, doubt.stack))}
+    return {key: value for key, value in keys.items() if value}
 
 
 def _need_keys(need: Need) -> dict[str, Any]:

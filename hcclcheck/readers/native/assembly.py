@@ -51,7 +51,7 @@ def assemble(node: object, name: str, file: str, given: Params) -> Trace:
         fenced=keys.get("fenced", False),
         runtime_buffers=frozenset(keys.get("runtime_buffers", ())),
         runtime_notifies=keys.get("runtime_notifies", False),
-        incidents=tuple(Incident(*row) for row in keys.get("incidents", ())),
+        incidents=tuple(_with_task_ids(Incident(*row)) for row in keys.get("incidents", ())),
         ccu=tuple(DieUse(*row) for row in keys.get("ccu", ())),
         needs=tuple(Need(*row) for row in keys.get("needs", ())),
         turns=tuple(Turns(*row) for row in keys.get("turns", ())),
@@ -61,6 +61,7 @@ def assemble(node: object, name: str, file: str, given: Params) -> Trace:
     _check_params(trace, node)
     _check_streams(trace, items)
     _check_turns(trace, node)
+    _check_incidents(trace, node)
     trace.edges = _edges([part for part in parts if part.links])
     return trace
 
@@ -119,6 +120,19 @@ def _check_turns(trace: Trace, node: object) -> None:
         if position >= lengths.get((rank, stream), 0):
             message = f"turns: rank {rank} stream {stream} has no task {position}; delete `turns` if you edit the tasks"
             raise InputError(message, line=line_at(node, ["turns", number]))
+
+
+def _with_task_ids(incident: Incident) -> Incident:
+    return incident._replace(tasks=tuple(map(TaskId._make, incident.tasks)))
+
+
+def _check_incidents(trace: Trace, node: object) -> None:
+    lengths = {(stream.rank, stream.id): len(stream.tasks) for stream in trace.streams} if trace.incidents else {}
+    for number, incident in enumerate(trace.incidents):
+        for rank, stream, position in incident.tasks:
+            if position >= lengths.get((rank, stream), 0):
+                message = f"incidents: rank {rank} stream {stream} has no task {position}"
+                raise InputError(message, line=line_at(node, ["incidents", number]))
 
 
 def _edges(parts: list[StreamPart]) -> list[tuple[TaskId, TaskId]]:

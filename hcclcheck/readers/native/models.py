@@ -216,6 +216,9 @@ class IncidentModel(_Keys):
     source: v.Source = Field((), description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
     notes: v.ListOf[v.Text] = ()
     stops: v.Flag = Field(True, description="The recording ended there, so the tasks are not judged.")
+    tasks: v.ListOf[Annotated[tuple[v.Number, v.Number, v.Number], v.row_of("rank", "stream", "index")]] = Field(
+        (), description="[rank, stream, index] of the tasks that show it."
+    )
 
 
 class DoubtModel(_Keys):
@@ -226,6 +229,7 @@ class DoubtModel(_Keys):
 
     reason: v.Text
     notes: v.ListOf[v.Text] = ()
+    source: v.Source = Field((), description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
 
 
 class DieModel(_Keys):

@@ -8,13 +8,16 @@ from pathlib import Path
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import check_limit
 from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY, Library, Project, Unit
+from hcclcheck.record.build.vector import HOST_FLAGS
 from hcclcheck.record.settings import Settings
 
-HOST, DEVICE, CCU = "op_host", "op_kernel_aicpu", "op_kernel_ccu"
+HOST, DEVICE, CCU, VECTOR = "op_host", "op_kernel_aicpu", "op_kernel_ccu", "op_kernel"
 MAX_FOLDERS = 20_000
 MAX_SOURCES = 500
 
-_USUAL_FOLDERS = ("include", "inc", HOST, DEVICE, CCU)
+_SIDES = (HOST, DEVICE, CCU, VECTOR, "op_kernel_aiv")
+_USUAL_FOLDERS = ("include", "inc", *_SIDES)
+_KERNEL_SUFFIXES = (".asc", ".cce")
 _SOURCE_SUFFIXES = (".cc", ".cpp", ".cxx")
 _HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inc", ".inl", ".tpp")
 _NOT_THE_OPERATOR = re.compile(
@@ -34,18 +37,19 @@ _MOST_NAMED = 4
 
 def find_project(folder: str, settings: Settings) -> Project:
     root = _root(folder)
-    folders = list(_folders(root))
+    folders = _without_other_operators(root, list(_folders(root)))
     if (root / HOST).is_dir():
         host, device, ccu = (_sources_under(root / name, folders) for name in (HOST, DEVICE, CCU))
         spare = _spare_sources(root, folders)
+        vector = _vector_sources(root, folders)
     else:
         # With no folders to tell them apart, each library gets every file.
         host = device = [file for file in _files(root, _SOURCE_SUFFIXES) if not _MAIN.search(_read(file))]
-        ccu, spare = [], []
+        ccu, spare, vector = [], [], _files(root, _KERNEL_SUFFIXES)
     if not host + ccu:
         message = f"it holds no operator: there are no .cc files in it, nor in an {HOST} folder below it"
         raise InputError(message, folder)
-    check_limit("source files", len({*host, *ccu, *device, *spare}), MAX_SOURCES)
+    check_limit("source files", len({*host, *ccu, *device, *spare, *vector}), MAX_SOURCES)
     for include in settings.includes:
         if not os.path.isdir(include):
             raise InputError("-I names a folder that is not there", include)
@@ -58,6 +62,8 @@ def find_project(folder: str, settings: Settings) -> Project:
         flags = [f"-I{folder}" for folder in (*named, *searched) if folder not in hiding]
         if hiding:
             flags += [f"-iquote{folder}" for folder in (*named, *searched)]
+        if vector and source not in vector:
+            flags += HOST_FLAGS
         return Unit(source, (*flags, *(f"-D{define}" for define in settings.defines)))
 
     spare_units = list(map(unit, spare))
@@ -67,12 +73,12 @@ def find_project(folder: str, settings: Settings) -> Project:
             Library(DEVICE_LIBRARY, list(map(unit, device)), is_optional=bool(ccu), spare_units=spare_units)
         )
     configs = [file.name for path in folders for file in _files(path, (".json",))]
-    return Project(folder, root, libraries, configs)
+    return Project(folder, root, libraries, configs, vector_units=list(map(unit, vector)))
 
 
 def _root(folder: str) -> Path:
     top = Path(os.path.abspath(folder))
-    if top.name in (HOST, DEVICE, CCU):
+    if top.name in _SIDES:
         return top.parent
     if (top / HOST).is_dir():
         return top
@@ -101,6 +107,19 @@ def _folders(top: Path) -> Iterator[Path]:
         yield Path(parent)
 
 
+def _without_other_operators(root: Path, folders: list[Path]) -> list[Path]:
+    """Those in folders below this one can have headers of the same names."""
+    others = [path.parent for path in folders if path.name == HOST and path.parent != root]
+    return [path for path in folders if not any(map(path.is_relative_to, others))]
+
+
+def _vector_sources(root: Path, folders: list[Path]) -> list[Path]:
+    """If no source has a kernel, a header is compiled as one."""
+    inside = [path for path in folders if any(path.is_relative_to(root / name) for name in (VECTOR, "op_kernel_aiv"))]
+    sources = [file for path in inside for file in _files(path, (*_KERNEL_SUFFIXES, *_SOURCE_SUFFIXES))]
+    return sources or [file for path in inside for file in _files(path, (".h",)) if b"__global__" in _read(file)]
+
+
 def _header_folders(root: Path, folders: list[Path]) -> list[Path]:
     """The usual ones come first, so that a header in `backup` cannot take the place of the one in `include`."""
     holders = [path for path in folders if _files(path, _HEADER_SUFFIXES)]
@@ -116,7 +135,7 @@ def _hides_system_header(folder: Path) -> bool:
 
 def _spare_sources(root: Path, folders: list[Path]) -> list[Path]:
     """Those that belong to no side, as in `common`. Programs, old copies and other operators are left out."""
-    sides = [path for path in folders if path.name in (HOST, DEVICE, CCU)]
+    sides = [path for path in folders if path.name in _SIDES]
     outside = [path for path in folders if not any(map(path.is_relative_to, sides))]
     files = [file for path in outside for file in _files(path, _SOURCE_SUFFIXES)]
     current = [file for file in files if not any(map(_OLD_COPY.fullmatch, file.parent.relative_to(root).parts))]

@@ -16,12 +16,14 @@ from hcclcheck.record.build.flags import STACK_FLAGS, choose_flags
 from hcclcheck.record.build.hooks import RECORDERS_SYMBOLS, has_registry, hooks_source
 from hcclcheck.record.build.operator import Operator, Progress, as_written, functions_among
 from hcclcheck.record.build.pieces import Texts
-from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY, Project
+from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY, VECTOR_LIBRARY, Project
 from hcclcheck.record.build.roles import config_names, find_roles
 from hcclcheck.record.build.stand_in import build_recorder, toolkit_home
 from hcclcheck.record.build.symbols import symbols_of
 from hcclcheck.record.build.targets import BuiltTarget, TargetBuilder
 from hcclcheck.record.build.tools import demangled, words_of
+from hcclcheck.record.build.vector import binary_names, build_vector_library
+from hcclcheck.record.build.vector_commands import find_kernel_units
 from hcclcheck.record.folders import RUNTIME
 from hcclcheck.record.settings import Settings
 
@@ -57,6 +59,21 @@ def build_library(path: str, settings: Settings, progress: Progress = lambda _: 
                 side.add_needed(roles.others, builder)
             left_out = _add_unasked(sides, roles.others, builder)
             libraries = [library for side in sides for library in side.libraries()]
+            host_files = [built.path for built in sides[0].targets]
+            wants_kernels = "AIV" in settings.engines or not settings.engines
+            units = find_kernel_units(roles.databases, root, settings, host_files) if wants_kernels else []
+            kernel_files: list[str] = []
+            warnings = list(flags.warnings)
+            if units:
+                progress("building the AIV kernels")
+                try:
+                    vector = build_vector_library(
+                        units, compiler=compiler, flags=flags.operator, soc=settings.soc, pool=pool
+                    )
+                    libraries.append((VECTOR_LIBRARY, vector.path))
+                    kernel_files = [file for kernels in vector.kernels for file in kernels.compiled.files]
+                except UserCodeError as error:
+                    warnings.append(InputWarning(f"the AIV kernels are left out: {error}", path))
             recorder = build_recorder(compiler, flags.recorder, pool, progress)
         finally:
             compiler.tools.stop()
@@ -70,12 +87,12 @@ def build_library(path: str, settings: Settings, progress: Progress = lambda _: 
         root=root,
         settings=settings,
         recorder=recorder,
-        toolkit_home=toolkit_home(compiler.cache, config_names(roles.host, texts)),
+        toolkit_home=toolkit_home(compiler.cache, config_names(roles.host, texts), binary_names(host_files) if units else ()),
         libraries=tuple(libraries),
         failures={} if roles.device else {DEVICE_LIBRARY: no_kernels},
         functions=functions_among(sides[0].entry_candidates(settings)),
-        files=frozenset(map(os.path.abspath, (*roles.databases, *(file for built in used for file in built.files)))),
-        warnings=(*flags.warnings, *_omissions([built.target for built in used], left_out)),
+        files=frozenset(map(os.path.abspath, (*roles.databases, *kernel_files, *(file for built in used for file in built.files)))),
+        warnings=(*warnings, *_omissions([built.target for built in used], left_out)),
         target=roles.host.name,
         has_registry=has_registry(sides[0].hooks),
         checks_behaviour=project.checks_behaviour,

@@ -11,9 +11,10 @@ from hcclcheck.base.errors import InputError, InputWarning, UserCodeError
 from hcclcheck.base.workers import processors
 from hcclcheck.record.build.compiler import Compiled, Compiler
 from hcclcheck.record.build.flags import STACK_FLAGS, choose_flags, for_linking
-from hcclcheck.record.build.project import HOST_LIBRARY, Library, Project, Unit
+from hcclcheck.record.build.project import HOST_LIBRARY, VECTOR_LIBRARY, Library, Project, Unit
 from hcclcheck.record.build.stand_in import NOT_THE_USERS, build_recorder, toolkit_home
 from hcclcheck.record.build.tools import Tools, demangled, words_of
+from hcclcheck.record.build.vector import binary_names, build_vector_library
 from hcclcheck.record.folders import HEADER_FOLDERS
 from hcclcheck.record.settings import Settings
 
@@ -48,10 +49,15 @@ class Operator:
     has_registry: bool = False  # it registers algorithms by name, and chooses among them
     checks_behaviour: bool = True
     counts_lines: bool = True
+    opens_binaries: bool = False  # it may look for .o files in its working folder
 
     @property
     def name(self) -> str:
         return Path(os.path.abspath(self.folder)).name or "operator"
+
+    @property
+    def has_vector_kernels(self) -> bool:
+        return VECTOR_LIBRARY in dict(self.libraries)
 
     def shown(self, text: str) -> str:
         return as_written(text, self.folder, self.root)
@@ -66,16 +72,20 @@ def build_project(project: Project, settings: Settings, progress: Progress = lam
             flags = choose_flags(compiler, project, words_of("CXXFLAGS"))
             build = _Build(compiler, flags.operator, progress)
             build.add_libraries(project.libraries, pool)
+            if project.vector_units:
+                build.add_vector_library(project.vector_units, settings.soc, pool)
             recorder = build_recorder(compiler, flags.recorder, pool, progress)
         finally:
             compiler.tools.stop()
             pool.shutdown(cancel_futures=True)
+    binaries = binary_names([build.libraries[HOST_LIBRARY]]) if project.vector_units else []
     return Operator(
         folder=project.folder,
         root=project.root,
         settings=settings,
         recorder=recorder,
-        toolkit_home=toolkit_home(compiler.cache, project.config_names),
+        toolkit_home=toolkit_home(compiler.cache, project.config_names, binaries),
+        opens_binaries=bool(binaries),
         libraries=tuple(build.libraries.items()),
         failures=build.failures,
         functions=_functions(build.libraries[HOST_LIBRARY]),
@@ -110,6 +120,14 @@ class _Build:
                     raise
                 self.failures[library.name] = error.with_traceback(None)
         self._warn_of_unused(dict.fromkeys(unit for library in libraries for unit in library.spare_units))
+
+    def add_vector_library(self, units: Sequence[Unit], soc: str, pool: ThreadPoolExecutor) -> None:
+        self._progress("building the AIV kernels")
+        library = build_vector_library(units, compiler=self._compiler, flags=self._flags, soc=soc, pool=pool)
+        self.libraries[VECTOR_LIBRARY] = library.path
+        for kernels in library.kernels:
+            self.files.update(kernels.compiled.files)
+            self.warnings += kernels.compiled.warnings
 
     def _compile(self, unit: Unit) -> Compiled:
         self._progress(f"building {unit.source.name}")

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 # The names of the two libraries that the recorder loads: that of the entries, and that of the AICPU kernels.
 HOST_LIBRARY, DEVICE_LIBRARY = "host", "device"
+# That of the AIV kernels.
+VECTOR_LIBRARY = "vector"
 
 
 class Unit(NamedTuple):
@@ -28,3 +30,4 @@ class Project(NamedTuple):
     config_names: Sequence[str] = ()  # of its .json files
     checks_behaviour: bool = True  # undefined behaviour fails; the build takes longer
     counts_lines: bool = True  # a watch can tell which lines ran
+    vector_units: Sequence[Unit] = ()  # the files of its AIV kernels

@@ -11,7 +11,7 @@ from hcclcheck.record.build.cache import Cache, digest
 from hcclcheck.record.build.compiler import Compiler
 from hcclcheck.record.build.tools import Word, words_of
 from hcclcheck.record.calls import stubs
-from hcclcheck.record.folders import RUNTIME
+from hcclcheck.record.folders import RUNTIME, VECTOR_RUNTIME
 
 NOT_THE_USERS = re.compile(rf"{re.escape(str(RUNTIME))}/|.*/include/c\+\+/|/usr/(?:include|lib)/")
 
@@ -26,7 +26,7 @@ def build_recorder(
     compiler: Compiler, checks: Sequence[str], pool: ThreadPoolExecutor, progress: Callable[[str], None]
 ) -> Path:
     cache = compiler.cache
-    files = sorted(path for path in RUNTIME.rglob("*") if path.is_file())
+    files = sorted(path for path in RUNTIME.rglob("*") if path.is_file() and VECTOR_RUNTIME not in path.parents)
     # The standard library's classes have to be laid out as they are in the operator.
     abi = [flag for flag in words_of("CXXFLAGS") if flag.startswith(("-D_GLIBCXX", "-stdlib"))]
     flags = [
@@ -61,8 +61,8 @@ def build_recorder(
     return cache.get(f"{key}-recorder", link)
 
 
-def toolkit_home(cache: Cache, config_names: Iterable[str]) -> Path:
-    """Operators look for their kernel's .json file there. None reads it."""
+def toolkit_home(cache: Cache, config_names: Iterable[str], binary_names: Sequence[str] = ()) -> Path:
+    """Operators look for their kernel's .json or .o file there. None needs what is in it."""
     names = sorted({"aicpu_kernel.json", *config_names})
 
     def make(draft: Path) -> None:
@@ -70,5 +70,8 @@ def toolkit_home(cache: Cache, config_names: Iterable[str]) -> Path:
             path = draft / name if name.startswith("opp/") else draft / _KERNEL_CONFIGS / os.path.basename(name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch()
+        for name in binary_names:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_text("This stands for a binary of AIV kernels.\n")
 
-    return cache.get(f"{digest(names)}-home", make)
+    return cache.get(f"{digest(names, binary_names)}-home", make)

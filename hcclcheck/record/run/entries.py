@@ -1,6 +1,7 @@
 """The entry functions of each collective, and the arguments that they get."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError
@@ -95,6 +96,11 @@ def invocations(operator: Operator, made: Call, number: int, rank: int, memory: 
     if made.null_input and call.name == "scatter" and rank != call.root:
         send = 0
     dtype = _DTYPE_NUMBERS[params.dtype or "fp32"]
+    if operator.settings.count_in_bytes:
+        if params.count is None or call.name == "batchsendrecv" or params.counts or params.send_counts:
+            raise InputError(f"--count-in-bytes is for an entry with one count, and not for {call.name}")
+        params = replace(params, count=params.count * params.element_size)
+        call = Collective(params, call.ranks)
     if call.name != "sendrecv":
         yield Invocation(symbols[0], _arguments(call, rank, send, receive, dtype))
         return

@@ -1,13 +1,14 @@
 """The text that tells the recorder what to run. runtime/job.cc reads it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from hcclcheck.model.call import Call
 from hcclcheck.model.task import CCL
 from hcclcheck.model.topology import Topology
 from hcclcheck.record.build.operator import Operator
-from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY
+from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY, VECTOR_LIBRARY
 from hcclcheck.record.run.entries import Argument, invocations
 from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.offers import Offer
@@ -31,6 +32,7 @@ class Job(NamedTuple):
     offers: Mapping[int, Sequence[Offer]]
     offers_are_settled: bool = False
     probing: int = 0  # a value of `Probing` in runtime/job.h
+    vector_plan: str = ""  # if set, one process runs the AIV kernels of all ranks, and no call is made
 
     def text(self) -> bytes:
         operator, memory, first = self.operator, self.memory, self.memory.calls[0]
@@ -38,10 +40,12 @@ class Job(NamedTuple):
         fields = (
             list(paths.values()), paths[HOST_LIBRARY], paths.get(DEVICE_LIBRARY, ""),
             operator.settings.soc, operator.settings.dies, operator.settings.fabric, operator.settings.engine,
-            self.offers_are_settled, memory.start, memory.end, first.size(0, CCL), self.limits, list(self._ranks()),
+            self.offers_are_settled, memory.start, memory.end, first.size(0, CCL), self.limits,
+            list(islice(self._ranks(), 1 if self.vector_plan else None)),
             operator.settings.select, self.probing,
+            paths.get(VECTOR_LIBRARY, ""), operator.settings.cores, self.vector_plan,
         )  # fmt: skip
-        return " ".join(_words(fields)).encode(errors="surrogateescape")
+        return as_text(fields).encode(errors="surrogateescape")
 
     def _ranks(self) -> Iterator[tuple[object, ...]]:
         first = self.memory.calls[0]
@@ -52,6 +56,10 @@ class Job(NamedTuple):
                 for invocation in invocations(self.operator, call, number, rank, self.memory)
             ]
             yield *place, self.memory.address(rank, CCL), made, list(self.offers.get(rank, ()))
+
+
+def as_text(fields: Iterable[object]) -> str:
+    return " ".join(_words(fields))
 
 
 def _places(topology: Topology) -> Iterator[tuple[int, int, int]]:

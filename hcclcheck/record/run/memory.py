@@ -9,9 +9,9 @@ from hcclcheck.model.task import CCL, INPUT, OUTPUT
 
 _OF_A_CALL = (INPUT, OUTPUT)
 _LEAST_WINDOW = 1 << 36
-# Linux puts nothing between these, and a signal tells which address was touched. The TiB after them is for
-# the pointers that runtime/sides.cc spoils.
-_QUIET_START, _QUIET_END = 1 << 44, 0x4F << 40
+# Linux puts nothing between these, and a signal tells which address was touched. The two TiB after them are for
+# runtime/vector_memory.h, and for the pointers that runtime/sides.cc spoils.
+_QUIET_START, _QUIET_END = 1 << 44, 0x4E << 40
 # Past all memory. A signal for such an address does not name it.
 _FAR_START, _FAR_END = 1 << 57, 1 << 62
 
@@ -35,6 +35,7 @@ class Memory:
         buffers = (CCL, *_OF_A_CALL)
         largest = max(call.size(rank, buffer) for call in calls for rank in range(ranks) for buffer in buffers)
         self._window = max(_LEAST_WINDOW, 4 << largest.bit_length())
+        self.reach = self._window // 2  # of the bytes from the start of a buffer on, those that count as its own
         self._windows_per_rank = 1 + len(calls) * len(_OF_A_CALL)
         size = self._window * ranks * self._windows_per_rank
         self.start = _QUIET_START if size <= _QUIET_END - _QUIET_START else _FAR_START

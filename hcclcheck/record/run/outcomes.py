@@ -103,10 +103,10 @@ def _raise_fault(operator: Operator, calls: Sequence[Request], run: RankRun) -> 
             no_sources = InputError("it loads an AICPU kernel, but has no sources in op_kernel_aicpu", operator.folder)
             raise operator.failures.get(DEVICE_LIBRARY, no_sources)
         case records.Unloadable():
-            _raise_undefined(operator, ending.message)
+            raise_undefined(operator, ending.message)
             raise UserCodeError(f"it cannot be loaded: {ending.message}", operator.folder)
         case None:
-            _raise_undefined(operator, run.output)
+            raise_undefined(operator, run.output)
             cause = f"is killed by a signal ({signal.strsignal(run.signal)})" if run.signal else "ends its own process"
             raise crash(run.rank, cause, (), *in_call, *printed)
         case _:
@@ -121,7 +121,7 @@ def _is_endless(flood: records.Flood, calls: Sequence[Request], rank: int) -> bo
     return not flood.ends and (flood.repeats or flood.records > _MOST_TASKS_PER_BYTE * ranks * data_bytes)
 
 
-def _raise_undefined(operator: Operator, complaint: str) -> None:
+def raise_undefined(operator: Operator, complaint: str) -> None:
     """Returns only if the loader does not complain of an undefined symbol."""
     if undefined := _UNDEFINED.search(complaint):
         symbol = undefined[1]

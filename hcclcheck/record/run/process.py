@@ -83,8 +83,9 @@ def _supervise(job: Job, text: int, records: int) -> None:
         environment["HCCLCHECK_WATCH_FOLDER"] = str(operator.watch_folder)
         environment["HCCLCHECK_WATCH_NAMES"] = "=".join(["", *dict(operator.environment), ""])
     command = [str(operator.recorder), str(os.getpid())]
+    folder = operator.toolkit_home if operator.opens_binaries else None
     with subprocess.Popen(
-        command, stdin=text, stdout=records, stderr=subprocess.PIPE, env=environment, start_new_session=True
+        command, stdin=text, stdout=records, stderr=subprocess.PIPE, env=environment, cwd=folder, start_new_session=True
     ) as process:
         try:
             while process.returncode is None:

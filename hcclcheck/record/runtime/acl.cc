@@ -3,6 +3,7 @@
 #include "kernels.h"
 #include "resources.h"
 #include "sides.h"
+#include "vector_host.h"
 
 using namespace hcclcheck;
 
@@ -37,6 +38,9 @@ void NeedRoom(const char *call, size_t room, size_t bytes) {
 void NeedHostMemory(const char *call, const void *address) {
     if (IsOnDevice(address)) {
         Unsupported(Format("calls %s on input, output or ccl, whose bytes are not known", call));
+    }
+    if (IsInVectorContext(address)) {
+        Unsupported(Format("calls %s to read an AIV context, whose bytes the host cannot know here", call));
     }
 }
 
@@ -129,10 +133,14 @@ aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_
 }
 
 aclError aclrtMemcpy(void *dst, size_t room, const void *src, size_t bytes, aclrtMemcpyKind) {
-    NeedHostMemory(__func__, dst);
     NeedHostMemory(__func__, src);
     NeedRoom(__func__, room, bytes);
     const DeviceAccess access;
+    if (IsForVectorCores(dst)) {
+        RecordHostCopy(__func__, dst, src, bytes);
+        return ACL_SUCCESS;
+    }
+    NeedHostMemory(__func__, dst);
     Write(__func__, dst, bytes, [&] { memmove(dst, src, bytes); });
     return ACL_SUCCESS;
 }
@@ -148,8 +156,12 @@ aclError aclrtMemcpyAsync(void *dst, size_t room, const void *src, size_t bytes,
 }
 
 aclError aclrtMemset(void *dst, size_t room, int32_t value, size_t bytes) {
-    NeedHostMemory(__func__, dst);
     NeedRoom(__func__, room, bytes);
+    if (IsForVectorCores(dst)) {
+        RecordHostFill(__func__, dst, value, bytes);
+        return ACL_SUCCESS;
+    }
+    NeedHostMemory(__func__, dst);
     Write(__func__, dst, bytes, [&] { memset(dst, value, bytes); });
     return ACL_SUCCESS;
 }

@@ -79,7 +79,10 @@ std::pair<Port, Port> EndsOf(const HcclChannelDesc &desc) {
 }
 
 std::string LinkName(CommEngine engine, Port local, Port remote) {
-    const char *name = engine == COMM_ENGINE_CCU ? "CCU" : engine == COMM_ENGINE_CPU ? "CPU" : "AICPU";
+    const char *name = engine == COMM_ENGINE_CCU   ? "CCU"
+                       : engine == COMM_ENGINE_CPU ? "CPU"
+                       : engine == COMM_ENGINE_AIV ? "AIV"
+                                                   : "AICPU";
     const auto [low, high] = local.rank < remote.rank ? std::pair(local, remote) : std::pair(remote, local);
     std::string link = Format("%s, layer %u", name, local.layer);
     if (job.machine.dies != "by-layer") {

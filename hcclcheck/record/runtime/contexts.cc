@@ -5,6 +5,7 @@
 #include "kernels.h"
 #include "resources.h"
 #include "sides.h"
+#include "vector_host.h"
 
 using namespace hcclcheck;
 
@@ -55,7 +56,11 @@ HcclResult HcclEngineCtxCreate(HcclComm comm, const char *tag, CommEngine engine
     }
     Context &context = contexts[key];
     context.bytes = bytes;
-    context.isOnDevice = engine == COMM_ENGINE_AICPU || engine == COMM_ENGINE_AICPU_TS || engine == COMM_ENGINE_AIV;
+    if (engine == COMM_ENGINE_AIV) {
+        *ctx = context.start = NewVectorContext(bytes);
+        return HCCL_SUCCESS;
+    }
+    context.isOnDevice = engine == COMM_ENGINE_AICPU || engine == COMM_ENGINE_AICPU_TS;
     context.hostMemory.resize(context.isOnDevice ? 0 : bytes);
     *ctx = context.start = context.isOnDevice ? NewDeviceMemory(bytes) : context.hostMemory.data();
     return HCCL_SUCCESS;
@@ -90,6 +95,10 @@ HcclResult HcclEngineCtxCopy(HcclComm comm, CommEngine engine, const char *tag, 
         Misuse(
             Format("HcclEngineCtxCopy puts %lu bytes at offset %lu of a context of %lu", bytes, offset, context.bytes));
     }
+    if (engine == COMM_ENGINE_AIV) {
+        RecordHostCopy(__func__, context.start + offset, src, bytes);
+        return HCCL_SUCCESS;
+    }
     const auto copy = [&] { memmove(context.start + offset, src, bytes); };
     context.isOnDevice ? WriteToDevice(__func__, context.start + offset, bytes, copy) : copy();
     return HCCL_SUCCESS;
@@ -103,7 +112,9 @@ HcclResult HcclEngineCtxDestroy(HcclComm comm, const char *tag, CommEngine engin
         return HCCL_E_PARA;
     }
     const Context &context = entry->second;
-    if (context.isOnDevice) {
+    if (engine == COMM_ENGINE_AIV) {
+        RecordHostFill(__func__, context.start, UNSET_BYTE, context.bytes);
+    } else if (context.isOnDevice) {
         WriteToDevice(__func__, context.start, context.bytes,
                       [&] { memset(context.start, UNSET_BYTE, context.bytes); });
     }

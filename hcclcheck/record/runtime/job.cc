@@ -51,6 +51,7 @@ bool ReadJob(std::istream &text) {
     int probing = 0;
     text >> job.ranks >> std::quoted(job.forcedAlgorithm) >> probing;
     job.probing = static_cast<Probing>(probing);
+    text >> std::quoted(job.vectorLibrary) >> job.vectorCores >> std::quoted(job.vectorPlan);
     return static_cast<bool>(text);
 }
 

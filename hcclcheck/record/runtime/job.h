@@ -71,6 +71,10 @@ struct Job {
     std::vector<Rank> ranks;
     std::string forcedAlgorithm;
     Probing probing;
+    std::string vectorLibrary;
+    uint32_t vectorCores;
+    // If set, the one rank of the job runs these AIV kernels of all ranks. aiv/plan.h reads it.
+    std::string vectorPlan;
 };
 
 // Both are set before the operator is loaded.

@@ -1,4 +1,4 @@
-// The launch of an AICPU kernel.
+// Binaries, their kernels, and the launch of an AICPU kernel.
 #include <dlfcn.h>
 
 #include <deque>
@@ -10,6 +10,7 @@
 #include "rank.h"
 #include "resources.h"
 #include "sides.h"
+#include "vector_host.h"
 
 using namespace hcclcheck;
 
@@ -20,7 +21,7 @@ std::set<aclrtFuncHandle> functions;
 std::deque<std::vector<char>> argumentLists;
 
 void NeedFunction(const char *call, aclrtFuncHandle function) {
-    if (functions.count(function) == 0) {
+    if (functions.count(function) == 0 && !IsVectorKernel(function)) {
         Misuse(BadHandle(call, "function", reinterpret_cast<uint64_t>(function)));
     }
 }
@@ -45,7 +46,13 @@ HcclResult InitOne(const char *call, Struct *item) {
 
 }  // namespace
 
-aclError aclrtBinaryLoadFromFile(const char *, aclrtBinaryLoadOptions *, aclrtBinHandle *binary) {
+aclError aclrtBinaryLoadFromFile(const char *path, aclrtBinaryLoadOptions *, aclrtBinHandle *binary) {
+    // AICPU kernels are loaded by the name of their .json file.
+    const bool isForAicpu = !job.deviceLibrary.empty() && (path == nullptr || strstr(path, ".json") != nullptr);
+    if (!job.vectorLibrary.empty() && !isForAicpu) {
+        *binary = LoadVectorBinary(__func__);
+        return ACL_SUCCESS;
+    }
     if (job.deviceLibrary.empty()) {
         Record("NoDeviceLibrary").Send();
         Finish(FAULT_EXIT);
@@ -55,10 +62,14 @@ aclError aclrtBinaryLoadFromFile(const char *, aclrtBinaryLoadOptions *, aclrtBi
 }
 
 aclError aclrtBinaryGetFunction(aclrtBinHandle binary, const char *name, aclrtFuncHandle *function) {
-    if (binary == nullptr || binary != library) {
+    if (binary == nullptr || (binary != library && !IsVectorBinary(binary))) {
         Misuse(BadHandle(__func__, "binary", reinterpret_cast<uint64_t>(binary)));
     }
     NeedPointer(__func__, "name", name);
+    if (IsVectorBinary(binary)) {
+        *function = FindVectorKernel(name);
+        return ACL_SUCCESS;
+    }
     *function = dlsym(library, name);
     if (*function == nullptr) {
         Misuse(Format("aclrtBinaryGetFunction asks for '%s', but op_kernel_aicpu has no such extern \"C\" function",
@@ -89,6 +100,10 @@ aclError aclrtKernelArgsFinalize(aclrtArgsHandle args) {
 aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream,
                                      aclrtLaunchKernelCfg *, aclrtArgsHandle args, void *) {
     NeedFunction(__func__, function);
+    if (IsVectorKernel(function)) {
+        LaunchVectorKernel(__func__, function, blocks, stream, FindArguments(__func__, args));
+        return ACL_SUCCESS;
+    }
     const Thread &thread = ThreadOfStream(__func__, stream);
     if (blocks != 1) {
         Unsupported(Format("launches a kernel on %u blocks, and only 1 is recorded", blocks));

@@ -9,6 +9,7 @@
 #include "job.h"
 #include "report.h"
 #include "resources.h"
+#include "vector_host.h"
 
 namespace hcclcheck {
 namespace {
@@ -52,6 +53,11 @@ void *LoadLibrary(const char *path) {
 
 void RunRank() {
     SetGuards();
+    if (!job.vectorPlan.empty()) {
+        RunVectorCores();
+        Record("Done", 0).Send();
+        Finish();
+    }
     // Stream 0 is the first thread even of a rank that makes no call.
     const std::vector<Invocation> &invocations = job.ranks[myRank].invocations;
     UseCallersStream(invocations.empty() ? 0 : invocations[0].stream, 0);

@@ -7,6 +7,7 @@
 
 #include "job.h"
 #include "resources.h"
+#include "vector_host.h"
 
 // The linker puts it after this program's data, where the heap begins.
 extern "C" char end;
@@ -117,7 +118,7 @@ const char *WrongSideCause(const void *address) {
         return "has a kernel that follows a pointer to the host's memory, which the device cannot reach; "
                "copy the data into a context with HcclEngineCtxCopy";
     }
-    if (!inKernel && DeviceBytesFrom(address) != 0) {
+    if (!inKernel && (DeviceBytesFrom(address) != 0 || IsInVectorContext(address))) {
         return "touches a device context from the host, which is presumed to fault; fill it with HcclEngineCtxCopy, "
                "and keep what the host needs in a context of COMM_ENGINE_CPU_TS";
     }

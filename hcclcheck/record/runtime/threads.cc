@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "job.h"
 #include "kernels.h"
 #include "resources.h"
 #include "sides.h"
@@ -144,7 +145,10 @@ CommEngine BaseEngine(const char *call, CommEngine engine) {
         case COMM_ENGINE_CCU:
             return engine;
         case COMM_ENGINE_AIV:
-            Unsupported(Format("calls %s for the AIV engine, whose kernels are not recorded", call));
+            if (job.vectorLibrary.empty()) {
+                Unsupported(Format("calls %s for the AIV engine, but no AIV kernel was built", call));
+            }
+            return engine;
         default:
             Misuse(Format("%s gets %d, which is no engine", call, engine));
     }

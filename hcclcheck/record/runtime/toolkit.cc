@@ -91,11 +91,6 @@ aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr, int64_t *value) {
     return ACL_SUCCESS;
 }
 
-aclError aclrtGetResInCurrentThread(aclrtDevResLimitType, uint32_t *cores) {
-    *cores = 48;
-    return ACL_SUCCESS;
-}
-
 aclError aclrtStreamGetId(aclrtStream stream, int32_t *id) {
     *id = FindStream(__func__, stream).id;
     return ACL_SUCCESS;

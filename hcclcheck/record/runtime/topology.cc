@@ -180,6 +180,15 @@ HcclResult HcclRankGraphGetLinks(HcclComm comm, uint32_t layer, uint32_t src, ui
         link.linkAttr.linkProtocol = ProtocolOf(from);
         link.linkAttr.hop = layer + 1;
     }
+    // A vector core needs the peer's memory to be mapped, which is another protocol on the same link.
+    const bool mayUseCores = !job.vectorLibrary.empty() && (job.machine.engine.empty() || job.machine.engine == "AIV");
+    for (CommLink link : mayUseCores ? answer : std::vector<CommLink>()) {
+        if (link.linkAttr.linkProtocol == COMM_PROTOCOL_UB_CTP) {
+            link.srcEndpointDesc.protocol = link.dstEndpointDesc.protocol = COMM_PROTOCOL_UB_MEM;
+            link.linkAttr.linkProtocol = COMM_PROTOCOL_UB_MEM;
+            answer.push_back(link);
+        }
+    }
     return Give(__func__, answer, links, n);
 }
 

@@ -1,0 +1,102 @@
+"""Builds AIV kernels as plain C++, into one library with the simulated cores that run them."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from hcclcheck.base.errors import InputError
+from hcclcheck.record.build.compiler import Compiled, Compiler
+from hcclcheck.record.build.flags import STACK_FLAGS, for_linking
+from hcclcheck.record.build.project import VECTOR_LIBRARY, Unit
+from hcclcheck.record.build.tools import words_of
+from hcclcheck.record.folders import HEADER_FOLDERS, RUNTIME, VECTOR_RUNTIME
+
+CALLERS = VECTOR_RUNTIME / "kernel_callers.h"
+HOST_FLAGS = ("-include", str(RUNTIME / "include" / "stand_in" / "acl_for_vector_cores.h"))
+
+_ARCHITECTURES = {"Ascend950": ("-D__CCE_AICORE__=310", "-D__DAV_C310__")}
+_OLDER_ARCHITECTURE = ("-D__CCE_AICORE__=220", "-D__DAV_C220__")
+# The compiler then calls the core before each access through a pointer, so none in device memory goes unseen.
+_HOOKS = ("-fno-sanitize=address,leak", "-fsanitize=kernel-address", "-fsanitize-recover=kernel-address")
+_HOOK_OPTIONS = ("asan-instrumentation-with-call-threshold=0", "asan-stack=0", "asan-globals=0")
+_TOKEN = re.compile(
+    r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'"""
+    r"|\bnamespace\s*(?P<namespace>[\w:]*)\s*\{|(?P<open>\{)|(?P<close>\})|(?P<launch>(?<!operator)<<<)"
+    r"|(?P<template>\btemplate\s*<[^;{}]*?)?__attribute__\(\(used, used\)\)"
+    r"[^;{}]*?\b(?P<kernel>\w+)\s*\((?!\()[^;{}]*(?=\{)"
+)
+_LINE_MARK = re.compile(r"^#.*", re.MULTILINE)
+_BINARY_NAME = re.compile(rb"(?<=\0)(?:\./|/)?((?:[\w-]+/)*[\w-][\w.-]*\.o)(?=\0)")
+
+
+class Kernels(NamedTuple):
+    """One file of them, compiled."""
+
+    unit: Unit
+    flags: Sequence[str]  # with these, the unit's source and then CALLERS give the object
+    compiled: Compiled
+
+
+class VectorLibrary(NamedTuple):
+    path: Path
+    kernels: Sequence[Kernels]
+    link_arguments: Sequence[str]
+
+
+def build_vector_library(
+    units: Sequence[Unit], *, compiler: Compiler, flags: Sequence[str], soc: str, pool: ThreadPoolExecutor
+) -> VectorLibrary:
+    """`flags` are those of the operator's other files. Raises InputError, and its subclass UserCodeError."""
+    first = [*flags, *_ARCHITECTURES.get(soc, _OLDER_ARCHITECTURE)]
+    compiling = [pool.submit(_compile_kernels, unit, compiler, first) for unit in units]
+    cores = pool.submit(_compile_cores, compiler)
+    kernels = [future.result() for future in compiling]
+    objects = [*(one.compiled.path for one in kernels), cores.result().path]
+    arguments = ["-shared", "-Wl,-Bsymbolic", *map(str, objects), *for_linking(words_of("CXXFLAGS"))]
+    return VectorLibrary(compiler.link(f"{VECTOR_LIBRARY}.so", arguments).path, kernels, arguments)
+
+
+def binary_names(libraries: Iterable[Path]) -> list[str]:
+    """The .o files that the host may open, as paths under the toolkit's home. That is its working folder too."""
+    names = {os.fsdecode(name) for library in libraries for name in _BINARY_NAME.findall(library.read_bytes())}
+    return sorted(names | {f"lib64/{name}" for name in names})
+
+
+def _compile_cores(compiler: Compiler) -> Compiled:
+    abi = [flag for flag in words_of("CXXFLAGS") if flag.startswith(("-D_GLIBCXX", "-stdlib"))]
+    stack = ["-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-stack-clash-protection"]
+    flags = ["-std=c++17", "-w", "-O2", "-fPIC", "-fvisibility=hidden", *stack, *abi, f"-I{RUNTIME / 'include'}"]
+    return compiler.compile(VECTOR_RUNTIME / "cores.cc", flags)
+
+
+def _compile_kernels(unit: Unit, compiler: Compiler, first: Sequence[str]) -> Kernels:
+    if compiler.is_clang:
+        hooks = [word for option in _HOOK_OPTIONS for word in ("-mllvm", f"-{option}")]
+    else:
+        # On a device each file is a binary of its own, so two may have different classes of one name.
+        hooks = [*(f"--param={option}" for option in _HOOK_OPTIONS), "-fno-weak"]
+    folders = [f"-I{folder}" for folder in (VECTOR_RUNTIME / "include", *HEADER_FOLDERS)]
+    flags = [*first, *unit.flags, *words_of("CXXFLAGS"), *folders, *STACK_FLAGS, *_HOOKS, *hooks]
+    flags += ["-include", str(VECTOR_RUNTIME / "include" / "kernel_types.h")]
+    text = compiler.run([*flags, "-x", "c++", "-E", unit.source]).decode(errors="replace")
+    listed = "".join(f"HCCLCHECK_KERNEL({name},{qualified})" for name, qualified in _kernels_in(text, unit.source))
+    flags.append(f"-DHCCLCHECK_KERNELS={listed}")
+    return Kernels(unit, flags, compiler.compile(CALLERS, [*flags, "-include", unit.source]))
+
+
+def _kernels_in(preprocessed: str, source: Path) -> Iterator[tuple[str, str]]:
+    """The name of each __global__ function that is no template, and that name with its namespaces."""
+    scopes: list[str] = []
+    for token in _TOKEN.finditer(_LINE_MARK.sub("", preprocessed)):
+        if token["launch"]:
+            message = "a launch with <<<...>>> is not C++; launch from the host with aclrtLaunchKernelWithHostArgs"
+            raise InputError(message, str(source))
+        if token["namespace"] is not None or token["open"]:
+            scopes.append(token["namespace"] or "")
+        elif token["close"]:
+            del scopes[-1:]
+        elif token["kernel"] and not token["template"]:
+            yield token["kernel"], "::".join(["", *filter(None, scopes), token["kernel"]])

@@ -1,0 +1,1 @@
+"""AIV kernels, which run on the vector cores and synchronise by polling flags."""

@@ -1,0 +1,82 @@
+"""Runs the plan on simulated cores, and sorts what they send."""
+
+from typing import NamedTuple, get_args
+
+from typing_extensions import assert_never
+
+from hcclcheck.model.stack import Stack
+from hcclcheck.record.engines.aiv import records
+from hcclcheck.record.engines.aiv.plan import Plan
+from hcclcheck.record.engines.aiv.records import CoreFault, CoresRecord, LaunchSteps
+from hcclcheck.record.run.frames import frames_of
+from hcclcheck.record.run.job import Job, Limits
+from hcclcheck.record.run.outcomes import raise_undefined
+from hcclcheck.record.run.process import run_once
+from hcclcheck.record.run.records import Call, Crash, Done, Fault, Misuse, NotModelled, RankRun, kinds_by_name
+from hcclcheck.record.stops import cannot_judge, crash, misuse
+
+# For all cores of all ranks.
+LIMITS = Limits(cpu_seconds=60, wall_seconds=600, memory_bytes=8 << 30, records=10_000_000)
+_KINDS = kinds_by_name(*get_args(CoresRecord))
+
+
+class Witness(NamedTuple):
+    rank: int
+    call: int
+    core: int | None  # None for the host
+    source: Stack
+    action: str
+
+
+class Simulation:
+    def __init__(self, plan: Plan, job: Job) -> None:
+        """Raises Stop."""
+        self.steps: dict[int, LaunchSteps] = {}
+        self.edges: list[int] | None = None  # None if a kernel hangs
+        self.sources: dict[int, Stack] = {0: ()}
+        self.faults: list[tuple[CoreFault, list[Witness]]] = []
+        self._plan = plan
+        (run,) = run_once(job._replace(limits=LIMITS, vector_plan=plan.text(job.operator.settings)), _KINDS)
+        frames_of(job.operator).add_sources([run])
+        if not isinstance(run.ending, Done):
+            raise_undefined(job.operator, run.ending.message if isinstance(run.ending, Fault) else run.output)
+            self._stop(run)
+        for record in run.records:
+            if isinstance(record, CoresRecord):
+                self._take(record)
+
+    def _take(self, record: CoresRecord) -> None:
+        match record:
+            case records.Site():
+                self.sources[record.stack] = record.source
+            case LaunchSteps():
+                self.steps[record.launch] = record
+            case records.StepEdges():
+                self.edges = record.words
+            case CoreFault():
+                self.faults.append((record, []))
+            case records.CoreWitness():
+                rank, call, _ = self._plan.launches[record.launch]
+                self.faults[-1][1].append(Witness(rank, call, record.core, record.source, record.action))
+            case records.HostWitness():
+                write = self._plan.writes[record.write]
+                self.faults[-1][1].append(Witness(write.rank, write.call, None, write.record.source, record.action))
+            case _:
+                assert_never(record)
+
+    def _stop(self, run: RankRun) -> None:
+        """Raises Stop. The cores announce each launch that they turn to as a `Call`."""
+        launch = self._plan.launches[run.select(Call)[-1].number if run.select(Call) else 0]
+        ending = run.ending
+        source = (ending.source if ending else ()) or launch.record.source
+        where = f"this is in the kernel {launch.record.kernel}, in call {launch.call + 1}"
+        if isinstance(ending, NotModelled):
+            stop = cannot_judge(ending.message, source)
+        elif isinstance(ending, Misuse):
+            stop = misuse(launch.rank, ending.message, source, where)
+        elif isinstance(ending, Crash) and not ending.timed_out:
+            stop = crash(launch.rank, ending.message, source, where)
+        else:
+            stop = cannot_judge("has kernels that pass hcclcheck's limit of time or memory for all cores", source)
+        stop.call = launch.call
+        raise stop
