@@ -11,6 +11,7 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.record.build.compiler import Compiled, Compiler
 from hcclcheck.record.build.flags import STACK_FLAGS, for_linking
 from hcclcheck.record.build.project import VECTOR_LIBRARY, Unit
+from hcclcheck.record.build.recipe import Compilation, Recipe
 from hcclcheck.record.build.tools import words_of
 from hcclcheck.record.folders import HEADER_FOLDERS, RUNTIME, VECTOR_RUNTIME
 
@@ -44,6 +45,11 @@ class VectorLibrary(NamedTuple):
     path: Path
     kernels: Sequence[Kernels]
     link_arguments: Sequence[str]
+
+    def add_to(self, recipe: Recipe) -> None:
+        for unit, flags, compiled in self.kernels:
+            recipe.objects[compiled.path] = Compilation([unit.source, CALLERS], flags, compiled.files, _HOOKS)
+        recipe.links[self.path] = self.link_arguments
 
 
 def build_vector_library(

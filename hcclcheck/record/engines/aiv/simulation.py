@@ -8,10 +8,9 @@ from hcclcheck.model.stack import Stack
 from hcclcheck.record.engines.aiv import records
 from hcclcheck.record.engines.aiv.plan import Plan
 from hcclcheck.record.engines.aiv.records import CoreFault, CoresRecord, LaunchSteps
-from hcclcheck.record.run.frames import frames_of
 from hcclcheck.record.run.job import Job, Limits
 from hcclcheck.record.run.outcomes import raise_undefined
-from hcclcheck.record.run.process import run_once
+from hcclcheck.record.run.process import run_job
 from hcclcheck.record.run.records import Call, Crash, Done, Fault, Misuse, NotModelled, RankRun, kinds_by_name
 from hcclcheck.record.stops import cannot_judge, crash, misuse
 
@@ -36,8 +35,7 @@ class Simulation:
         self.sources: dict[int, Stack] = {0: ()}
         self.faults: list[tuple[CoreFault, list[Witness]]] = []
         self._plan = plan
-        (run,) = run_once(job._replace(limits=LIMITS, vector_plan=plan.text(job.operator.settings)), _KINDS)
-        frames_of(job.operator).add_sources([run])
+        (run,) = run_job(job._replace(limits=LIMITS, vector_plan=plan.text(job.operator.settings)), _KINDS)
         if not isinstance(run.ending, Done):
             raise_undefined(job.operator, run.ending.message if isinstance(run.ending, Fault) else run.output)
             self._stop(run)

@@ -48,12 +48,12 @@ public:
              words = reinterpret_cast<char *const *>(words[0])) {
             digest = Mixed(digest, reinterpret_cast<uint64_t>(words[1]));
         }
-        StackId &stack = known[digest];
-        if (stack == 0) {
-            stack = Here();
-            Record("Site", stack).Send();
+        const auto [site, isNew] = known.try_emplace(digest);
+        if (isNew) {
+            site->second = Here();
+            Record("Site", site->second).Send();
         }
-        return stack;
+        return site->second;
     }
 
 private:
