@@ -81,7 +81,7 @@ class Wording:
 
 
 # What an operator's threads are called. Where one number is meant, the first kind that has it is taken.
-THREAD_KINDS = ("thread", "CCU thread", "CPU thread", "stream")
+THREAD_KINDS = ("thread", "CCU thread", "CPU thread", "stream", "core")
 _THREAD_NAME = re.compile(rf"\b(?:{'|'.join(THREAD_KINDS)}) [0-9]+\b")
 OPERATOR_WORDING = Wording(stream="thread", bare_local_notifies=True, bare_remote_notifies=True, streams_by_name=True)
 

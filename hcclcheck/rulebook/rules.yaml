@@ -541,6 +541,58 @@ device-limit:
     - A large block is moved in one transfer.
     - Each step of the algorithm takes a new notify or a new stream.
 
+flag-race:
+  summary: what a flag of an AIV kernel holds depends on the schedule
+  text: >-
+    Two cores write a flag in no fixed order, a wait can read a flag that nothing has set, or a wait for a counter
+    cannot tell which adds have arrived. Then the flag does not show what it is meant to show.
+
+    `sweep` finds it while it runs the kernels. In a file that `gen` writes, it stands under `incidents`.
+  example: |
+    collective: allreduce
+    ranks: 1
+    count: 1
+    incidents:
+      - code: flag-race
+        message: rank 0 core 0 and rank 0 core 1 write the flag at rank 0 context[0x0,0x4), in no fixed order
+        source: [kernel.asc:40 Raise]
+        stops: false
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+  causes:
+    - The reader clears a flag, and nothing keeps the writer from setting it again first.
+    - Flags lie closer together than the 32 bytes that a store moves.
+    - Each call uses the same tag, so the second call does not wait.
+    - The host clears the flags after HcclChannelAcquire, or never.
+    - A fast rank adds to a counter for the next round, and that takes the place of a slow rank's add.
+
+flag-overwritten:
+  summary: an AIV kernel can miss the value of a flag that it waits for
+  text: >-
+    A later write can change the flag before the waiting core has read it, and the wait does not accept the later
+    value. The core then waits for ever.
+
+    `sweep` finds it while it runs the kernels. In a file that `gen` writes, it stands under `incidents`.
+  example: |
+    collective: allreduce
+    ranks: 1
+    count: 1
+    incidents:
+      - code: flag-overwritten
+        message: rank 0 core 1 can change the flag at rank 0 context[0x0,0x4) to 2 before it is read
+        source: [kernel.asc:52 Await]
+        stops: false
+    streams:
+      - rank: 0
+        tasks:
+          - {op: copy, src: [input, 0, 4], dst: [output, 0, 4]}
+  causes:
+    - The wait tests with ==, and the writer goes on to the next chunk or call with no acknowledgement.
+    - Two barriers in a row share their flags.
+    - A flag is cleared before every core that polls it has seen it.
+
 api-misuse:
   summary: a C++ operator breaks a rule of HCCL's API
   text: >-

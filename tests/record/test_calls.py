@@ -47,6 +47,10 @@ def calls_made(smoke, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bindings")
     for scene in SCENES:
         smoke(SCENE=scene, LD_DEBUG="bindings", LD_DEBUG_OUTPUT=str(folder / "log"))
+    vector = build_operator(str(OPERATORS / "vector"), Settings())
+    logged = {"SCENE": "scripted", "CORES": "1", "LD_DEBUG": "bindings", "LD_DEBUG_OUTPUT": str(folder / "log")}
+    params = with_operator_defaults(Params("allreduce", 1, count=4))
+    record_calls(replace(vector, environment=tuple(logged.items())), "vector", [Call(params)])
     log = "".join(file.read_text() for file in folder.iterdir())
     libraries, symbols = zip(
         *set(re.findall(r"binding file .*?-(host|device)\.so .* symbol `(\w+)'", log)), strict=True

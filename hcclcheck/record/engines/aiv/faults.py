@@ -32,7 +32,7 @@ class Hang(Stop):
 
 def core_lane(tracer: Tracer, rank: int, core: int | None) -> Lane:
     """Only edges order a core's tasks, as its pipes run side by side."""
-    return tracer.lane(rank, "host" if core is None else f"core {core}", beside=True, ordered=False)
+    return tracer.lane(rank, "host thread 0" if core is None else f"core {core}", beside=True, ordered=False)
 
 
 def distinct(faults: Faults) -> Iterator[tuple[CoreFault, Sequence[Witness]]]:

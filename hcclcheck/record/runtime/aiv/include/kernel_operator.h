@@ -11,6 +11,17 @@ inline void wait_flag(pipe_t from, pipe_t to, int id) { hcclcheck::aiv::WaitEven
 inline void trap() { hcclcheck::aiv::Trapped(); }
 inline uint64_t get_para_base() { hcclcheck::aiv::NotModelled("is part of a super kernel"); }
 
+// The compiler has these two built in.
+template <typename One, typename Other>
+constexpr std::common_type_t<One, Other> min(One one, Other other) {
+    return other < one ? other : one;
+}
+
+template <typename One, typename Other>
+constexpr std::common_type_t<One, Other> max(One one, Other other) {
+    return one < other ? other : one;
+}
+
 template <typename... Rest>
 void copy_gm_to_ubuf_align_v2(void *ub, const void *gm, uint8_t, uint32_t blocks, uint32_t bytes, Rest... rest) {
     if (blocks != 1 || (... || rest)) {
