@@ -32,7 +32,8 @@ class CppOperator(Subject):
         self.machine = settings.machine
         self.warnings = self.operator.warnings
         self.files = list(map(str, self.operator.files))
-        if self.operator.has_vector_kernels:
+        self.has_vector_cores = self.operator.has_vector_kernels
+        if self.has_vector_cores:
             self.machine += f"; {settings.cores} vector cores"
             self.repeat = VECTOR_CALLS
 

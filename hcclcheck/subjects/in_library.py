@@ -28,8 +28,10 @@ class Library(CppOperator):
         self.files = sorted(self.operator.files)
         self.machine = self._as_run(settings).machine
         self.registered, self.selected = self._read_registry(), settings.select
-        if self.operator.has_vector_kernels:
-            self.repeat = VECTOR_CALLS
+        self.has_vector_cores = self.operator.has_vector_kernels
+        if self.has_vector_cores:
+            self.machine += f"; {settings.cores} vector cores"
+            self.repeat = self.repeat if self.registered else VECTOR_CALLS
         if not self.operator.checks_behaviour:
             self.unchecked = ["the checks for undefined behaviour"]
         if settings.select:
@@ -46,6 +48,9 @@ class Library(CppOperator):
             for collective, name in recording.probe_calls(self.operator, [call]).registered:
                 names.setdefault(collective, []).append(name)
         return names
+
+    def repeat_of(self, algorithm: str) -> int:
+        return VECTOR_CALLS if engine_of(algorithm) == "AIV" else self.repeat
 
     def collectives(self) -> list[str]:
         selected = self.operator.settings.select
@@ -83,7 +88,7 @@ class Library(CppOperator):
     def _with_defaults(self, setup: Setup) -> Setup:
         changes: dict[str, Any] = dict(setup.machine)
         settings = self._as_run(self.operator.settings._replace(**changes))
-        keys = ("dies", "fabric", "engine", "select")
+        keys = ("dies", "fabric", "engine", "select", "cores")
         return setup._replace(machine=tuple(Variant(key, getattr(settings, key)) for key in keys))
 
     def _as_run(self, settings: Settings) -> Settings:

@@ -59,6 +59,8 @@ class Subject(ABC):
     takes_addresses: bool = False
     # How often a sweep makes each call, unless --repeat is given.
     repeat: int = 2
+    # It has AIV kernels.
+    has_vector_cores: bool = False
     # About its code, as from a compiler.
     warnings: Sequence[InputWarning] = ()
     # What is assumed of the machine, in words. Empty if the algorithm sees none.
@@ -87,6 +89,10 @@ class Subject(ABC):
     @abstractmethod
     def ccl_size(self, options: Sequence[Option] = ()) -> int:
         """Where the user gives none."""
+
+    def repeat_of(self, algorithm: str) -> int:
+        """As `repeat`, for a call that gets this algorithm of a library."""
+        return self.repeat
 
     def entries(self, collective: str) -> Sequence[str]:
         """The names of its entries for the collective, by `Call.entry`."""

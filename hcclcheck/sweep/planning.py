@@ -108,7 +108,7 @@ class Planner:
                 setting=draft.setting,
                 call=draft.call,
                 mixed=draft.mixed,
-                repeat=None if "repeat" in self._grid.given_flags else subject.repeat,
+                repeat=None if "repeat" in self._grid.given_flags else subject.repeat_of(draft.algorithm),
                 setup=Setup(options, draft.machine),
                 algorithm=draft.algorithm,
                 rival_of=draft.rival_of,

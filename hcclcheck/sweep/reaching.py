@@ -17,7 +17,7 @@ from hcclcheck.model.call import Choice
 from hcclcheck.model.collectives import REDUCING, WITH_COUNTS, WITH_SEND_COUNTS
 from hcclcheck.model.task import CCL
 from hcclcheck.model.vocabulary import DTYPE_SIZES
-from hcclcheck.record.settings import engine_of
+from hcclcheck.record.settings import SWEPT_CORES, engine_of
 from hcclcheck.subjects.subject import Setup, Subject, Variant
 from hcclcheck.sweep.covering import with_gaps, with_idle_rank
 from hcclcheck.sweep.grid import Draft, Grid, count_of_size, crossed, shapes
@@ -30,6 +30,7 @@ _MOST_FURTHER_SITES = 3
 # Beyond so many ranks a case takes seconds, so an algorithm gets only one or two there.
 _MOST_RANKS_FOR_AXES = 8
 _SMALL_CCL = 2 << 20
+_VECTOR_BLOCK_BYTES = 512 << 10
 _MOST_ROUNDS_OF_SMALL_CCL = 4
 _MOST_PLACES_FOR_FORCING = 8
 _FREE_CHOICE = Variant("select", "")
@@ -156,12 +157,25 @@ class Reach:
         if not grid.ccl_sizes and rounds * params.element_size <= _MOST_ROUNDS_OF_SMALL_CCL * _SMALL_CCL:
             buffers = {**params.buffers, CCL: _SMALL_CCL}
             yield changed(small, f"ccl{_SMALL_CCL}", buffers=buffers, count=rounds, counts=None, send_counts=None)
+        if engine_of(small.algorithm) == "AIV":
+            yield from self._vector_axes(small)
         if self._collective == "scatter":
             yield small._replace(call=small.call._replace(null_input=True), words=[*small.words, "nullinput"])
         if self._collective in WITH_COUNTS | WITH_SEND_COUNTS:
             yield with_idle_rank(small, 0)
             if self._collective != "alltoallvc":
                 yield with_gaps(small)
+
+    def _vector_axes(self, small: Draft) -> Iterator[Draft]:
+        """One AIV algorithm has several kernels, and picks among them by the size and the cores."""
+        params = small.call.params
+        count = max(params.count or 1, _VECTOR_BLOCK_BYTES // params.element_size + 1)
+        large = changed(small, count=count, counts=None, send_counts=None)
+        if self._collective in IN_PLACE_ALLOWED and not self._grid.in_place:
+            yield changed(large, "inplace", in_place=True)
+        for cores in () if "cores" in self._grid.given_flags else SWEPT_CORES:
+            for draft in (small, large):
+                yield changed(draft, f"cores_{cores}")._replace(machine=(*draft.machine, Variant("cores", cores)))
 
     def _mixed(self, place: _Place) -> Iterator[Draft]:
         """Small, large, small. It is named for the large call."""

@@ -53,6 +53,7 @@ def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
     has_addresses = any(combination.subject.takes_addresses for combination in combinations)
     subjects = {combination.subject for combination in combinations}
     is_library = any(subject.registered for subject in subjects)
+    has_cores = any(subject.has_vector_cores for subject in subjects)
     # A named size leaves out the cases for all other axes.
     is_sized = any(map(grid.names_sizes, collectives))
     axes = {
@@ -66,6 +67,7 @@ def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
         "out of place": list(grid.in_place) == [True],
         "other CCL sizes": is_sized or bool(grid.ccl_sizes),
         "other dies": has_addresses and (is_sized or "dies" in grid.given_flags),
+        "other numbers of cores": has_cores and (is_sized or "cores" in grid.given_flags),
         "other fabrics": is_library and (is_sized or "fabric" in grid.given_flags),
         "other engines": is_library and "engines" in grid.given_flags,
         "mixed calls": is_sized,

@@ -47,9 +47,10 @@ HcclResult InitOne(const char *call, Struct *item) {
 }  // namespace
 
 aclError aclrtBinaryLoadFromFile(const char *path, aclrtBinaryLoadOptions *, aclrtBinHandle *binary) {
-    // AICPU kernels are loaded by the name of their .json file.
-    const bool isForAicpu = !job.deviceLibrary.empty() && (path == nullptr || strstr(path, ".json") != nullptr);
-    if (!job.vectorLibrary.empty() && !isForAicpu) {
+    // AICPU kernels are loaded by the name of their .json file, and AIV kernels by that of an object.
+    const char *suffix = path == nullptr ? nullptr : strrchr(path, '.');
+    const bool isObject = suffix != nullptr && strcmp(suffix, ".o") == 0;
+    if (isObject || (job.deviceLibrary.empty() && !job.vectorLibrary.empty())) {
         *binary = LoadVectorBinary(__func__);
         return ACL_SUCCESS;
     }

@@ -73,7 +73,7 @@ class Aiv(Engine):
         for fault, witnesses in distinct(self._simulation.faults):
             if call_of(witnesses) == call:
                 add_fault(trace, tracer, call, fault, witnesses)
-        trace.runtime_buffers |= {UB}
+        trace.runtime_buffers |= {UB, *(region.name for region in self._plan.regions if region.kind is RegionKind.CONTEXT)}
         trace.vector_cores = max((launch.record.cores for launch in self._plan.launches if launch.call == call), default=0)
         input_size = self._world.memory.size(call, 0, INPUT)
         if trace.params.element_size > 1 and self._input_ends[call] * trace.params.element_size == input_size:
