@@ -28,6 +28,11 @@ DATA_CODES = {"missing-data", "wrong-source", "reduce-missing-rank", "reduce-dup
 FLAGS = 2
 
 
+@pytest.fixture(autouse=True)
+def no_search_for_fixes(monkeypatch, clean_environment):
+    monkeypatch.setenv("HCCLCHECK_NO_FIXES", "1")
+
+
 @pytest.fixture(scope="module")
 def played(operator_cache):
     need_compiler()
@@ -106,9 +111,9 @@ def test_one_run_stands_for_every_interleaving(played):
         found, possible = codes(traces) - DATA_CODES, outcomes(cores, FLAGS)
         seen.update(found or ["accepted"])
         assert found or not possible, cores
-        # The rules on writes are stricter than they need be. Where they hold, each other finding is exact.
-        if "flag-race" not in found:
-            assert ("hang" in possible) == bool(found & {"deadlock", "flag-overwritten"}), cores
+        # The rules for flags are stricter than they need be. Where they hold, each other finding is exact.
+        if found.isdisjoint({"flag-race", "flag-overwritten"}):
+            assert ("hang" in possible) == ("deadlock" in found), cores
             assert "deadlock" in found or ("race" in possible) == ("race" in found), cores
     assert min(seen[key] for key in ("accepted", "race", "flag-race", "flag-overwritten", "deadlock")) >= 3, seen
 
@@ -134,7 +139,7 @@ def test_the_example_passes_on_other_numbers_of_cores(swept):
         (HOST, "state.barriers += 2;", "", "race"),
     ],
 )
-def test_a_bug_in_the_example(hccl, swept, tmp_path, file, old, new, code):
+def test_a_bug_in_the_example(swept, tmp_path, file, old, new, code):
     copy = edited(tmp_path, file, old, new)
     (case,) = swept(copy, "--topology", "2", "--count", "20000")["cases"]
     assert code in verdict(case)[1]

@@ -33,8 +33,18 @@ struct Copy {
 
 class Folder {
 public:
-    // `cuts` has the ends of the prefixes that others learn of.
-    Folder(const Run &run, std::set<Tick> cuts, Data &data) : run_(run), cuts_(std::move(cuts)), data_(data) {}
+    // `exports` is what others learn of this core.
+    Folder(const Run &run, const std::vector<Arrival> &exports, Data &data) : run_(run), data_(data) {
+        for (const Arrival &arrival : exports) {
+            Cut(arrival.loadsDone, arrival.storesDone);
+            Tick &stores = fewestStores_.try_emplace(arrival.loadsDone, arrival.storesDone).first->second;
+            stores = std::min(stores, arrival.storesDone);
+        }
+        Tick fewest = ~Tick{0};
+        for (auto entry = fewestStores_.rbegin(); entry != fewestStores_.rend(); ++entry) {
+            fewest = entry->second = std::min(fewest, entry->second);
+        }
+    }
 
     std::vector<Copy> Fold() {
         for (const Tick tick : run_.accesses) {
@@ -49,16 +59,24 @@ public:
     }
 
 private:
+    // A pipe's copies since its last cut, by their end and their line.
+    using Ends = std::pmr::multimap<std::pair<uint64_t, StackId>, int32_t>;
+
     struct Touched {
         Tick load = 0, store = 0;  // the latest
         int32_t loadCopy = NONE, storeCopy = NONE;
     };
 
-    void LeaveAlone(Tick tick) { cuts_.insert({tick - 1, tick}); }
+    void Cut(Tick loadsDone, Tick storesDone) {
+        cuts_[MTE2].insert(loadsDone);
+        cuts_[MTE3].insert(storesDone);
+    }
+
+    void LeaveAlone(Tick tick) { cuts_[history.accesses[tick].pipe].insert({tick - 1, tick}); }
 
     void Loosen(Tick tick) {
         LeaveAlone(tick);
-        cuts_.insert({history.accesses[tick].loadsDone, history.accesses[tick].storesDone});
+        Cut(history.accesses[tick].loadsDone, history.accesses[tick].storesDone);
         loose_.insert(tick);
     }
 
@@ -67,19 +85,16 @@ private:
         Ranges<Touched> touched;
         copies_.clear();
         copyOfLoad_.clear();
-        ends_.clear();
-        auto cut = cuts_.begin();
-        uint32_t point = 0;
+        // For each pipe, the point of its last copy, and the next cut.
+        std::array<std::pair<uint32_t, Tick>, ALL_PIPES> stretches = {};
         for (const Tick tick : run_.accesses) {
             const Access &access = history.accesses[tick];
-            if (access.point != point || (cut != cuts_.end() && *cut < tick)) {
-                if (access.pipe == S) {
-                    continue;
-                }
-                ends_.clear();
-                cut = cuts_.lower_bound(tick);
+            auto &[point, nextCut] = stretches[access.pipe];
+            if (access.point != point || nextCut < tick) {
+                const auto cut = cuts_[access.pipe].lower_bound(tick);
+                nextCut = cut == cuts_[access.pipe].end() ? ~Tick{0} : *cut;
                 point = access.point;
-                firstSinceCut_ = tick;
+                ends_[access.pipe].clear();
             }
             if (access.pipe == MTE2 && data_.HasLoad(tick) && !Add(tick, {access.address, access.bytes, {}}, touched)) {
                 return false;
@@ -112,7 +127,7 @@ private:
         }
         terms_.clear();
         if (stores) {
-            if (PutsBack(access, part.value, lastWrite)) {
+            if (PutsBack(tick, part.value, lastWrite)) {
                 return true;
             }
             AddTerms(data_.IsFlagStore(tick) && part.value.kind != Value::CONSTANT ? Value{} : part.value, 0, 0);
@@ -132,10 +147,15 @@ private:
         return true;
     }
 
-    // A copy onto the very same bytes does nothing, as with the other engines.
-    bool PutsBack(const Access &store, const Value &value, Tick lastWrite) const {
-        return value.kind == Value::LOADED && value.shift == 0 && !IsAtomic(store.atomic) &&
-               value.source >= firstSinceCut_ && value.source > lastWrite;
+    // A copy onto the very same bytes does nothing, as with the other engines, if no write can come in between.
+    bool PutsBack(Tick tick, const Value &value, Tick lastWrite) const {
+        const Access &store = history.accesses[tick];
+        if (value.kind != Value::LOADED || value.shift != 0 || IsAtomic(store.atomic) || value.source < lastWrite) {
+            return false;
+        }
+        const auto withLoad = fewestStores_.lower_bound(value.source);
+        return history.accesses[value.source].point == store.point &&
+               (withLoad == fewestStores_.end() || withLoad->second >= tick);
     }
 
     // One race of each kind is enough.
@@ -172,12 +192,13 @@ private:
     // Adds the bytes to a copy that ends where they start and is later than `floor`, or else to a new one.
     int32_t Extend(Tick tick, const Part &part, int32_t floor) {
         const Access &access = history.accesses[tick];
+        Ends &ends = ends_[access.pipe];
         int32_t number = copies_.size();
-        for (auto [end, last] = ends_.equal_range({part.address, access.stack}); end != last; ++end) {
+        for (auto [end, last] = ends.equal_range({part.address, access.stack}); end != last; ++end) {
             const Copy &copy = copies_[end->second];
             if (end->second > floor && copy.terms == terms_ && history.accesses[copy.first].atomic == access.atomic) {
                 number = end->second;
-                ends_.erase(end);
+                ends.erase(end);
                 break;
             }
         }
@@ -185,19 +206,20 @@ private:
             copies_.push_back({tick, part.address, 0, terms_, NONE, loose_.count(tick) != 0});
         }
         copies_[number].bytes += part.bytes;
-        ends_.emplace(std::pair(part.address + part.bytes, access.stack), number);
+        ends.emplace(std::pair(part.address + part.bytes, access.stack), number);
         return number;
     }
 
     const Run &run_;
-    std::set<Tick> cuts_, loose_;
+    std::array<std::set<Tick>, ALL_PIPES> cuts_;
+    std::set<Tick> loose_;
+    // By a prefix of loads, the shortest prefix of stores that others learn of together with at least that.
+    std::map<Tick, Tick> fewestStores_;
     Data &data_;
     std::set<std::tuple<StackId, StackId, bool>> races_;
     std::vector<Copy> copies_;
     std::vector<std::pair<Tick, int32_t>> copyOfLoad_;
-    // The copies since the last cut, by their end and their line.
-    std::pmr::multimap<std::pair<uint64_t, StackId>, int32_t> ends_{&pool};
-    Tick firstSinceCut_ = 0;
+    std::array<Ends, ALL_PIPES> ends_ = {Ends{&pool}, Ends{&pool}, Ends{&pool}, Ends{&pool}};
     std::vector<Term> terms_;
     std::vector<Touched *> visited_;
 };

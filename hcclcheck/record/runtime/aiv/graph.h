@@ -8,17 +8,17 @@ namespace hcclcheck::aiv {
 class Graph {
 public:
     explicit Graph(Data &data) : chains_(history.runs.size()), ubUsed_(plan.ranks) {
-        std::vector<std::set<Tick>> cuts(history.runs.size());
+        std::vector<std::vector<Arrival>> exports(history.runs.size());
         // A point's node has the number of the point.
         for (const Point &point : history.points) {
             nodes_.push_back({point.run, point.tick, static_cast<Kind>(point.kind), point.stack, point.address, 0, point.bytes});
             for (const Arrival &arrival : point.arrivals) {
-                cuts[arrival.run].insert({arrival.loadsDone, arrival.storesDone});
+                exports[arrival.run].push_back(arrival);
             }
         }
         for (uint32_t run = 0; run < history.runs.size(); run++) {
             if (history.runs[run].launch != NONE) {
-                AddCopies(run, Folder(history.runs[run], std::move(cuts[run]), data).Fold());
+                AddCopies(run, Folder(history.runs[run], exports[run], data).Fold());
             }
         }
         for (Id point = 1; point < history.points.size(); point++) {
