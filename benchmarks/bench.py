@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import workloads
+from benchmarks.aiv import aiv
 from benchmarks.measuring import Figure, measure
 from benchmarks.sweeps import edit_loop, operators, wide
 from hcclcheck import Trace
@@ -132,6 +133,7 @@ SECTIONS = {
         operators,
         edit_loop,
         wide,
+        aiv,
         large,
     )
 }

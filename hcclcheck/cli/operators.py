@@ -94,7 +94,9 @@ def open_subjects(algorithms: Sequence[Named | None], settings: Settings) -> lis
         step_done = functools.partial(progress.update, advance=1)
         subjects = [open_subject(algorithm, settings, step_done) for algorithm in dict.fromkeys(algorithms)]
     if settings != _DEFAULTS and not any(subject.machine for subject in subjects):
-        raise InputError("-D, -I, --entry, --soc, --dies and the other flags for C++ are for the folder of a C++ operator")
+        raise InputError(
+            "-D, -I, --entry, --soc, --dies and the other flags for C++ are for the folder of a C++ operator"
+        )
     if (settings.select or settings.engines[1:]) and not any(subject.registered for subject in subjects):
         raise InputError("--select, and more than one --engine, are for a library that registers its algorithms")
     protect(file for subject in subjects for file in subject.files)

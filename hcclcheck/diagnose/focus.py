@@ -5,9 +5,12 @@ from collections import Counter, defaultdict
 
 from hcclcheck.engine import Facts
 from hcclcheck.model.stack import Frame, Stack
+from hcclcheck.model.wording import is_core
 
 # A function that issues tasks from more lines than this is a part of the algorithm.
 _MOST_LINES_IN_HELPER = 2
+# On a vector core one move takes a load and a store, and a helper often has a twin that reduces.
+_MOST_LINES_IN_VECTOR_HELPER = 5
 # A file that is named so serves all algorithms of a library, however many lines its functions have.
 _WRAPPERS = re.compile(r"wrappers?\.\w+$")
 
@@ -20,6 +23,8 @@ class Foci:
         stacks = {stack for known in self._stacks_of_rank.values() for stack in known.values() if stack}
         self._lines_in_function = Counter((it.file, it.function) for it in {it for stack in stacks for it in stack})
         self._starts: dict[int, Counter[Stack]] = {}
+        has_cores = any(is_core(run.stream) for run in facts.graph.runs)
+        self._most_lines = _MOST_LINES_IN_VECTOR_HELPER if has_cores else _MOST_LINES_IN_HELPER
         files = Counter(stack[0].file for stack in stacks)
         self.main_file = max(sorted(files), key=files.__getitem__, default="")
 
@@ -35,7 +40,7 @@ class Foci:
                 continue
             lines = self._lines_in_function[frame.file, frame.function]
             tells = self._starts[rank][stack[:depth]] <= 1
-            if lines > _MOST_LINES_IN_HELPER or (tells and lines > 1):
+            if lines > self._most_lines or (tells and lines > 1):
                 return frame
             telling += [frame] * tells
         return telling[0] if telling else stack[-1]

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from hcclcheck.diagnose.cores import why_unordered
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts, Frontier
+from hcclcheck.model.wording import is_core
 
 _BUDGET = 20_000
 
@@ -33,7 +35,11 @@ def missing_order_notes(facts: Facts, names: Names, first: int, second: int, sho
         return names.cite(task, with_call=not facts.graph.call_of(task) == facts.graph.call_of(second) == call)
 
     one, other = cite(first), cite(second if shown is None else shown)
-    return [f"nothing makes {other} wait for {one}", _closest(facts, names, cite, first, second, other)]
+    if is_core(facts.graph.run_of(first).stream):
+        reason = why_unordered(facts, cite, first, second)
+    else:
+        reason = _closest(facts, names, cite, first, second, other)
+    return [f"nothing makes {other} wait for {one}", reason]
 
 
 def _closest(facts: Facts, names: Names, cite: Callable[[int], str], first: int, second: int, other: str) -> str:

@@ -21,6 +21,12 @@ def incidents(facts: Facts) -> list[Finding]:
         if trace.was_stopped:
             break
     return [
-        Recorded(code=incident.code, ranks=incident.ranks, tasks=tuple(facts.graph.number(task, call) for task in incident.tasks), call=call, incident=incident)
+        Recorded(
+            code=incident.code,
+            ranks=incident.ranks,
+            tasks=tuple(facts.graph.number(task, call) for task in incident.tasks),
+            call=call,
+            incident=incident,
+        )
         for incident, call in first_calls.items()
     ]

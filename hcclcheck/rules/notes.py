@@ -85,7 +85,9 @@ def unknown_results(facts: Facts, withheld: Sequence[str]) -> list[Finding]:
 def reasons_not_to_pass(facts: Facts, findings: Sequence[Finding]) -> list[Finding]:
     """The notes that are due if the tasks have no error, but for those whose code the findings have already."""
     notes: list[Finding] = [
-        Incomplete(code="incomplete-trace", ranks=(), tasks=(), reason=doubt.reason, stack=doubt.stack, notes=doubt.notes)
+        Incomplete(
+            code="incomplete-trace", ranks=(), tasks=(), reason=doubt.reason, stack=doubt.stack, notes=doubt.notes
+        )
         for doubt in dict.fromkeys(doubt for trace in facts.calls for doubt in trace.doubts)
     ]
     guessed = next((call for call, trace in enumerate(facts.calls) if trace.unconfirmed), None)

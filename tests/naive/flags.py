@@ -28,7 +28,9 @@ def outcomes(cores, flags):
         if state in seen:
             continue
         seen.add(state)
-        due = {core: steps[at] for core, (steps, at) in enumerate(zip(cores, positions, strict=True)) if at < len(steps)}
+        due = {
+            core: steps[at] for core, (steps, at) in enumerate(zip(cores, positions, strict=True)) if at < len(steps)
+        }
         ready = {core: step for core, step in due.items() if can_run(step, values)}
         if due and not ready:
             shown.add("hang")

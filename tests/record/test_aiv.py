@@ -67,6 +67,18 @@ def test_a_loop_of_copies_is_folded(played, scene, moves):
     assert sum(task.op in MOVES for stream in trace.streams for task in stream.tasks) == moves
 
 
+@pytest.mark.parametrize(
+    ("scene", "cores", "words"),
+    [
+        ("flag_overtakes_last_tile", 2, "can overtake the data"),
+        ("load_overtakes_store", 1, "even on one pipe"),
+        ("buffer_reused_too_soon", 1, "MTE3_MTE2"),
+    ],
+)
+def test_a_race_is_told_in_pipes_and_flags(played, scene, cores, words):
+    assert words in " ".join(check(played(scene, cores, calls=1)).diagnostics[0].notes)
+
+
 def test_the_compilers_events_are_taken_as_given_only_when_asked(played):
     assert codes(played("flag_read_with_no_event", auto_sync=True)) == set()
     assert codes(played("buffer_reused_too_soon", auto_sync=True)) == {"race"}
@@ -93,7 +105,9 @@ def random_cores(rng):
         writer, reader = rng.sample(cores, 2)
         flag = rng.randrange(FLAGS)
         kind = rng.choice((Kind.SET, Kind.SET, Kind.ADD) if flag else (Kind.SET,))
-        signal = Step(kind, flag, rng.choice((1, 1, 2)) if kind is Kind.ADD else values[flag] + rng.choice((1, 1, 1, -1)))
+        signal = Step(
+            kind, flag, rng.choice((1, 1, 2)) if kind is Kind.ADD else values[flag] + rng.choice((1, 1, 1, -1))
+        )
         values = after(signal, values)
         wait = Step(rng.choice((Kind.AWAIT_EQUAL, Kind.AWAIT_AT_LEAST)), flag, values[flag] - (rng.random() < 0.1))
         slot = rng.randrange(3)
@@ -106,7 +120,9 @@ def test_one_run_stands_for_every_interleaving(played):
     rng, seen = random.Random(29), Counter()
     for _ in range(250):
         cores = random_cores(rng)
-        rows = [f"{core} {int(kind)} {place} {value}" for core, steps in enumerate(cores) for kind, place, value in steps]
+        rows = [
+            f"{core} {int(kind)} {place} {value}" for core, steps in enumerate(cores) for kind, place, value in steps
+        ]
         traces = played("scripted", cores=len(cores), calls=1, count=24, SCRIPT=" ".join([str(len(rows)), *rows]))
         found, possible = codes(traces) - DATA_CODES, outcomes(cores, FLAGS)
         seen.update(found or ["accepted"])

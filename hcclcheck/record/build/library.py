@@ -87,11 +87,15 @@ def build_library(path: str, settings: Settings, progress: Progress = lambda _: 
         root=root,
         settings=settings,
         recorder=recorder,
-        toolkit_home=toolkit_home(compiler.cache, config_names(roles.host, texts), binary_names(host_files) if units else ()),
+        toolkit_home=toolkit_home(
+            compiler.cache, config_names(roles.host, texts), binary_names(host_files) if units else ()
+        ),
         libraries=tuple(libraries),
         failures={} if roles.device else {DEVICE_LIBRARY: no_kernels},
         functions=functions_among(sides[0].entry_candidates(settings)),
-        files=frozenset(map(os.path.abspath, (*roles.databases, *kernel_files, *(file for built in used for file in built.files)))),
+        files=frozenset(
+            map(os.path.abspath, (*roles.databases, *kernel_files, *(file for built in used for file in built.files)))
+        ),
         warnings=(*warnings, *_omissions([built.target for built in used], left_out)),
         target=roles.host.name,
         has_registry=has_registry(sides[0].hooks),

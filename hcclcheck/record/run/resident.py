@@ -64,7 +64,9 @@ class Resident:
         # What AIV kernels do shows only in their own job, which comes last.
         is_last = bool(job.vector_plan) or b'{"kind":"VectorLaunch"' not in records
         if not run.digest and _STALL not in records and is_last:
-            run.digest = blake2b(f"{job.calls}{job.vector_plan}".encode() + _INCIDENTAL.sub(b"", records), digest_size=16).digest()
+            run.digest = blake2b(
+                f"{job.calls}{job.vector_plan}".encode() + _INCIDENTAL.sub(b"", records), digest_size=16
+            ).digest()
             if run.digest in run.known:
                 raise Repeated
         lines = records.splitlines(keepends=True)

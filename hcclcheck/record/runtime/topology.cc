@@ -60,6 +60,9 @@ EndpointDesc Endpoint(Port port) {
     return endpoint;
 }
 
+// A vector core needs the peer's memory to be mapped. That is UB_MEM, a second protocol on each link of UB_CTP.
+bool MayUseCores() { return !job.vectorLibrary.empty() && (job.machine.engine.empty() || job.machine.engine == "AIV"); }
+
 std::vector<EndpointDesc> MyEndpoints(uint32_t layer, uint32_t id) {
     const CommTopo network = NetworkById(layer, id);
     std::set<std::pair<uint32_t, uint32_t>> ports;
@@ -74,6 +77,12 @@ std::vector<EndpointDesc> MyEndpoints(uint32_t layer, uint32_t id) {
     std::vector<EndpointDesc> endpoints;
     for (const auto &[die, fromLast] : ports) {
         endpoints.push_back(Endpoint({myRank, layer, die, ALL_CLOS_PORTS - fromLast}));
+    }
+    for (EndpointDesc endpoint : MayUseCores() ? endpoints : std::vector<EndpointDesc>()) {
+        if (endpoint.protocol == COMM_PROTOCOL_UB_CTP) {
+            endpoint.protocol = COMM_PROTOCOL_UB_MEM;
+            endpoints.push_back(endpoint);
+        }
     }
     return endpoints;
 }
@@ -180,9 +189,7 @@ HcclResult HcclRankGraphGetLinks(HcclComm comm, uint32_t layer, uint32_t src, ui
         link.linkAttr.linkProtocol = ProtocolOf(from);
         link.linkAttr.hop = layer + 1;
     }
-    // A vector core needs the peer's memory to be mapped, which is another protocol on the same link.
-    const bool mayUseCores = !job.vectorLibrary.empty() && (job.machine.engine.empty() || job.machine.engine == "AIV");
-    for (CommLink link : mayUseCores ? answer : std::vector<CommLink>()) {
+    for (CommLink link : MayUseCores() ? answer : std::vector<CommLink>()) {
         if (link.linkAttr.linkProtocol == COMM_PROTOCOL_UB_CTP) {
             link.srcEndpointDesc.protocol = link.dstEndpointDesc.protocol = COMM_PROTOCOL_UB_MEM;
             link.linkAttr.linkProtocol = COMM_PROTOCOL_UB_MEM;

@@ -6,6 +6,7 @@ from typing import get_args
 from hcclcheck.model.task import INPUT, Op, Slice, Task
 from hcclcheck.model.trace import Hint, Trace
 from hcclcheck.model.vocabulary import HCCL_DTYPES, OPERATORS
+from hcclcheck.model.wording import ADDS_TO_FLAG, SETS_FLAG
 from hcclcheck.record.engines.aiv.faults import Hang, add_fault, call_of, core_lane, distinct
 from hcclcheck.record.engines.aiv.plan import Plan, Region, RegionKind
 from hcclcheck.record.engines.aiv.records import HostRecord, Step, StepKind, VectorLaunch
@@ -73,8 +74,13 @@ class Aiv(Engine):
         for fault, witnesses in distinct(self._simulation.faults):
             if call_of(witnesses) == call:
                 add_fault(trace, tracer, call, fault, witnesses)
-        trace.runtime_buffers |= {UB, *(region.name for region in self._plan.regions if region.kind is RegionKind.CONTEXT)}
-        trace.vector_cores = max((launch.record.cores for launch in self._plan.launches if launch.call == call), default=0)
+        trace.runtime_buffers |= {
+            UB,
+            *(region.name for region in self._plan.regions if region.kind is RegionKind.CONTEXT),
+        }
+        trace.vector_cores = max(
+            (launch.record.cores for launch in self._plan.launches if launch.call == call), default=0
+        )
         input_size = self._world.memory.size(call, 0, INPUT)
         if trace.params.element_size > 1 and self._input_ends[call] * trace.params.element_size == input_size:
             trace.hints += (_BYTES_HINT,)
@@ -86,7 +92,9 @@ class Aiv(Engine):
                 peer, src = self._slice(at, step, step.src)
                 if src.buffer == INPUT:
                     self._input_ends[at.call] = max(self._input_ends[at.call], src.end)
-                return Task(Op.COPY if peer is None else Op.READ, peer, src=src, dst=Slice(UB, step.dst, step.size)), "MTE2"
+                return Task(
+                    Op.COPY if peer is None else Op.READ, peer, src=src, dst=Slice(UB, step.dst, step.size)
+                ), "MTE2"
             case StepKind.STORE:
                 peer, dst = self._slice(at, step, step.dst)
                 return _move(step, peer, dst), "MTE3"
@@ -97,7 +105,7 @@ class Aiv(Engine):
             case StepKind.WAIT:
                 return Task(Op.NOP), f"waits for the flag at {self._flag(step)}"
             case StepKind.SET:
-                return Task(Op.NOP), f"{'adds to' if step.operator else 'sets'} the flag at {self._flag(step)}"
+                return Task(Op.NOP), f"{ADDS_TO_FLAG if step.operator else SETS_FLAG} at {self._flag(step)}"
             case StepKind.SYNC_ALL:
                 return Task(Op.NOP), "meets all cores in SyncAll"
             case StepKind.JOIN:

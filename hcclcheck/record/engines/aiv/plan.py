@@ -113,7 +113,9 @@ class Plan:
 
 def _regions(run: RankRun, memory: Memory) -> Iterator[Region]:
     rank = run.rank
-    yield Region(memory.address(rank, CCL), memory.size(0, rank, CCL), memory.reach, rank, _NO_CALL, RegionKind.CCL, CCL)
+    yield Region(
+        memory.address(rank, CCL), memory.size(0, rank, CCL), memory.reach, rank, _NO_CALL, RegionKind.CCL, CCL
+    )
     for call in range(len(memory.calls)):
         for name in (INPUT, OUTPUT):
             start, size = memory.address(rank, name, call), memory.size(call, rank, name)

@@ -3,7 +3,6 @@
 // Nothing is known of a poll's condition. A core that comes back to the same read in the same state is spinning.
 #pragma once
 
-
 #include <utility>
 
 #include "../vector_memory.h"
@@ -166,7 +165,8 @@ public:
     void SetEvent(Pipe from, Pipe to, int id) {
         Event &event = EventOf(from, to, id);
         if (event.signal) {
-            Report({"api-misuse", NameOfRun(run_) + " sets " + EventName(from, to, id) + " again before its WaitFlag",
+            Report({"api-misuse",
+                    NameOfRun(run_) + " sets " + EventName(from, to, id) + " again before its WaitFlag",
                     {{run_, Site(), "sets the event"}, {run_, event.setAt, "has set it"}},
                     "an event is one bit, so the two are presumed to count as one"});
         }
@@ -178,7 +178,8 @@ public:
     void WaitEvent(Pipe from, Pipe to, int id) {
         Event &event = EventOf(from, to, id);
         if (!event.signal) {
-            Hang({"deadlock", NameOfRun(run_) + " waits for " + EventName(from, to, id) + ", which is not set",
+            Hang({"deadlock",
+                  NameOfRun(run_) + " waits for " + EventName(from, to, id) + ", which is not set",
                   {{run_, Site(), "waits for the event"}},
                   "each WaitFlag needs a SetFlag before it, with the same pipes and the same id"});
         }
@@ -498,7 +499,8 @@ inline void Core::RunKernel() {
     entries.at(launch_.kernel)(arguments);
     for (const auto &[key, event] : events_) {
         if (event.signal) {
-            Report({"api-misuse", NameOfRun(run_) + " ends while " + std::apply(EventName, key) + " is set",
+            Report({"api-misuse",
+                    NameOfRun(run_) + " ends while " + std::apply(EventName, key) + " is set",
                     {{run_, event.setAt, "sets the event"}},
                     "it is presumed to stay set, and to let a WaitFlag of the next kernel go on too early"});
         }

@@ -155,7 +155,8 @@ const void *NextArgument(Arguments &arguments, size_t bytes, size_t alignment) {
     const size_t start = (arguments.used + alignment - 1) / alignment * alignment;
     arguments.used = start + bytes;
     if (arguments.used > arguments.size) {
-        Misuse(Format("a kernel is launched with %zu bytes of arguments, and its parameters take more", arguments.size));
+        Misuse(
+            Format("a kernel is launched with %zu bytes of arguments, and its parameters take more", arguments.size));
     }
     return arguments.bytes + start;
 }

@@ -10,7 +10,8 @@ namespace hcclcheck::aiv {
 class Data {
 public:
     // With no run to its end, nothing counts as data.
-    explicit Data(bool isWhole) : parents_(history.accesses.size() + history.parts.size()), flagStores_(history.accesses.size()) {
+    explicit Data(bool isWhole)
+        : parents_(history.accesses.size() + history.parts.size()), flagStores_(history.accesses.size()) {
         std::iota(parents_.begin(), parents_.end(), 0);
         if (isWhole) {
             FindFlagStores();
@@ -70,9 +71,11 @@ private:
         for (const Cell *cell : cells.All()) {
             for (const Tick write : cell->writes) {
                 const Access &store = history.accesses[write];
-                for (uint32_t at = store.firstPart; at < store.endPart && !flagStores_[write] && !history.IsHosts(write); at++) {
+                for (uint32_t at = store.firstPart;
+                     at < store.endPart && !flagStores_[write] && !history.IsHosts(write); at++) {
                     const Part &part = history.parts[at];
-                    flagStores_[write] = part.value.kind == Value::CONSTANT && cell->address - part.address < part.bytes;
+                    flagStores_[write] =
+                        part.value.kind == Value::CONSTANT && cell->address - part.address < part.bytes;
                 }
             }
         }
@@ -105,7 +108,8 @@ private:
                 });
             }
         }
-        std::sort(spans.begin(), spans.end(), [](const Span &one, const Span &other) { return one.start < other.start; });
+        std::sort(spans.begin(), spans.end(),
+                  [](const Span &one, const Span &other) { return one.start < other.start; });
         uint64_t end = 0;
         for (size_t at = 0; at < spans.size(); at++) {
             if (spans[at].start < end) {

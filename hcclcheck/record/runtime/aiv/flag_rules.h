@@ -12,11 +12,13 @@ inline std::string NameOf(const Cell &cell) { return plan.Name(cell.address, cel
 inline void ReportUnorderedWrites(const Cell &cell, Tick earlier, Tick later) {
     const Access &one = history.accesses[earlier], &other = history.accesses[later];
     if (IsAtomic(one.atomic) && one.atomic == other.atomic) {
-        faults.Add({DOUBT, "has a kernel that takes the maximum or minimum of several writes as a flag", {WitnessOf(later)}});
+        faults.Add(
+            {DOUBT, "has a kernel that takes the maximum or minimum of several writes as a flag", {WitnessOf(later)}});
         return;
     }
-    const std::string writers = one.run == other.run ? NameOfRun(one.run) + " writes the flag at %s twice"
-                                                     : NameOfRun(one.run) + " and " + NameOfRun(other.run) + " write the flag at %s";
+    const std::string writers = one.run == other.run
+                                    ? NameOfRun(one.run) + " writes the flag at %s twice"
+                                    : NameOfRun(one.run) + " and " + NameOfRun(other.run) + " write the flag at %s";
     const bool isHit = one.address != other.address && !history.IsHosts(earlier) && !history.IsHosts(later);
     faults.Add({"flag-race",
                 Format(writers.c_str(), NameOf(cell).c_str()) + ", in no fixed order",
@@ -189,7 +191,8 @@ inline std::vector<Trial> TrialsOf(const Read &read) {
         content = cells.After(cell, content, write);
         for (const Content &other : {content, cells.After(cell, read.content, write)}) {
             if (LowBytes(other.opaque, cell.bytes) != 0) {
-                faults.Add({DOUBT, "has a kernel that reads a flag where data can lie", {WitnessOf(read), WitnessOf(write)}});
+                faults.Add(
+                    {DOUBT, "has a kernel that reads a flag where data can lie", {WitnessOf(read), WitnessOf(write)}});
             } else if (tried.insert(LowBytes(other.bits, cell.bytes)).second) {
                 trials.push_back({other.bits, write});
             }

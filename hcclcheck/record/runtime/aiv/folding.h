@@ -11,7 +11,7 @@ namespace hcclcheck::aiv {
 
 // One step of what a store stores, in postfix order.
 struct Term {
-    Value::Kind kind;  // a constant is zero
+    Value::Kind kind;     // a constant is zero
     int32_t load = NONE;  // its copy
     uint64_t shift = 0;
     Reduction reduction = {};
@@ -180,7 +180,8 @@ private:
             AddTerms(computation.right, shift + value.shift, computation.stack);
             terms_.push_back({Value::COMPUTED, NONE, 0, computation.reduction, computation.stack});
         } else if (value.kind == Value::LOADED) {
-            const auto load = std::lower_bound(copyOfLoad_.begin(), copyOfLoad_.end(), std::pair<Tick, int32_t>(value.source, 0));
+            const auto load =
+                std::lower_bound(copyOfLoad_.begin(), copyOfLoad_.end(), std::pair<Tick, int32_t>(value.source, 0));
             terms_.push_back({Value::LOADED, load->second, shift + value.shift});
         } else if (value.kind == Value::CONSTANT && value.source != 0 && user != 0) {
             GiveUp("combines data with a constant other than 0", user);

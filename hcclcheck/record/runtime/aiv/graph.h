@@ -11,7 +11,8 @@ public:
         std::vector<std::vector<Arrival>> exports(history.runs.size());
         // A point's node has the number of the point.
         for (const Point &point : history.points) {
-            nodes_.push_back({point.run, point.tick, static_cast<Kind>(point.kind), point.stack, point.address, 0, point.bytes});
+            nodes_.push_back(
+                {point.run, point.tick, static_cast<Kind>(point.kind), point.stack, point.address, 0, point.bytes});
             for (const Arrival &arrival : point.arrivals) {
                 exports[arrival.run].push_back(arrival);
             }
@@ -39,7 +40,8 @@ public:
             std::vector<uint64_t> words;
             for (const Id id : ids) {
                 const Node &node = nodes_[id];
-                const uint64_t core = history.runs[node.run].core, op = node.reduction.op + 1, type = node.reduction.type;
+                const uint64_t core = history.runs[node.run].core, op = node.reduction.op + 1,
+                               type = node.reduction.type;
                 words.insert(words.end(), {id, core, node.kind, node.stack, node.from, node.to, node.bytes, op, type});
             }
             Record("LaunchSteps", 0).Add("launch", launch).List("words", words).Send();
@@ -100,7 +102,8 @@ private:
         for (const Pipe pipe : {MTE2, MTE3}) {
             const std::vector<Link> &chain = chains_[arrival.run][pipe];
             const Tick done = pipe == MTE2 ? arrival.loadsDone : arrival.storesDone;
-            const auto after = std::partition_point(chain.begin(), chain.end(), [done](const Link &link) { return link.first <= done; });
+            const auto after = std::partition_point(chain.begin(), chain.end(),
+                                                    [done](const Link &link) { return link.first <= done; });
             if (after != chain.begin()) {
                 nodes.insert(after[-1].done);
                 hasPoint |= after[-1].point == arrival.point;
@@ -123,13 +126,15 @@ private:
                 Gather({run, access.point, access.loadsDone, access.storesDone, 0}, earlier);
             } else {
                 const Link other = copy.after == NONE ? Link{} : links[copy.after];
-                earlier = {previous.done, other.done, previous.point == access.point || other.point == access.point ? 0 : access.point};
+                earlier = {previous.done, other.done,
+                           previous.point == access.point || other.point == access.point ? 0 : access.point};
             }
             const Id first = nodes_.size();
             ubs.push_back(access.pipe == MTE2 ? NewUb(run, copy.bytes) : Evaluate(copy, copies, ubs));
-            Id task = access.pipe == MTE2
-                          ? Add({run, copy.first, LOAD, access.stack, copy.address, ubs.back(), copy.bytes})
-                          : Add({run, copy.first, STORE, access.stack, ubs.back(), copy.address, copy.bytes, access.atomic});
+            Id task =
+                access.pipe == MTE2
+                    ? Add({run, copy.first, LOAD, access.stack, copy.address, ubs.back(), copy.bytes})
+                    : Add({run, copy.first, STORE, access.stack, ubs.back(), copy.address, copy.bytes, access.atomic});
             for (const Id node : earlier) {
                 Order(node, first);
             }

@@ -109,8 +109,8 @@ public:
     // The entries of a rank's cores, as a copy that no other clock shares yet.
     std::vector<Entry> &Edit(size_t rank) {
         static std::deque<Block> blocks;
-        Block &copy = ranks_[rank] == nullptr ? blocks.emplace_back(plan.mostCores + 1)
-                                              : blocks.emplace_back(*ranks_[rank]);
+        Block &copy =
+            ranks_[rank] == nullptr ? blocks.emplace_back(plan.mostCores + 1) : blocks.emplace_back(*ranks_[rank]);
         ranks_[rank] = &copy;
         return copy;
     }

@@ -58,7 +58,7 @@ private:
 
     std::vector<Rank> ranks_;
     std::deque<RunningCore *> ready_;
-    std::multimap<uint64_t, RunningCore *> pollers_;  // by the address of their cell
+    std::multimap<uint64_t, RunningCore *> pollers_;                            // by the address of their cell
     std::multimap<std::pair<int32_t, int32_t>, const HostWrite *> hostWrites_;  // by rank and launches before
 };
 
@@ -223,7 +223,11 @@ private:
                            : read.start.next   ? cell.writes[read.start.next - 1]
                                                : 0;
         if (write != 0) {
-            fault.note = Format("the flag stays at %ld, which does not end the wait", Signed(read.content.bits, cell.bytes));
+            fault.note =
+                Format("the flag stays at %ld, which does not end the wait", Signed(read.content.bits, cell.bytes));
+            if (LowBytes(read.content.unset, cell.bytes) != 0) {
+                fault.note = "the last store to the flag put bytes there that the kernel never set";
+            }
             fault.witnesses.push_back(WitnessOf(write));
         }
         return fault;

@@ -61,7 +61,8 @@ public:
                 return slot.buffer;
             }
         }
-        Misuse(Format("AllocTensor finds all %zu buffers of its queue in use; is a FreeTensor missing?", slots_.size()));
+        Misuse(
+            Format("AllocTensor finds all %zu buffers of its queue in use; is a FreeTensor missing?", slots_.size()));
     }
 
     void Enqueue(Pipes &pipes, uint64_t ub) {

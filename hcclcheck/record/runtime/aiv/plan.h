@@ -51,7 +51,7 @@ struct Plan {
     uint32_t ranks, mostCores;
     uint64_t ubBytes;
     bool autoSync;
-    bool cclHoldsData;  // other engines move data through it
+    bool cclHoldsData;            // other engines move data through it
     std::vector<Region> regions;  // by address
     std::vector<HostWrite> writes;
     std::vector<Launch> launches;  // by rank, and then in their order

@@ -9,7 +9,7 @@ namespace hcclcheck::aiv {
 
 struct Trial {
     uint64_t bits;
-    Tick write;  // the one that gives this value, or that is missing from it
+    Tick write;               // the one that gives this value, or that is missing from it
     bool isTooEarly = false;  // the wait must not end on it
 };
 
@@ -90,13 +90,14 @@ private:
     void ReportMissedValue(const Read &read, Tick write, uint64_t bits) const {
         const Cell &cell = *read.cell;
         const std::string message =
-            Format("%s can wait for ever: %s can change the flag at %s to %ld before it is read", NameOfRun(run_).c_str(),
-                   NameOfRun(history.accesses[write].run).c_str(), plan.Name(cell.address, cell.bytes).c_str(),
-                   Signed(bits, cell.bytes));
-        faults.Add({IsAdd(write) ? "flag-race" : "flag-overwritten",
-                    message,
-                    {WitnessOf(read), WitnessOf(write)},
-                    "let the writer wait until the flag has been read, or let the wait accept later values, as with >="});
+            Format("%s can wait for ever: %s can change the flag at %s to %ld before it is read",
+                   NameOfRun(run_).c_str(), NameOfRun(history.accesses[write].run).c_str(),
+                   plan.Name(cell.address, cell.bytes).c_str(), Signed(bits, cell.bytes));
+        faults.Add(
+            {IsAdd(write) ? "flag-race" : "flag-overwritten",
+             message,
+             {WitnessOf(read), WitnessOf(write)},
+             "let the writer wait until the flag has been read, or let the wait accept later values, as with >="});
     }
 
     void ReportOtherWay() const {

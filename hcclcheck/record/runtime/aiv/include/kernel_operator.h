@@ -154,9 +154,9 @@ void Duplicate(const LocalTensor<T> &to, simulated::Just<T> value, int32_t count
     simulated::Fill(PIPE_V, to.address, count * sizeof(T), simulated::PatternOf(value));
 }
 
-#define HCCLCHECK_COMBINES(name, op)                                                                            \
-    template <typename T>                                                                                       \
-    void name(const LocalTensor<T> &to, const LocalTensor<T> &left, const LocalTensor<T> &right, int32_t n) {   \
+#define HCCLCHECK_COMBINES(name, op)                                                                             \
+    template <typename T>                                                                                        \
+    void name(const LocalTensor<T> &to, const LocalTensor<T> &left, const LocalTensor<T> &right, int32_t n) {    \
         simulated::Combine(to.address, left.address, right.address, n * sizeof(T), {op, simulated::TYPE_OF<T>}); \
     }
 HCCLCHECK_COMBINES(Add, HCCL_REDUCE_SUM)
@@ -166,10 +166,10 @@ HCCLCHECK_COMBINES(Min, HCCL_REDUCE_MIN)
 #undef HCCLCHECK_COMBINES
 
 // The first parameter is a tensor, so that a kernel's own function of such a name still wins.
-#define HCCLCHECK_UNKNOWN(name)                                         \
-    template <typename... Named, typename T, typename... Values>        \
-    void name(const LocalTensor<T> &, const Values &...) {              \
-        simulated::NotModelled("calls " #name);                         \
+#define HCCLCHECK_UNKNOWN(name)                                  \
+    template <typename... Named, typename T, typename... Values> \
+    void name(const LocalTensor<T> &, const Values &...) {       \
+        simulated::NotModelled("calls " #name);                  \
     }
 HCCLCHECK_UNKNOWN(Abs)
 HCCLCHECK_UNKNOWN(Adds)

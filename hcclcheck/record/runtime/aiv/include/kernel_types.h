@@ -35,7 +35,7 @@ struct SmallFloat {
 
 template <typename T>
 constexpr int TYPE_OF = std::is_floating_point_v<T> ? (sizeof(T) == 4 ? HCCL_DATA_TYPE_FP32 : HCCL_DATA_TYPE_FP64)
-                        : sizeof(T) == 1 ? (std::is_signed_v<T> ? HCCL_DATA_TYPE_INT8 : HCCL_DATA_TYPE_UINT8)
+                        : sizeof(T) == 1            ? (std::is_signed_v<T> ? HCCL_DATA_TYPE_INT8 : HCCL_DATA_TYPE_UINT8)
                         : sizeof(T) == 2 ? (std::is_signed_v<T> ? HCCL_DATA_TYPE_INT16 : HCCL_DATA_TYPE_UINT16)
                         : sizeof(T) == 4 ? (std::is_signed_v<T> ? HCCL_DATA_TYPE_INT32 : HCCL_DATA_TYPE_UINT32)
                                          : (std::is_signed_v<T> ? HCCL_DATA_TYPE_INT64 : HCCL_DATA_TYPE_UINT64);
