@@ -136,10 +136,11 @@ class Rebuilder:
         if not (self._folder / f"{name}.o").exists():
             self.compiled_bytes += sum(map(os.path.getsize, files))
         unit = self._folder / f"{name}.cc"
-        unit.write_bytes(b"".join(b'#include "%b"\n' % bytes(self._in_copy(str(file))) for file in compilation.sources))
+        sources = [self._in_copy(str(file)) if self._is_users(str(file)) else file for file in compilation.sources]
+        unit.write_bytes(b"".join(b'#include "%b"\n' % bytes(file) for file in sources))
         # Stacks and messages name the user's files, and not the copies.
         ours = ["-w", "-fmax-errors=0", "-fdiagnostics-color=never", "-pipe", f"-ffile-prefix-map={self._copy}="]
-        flags = [*self._redirected(compilation.flags), *purpose.value, *ours]
+        flags = [*self._redirected(compilation.flags), *purpose.value, *compilation.last_flags, *ours]
         return self._made(f"{name}.o", [*self._compiler, "-o"], [*flags, "-c", unit])
 
     def _redirected(self, flags: Sequence[str]) -> Iterator[str]:

@@ -10,6 +10,7 @@ class Compilation(NamedTuple):
     sources: Sequence[Path]
     flags: Sequence[str]
     files: Sequence[str]  # all that went into it
+    last_flags: Sequence[str] = ()  # they win over those of any later build
 
 
 @dataclass

@@ -17,7 +17,7 @@ _CPU_SECONDS, _WALL_SECONDS = 2, 20
 _END = re.compile(rb'\{"kind":"end","steps":([0-9]+)\}\n')
 _END_BYTES = 64
 # What differs between two edits that issue the same tasks.
-_INCIDENTAL = re.compile(rb'\{"kind":"(?:stack|exit)".*\n|,"stack":[0-9]+')
+_INCIDENTAL = re.compile(rb'\{"kind":"(?:stack|exit|Site)".*\n|,"stack":[0-9]+')
 _STALL, _CRASH = b'{"kind":"Stall"', b'{"kind":"Crash"'
 
 
@@ -61,8 +61,12 @@ class Resident:
         run.steps = max(run.steps, steps)
         run.ranks += records.count(b'{"kind":"rank"')
         run.records += records.count(b"\n")
-        if not run.digest and _STALL not in records:
-            run.digest = blake2b(repr(job.calls).encode() + _INCIDENTAL.sub(b"", records), digest_size=16).digest()
+        # What AIV kernels do shows only in their own job, which comes last.
+        is_last = bool(job.vector_plan) or b'{"kind":"VectorLaunch"' not in records
+        if not run.digest and _STALL not in records and is_last:
+            run.digest = blake2b(
+                f"{job.calls}{job.vector_plan}".encode() + _INCIDENTAL.sub(b"", records), digest_size=16
+            ).digest()
             if run.digest in run.known:
                 raise Repeated
         lines = records.splitlines(keepends=True)
