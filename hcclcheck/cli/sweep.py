@@ -128,6 +128,8 @@ def command(
             for name in [combination.name for stage in request.stages(subjects) for combination in stage]:
                 click.echo(printable(name))
             return
+        if fix and any(subject.rebuilds_slowly for subject in subjects):
+            request = replace(request, options=replace(request.options, fix_any_size=True))
         if fix and not any(subject.workshop() for subject in subjects):
             raise InputError("--fix is for C++; for a trace file, see `hcclcheck convert --fix`")
         if printed_rank is not None or debugged_rank is not None:

@@ -50,7 +50,9 @@ class Session:
 
     def edits_source(self, combination: Combination) -> bool:
         """Whether a fix is searched for in its source. An edit of its tasks could not be tested there."""
-        return self.request.options.fixes and combination.subject.workshop() is not None
+        options, subject = self.request.options, combination.subject
+        is_wanted = options.fix_any_size if subject.rebuilds_slowly else options.fixes
+        return is_wanted and subject.workshop() is not None
 
     def amend(self, results: Mapping[str, Result]) -> None:
         """These take the place of the outcomes with their names."""

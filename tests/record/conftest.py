@@ -11,8 +11,10 @@ OPERATORS = Path(__file__).parent / "operators"
 
 
 @pytest.fixture(autouse=True)
-def compiler():
+def compiler(clean_environment, monkeypatch):
     need_compiler()
+    # tests/source_fixes has the search, which takes some seconds for each failure.
+    monkeypatch.setenv("HCCLCHECK_NO_FIXES", "1")
 
 
 @pytest.fixture

@@ -114,7 +114,7 @@ aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, 
 }
 
 int32_t HcommThreadJoin(ThreadHandle handle, uint32_t) {
-    if (InBatchMode()) {
+    if (HasBatchedTasks()) {
         Unsupported("calls HcommThreadJoin in batch mode, whose tasks are not submitted yet");
     }
     const Thread &thread = FindThread(__func__, handle);
