@@ -52,7 +52,7 @@ def operators() -> Iterator[str]:
 
 
 def edit_loop() -> Iterator[str]:
-    """From the start of a default sweep to its first error, on the clock, after an edit that spoils a kernel's waits."""
+    """The time on the clock to a default sweep's first error, after an edit that spoils a kernel's waits."""
     for operator in OPERATORS:
         with copy_of(operator) as copy:
             warm(copy, "--ranks=2", "--count=1", version=ROOT, runs=1)

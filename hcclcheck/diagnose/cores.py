@@ -16,7 +16,7 @@ def why_unordered(facts: Facts, cite: Callable[[int], str], first: int, second: 
         return f"a core's copies can overtake each other, even on one pipe; put {_BARRIER} between them"
     later = range(first + 1, run.end)
     flag = next((task for task in later if run.stream.contexts.get(task - run.start, "").startswith(FLAG_WRITES)), None)
-    if flag is not None and not facts.order.before(first, flag) and facts.order.before(flag, second):
+    if flag is not None and facts.order.unordered([(first, flag), (flag, second)]) == {(first, flag)}:
         return f"the flag that {cite(flag)} writes can overtake the data; put {_BARRIER} before it"
     if run.stream.rank == other.stream.rank and run.call == other.call:
         return "the cores of a launch run side by side; only SyncAll or a flag orders them"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hcclcheck.generate.axes import UNEVEN_KEYS
 from hcclcheck.model.task import CCL
@@ -97,7 +97,8 @@ class Gate:
     def _variants(self, topology: Topology, count: int) -> Iterator[Combination]:
         """The failing call on another shape, at the first root and the last."""
         failing = self.failing.case
-        even = replace(failing.params, **dict.fromkeys(UNEVEN_KEYS))
+        unset: dict[str, Any] = dict.fromkeys(UNEVEN_KEYS)
+        even = replace(failing.params, **unset)
         for root in dict.fromkeys([None] if even.root is None else [0, topology.ranks - 1]):
             call = failing.call._replace(params=replace(even, ranks=None, topology=topology, count=count, root=root))
             yield replace(failing, name=f"{topology}/count{count}_root{root}", call=call, mixed=())
