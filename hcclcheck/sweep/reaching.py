@@ -4,7 +4,7 @@ A probe tells which algorithm a call gets, for a small part of the cost of a cas
 sizes. An algorithm gets its sizes and the other axes on the first machine that chooses it, and one case on a few more.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -17,7 +17,7 @@ from hcclcheck.model.call import Choice
 from hcclcheck.model.collectives import REDUCING, WITH_COUNTS, WITH_SEND_COUNTS
 from hcclcheck.model.task import CCL
 from hcclcheck.model.vocabulary import DTYPE_SIZES
-from hcclcheck.record.settings import engine_of
+from hcclcheck.record.settings import SWEPT_CORES, engine_of
 from hcclcheck.subjects.subject import Setup, Subject, Variant
 from hcclcheck.sweep.covering import with_gaps, with_idle_rank
 from hcclcheck.sweep.grid import Draft, Grid, count_of_size, crossed, shapes
@@ -29,7 +29,9 @@ _LADDER = tuple((1 << power) + 1 for power in (12, *range(15, 32)))
 _MOST_FURTHER_SITES = 3
 # Beyond so many ranks a case takes seconds, so an algorithm gets only one or two there.
 _MOST_RANKS_FOR_AXES = 8
+_DTYPES_EACH = 4
 _SMALL_CCL = 2 << 20
+_VECTOR_BLOCK_BYTES = 512 << 10
 _MOST_ROUNDS_OF_SMALL_CCL = 4
 _MOST_PLACES_FOR_FORCING = 8
 _FREE_CHOICE = Variant("select", "")
@@ -53,7 +55,7 @@ class Reach:
         self._sites: Counter[str] = Counter()  # on how many each algorithm has cases
         self._refused: dict[str, Draft] = {}
         self._places: list[_Place] = []
-        self._dtypes = cycle(dtype for dtype in DTYPE_SIZES if dtype != "fp32")
+        self._dtypes = deque(dtype for dtype in DTYPE_SIZES if dtype != "fp32")
         self._operators = cycle(("max", "min"))
 
     def by_site(self) -> Iterator[list[Draft]]:
@@ -61,9 +63,8 @@ class Reach:
         for site in sites_for(self._grid, self._collective, self._subject.topologies):
             # An engine that lacks an algorithm for a call passes it on to another, which has that case already.
             known: set[tuple[str, str]] = set()
-            drafts = [
-                draft for engine in self._subject.engines(self._tuning) for draft in self._at(site, engine, known)
-            ]
+            engines = filter(site.suits, self._subject.engines(self._tuning))
+            drafts = [draft for engine in engines for draft in self._at(site, engine, known)]
             yield [draft for draft in drafts if not selected or draft.algorithm == selected]
         # Their cases show why.
         refused = [draft for name, draft in self._refused.items() if not self._sites[name]]
@@ -134,13 +135,18 @@ class Reach:
             return
         yield from sized
         if _is_cheap(small):
-            yield from self._named(list(self._axes(small)), setup)
+            for draft in self._named(list(self._axes(small)), setup):
+                yield draft
+                if not draft.algorithm and (dtype := draft.call.params.dtype or "") in self._dtypes:
+                    # One case shows that the type is refused.
+                    self._dtypes.remove(dtype)
 
     def _axes(self, small: Draft) -> Iterator[Draft]:
         """The types and operators take turns, so that a sweep meets all of them."""
         grid, params = self._grid, small.call.params
         count = params.count or 1
-        for dtype in () if grid.dtypes or params.dtype != "fp32" else (next(self._dtypes), next(self._dtypes)):
+        for dtype in () if grid.dtypes or params.dtype != "fp32" else list(self._dtypes)[:_DTYPES_EACH]:
+            self._dtypes.rotate(-1)
             # As many bytes, so that the choice stays.
             same_bytes = max(count * params.element_size // DTYPE_SIZES[dtype] | 1, min(count, _LADDER[0]))
             yield changed(small, dtype, dtype=dtype, count=same_bytes, counts=None, send_counts=None)
@@ -156,12 +162,25 @@ class Reach:
         if not grid.ccl_sizes and rounds * params.element_size <= _MOST_ROUNDS_OF_SMALL_CCL * _SMALL_CCL:
             buffers = {**params.buffers, CCL: _SMALL_CCL}
             yield changed(small, f"ccl{_SMALL_CCL}", buffers=buffers, count=rounds, counts=None, send_counts=None)
+        if engine_of(small.algorithm) == "AIV":
+            yield from self._vector_axes(small)
         if self._collective == "scatter":
             yield small._replace(call=small.call._replace(null_input=True), words=[*small.words, "nullinput"])
         if self._collective in WITH_COUNTS | WITH_SEND_COUNTS:
             yield with_idle_rank(small, 0)
             if self._collective != "alltoallvc":
                 yield with_gaps(small)
+
+    def _vector_axes(self, small: Draft) -> Iterator[Draft]:
+        """One AIV algorithm has several kernels, and picks among them by the size and the cores."""
+        params = small.call.params
+        count = max(params.count or 1, _VECTOR_BLOCK_BYTES // params.element_size + 1)
+        large = changed(small, count=count, counts=None, send_counts=None)
+        if self._collective in IN_PLACE_ALLOWED and not self._grid.in_place:
+            yield changed(large, "inplace", in_place=True)
+        for cores in () if "cores" in self._grid.given_flags else SWEPT_CORES:
+            for draft in (small, large):
+                yield changed(draft, f"cores_{cores}")._replace(machine=(*draft.machine, Variant("cores", cores)))
 
     def _mixed(self, place: _Place) -> Iterator[Draft]:
         """Small, large, small. It is named for the large call."""

@@ -16,6 +16,10 @@ class Site(NamedTuple):
     # It gets every size, and not only a few cases of each algorithm.
     is_crossed: bool = False
 
+    def suits(self, engine: str) -> bool:
+        """No machine is known to have both PCIe between its boards and CCU_MS."""
+        return not (engine == "CCU_MS" and Variant("fabric", "pcie") in self.machine)
+
 
 _HALVES = Variant("dies", "halves")
 _STRICT = Option("HCCL_DETERMINISTIC", "strict")
@@ -23,7 +27,7 @@ _STRICT = Option("HCCL_DETERMINISTIC", "strict")
 _SHAPES: Sequence[tuple[Variant | Option | None, str]] = (
     (None, "3 4 2x2 3+2 8 2 1 2x2x2"),
     (_HALVES, "4x1 8"),
-    (None, "4x1 2x4 8+4 2x8"),
+    (None, "2x4 8+4 2x8"),
     (Variant("fabric", "ubx"), "4 8"),
     (Variant("fabric", "pcie"), "8 4"),
     (Variant("fabric", "clos"), "4 2x2"),

@@ -16,12 +16,15 @@ from hcclcheck.record.build.flags import STACK_FLAGS, choose_flags
 from hcclcheck.record.build.hooks import RECORDERS_SYMBOLS, has_registry, hooks_source
 from hcclcheck.record.build.operator import Operator, Progress, as_written, functions_among
 from hcclcheck.record.build.pieces import Texts
-from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY, Project
+from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY, VECTOR_LIBRARY, Project
+from hcclcheck.record.build.recipe import Recipe
 from hcclcheck.record.build.roles import config_names, find_roles
 from hcclcheck.record.build.stand_in import build_recorder, toolkit_home
 from hcclcheck.record.build.symbols import symbols_of
 from hcclcheck.record.build.targets import BuiltTarget, TargetBuilder
 from hcclcheck.record.build.tools import demangled, words_of
+from hcclcheck.record.build.vector import binary_names, build_vector_library
+from hcclcheck.record.build.vector_commands import find_kernel_units
 from hcclcheck.record.folders import RUNTIME
 from hcclcheck.record.settings import Settings
 
@@ -56,7 +59,22 @@ def build_library(path: str, settings: Settings, progress: Progress = lambda _: 
             for side in sides:
                 side.add_needed(roles.others, builder)
             left_out = _add_unasked(sides, roles.others, builder)
-            libraries = [library for side in sides for library in side.libraries()]
+            libraries = [library for side in sides for library in side.libraries(builder.recipe)]
+            host_files = [built.path for built in sides[0].targets]
+            wants_kernels = "AIV" in settings.engines or not settings.engines
+            units = find_kernel_units(roles.databases, root, settings, host_files) if wants_kernels else []
+            kernel_files: list[str] = []
+            warnings = list(flags.warnings)
+            if units:
+                progress("building the AIV kernels")
+                try:
+                    vector = build_vector_library(
+                        units, compiler=compiler, flags=flags.operator, soc=settings.soc, pool=pool
+                    )
+                    libraries.append((VECTOR_LIBRARY, vector.path))
+                    kernel_files = [file for kernels in vector.kernels for file in kernels.compiled.files]
+                except UserCodeError as error:
+                    warnings.append(InputWarning(f"the AIV kernels are left out: {error}", path))
             recorder = build_recorder(compiler, flags.recorder, pool, progress)
         finally:
             compiler.tools.stop()
@@ -70,12 +88,17 @@ def build_library(path: str, settings: Settings, progress: Progress = lambda _: 
         root=root,
         settings=settings,
         recorder=recorder,
-        toolkit_home=toolkit_home(compiler.cache, config_names(roles.host, texts)),
+        toolkit_home=toolkit_home(
+            compiler.cache, config_names(roles.host, texts), binary_names(host_files) if units else ()
+        ),
         libraries=tuple(libraries),
         failures={} if roles.device else {DEVICE_LIBRARY: no_kernels},
         functions=functions_among(sides[0].entry_candidates(settings)),
-        files=frozenset(map(os.path.abspath, (*roles.databases, *(file for built in used for file in built.files)))),
-        warnings=(*flags.warnings, *_omissions([built.target for built in used], left_out)),
+        files=frozenset(
+            map(os.path.abspath, (*roles.databases, *kernel_files, *(file for built in used for file in built.files)))
+        ),
+        warnings=(*warnings, *_omissions([built.target for built in used], left_out)),
+        recipe=builder.recipe,
         target=roles.host.name,
         has_registry=has_registry(sides[0].hooks),
         checks_behaviour=project.checks_behaviour,
@@ -126,7 +149,7 @@ class _Side:
         plain = re.compile(rf"(?!_Z)|_Z[0-9]+(?:{'|'.join(map(re.escape, words))})")
         return sorted(filter(plain.match, self._symbols[0].defined - self._symbols[0].weak))
 
-    def libraries(self) -> list[tuple[str, Path]]:
+    def libraries(self, recipe: Recipe) -> list[tuple[str, Path]]:
         """First the one to load, which has the hooks and brings in the targets."""
         compiler = self._compiler
         self.hooks = hooks_source(self._symbols)
@@ -135,11 +158,11 @@ class _Side:
         flags = ["-std=c++17", "-w", *(word for word in words if word.startswith(("-D_GLIBCXX", "-stdlib")))]
         flags += [*STACK_FLAGS, "-shared", "-Wl,-z,lazy,--no-as-needed", *(str(built.path) for built in self.targets)]
 
-        def make(draft: Path) -> None:
-            source = compiler.cache.get(f"{digest(self.hooks)}-hooks.cc", lambda path: path.write_text(self.hooks))
-            compiler.run([source, f"-I{RUNTIME / 'include'}", *flags, "-ldl", "-o", draft])
-
-        loader = compiler.cache.get(f"{digest(compiler.identity, self.hooks, headers, flags)}-{self.name}.so", make)
+        source = compiler.cache.get(f"{digest(self.hooks)}-hooks.cc", lambda path: path.write_text(self.hooks))
+        command = [str(source), f"-I{RUNTIME / 'include'}", *flags, "-ldl"]
+        name = f"{digest(compiler.identity, self.hooks, headers, flags)}-{self.name}.so"
+        loader = compiler.cache.get(name, lambda draft: compiler.run([*command, "-o", draft]))
+        recipe.links[loader] = command
         return [(self.name, loader), *((f"{self.name}: {built.target.name}", built.path) for built in self.targets)]
 
     def _missing(self) -> set[str]:

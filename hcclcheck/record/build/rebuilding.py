@@ -152,14 +152,16 @@ class Rebuilder:
     def _compile(self, compilation: Compilation, texts: Mapping[str, bytes], purpose: Purpose) -> Path:
         files = list(map(os.path.abspath, compilation.files))
         name = digest(compilation, purpose, *(part for file in files if file in texts for part in (file, texts[file])))
-        unit, *others = (self._in_copy(str(source)) for source in compilation.sources)
+        unit, *others = (
+            self._in_copy(str(source)) if self._is_users(str(source)) else source for source in compilation.sources
+        )
         if others:
             inclusions = b"".join(inclusion(source, source.read_bytes()) for source in (unit, *others))
             unit = self._folder / f"{name}.cc"
             unit.write_bytes(inclusions)
         # Stacks and messages name the user's files, and not the copies.
         ours = ["-w", "-fmax-errors=0", "-fdiagnostics-color=never", "-pipe", f"-ffile-prefix-map={self._copy}="]
-        flags = [*self._redirected(compilation.flags), *purpose.value, *ours]
+        flags = [*self._redirected(compilation.flags), *purpose.value, *compilation.last_flags, *ours]
         with self._lock:
             if name not in self._compiled:
                 self.effort += sum(

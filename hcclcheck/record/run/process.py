@@ -47,13 +47,16 @@ def recorded_by(runner: _Runner) -> Iterator[None]:
 def run_ranks(operator: Operator, calls: Sequence[Call], memory: Memory, kinds: Kinds) -> list[RankRun]:
     """The run of each rank, up to the first that meets a fault."""
     limits = _LIMITS_AFTER_A_TIMEOUT if operator in _timed_out else LIMITS
-    job = Job(operator=operator, calls=calls, memory=memory, limits=limits, offers={})
+    return run_job(Job(operator=operator, calls=calls, memory=memory, limits=limits, offers={}), kinds)
+
+
+def run_job(job: Job, kinds: Kinds) -> list[RankRun]:
     if runner := _other_runner.get():
         return _run_until_settled(job, kinds, runner)
     runs = _run_until_settled(job, kinds, run_once)
     if isinstance(runs[-1].ending, Crash) and runs[-1].ending.timed_out:
-        _timed_out.add(operator)
-    frames_of(operator).add_sources(runs)
+        _timed_out.add(job.operator)
+    frames_of(job.operator).add_sources(runs)
     return runs
 
 
@@ -107,8 +110,9 @@ def recorder_process(
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """runtime/main.cc lists the modes. All that the recorder starts ends with this block."""
     command = [str(operator.recorder), str(os.getpid()), *mode]
+    environment, folder = environment_of(operator), operator.toolkit_home if operator.opens_binaries else None
     with subprocess.Popen(
-        command, stdin=stdin, stdout=stdout, stderr=stderr, env=environment_of(operator), start_new_session=True
+        command, stdin=stdin, stdout=stdout, stderr=stderr, env=environment, cwd=folder, start_new_session=True
     ) as process:
         try:
             yield process
