@@ -137,10 +137,16 @@ class Expressions:
         types = {type_name, *([target.type] if target and type_name in NUMBERS and target.type in NUMBERS else [])}
         same_place = self._supplies.uses[_place_of(site)]
 
+        # An index is often made of what its array's length is made of.
+        indexed = site.parent.parent if site.parent and site.parent.kind == "subscript_argument_list" else None
+        array = self._program.symbol(indexed.children[0]) if indexed else None
+        lengths = {part.text for part in array.declaration.walk() if part.kind == "identifier"} if array else set()
+
         def fitting(supplies: Iterable[Supply]) -> Iterator[tuple[Code, float]]:
             for code, given, weight, *_ in supplies:
                 if fit := max(type_fit(wanted, given) for wanted in types):
-                    yield code, weight * fit * likeness(words, code.text) * (3 if same_place[code.text] else 1)
+                    known = 25 if code.text in lengths else 3 if same_place[code.text] else 1
+                    yield code, weight * fit * likeness(words, code.text) * known
 
         is_leaf = node.kind in LEAVES
         siblings = list(fitting(self._supplies.siblings(node)))

@@ -41,7 +41,9 @@ def test_a_bug_in_a_lambda_of_a_class_is_one_diagnostic_and_is_fixed(broken, hcc
     assert path.read_text() == wrong.replace("call_.input", "call_.input + offset")
     text = outcome.stdout
     assert (
-        text.index("error[reduce-offset]") < text.index("[   FIX    ]") < text.index(f"  --> {path}:{line}\n  {line} - ")
+        text.index("error[reduce-offset]")
+        < text.index("[   FIX    ]")
+        < text.index(f"  --> {path}:{line}\n  {line} - ")
     )
     assert f"[  FIXED   ] wrote {path}; with the fix, the default sweep passes (4 cases)" in text
     assert outcome.exit_code == 1
