@@ -19,6 +19,7 @@ from hcclcheck.rules.races import Race
 
 # Faults past so many go without their costlier notes.
 _MOST_IN_FULL = 25
+NEEDS_CALLS = "this fault needs back-to-back calls; one call alone does not show it"
 
 
 class Described(NamedTuple):
@@ -33,7 +34,7 @@ def describe(facts: Facts, findings: Sequence[Finding], faults: Sequence[Fault])
         if hint := _hint(facts.calls[0].hints, fault, account):
             account.notes = [hint, *account.notes]
         if all(_spans_calls(facts, finding) for finding in fault.findings):
-            account.notes.append("this fault needs back-to-back calls: its tasks are in different calls")
+            account.notes.append(NEEDS_CALLS)
         yield Described(fault, account)
 
 

@@ -20,7 +20,20 @@ def fix_lines(fix: SourceFix) -> Lines:
         for sign, style, lines in (("-", "red", hunk.old), ("+", "green", hunk.new)):
             for number, text in enumerate(lines, hunk.line):
                 yield [(f"  {number:>{width}} ", GUTTER), (f"{sign} {text.expandtabs(4)[margin:]}", style)]
-    yield labelled("help: ", f"make this change; it was checked on {plural(fix.cases, 'case')}", "bold green")
+    yield labelled("help: ", f"{_step(fix)}; it was checked on {plural(fix.cases, 'case')}", "bold green")
+
+
+def _step(fix: SourceFix) -> str:
+    """The lines between the two ends of a move are not shown, so it is said in words."""
+    added = [hunk for hunk in fix.hunks if not hunk.old]
+    deleted = [hunk for hunk in fix.hunks if not hunk.new]
+    if len(fix.hunks) != 2 or len(added) != 1 or len(deleted) != 1 or added[0].file != deleted[0].file:
+        return "make this change"
+    to, taken = added[0], deleted[0]
+    if [text.strip() for text in to.new] != [text.strip() for text in taken.old]:
+        return "make this change"
+    lines = f"line {taken.line}" if len(taken.old) == 1 else f"lines {taken.line}-{taken.line + len(taken.old) - 1}"
+    return f"move {lines} before line {to.line}"
 
 
 def advice_lines(fix: SourceFix | None, notes: Sequence[str], removed: Sequence[str]) -> Lines:

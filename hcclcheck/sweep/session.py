@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from hcclcheck.base.errors import InputError, Unsupported
 from hcclcheck.cases.batch import check_all
+from hcclcheck.diagnose.diagnostics import NEEDS_CALLS
 from hcclcheck.model.result import Result
 from hcclcheck.subjects.subject import Subject
 from hcclcheck.sweep.combination import Combination
@@ -15,7 +16,6 @@ from hcclcheck.sweep.groups import Group, Groups
 from hcclcheck.sweep.request import Request
 
 _Outcome = TypeVar("_Outcome", Result, Result | InputError)
-_NEEDS_CALLS = "this fault needs calls back to back; one call alone does not show it"
 _ONLY_EMPTY = "it has no data, and every call with data was refused"
 
 
@@ -96,7 +96,8 @@ class Session:
         """Says so if its first error does not show in one call."""
         options = replace(self.request.options, fixes=False, repeat=1)
         first = next((diagnostic for diagnostic in result.diagnostics if diagnostic.severity == "error"), None)
-        if first is None or not (combination.mixed or (combination.repeat or self.request.options.repeat) > 1):
+        has_several_calls = combination.mixed or (combination.repeat or self.request.options.repeat) > 1
+        if first is None or not has_several_calls or NEEDS_CALLS in first.notes:
             return result
         rows = combination.mixed[-1:] or [[combination.call]]
         alone = [replace(combination, call=call, mixed=(), repeat=1, speeds=None) for row in rows for call in row]
@@ -105,7 +106,7 @@ class Session:
         outcomes = [outcome for _, outcome in check_all(alone, options, workers=1) if isinstance(outcome, Result)]
         if not outcomes or any(first.code in outcome.codes or outcome.status == "inconclusive" for outcome in outcomes):
             return result
-        noted = replace(first, notes=(*first.notes, _NEEDS_CALLS))
+        noted = replace(first, notes=(*first.notes, NEEDS_CALLS))
         return replace(result, diagnostics=tuple(noted if other is first else other for other in result.diagnostics))
 
     def _with_rerun(self, outcome: _Outcome) -> _Outcome:

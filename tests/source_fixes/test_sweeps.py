@@ -115,7 +115,9 @@ def test_no_fixes_leaves_the_search_out_and_a_fault_of_two_calls_says_so(broken,
     broken("        CHECK(Handshake(peer, DONE));\n", "")
     error = first_error(json.loads(hccl("sweep", "op", *ONE_CASE, "--no-fixes", "--format", "json").stdout))
     assert (error["suspects"], error["source_fix"]) == ([], None)
-    assert "this fault needs calls back to back; one call alone does not show it" in error["notes"]
+    assert [note for note in error["notes"] if "back" in note] == [
+        "this fault needs back-to-back calls; one call alone does not show it"
+    ]
 
 
 @pytest.mark.parametrize("flags", [["--fix"], ["--print-rank", 0], ["--debug", 0]])
