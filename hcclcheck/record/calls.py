@@ -53,8 +53,6 @@ CALLS = {
         ApiCall("aclrtMemsetAsync", HOST, UNKNOWN),
         ApiCall("aclrtMalloc", HOST, UNKNOWN),
         ApiCall("aclrtFree", HOST, UNKNOWN),
-    ],
-    "stand_in/acl_for_libraries.h": [
         ApiCall("aclsysGetVersionNum", HOST, ANSWERED),
         ApiCall("aclrtGetDeviceInfo", HOST, ANSWERED),
         ApiCall("aclrtGetResInCurrentThread", HOST, ANSWERED),

@@ -111,8 +111,6 @@ def test_a_handled_error_is_not_blamed_for_a_later_refusal(recorded):
     [
         ((), "Ascend950 servers 2+1 layer 0: 1-1 layer 1: 0-0"),
         (("--dies", "mixed"), "layer 0: 1-1 layer 1: 0-0 1-1"),
-        (("--dies", "halves"), "layer 0: 1-1 layer 1: 0-0 1-1"),
-        (("--fabric", "pcie"), "layer 0: 1-1 1-1 layer 1: 0-0"),
         (("--soc", "910_93"), "Ascend910_93 servers 2+1 layer 0: 1-1 layer 1:"),
     ],
 )

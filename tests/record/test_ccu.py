@@ -3,7 +3,11 @@
 import pytest
 
 from hcclcheck import check
+from hcclcheck.model.call import Call
+from hcclcheck.model.params import Params
 from hcclcheck.record.engines.ccu import launch
+from hcclcheck.record.recording import record_calls
+from hcclcheck.subjects.in_cpp import with_operator_defaults
 
 RENAMING = ("copy construction", "move construction", "move assignment")
 
@@ -115,10 +119,18 @@ def test_the_tasks_are_judged_beside_a_wrong_token(recorded):
     assert check(recorded("zero_and_no_wait")).codes == {"api-misuse", "unconsumed-post", "outside-call"}
 
 
-@pytest.mark.parametrize(("token", "status"), [("the peer's", "passed"), ("own", "inconclusive")])
+@pytest.mark.parametrize(
+    ("token", "status"), [("the peer's", "passed"), ("the peer's on both", "passed"), ("own", "inconclusive")]
+)
 def test_a_peers_memory_needs_the_peers_token(recorded, monkeypatch, token, status):
     monkeypatch.setenv("TOKEN", token)
     assert check(recorded("exchanges", calls=2, ranks=2)).status == status
+
+
+def test_a_token_is_held_to_the_buffer_of_its_own_call(probe, monkeypatch):
+    monkeypatch.setenv("SCENE", "token_after_the_launch")
+    calls = [Call(with_operator_defaults(Params("allgather", 1, count=count))) for count in (8, 4)]
+    assert check(record_calls(probe, "shrinking", calls)).passed
 
 
 def test_a_transfer_may_not_pass_the_declared_buffers(recorded):

@@ -33,8 +33,10 @@ def lines_with_errors(start, lines):
 
 
 def test_each_header_compiles_alone(tmp_path):
-    sources = [tmp_path / f"{header.replace('/', '-')}.cc" for header in HEADERS]
-    for source, header in zip(sources, HEADERS, strict=True):
+    # Those are the last parts of acl_rt.h.
+    headers = [header for header in HEADERS if not header.startswith("stand_in/acl_for_")]
+    sources = [tmp_path / f"{header.replace('/', '-')}.cc" for header in headers]
+    for source, header in zip(sources, headers, strict=True):
         source.write_text(f"#include <{header}>\n")
     assert "hccl/hccl.h" in HEADERS
     assert compile_errors(*sources) == ""

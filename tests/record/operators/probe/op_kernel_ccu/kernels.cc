@@ -330,6 +330,12 @@ SCENE(token_past_the_input) {
     Run(call, CopyAll);
 }
 
+SCENE(token_after_the_launch) {
+    Run(call, CopyAll);
+    uint64_t token;
+    HcommCcuGetMemToken(reinterpret_cast<uint64_t>(call.input), call.bytes, &token);
+}
+
 // Each rank writes its block into the other's output. TOKEN says whose token it takes.
 KERNEL(exchanges) {
     const ChannelHandle channel = it.call.Channel(COMM_ENGINE_CCU);
@@ -342,7 +348,9 @@ KERNEL(exchanges) {
     far.addr = address;
     far.addr += place;
     far.token = getenv("TOKEN") == std::string("own") ? it.token : token;
-    Write(channel, far, it.input, it.bytes, it.done);
+    LocalAddr near = it.At(it.inputStart);
+    near.token = getenv("TOKEN") == std::string("the peer's on both") ? token : it.token;
+    Write(channel, far, near, it.bytes, it.done);
     EventWait(it.done);
     it.output.addr += place;
     it.Copy(it.bytes);

@@ -127,7 +127,9 @@ SCENE(ccu_control_by_c_calls) {
     });
 }
 
-// Tasks: TODO
+// Tasks: write/8 post wait copy/8 nop nop nop nop nop nop nop nop nop nop nop copy/8 copy/16 nop nop |
+// copy/4 copy/4 copy/4 reduce/4 reduce/4 read/4 read/4 read_reduce/4 write/4 write/4 write_reduce/4 |
+// nop nop wait nop | copy/4 post
 SCENE(ccu_transfers_by_c_calls) {
     const ChannelHandle channel = call.Channel(COMM_ENGINE_CCU);
     void *peersCcl;
