@@ -203,6 +203,9 @@ def _add_body(macro: Node, masked: str) -> None:
     value = macro.child("value")
     if value is None or "#" in (text := masked[value.start : value.end]):
         return
+    # The grammar takes `(rank) * bytes` for a cast, so a parameter and its parentheses become one name.
+    for name in re.findall(r"\w+", macro.text_of("parameters")):
+        text = re.sub(rf"(?<![\w>])(?<!if )(?<!while )\({name}\)", f"_{name}_", text)
     wrapped = _MACRO_OPENING + re.sub(r"\\(?=\r?\n)", " ", text) + _MACRO_CLOSING
     top = _parser().parse(wrapped.encode()).root_node
     if top.has_error or not (block := top.children[0].child_by_field_name("body")):
@@ -212,6 +215,7 @@ def _add_body(macro: Node, masked: str) -> None:
     for node in body.walk():
         # Its last statement ends with a semicolon that the macro's user writes.
         node.is_broken = node.end > value.end
+        node.children = [child for child in node.children if child.start < value.end]
         node.end, node.last_line = min(node.end, value.end), min(node.last_line, value.last_line)
     macro.children.append(body)
 
