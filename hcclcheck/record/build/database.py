@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +25,7 @@ _WITH_VALUE = re.compile(r"(-D|-U|-I|-isystem|-iquote|-idirafter|-include|-imacr
 _OF_THE_LANGUAGE = re.compile(r"-std=.*|-fpermissive|-f(?:un)?signed-char|-fno-access-control|-fms-extensions")
 # A library has headers of these names itself.
 _NOT_ONLY_THE_TOOLKITS = ("hccl.h", "hccl_mc2.h", "base.h")
-_ONLY_THE_TOOLKITS = ("acl_rt.h", "hccl_types.h", "hcomm_primitives.h")
+_ONLY_THE_TOOLKITS = frozenset({"acl_rt.h", "hccl_types.h", "hcomm_primitives.h"})
 
 
 class Options(NamedTuple):
@@ -73,14 +74,17 @@ def read_targets(database: str) -> list[Target]:
 def is_toolkit_folder(folder: str, root: Path) -> bool:
     """Whether it has headers that ours stand in for. `root` holds the library's sources."""
     names = _ONLY_THE_TOOLKITS if Path(folder).is_relative_to(root) else _our_header_names()
-    subfolders = ("", "acl", "hccl", "hcomm", "base")
-    return any(os.path.isfile(os.path.join(folder, subfolder, name)) for subfolder in subfolders for name in names)
+    for subfolder in ("", "acl", "hccl", "hcomm", "base"):
+        with suppress(OSError):
+            if not names.isdisjoint(os.listdir(os.path.join(folder, subfolder))):
+                return True
+    return False
 
 
 @cache
-def _our_header_names() -> list[str]:
+def _our_header_names() -> frozenset[str]:
     names = {path.name for path in (RUNTIME / "include").rglob("*.h*") if path.parent.name != "stand_in"}
-    return sorted(names.difference(_NOT_ONLY_THE_TOOLKITS))
+    return frozenset(names.difference(_NOT_ONLY_THE_TOOLKITS))
 
 
 def _entries(database: str) -> list[dict[str, str]]:
@@ -99,14 +103,14 @@ def _entries(database: str) -> list[dict[str, str]]:
 
 
 def _words(entry: dict[str, str], directory: str) -> Iterator[str]:
-    for word in entry["arguments"] if "arguments" in entry else _split(entry["command"]):
+    for word in entry["arguments"] if "arguments" in entry else split_command(entry["command"]):
         if word.startswith("@"):
-            yield from _split(os.fsdecode(Path(directory, word[1:]).read_bytes()))
+            yield from split_command(os.fsdecode(Path(directory, word[1:]).read_bytes()))
         else:
             yield word
 
 
-def _split(command: str) -> list[str]:
+def split_command(command: str) -> list[str]:
     """shlex takes seconds for the commands of a large library, so it gets only the words that need it."""
     words = re.findall(r"""(?:[^\s"'\\]+|\\.|"(?:[^"\\]|\\.)*"|'[^']*'|["'\\])+""", command, re.DOTALL)
     return [shlex.split(word)[0] if '"' in word or "'" in word or "\\" in word else word for word in words]
@@ -119,7 +123,10 @@ def _parse(words: Iterable[str], directory: str) -> tuple[Options, str]:
     output = ""
     rest = iter(words)
     for word in rest:
-        if _OF_THE_LANGUAGE.fullmatch(word):
+        # Nearly all words are of this kind.
+        if word.startswith("-I/"):
+            folders["-I"].append(word[2:])
+        elif _OF_THE_LANGUAGE.fullmatch(word):
             kept.append(word)
         elif match := _WITH_VALUE.fullmatch(word):
             flag, value = match[1], match[2] or next(rest, "")

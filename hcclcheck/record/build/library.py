@@ -60,9 +60,9 @@ def build_library(path: str, settings: Settings, progress: Progress = lambda _: 
                 side.add_needed(roles.others, builder)
             left_out = _add_unasked(sides, roles.others, builder)
             libraries = [library for side in sides for library in side.libraries(builder.recipe)]
-            host_files = [built.path for built in sides[0].targets]
             wants_kernels = "AIV" in settings.engines or not settings.engines
-            units = find_kernel_units(roles.databases, root, settings, host_files) if wants_kernels else []
+            binaries = binary_names(built.path for built in sides[0].targets) if wants_kernels else []
+            units = find_kernel_units(roles.databases, root, settings, binaries) if binaries else []
             kernel_files: list[str] = []
             warnings = list(flags.warnings)
             if units:
@@ -88,9 +88,7 @@ def build_library(path: str, settings: Settings, progress: Progress = lambda _: 
         root=root,
         settings=settings,
         recorder=recorder,
-        toolkit_home=toolkit_home(
-            compiler.cache, config_names(roles.host, texts), binary_names(host_files) if units else ()
-        ),
+        toolkit_home=toolkit_home(compiler.cache, config_names(roles.host, texts), binaries if units else ()),
         libraries=tuple(libraries),
         failures={} if roles.device else {DEVICE_LIBRARY: no_kernels},
         functions=functions_among(sides[0].entry_candidates(settings)),

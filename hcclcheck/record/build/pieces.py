@@ -188,7 +188,7 @@ class Batch:
         with cache.draft() as folder:
             folder.mkdir()
             joined, rule = folder / "joined.cc", folder / "rule"
-            joined.write_bytes(b"".join(map(self._inclusion, sources)))
+            joined.write_bytes(b"".join(inclusion(source, self._texts[source]) for source in sources))
             plain_name = f"-fdebug-prefix-map={folder}={_STAND_IN}"
             outputs = ["-MD", "-MT", "object", "-MF", str(rule), "-c", "-o", str(folder / "piece.o")]
             self._compiler.run([*self._precompiled(), *self._flags, plain_name, "-pipe", joined, *outputs])
@@ -204,13 +204,6 @@ class Batch:
             (folder / "made-from.json").write_text(json.dumps([list(map(str, sources)), marks]))
             kept = cache.get(f"{self._key}-{digest(sources, marks)}.piece", folder.replace)
         return Piece(kept / "piece.o", sources, files)
-
-    def _inclusion(self, source: Path) -> bytes:
-        """The file's macros end with it, as they would in a unit of its own."""
-        macros = dict.fromkeys(_MACRO.findall(self._texts[source]))
-        saved = b"".join(b'#pragma push_macro("%b")\n' % name for name in macros)
-        restored = b"".join(b'#pragma pop_macro("%b")\n' % name for name in macros)
-        return b'%b#include "%b"\n%b' % (saved, os.fsencode(source), restored)
 
     def _precompiled(self) -> list[str]:
         """The flags that bring in the standard library's common headers, parsed once."""
@@ -240,6 +233,14 @@ class Batch:
             paths = {os.path.join(folder, name) for name in names for folder in self._holders[name.partition("/")[0]]}
             self._marks[file] = digest(text, sorted(_portable(path) for path in paths if os.path.isfile(path)))
         return self._marks[file]
+
+
+def inclusion(source: Path, text: bytes) -> bytes:
+    """The file's macros end with it, as they would in a unit of its own."""
+    macros = dict.fromkeys(_MACRO.findall(text))
+    saved = b"".join(b'#pragma push_macro("%b")\n' % name for name in macros)
+    restored = b"".join(b'#pragma pop_macro("%b")\n' % name for name in macros)
+    return b'%b#include "%b"\n%b' % (saved, os.fsencode(source), restored)
 
 
 def _without_overlaps(pieces: Iterable[_Stored]) -> list[_Stored]:

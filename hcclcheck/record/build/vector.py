@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError
-from hcclcheck.record.build.compiler import Compiled, Compiler
+from hcclcheck.record.build.cache import Built, Cache, digest
+from hcclcheck.record.build.compiler import Compiled, Compiler, prerequisites
 from hcclcheck.record.build.flags import STACK_FLAGS, for_linking
 from hcclcheck.record.build.project import VECTOR_LIBRARY, Unit
 from hcclcheck.record.build.recipe import Compilation, Recipe
@@ -67,7 +68,16 @@ def build_vector_library(
 
 def binary_names(libraries: Iterable[Path]) -> list[str]:
     """The .o files that the host may open, as paths under the toolkit's home. That is its working folder too."""
-    names = {os.fsdecode(name) for library in libraries for name in _BINARY_NAME.findall(library.read_bytes())}
+    cache = Cache()
+
+    def names_in(library: Path) -> list[str]:
+        def make(draft: Path) -> None:
+            draft.write_bytes(b"\n".join(_BINARY_NAME.findall(library.read_bytes())))
+
+        # A built library has a new name whenever it changes.
+        return os.fsdecode(cache.get(f"{library.name}-binaries.txt", make).read_bytes()).split()
+
+    names = {name for library in libraries for name in names_in(library)}
     return sorted(names | {f"lib64/{name}" for name in names})
 
 
@@ -87,10 +97,25 @@ def _compile_kernels(unit: Unit, compiler: Compiler, first: Sequence[str]) -> Ke
     folders = [f"-I{folder}" for folder in (VECTOR_RUNTIME / "include", *HEADER_FOLDERS)]
     flags = [*first, *unit.flags, *words_of("CXXFLAGS"), *folders, *STACK_FLAGS, *_HOOKS, *hooks]
     flags += ["-include", str(VECTOR_RUNTIME / "include" / "kernel_types.h")]
-    text = compiler.run([*flags, "-x", "c++", "-E", unit.source]).decode(errors="replace")
-    listed = "".join(f"HCCLCHECK_KERNEL({name},{qualified})" for name, qualified in _kernels_in(text, unit.source))
-    flags.append(f"-DHCCLCHECK_KERNELS={listed}")
+    flags.append(f"-DHCCLCHECK_KERNELS={_listed_kernels(unit.source, compiler, flags)}")
     return Kernels(unit, flags, compiler.compile(CALLERS, [*flags, "-include", unit.source]))
+
+
+def _listed_kernels(source: Path, compiler: Compiler, flags: Sequence[str]) -> str:
+    """The source is preprocessed again only if one of its files has changed."""
+    cache = compiler.cache
+
+    def build() -> tuple[Built, set[str]]:
+        with cache.draft() as rule:
+            text = compiler.run([*flags, "-x", "c++", "-E", "-MD", "-MT", "object", "-MF", rule, source])
+            files = prerequisites(os.fsdecode(rule.read_bytes()))
+        kernels = _kernels_in(text.decode(errors="replace"), source)
+        listed = "".join(f"HCCLCHECK_KERNEL({name},{qualified})" for name, qualified in kernels)
+        path = cache.get(f"{digest(listed)}-kernels.txt", lambda draft: draft.write_text(listed))
+        return Built(path, files), {*map(os.path.dirname, files), *(flag[2:] for flag in flags if flag[:2] == "-I")}
+
+    key = digest("kernels", compiler.identity, flags, source, os.getcwd())
+    return cache.unless_unchanged(key, build, more=[]).path.read_text()
 
 
 def _kernels_in(preprocessed: str, source: Path) -> Iterator[tuple[str, str]]:

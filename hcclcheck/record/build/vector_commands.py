@@ -2,11 +2,10 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hcclcheck.record.build.database import is_toolkit_folder
+from hcclcheck.record.build.database import is_toolkit_folder, split_command
 from hcclcheck.record.build.project import Unit
 from hcclcheck.record.settings import Settings
 
@@ -16,17 +15,17 @@ _ARCHITECTURES = {"Ascend950": "dav-c310"}
 _OLDER_ARCHITECTURE = "dav-c220"
 
 
-def find_kernel_units(databases: Sequence[str], root: Path, settings: Settings, host: Sequence[Path]) -> list[Unit]:
-    """Those for the chip whose binaries the host's libraries name. A file that is built twice counts once."""
+def find_kernel_units(databases: Sequence[str], root: Path, settings: Settings, binaries: Sequence[str]) -> list[Unit]:
+    """Those for the chip that give one of the binaries which the host names. A file that is built twice counts once."""
     chip = _ARCHITECTURES.get(settings.soc, _OLDER_ARCHITECTURE)
-    named = [library.read_bytes() for library in host]
+    named = set(map(os.path.basename, binaries))
     units: dict[Path, Unit] = {}
     for folder, words in (command for database in databases for command in _commands(Path(database).parent)):
         output = next((word for word in words if word.endswith(".o")), "")
         # The compiler's output is linked once more, under a name without the suffix.
-        binary = os.path.basename(output).replace("_tmp.o", ".o").encode()
+        binary = os.path.basename(output).replace("_tmp.o", ".o")
         sources = [word for word in words if word.endswith(_SUFFIXES) and not word.startswith("-")]
-        if sources and any(chip in word for word in words) and any(binary + b"\0" in text for text in named):
+        if sources and any(chip in word for word in words) and binary in named:
             source = Path(os.path.normpath(folder / sources[0]))
             searched = [os.path.normpath(folder / word[2:]) for word in words if word.startswith("-I")]
             flags = [f"-I{os.path.abspath(include)}" for include in settings.includes]
@@ -45,4 +44,4 @@ def _commands(build: Path) -> Iterator[tuple[Path, list[str]]]:
     for recipe in sorted([*build.glob("build.ninja"), *build.glob("**/CMakeFiles/*.dir/build.make")]):
         for line in os.fsdecode(recipe.read_bytes()).splitlines():
             if "--cce-aicore-arch" in line and (command := _COMMAND.search(line)):
-                yield build.absolute() / (command["folder"] or "").strip('"'), shlex.split(command["words"])
+                yield build.absolute() / (command["folder"] or "").strip('"'), split_command(command["words"])
