@@ -10,6 +10,7 @@ from hcclcheck.base.limits import MAX_REPEAT, check_limit
 from hcclcheck.engine import Facts, analyse
 from hcclcheck.inference.complete import complete, exact_collective, without_inferred
 from hcclcheck.inference.readings import with_reads_for_writes
+from hcclcheck.model.task import Stream
 from hcclcheck.model.trace import Doubt, Trace
 from hcclcheck.rules.options import Options
 from hcclcheck.rules.verdict import Verdict, judge
@@ -62,9 +63,25 @@ def _up_to_the_stop(calls: list[Trace]) -> list[Trace]:
     stop = next((number for number, trace in enumerate(calls) if trace.was_stopped), 0)
     if not stop:
         return calls
-    incidents = (*calls[stop - 1].incidents, *(incident._replace(stops=False) for incident in calls[stop].incidents))
+    last, stopped = calls[stop - 1], calls[stop]
+    # The tasks that show an incident go with it, on streams of their own.
+    shift = 1 + max((stream.id for stream in last.streams), default=0)
+    has_witnesses = any(incident.tasks for incident in stopped.incidents)
+    witnesses = [_moved_back(stream, shift, stop) for stream in stopped.streams] if has_witnesses else []
+    moved = [
+        incident._replace(
+            stops=False, tasks=tuple(task._replace(stream=task.stream + shift) for task in incident.tasks)
+        )
+        for incident in stopped.incidents
+    ]
     doubt = Doubt(f"the recording stopped in call {stop + 1}, so only the calls before it were judged")
-    return [*calls[: stop - 1], replace(calls[stop - 1], incidents=incidents, doubts=(doubt,))]
+    joined = replace(last, streams=[*last.streams, *witnesses], incidents=(*last.incidents, *moved), doubts=(doubt,))
+    return [*calls[: stop - 1], joined]
+
+
+def _moved_back(stream: Stream, shift: int, call: int) -> Stream:
+    contexts = {position: f"{words} (this is in call {call + 1})" for position, words in stream.contexts.items()}
+    return replace(stream, id=stream.id + shift, contexts=contexts)
 
 
 def _calls(traces: Sequence[Trace], options: Options) -> list[Trace]:

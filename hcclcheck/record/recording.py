@@ -19,11 +19,10 @@ from hcclcheck.record.engines.ccu.engine import Ccu
 from hcclcheck.record.play.playback import play
 from hcclcheck.record.play.records import Common
 from hcclcheck.record.run.entries import entries_of, served_collectives
-from hcclcheck.record.run.job import Job
 from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.outcomes import need_success
 from hcclcheck.record.run.probing import LIBRARY_KINDS, Answers, probe, take_chosen
-from hcclcheck.record.run.process import LIMITS, run_ranks
+from hcclcheck.record.run.process import first_job, run_ranks
 from hcclcheck.record.run.records import kinds_by_name
 from hcclcheck.record.run.watching import Watch, watching
 from hcclcheck.record.settings import ENGINE_VARIABLE, Settings
@@ -89,7 +88,7 @@ def _record(operator: Operator, calls: Sequence[Call], empty: Sequence[Trace], f
         for trace, algorithms in zip(empty, take_chosen(runs, len(calls)), strict=True):
             trace.algorithms = algorithms
     need_success(operator, calls, runs)
-    job = Job(operator=operator, calls=calls, memory=memory, limits=LIMITS, offers={})
+    job = first_job(operator, calls, memory)
     return play(empty, runs, memory, [Aicpu(), Ccu(folds=fold), Aiv(job, runs)])
 
 

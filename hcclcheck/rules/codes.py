@@ -45,8 +45,11 @@ CODES = {
 }
 PLACE_IN_REPORT = {code: place for place, code in enumerate(CODES)}
 NOTE_CODES = tuple(code for code, row in CODES.items() if row.level == "note")
-# These can be seen while an operator is recorded, and not in its tasks. The last five only in AIV kernels.
-INCIDENT_CODES = ("api-misuse", "operator-crash", "deadlock", "flag-race", "flag-overwritten", "out-of-bounds", "race")
+# Seen while an operator is recorded, not in its tasks.
+INCIDENT_CODES = ("api-misuse", "operator-crash")
+FLAG_CODES = ("flag-race", "flag-overwritten")
+# Those that an incident can have. The last three are for what happens in the flags and the UB of AIV kernels.
+RECORDED_CODES = (*INCIDENT_CODES, *FLAG_CODES, "deadlock", "out-of-bounds", "race")
 # About the required result. They are left out where they merely follow from another reported fault.
 DATA_CODES = ("missing-data", "wrong-source", "reduce-missing-rank", "reduce-duplicate", "reduce-offset")
 

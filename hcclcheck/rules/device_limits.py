@@ -10,6 +10,7 @@ from hcclcheck.model.device import DeviceLimits, Reduces
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.task import AICPU_CORE, Op
 from hcclcheck.model.trace import Trace
+from hcclcheck.model.wording import is_core
 from hcclcheck.rules.findings import Finding
 
 
@@ -89,7 +90,7 @@ def _finding(
 
 
 def _is_ccu(trace: Trace, run: Run) -> bool:
-    return bool(trace.ccu) and run.stream.beside and not run.stream.ordered
+    return bool(trace.ccu) and run.stream.beside and not run.stream.ordered and not is_core(run.stream)
 
 
 def _uses(facts: Facts, limits: DeviceLimits) -> Iterator[_Use]:
@@ -125,6 +126,8 @@ def _streams_and_notifies(facts: Facts) -> Iterator[_Use]:
     movers: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
     for run in graph.runs:
         rank = run.stream.rank
+        if is_core(run.stream):
+            continue
         if not (trace.ccu and run.stream.beside):
             streams[rank].setdefault(run.stream.id, run.start)
         for number in range(run.start, run.end):
@@ -158,7 +161,7 @@ def _bytes(facts: Facts) -> Iterator[_Use]:
         if _is_ccu(trace, run):
             size = min(size, largest_in_ccu[run.call])
             yield _Use("ccu_transfer_size", run.stream.rank, size, move.task)
-        if spaces[move.src].rank != owner.rank:
+        if spaces[move.src].rank != owner.rank and not is_core(run.stream):
             yield _Use("transfer_size", run.stream.rank, size, move.task)
         if owner.is_scratch and owner.buffer not in trace.runtime_buffers:
             reach[move.dst] = max(reach.get(move.dst, (0, 0)), (move.end, move.task))
@@ -172,7 +175,8 @@ def _reduces(facts: Facts, limits: DeviceLimits) -> Iterator[Finding]:
     places: dict[tuple[str, str, tuple[str, ...]], dict[int, int]] = defaultdict(dict)
     for move in (move for move in facts.moves.values() if move.reduces):
         run, task = facts.graph.run_of(move.task), facts.graph.tasks[move.task]
-        if run.stream.name == AICPU_CORE:
+        # These limits are those of the engines that move data, and both kinds of core compute by themselves.
+        if run.stream.name == AICPU_CORE or is_core(run.stream):
             continue
         trace = facts.calls[run.call]
         kind = "ccu" if _is_ccu(trace, run) else "local" if task.op is Op.REDUCE else "remote"

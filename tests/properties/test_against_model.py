@@ -9,7 +9,7 @@ from hcclcheck.diagnose.diagnostics import describe
 from hcclcheck.diagnose.folding import fold
 from hcclcheck.engine import analyse, blocks, bursts, conflicts, history, order
 from hcclcheck.model.vocabulary import COLLECTIVES
-from hcclcheck.rules.codes import CODES, INCIDENT_CODES, NOTE_CODES
+from hcclcheck.rules.codes import CODES, FLAG_CODES, INCIDENT_CODES, NOTE_CODES
 from hcclcheck.rules.options import Options
 from hcclcheck.rules.table import Rules, apply_rules, rules_for
 from tests.naive.model import judge
@@ -129,7 +129,7 @@ def test_the_samples_reach_every_code_and_pass_for_every_collective():
     # Only where the order is settled are all codes compared.
     settled = Counter(code for _, due in pairs if not due.errors & {"race", "notify-reuse"} for code in due.codes)
     sole_errors = Counter(code for _, due in pairs if len(due.errors) == 1 for code in due.errors)
-    not_modelled = (*NOTE_CODES, *INCIDENT_CODES, "device-limit")
+    not_modelled = (*NOTE_CODES, *INCIDENT_CODES, *FLAG_CODES, "device-limit")
     assert [code for code in CODES if code not in not_modelled and settled[code] + sole_errors[code] < 3] == []
     passes = Counter(one.trace.params.collective for one, due in pairs if due.status == "passed")
     assert [name for name in COLLECTIVES if passes[name] < 10] == []

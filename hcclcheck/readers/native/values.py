@@ -19,7 +19,7 @@ from hcclcheck.model.task import Op
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.trace import NEEDED_LIMITS
 from hcclcheck.readers.native.plain import LINKS
-from hcclcheck.rules.codes import CODES, INCIDENT_CODES, parse_code
+from hcclcheck.rules.codes import CODES, RECORDED_CODES, parse_code
 
 Item = TypeVar("Item")
 
@@ -226,7 +226,7 @@ OpName = Annotated[Op, _named(_op), _choice_schema(map(str, Op))]
 Link = Annotated[str, _named(lambda text: parse_choice("link", text, LINKS)), _choice_schema(LINKS)]
 Code = Annotated[str, _named(parse_code), _choice_schema(CODES)]
 IncidentCode = Annotated[
-    str, _named(lambda text: parse_choice("code", text, INCIDENT_CODES)), _choice_schema(INCIDENT_CODES)
+    str, _named(lambda text: parse_choice("code", text, RECORDED_CODES)), _choice_schema(RECORDED_CODES)
 ]
 NeededLimit = Annotated[
     str, _named(lambda text: parse_choice("limit", text, NEEDED_LIMITS)), _choice_schema(NEEDED_LIMITS)

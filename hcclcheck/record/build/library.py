@@ -72,6 +72,7 @@ def build_library(path: str, settings: Settings, progress: Progress = lambda _: 
                         units, compiler=compiler, flags=flags.operator, soc=settings.soc, pool=pool
                     )
                     libraries.append((VECTOR_LIBRARY, vector.path))
+                    vector.add_to(builder.recipe)
                     kernel_files = [file for kernels in vector.kernels for file in kernels.compiled.files]
                 except UserCodeError as error:
                     warnings.append(InputWarning(f"the AIV kernels are left out: {error}", path))

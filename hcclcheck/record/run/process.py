@@ -46,8 +46,13 @@ def recorded_by(runner: _Runner) -> Iterator[None]:
 
 def run_ranks(operator: Operator, calls: Sequence[Call], memory: Memory, kinds: Kinds) -> list[RankRun]:
     """The run of each rank, up to the first that meets a fault."""
+    return run_job(first_job(operator, calls, memory), kinds)
+
+
+def first_job(operator: Operator, calls: Sequence[Call], memory: Memory) -> Job:
+    """With no offer known yet."""
     limits = _LIMITS_AFTER_A_TIMEOUT if operator in _timed_out else LIMITS
-    return run_job(Job(operator=operator, calls=calls, memory=memory, limits=limits, offers={}), kinds)
+    return Job(operator=operator, calls=calls, memory=memory, limits=limits, offers={})
 
 
 def run_job(job: Job, kinds: Kinds) -> list[RankRun]:

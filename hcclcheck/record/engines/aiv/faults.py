@@ -58,7 +58,7 @@ def add_fault(trace: Trace, tracer: Tracer, call: int, fault: CoreFault, witness
     for witness in witnesses:
         action = witness.action
         if witness.call != call_of(witnesses):
-            action += f" (this is still call {witness.call + 1})"
+            action += f" (this is in call {witness.call + 1})"
         lane = core_lane(tracer, witness.rank, witness.core)
         tasks.append(tracer.add(call, lane, Task(Op.NOP, source=witness.source), action).task)
     incident = Incident(

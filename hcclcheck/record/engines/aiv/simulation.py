@@ -6,7 +6,7 @@ from typing_extensions import assert_never
 
 from hcclcheck.model.stack import Stack
 from hcclcheck.record.engines.aiv import records
-from hcclcheck.record.engines.aiv.plan import Plan
+from hcclcheck.record.engines.aiv.plan import Plan, RegionKind
 from hcclcheck.record.engines.aiv.records import CoreFault, CoresRecord, LaunchSteps
 from hcclcheck.record.run.job import Job, Limits
 from hcclcheck.record.run.outcomes import raise_undefined
@@ -16,6 +16,8 @@ from hcclcheck.record.stops import cannot_judge, crash, misuse
 
 # For all cores of all ranks.
 LIMITS = Limits(cpu_seconds=60, wall_seconds=600, memory_bytes=8 << 30, records=10_000_000)
+# No kernel that ends needs the host's own limit of time for so few cores and bytes.
+_FEW_CORES, _FEW_BYTES = 500, 1 << 20
 _KINDS = kinds_by_name(*get_args(CoresRecord))
 
 
@@ -35,7 +37,11 @@ class Simulation:
         self.sources: dict[int, Stack] = {0: ()}
         self.faults: list[tuple[CoreFault, list[Witness]]] = []
         self._plan = plan
-        (run,) = run_job(job._replace(limits=LIMITS, vector_plan=plan.text(job.operator.settings)), _KINDS)
+        self._is_small = sum(launch.record.cores for launch in plan.launches) <= _FEW_CORES and all(
+            region.size <= _FEW_BYTES for region in plan.regions if region.kind is RegionKind.CALLERS
+        )
+        limits = LIMITS._replace(cpu_seconds=job.limits.cpu_seconds) if self._is_small else LIMITS
+        (run,) = run_job(job._replace(limits=limits, vector_plan=plan.text(job.operator.settings)), _KINDS)
         if not isinstance(run.ending, Done):
             raise_undefined(job.operator, run.ending.message if isinstance(run.ending, Fault) else run.output)
             self._stop(run)
@@ -72,7 +78,7 @@ class Simulation:
             stop = cannot_judge(ending.message, source)
         elif isinstance(ending, Misuse):
             stop = misuse(launch.rank, ending.message, source, where)
-        elif isinstance(ending, Crash) and not ending.timed_out:
+        elif isinstance(ending, Crash) and (self._is_small or not ending.timed_out):
             stop = crash(launch.rank, ending.message, source, where)
         else:
             stop = cannot_judge("has kernels that pass hcclcheck's limit of time or memory for all cores", source)
