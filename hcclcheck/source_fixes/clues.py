@@ -18,6 +18,7 @@ ORDER_CODES = frozenset(
 _FOR_A_LATER_TASK, _FOR_A_CALLER, _LEAST_CITED = 0.95, 0.9, 0.7
 # The weights of the lines that issue any task.
 _OF_THE_FAULTS_KIND, _OF_ANOTHER_KIND = 0.5, 0.25
+_BESIDE_THE_CITED = 0.85
 
 
 class Clues(NamedTuple):
@@ -53,11 +54,15 @@ def clues_of(result: Result, traces: Sequence[Trace], paths: Mapping[str, str], 
             seeds[line] = max(seeds.get(line, 0), weight * (_FOR_A_CALLER if depth else 1))
         return lines
 
+    # A wrong wait is seldom cited, but it stands near the tasks that it fails to order.
+    beside = {(frame.file, frame.function) for stack in _stacks(first) for frame in stack[:1] if is_of_order}
     wanted: set[Line] = set()
     tasks = (task for trace in traces for stream in trace.streams for task in stream.tasks)
     for stack, moves in dict.fromkeys((task.source, task.op in MOVES) for task in tasks):
         is_of_kind = moves != is_of_order
         lines = sow(stack, _OF_THE_FAULTS_KIND if is_of_kind else _OF_ANOTHER_KIND / (1 + is_of_data))
+        if is_of_kind and stack and (stack[0].file, stack[0].function) in beside:
+            sow(stack[:1], _BESIDE_THE_CITED)
         wanted.update(lines if is_of_kind else ())
     for stack in (stack for diagnostic in others for stack in _stacks(diagnostic)):
         sow(stack, _LEAST_CITED)

@@ -142,8 +142,14 @@ class Expressions:
         array = self._program.symbol(indexed.children[0]) if indexed else None
         lengths = {part.text for part in array.declaration.walk() if part.kind == "identifier"} if array else set()
 
+        # The length itself is past the end.
+        lengths = lengths if len(lengths) > 2 else set()
+        own = self._program.symbol(node)
+
         def fitting(supplies: Iterable[Supply]) -> Iterator[tuple[Code, float]]:
-            for code, given, weight, *_ in supplies:
+            for code, given, weight, symbol, _ in supplies:
+                # A count and its bytes are easily taken for each other.
+                weight *= 5 if _is_product_of(symbol, node.text) or _is_product_of(own, code.text) else 1
                 if fit := max(type_fit(wanted, given) for wanted in types):
                     known = 25 if code.text in lengths else 3 if same_place[code.text] else 1
                     yield code, weight * fit * likeness(words, code.text) * known
@@ -418,6 +424,11 @@ def _place_of(site: Node) -> str:
     if parent and parent.kind == "argument_list" and parent.parent:
         return f"{callee(parent.parent)} {parent.children.index(site)}"
     return "[]" if parent and parent.kind == "subscript_argument_list" else ""
+
+
+def _is_product_of(symbol: Symbol | None, factor: str) -> bool:
+    value = symbol.value if symbol else None
+    return value is not None and value.operator in ("*", "/") and any(part.text == factor for part in value.children)
 
 
 def _first_terms(node: Node) -> Iterator[Node]:

@@ -219,6 +219,9 @@ class Insertions:
             or (symbol.is_const and not symbol.type.endswith("*"))
         ):
             return False
+        if any(member.sort is Sort.FIELD for member in self._program.members_of(name.type).values()):
+            # A struct is filled field by field. A register of the CCU is not, though it has a field.
+            return name.type in ("Variable", "Address")
         return symbol.sort is not Sort.PARAMETER or symbol.is_reference
 
     def _chance_of_unset(self, target: Supply, gap: Gap) -> float:
