@@ -180,8 +180,10 @@ class Candidates:
             for at, gap in enumerate(gaps_of(block)):
                 gaps[gap] = max(*own[max(at - 1, 0) : at + 1], 0.6 * max(own))
         for gap in sorted(gaps, key=lambda gap: -gaps[gap])[:_MOST_STATEMENTS]:
-            for edit in insertions.edits(gap):
-                yield edit._replace(chance=edit.chance * (0.5 if edit.kind == "assignment" else scale * gaps[gap] ** 2))
+            yield from (edit._replace(chance=edit.chance * scale * gaps[gap] ** 2) for edit in insertions.calls(gap))
+        # The variable is the suspect here, and not the place.
+        for gap in sorted(gaps, key=lambda gap: -gaps[gap])[:_MOST_SITES]:
+            yield from (edit._replace(chance=edit.chance / 2) for edit in insertions.assignments(gap))
 
     def _of_declarations(self) -> Iterator[Edit]:
         """A type that is too narrow, and an array that is too short. No switch can change those."""

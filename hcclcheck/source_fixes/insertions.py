@@ -50,14 +50,16 @@ class Insertions:
             for written in {node.text_of("left"), node.text_of("left").partition(".")[0]}
         )
 
-    def edits(self, gap: Gap) -> Iterator[Edit]:
+    def calls(self, gap: Gap) -> Iterator[Edit]:
         kinds = {
             "copy": shares(0.3, self._copies(gap), most=30, doubt=3),
             "call": [*shares(0.1, self._twins(gap)), *self._calls_of_unused(gap)],
-            "assignment": list(self._assignments(gap)),
         }
         for kind, texts in kinds.items():
             yield from (plain_edit(kind, chance, gap.node, gap.filled(text)) for text, chance in texts)
+
+    def assignments(self, gap: Gap) -> Iterator[Edit]:
+        return (plain_edit("assignment", chance, gap.node, gap.filled(text)) for text, chance in self._assignments(gap))
 
     def _models_in(self, block: Node) -> Iterator[_Model]:
         statements = statements_of(block)
@@ -176,12 +178,12 @@ class Insertions:
         node = gap.node
         holder = node.parent and node.parent.parent
         ends_turn = gap.how is How.AFTER and holder is not None and holder.kind in LOOPS
-        values = [*self._supplies.names(node), *self._supplies.reused(node)]
         for target in filter(self._is_assignable, self._supplies.names(node)):
             assert target.symbol
             chance = self._chance_of_unset(target, gap)
             if not (chance or ends_turn):
                 continue
+            values = [*self._supplies.names(node), *self._supplies.reused(node)]
             text, words = target.code.text, words_of(target.code.text)
             suspicion = self._suspicion.of_symbol(target.symbol)
             # A type of the API that stands for a register takes numbers too.

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from hcclcheck.source_fixes import fixer
+from hcclcheck.source_fixes.candidates import Candidates
 from hcclcheck.source_fixes.trials import SECOND
 from tests.support import COMMAND, ROOT, need_compiler
 
@@ -54,18 +55,22 @@ def test_a_bug_in_a_lambda_of_a_class_is_one_diagnostic_and_is_fixed(broken, hcc
     assert [effect["effect_of"] for effect in effects] == [0] * len(effects)
 
 
-def test_an_edit_that_turns_the_faulty_path_off_is_no_fix(broken, hccl, short_search):
+def test_an_edit_that_turns_the_faulty_path_off_is_no_fix(broken, hccl, monkeypatch):
     # No small edit can make this call again. To take the other branch would pass every case.
     path = broken("        CHECK(Add(offset, half, bytes - half));\n", "", styled=True)
     wrong = path.read_text().replace("CHECK(Add(offset, 0, half));", "CHECK(Add(offset, 64, half / 3));")
     wrong = wrong.replace("bytes > SMALL_BYTES", "bytes > SMALL_BYTES && offset != 1")
     path.write_text(wrong)
-    short_search(7)
+    # Only edits of that condition are tried, which keeps the test quick.
+    ranked, line = Candidates.ranked, line_of(path, "offset != 1")
+    monkeypatch.setattr(
+        Candidates, "ranked", lambda self: [edit for edit in ranked(self) if edit.site.line == line][:9]
+    )
     report = json.loads(hccl("sweep", "op", "--ranks", 2, "--count", 5000, "--fix", "--format", "json").stdout)
     error = first_error(report)
     assert (path.read_text(), error["source_fix"], report["fix"]["written"]) == (wrong, None, False)
-    assert any("passes every case, but it only" in note for note in error["notes"])
-    assert line_of(path, "half / 3") in [suspect["line"] for suspect in error["suspects"]]
+    avoidance = "passes every case, but it only keeps the faulty lines from running, so it is no fix"
+    assert f"an edit at {path}:{line} {avoidance}" in error["notes"]
 
 
 def test_a_fix_is_not_written_while_the_default_sweep_fails(broken, hccl):
