@@ -7,6 +7,8 @@ from typing import NamedTuple
 from hcclcheck.model.beside import start_beside
 from hcclcheck.model.task import Stream, Task, TaskId
 from hcclcheck.model.trace import EdgeFromBefore, Trace
+from hcclcheck.record.run.resident import most_tasks
+from hcclcheck.record.stops import cannot_judge
 
 
 class Lane(NamedTuple):
@@ -27,6 +29,7 @@ class Place(NamedTuple):
 class Tracer:
     def __init__(self, traces: Sequence[Trace]) -> None:
         self.task_count = 0
+        self._most_tasks = most_tasks.get()
         self._traces = traces
         self._lanes: dict[tuple[int, str], Lane] = {}
         self._lane_counts: Counter[int] = Counter()
@@ -84,6 +87,8 @@ class Tracer:
 
     def _note(self, stream: Stream, tasks: int, context: str) -> None:
         self.task_count += tasks
+        if self.task_count > self._most_tasks:
+            raise cannot_judge("has too many tasks for a search", ())
         if context:
             stream.contexts.update(dict.fromkeys(range(len(stream.tasks) - tasks, len(stream.tasks)), context))
 
