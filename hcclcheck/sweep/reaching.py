@@ -73,7 +73,14 @@ class Reach:
             yield self._forced(selected)
 
     def _at(self, site: Site, engine: str, known: set[tuple[str, str]]) -> Iterator[Draft]:
+        is_brief = engine == "AIV" and keeps_aiv_brief(self._subject, self._grid) and not self._is_sized
+        if is_brief and not site.is_crossed:
+            return
         place = self._place(site, engine)
+        if is_brief:
+            place = place._replace(
+                sized=list(filter(_is_brief, place.sized)), ladder=list(filter(_is_brief, place.ladder))
+            )
         self._places.append(place)
         sized, ladder = (
             [draft for draft in drafts if (repr(draft.call), draft.algorithm) not in known]
@@ -102,7 +109,7 @@ class Reach:
             else:
                 self._sites[name], has_new = 1, True
                 yield from self._thorough(small, [draft for draft in sized if draft.algorithm == name], place.setup)
-        if has_new and site.topology.ranks <= _MOST_RANKS_FOR_AXES:
+        if has_new and not is_brief and site.topology.ranks <= _MOST_RANKS_FOR_AXES:
             yield from self._mixed(place)
 
     def _place(self, site: Site, engine: str) -> _Place:
@@ -232,6 +239,17 @@ class Reach:
             calls = {at: draft.call for at, draft in enumerate(drafts) if draft.call.params.buffers[CCL] == size}
             choices.update(zip(calls, self._subject.choices(list(calls.values()), setup, whole), strict=True))
         return [choices[at] for at in range(len(drafts))]
+
+
+def keeps_aiv_brief(subject: Subject, grid: Grid) -> bool:
+    """A large AIV case takes many seconds, so those are made only where the engine or the algorithm is named."""
+    has_aiv = any(engine_of(name) == "AIV" for names in subject.registered.values() for name in names)
+    return has_aiv and not subject.selected and "engines" not in grid.given_flags
+
+
+def _is_brief(draft: Draft) -> bool:
+    params = draft.call.params
+    return (params.count or 0) * params.element_size <= 2 * _VECTOR_BLOCK_BYTES
 
 
 def _forcing(draft: Draft, name: str) -> Draft:

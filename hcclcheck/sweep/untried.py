@@ -9,6 +9,7 @@ from hcclcheck.model.collectives import REDUCING, ROOTED
 from hcclcheck.model.result import Result
 from hcclcheck.model.task import CCL
 from hcclcheck.sweep.combination import Combination
+from hcclcheck.sweep.reaching import keeps_aiv_brief
 from hcclcheck.sweep.request import Request
 
 Outcomes = Sequence[tuple[Combination, Result | InputError]]
@@ -70,6 +71,7 @@ def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
         "other numbers of cores": has_cores and (is_sized or "cores" in grid.given_flags),
         "other fabrics": is_library and (is_sized or "fabric" in grid.given_flags),
         "other engines": is_library and "engines" in grid.given_flags,
+        "AIV at large sizes and on more machines (--engine AIV)": any(keeps_aiv_brief(one, grid) for one in subjects),
         "mixed calls": is_sized,
         "the cases outside --filter": request.name_filter != "*",
         "the other shards": request.shard is not None,
