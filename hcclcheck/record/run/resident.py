@@ -14,6 +14,8 @@ from hcclcheck.record.run.records import Kinds, RankRun, read_runs, without_floo
 
 # The steps end an edit that loops, and do so alike on every machine. These are for code that counts no steps.
 _CPU_SECONDS, _WALL_SECONDS = 1, 8
+# One process runs all vector cores of all ranks, so it gets the steps of so many ranks.
+_SHARES_OF_VECTOR_CORES = 32
 _END = re.compile(rb'\{"kind":"end","steps":([0-9]+)\}\n')
 _END_BYTES = 64
 # What differs between two edits that issue the same tasks.
@@ -59,8 +61,9 @@ class Resident:
 
     def _runs(self, job: Job, kinds: Kinds, run: Run) -> list[RankRun]:
         text = job._replace(limits=job.limits._replace(cpu_seconds=_CPU_SECONDS, wall_seconds=_WALL_SECONDS)).text()
-        records, steps = self._ask(job, b"%d %d %d\n%b" % (run.edit, run.most_steps, len(text), text))
-        run.steps = max(run.steps, steps)
+        shares = _SHARES_OF_VECTOR_CORES if job.vector_plan else 1
+        records, steps = self._ask(job, b"%d %d %d\n%b" % (run.edit, run.most_steps * shares, len(text), text))
+        run.steps = max(run.steps, -(-steps // shares))
         run.ranks += records.count(b'{"kind":"rank"')
         run.timeouts += records.count(_TIMED_OUT)
         run.records += records.count(b"\n")
