@@ -75,6 +75,11 @@ class Expressions:
         elif node.kind == "conditional_expression" and len(node.children) == 3:
             test, first, second = (Code.of(child).at_least(2) for child in node.children)
             yield Other("swap", Code(f"{test} ? {second} : {first}", 1), 0.06)
+        elif node.kind == "sizeof_expression" and node.children:
+            # Bytes where a count belongs.
+            array = self._program.symbol(node.children[0].bare)
+            if array and array.node.parent and (size := array.node.parent.child("size")):
+                yield Other("count", Code.of(size), 0.2)
         if node.kind == "number_literal":
             # A test for 0 is seldom wrong.
             is_test = node.text == "0" and site.parent is not None and site.parent.operator in ("==", "!=")
@@ -132,10 +137,16 @@ class Expressions:
         types = {type_name, *([target.type] if target and type_name in NUMBERS and target.type in NUMBERS else [])}
         same_place = self._supplies.uses[_place_of(site)]
 
+        # An index is often made of what its array's length is made of.
+        indexed = site.parent.parent if site.parent and site.parent.kind == "subscript_argument_list" else None
+        array = self._program.symbol(indexed.children[0]) if indexed else None
+        lengths = {part.text for part in array.declaration.walk() if part.kind == "identifier"} if array else set()
+
         def fitting(supplies: Iterable[Supply]) -> Iterator[tuple[Code, float]]:
             for code, given, weight, *_ in supplies:
                 if fit := max(type_fit(wanted, given) for wanted in types):
-                    yield code, weight * fit * likeness(words, code.text) * (3 if same_place[code.text] else 1)
+                    known = 25 if code.text in lengths else 3 if same_place[code.text] else 1
+                    yield code, weight * fit * likeness(words, code.text) * known
 
         is_leaf = node.kind in LEAVES
         siblings = list(fitting(self._supplies.siblings(node)))
