@@ -152,9 +152,7 @@ class Rebuilder:
     def _compile(self, compilation: Compilation, texts: Mapping[str, bytes], purpose: Purpose) -> Path:
         files = list(map(os.path.abspath, compilation.files))
         name = digest(compilation, purpose, *(part for file in files if file in texts for part in (file, texts[file])))
-        unit, *others = (
-            self._in_copy(str(source)) if self._is_users(str(source)) else source for source in compilation.sources
-        )
+        unit, *others = (*(self._in_copy(str(source)) for source in compilation.sources), *compilation.ending)
         if others:
             inclusions = b"".join(inclusion(source, source.read_bytes()) for source in (unit, *others))
             unit = self._folder / f"{name}.cc"

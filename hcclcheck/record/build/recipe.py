@@ -11,6 +11,7 @@ class Compilation(NamedTuple):
     flags: Sequence[str]
     files: Sequence[str]  # all that went into it
     last_flags: Sequence[str] = ()  # they win over those of any later build
+    ending: Sequence[Path] = ()  # files of ours that follow its one source
 
 
 @dataclass

@@ -49,7 +49,9 @@ class VectorLibrary(NamedTuple):
 
     def add_to(self, recipe: Recipe) -> None:
         for unit, flags, compiled in self.kernels:
-            recipe.objects[compiled.path] = Compilation([unit.source, CALLERS], flags, compiled.files, _HOOKS)
+            recipe.objects[compiled.path] = Compilation(
+                [unit.source], flags, compiled.files, last_flags=_HOOKS, ending=[CALLERS]
+            )
         recipe.links[self.path] = self.link_arguments
 
 
