@@ -24,7 +24,8 @@ class KeepsFlags(click.Command):
             for param in self.params
             if isinstance(param, click.Option) and isinstance(value := values.get(param.name or ""), str | list | bool)
         }
-        if ctx.resilient_parsing or values.get("help") is True:
+        help_option = self.get_help_option(ctx)
+        if ctx.resilient_parsing or (help_option and values.get(help_option.name or "") is True):
             return super().parse_args(ctx, args)
         return super().parse_args(ctx, self.rewritten(ctx, args, values))
 

@@ -101,8 +101,9 @@ def command(
 ) -> None:
     """Check an algorithm at many sizes and topologies.
 
-    ALGORITHM is the folder of a C++ operator, file.py:function, or the name of a built-in one. With none, all built-in
-    algorithms of --collective are checked. Your code is run with your rights and with no sandbox.
+    ALGORITHM is the folder of a C++ operator, the compile_commands.json of a library, file.py:function, or the name of
+    a built-in one. With none, all built-in algorithms of --collective are checked. Your code is run with your rights
+    and with no sandbox.
 
     The listed values are crossed, and each call is made twice in a row. Every axis that you do not name gets a few
     more cases, unless you name a count or a size. Equal failures are shown once; -v shows every combination.

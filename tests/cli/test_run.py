@@ -151,6 +151,14 @@ def test_version_and_help(hccl):
     assert re.findall(r"^  (\w+)  ", hccl("--help").stdout, re.MULTILINE)[:2] == ["run", "gen"]
 
 
+def test_every_command_has_its_help(hccl):
+    names = re.findall(r"^  (\w+)  ", hccl("--help").stdout, re.MULTILINE)
+    assert "sweep" in names
+    for name in names:
+        outcome = hccl(name, "--help")
+        assert (name, outcome.exit_code, "Options:" in outcome.stdout) == (name, 0, True)
+
+
 def test_run_imports_no_heavy_library():
     script = (
         "import sys; from hcclcheck.cli.main import cli\n"
