@@ -11,14 +11,13 @@ from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS
 from hcclcheck.model.task import CCL
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.vocabulary import DTYPE_SIZES
-from hcclcheck.sweep.grid import Draft
+from hcclcheck.sweep.grid import PAST_32_BITS, Draft, takes_few_rounds
 from hcclcheck.sweep.ground import Ground, changed, topology_of
 
 # A mask has 16 bits, and a server 8 ranks. The last two have pods of unequal size.
 _SMALL_ON = ("1", "17", "18", "[[[0,1],[0,1]],[[0,1]]]")
 _LARGE_ON = ("1", "8+8+1", "8+8+2", "[[[0]],[[0,1],[0,1]]]")
 _CCL_SIZES = (2 << 20, 2 << 30)
-_PAST_32_BITS = (4 << 30) + 4112
 _GAP_ELEMENTS = 3
 
 
@@ -76,7 +75,8 @@ def _huge_blocks(ground: Ground) -> Iterator[Draft]:
     if narrow := next((dtype for dtype in ground.accepted_dtypes if DTYPE_SIZES[dtype] == 1), None):
         drafts.append(changed(ground.bases[0], narrow, "huge", dtype=narrow))
     for draft in drafts:
-        yield changed(draft, count=_PAST_32_BITS // draft.call.params.element_size)
+        if takes_few_rounds(draft.call.params, PAST_32_BITS):
+            yield changed(draft, count=PAST_32_BITS // draft.call.params.element_size)
 
 
 def _machines(ground: Ground) -> Iterator[Draft]:

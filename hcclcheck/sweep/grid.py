@@ -20,6 +20,9 @@ from hcclcheck.subjects.subject import Variant
 MAX_COMBINATIONS = 200_000
 # With one slot for each rank, a block of twice the buffer takes 2N rounds, so the trace grows as N^3.
 _MOST_RANKS_FOR_HUGE_BLOCKS = 32
+# A size that the user did not name fills the CCL buffer at most so often, since each round adds tasks.
+MOST_ROUNDS = 64
+PAST_32_BITS = (4 << 30) + 4112
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,11 +131,22 @@ def count_of_size(params: Params, size: int) -> int:
     return max(counts_of_size(size, per_count))
 
 
+def takes_few_rounds(params: Params, size: int) -> bool:
+    return size <= MOST_ROUNDS * params.buffers[CCL]
+
+
+def large_count(params: Params) -> int:
+    """At the contests' size that passes the usual CCL buffer by one element. A small buffer is passed twice."""
+    size = CONTEST_SIZES[-1]
+    return count_of_size(params, size if takes_few_rounds(params, size) else 2 * params.buffers[CCL] + 1)
+
+
 def _sized(shape: Params, grid: Grid) -> list[Params]:
     """The call at each count, the smallest first."""
     ranks, counts, sizes = shape.stated_ranks or 0, grid.counts, grid.sizes
     if not counts and not sizes:
-        counts, sizes = edge_counts(ranks, shape.element_size, shape.buffers[CCL]), CONTEST_SIZES
+        counts = edge_counts(ranks, shape.element_size, shape.buffers[CCL])
+        sizes = [size for size in CONTEST_SIZES if takes_few_rounds(shape, size)]
     per_count = bytes_per_count(shape.collective or "", ranks, shape.element_size)
     calls = {count: with_equal_blocks(shape, count) for size in sizes for count in counts_of_size(size, per_count)}
     calls |= {count: replace(shape, count=count) for count in counts}

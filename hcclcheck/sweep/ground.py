@@ -15,7 +15,7 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.subjects.subject import Setup, Subject, Variant
-from hcclcheck.sweep.grid import Draft, Grid, count_of_size
+from hcclcheck.sweep.grid import Draft, Grid, count_of_size, large_count
 
 # HCCL's manual forbids it for the alltoalls and the v forms.
 IN_PLACE_ALLOWED = frozenset({"allgather", "allreduce", "reduce", "reducescatter", "scatter"})
@@ -97,8 +97,7 @@ class Ground:
         return self._answer(draft) is not _Answer.REFUSED
 
     def large(self, draft: Draft) -> Draft:
-        """At the contests' size that passes the CCL buffer by one element."""
-        return changed(draft, count=count_of_size(draft.call.params, CONTEST_SIZES[-1]))
+        return changed(draft, count=large_count(draft.call.params))
 
     def on(self, topology: Topology) -> Draft | None:
         """The small call on that topology. None if it lacks the root that the user named."""

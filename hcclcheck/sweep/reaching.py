@@ -12,7 +12,6 @@ from itertools import cycle
 from typing import NamedTuple
 
 from hcclcheck.generate.options import Option
-from hcclcheck.generate.sizes import CONTEST_SIZES
 from hcclcheck.model.call import Choice
 from hcclcheck.model.collectives import REDUCING, WITH_COUNTS, WITH_SEND_COUNTS
 from hcclcheck.model.task import CCL
@@ -20,7 +19,7 @@ from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.record.settings import SWEPT_CORES, engine_of
 from hcclcheck.subjects.subject import Setup, Subject, Variant
 from hcclcheck.sweep.covering import with_gaps, with_idle_rank
-from hcclcheck.sweep.grid import Draft, Grid, count_of_size, crossed, shapes
+from hcclcheck.sweep.grid import Draft, Grid, crossed, large_count, shapes
 from hcclcheck.sweep.ground import IN_PLACE_ALLOWED, changed, topology_of
 from hcclcheck.sweep.sites import Site, sites_for
 
@@ -192,7 +191,7 @@ class Reach:
     def _mixed(self, place: _Place) -> Iterator[Draft]:
         """Small, large, small. It is named for the large call."""
         small = changed(_small(place.sized), count=1, counts=None, send_counts=None)
-        (large,) = self._named([changed(small, count=count_of_size(small.call.params, CONTEST_SIZES[-1]))], place.setup)
+        (large,) = self._named([changed(small, count=large_count(small.call.params))], place.setup)
         calls = [small.call, large.call._replace(stream=1), small.call]
         yield large._replace(words=["mixed", *large.words], mixed=[calls])
 

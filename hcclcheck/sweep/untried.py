@@ -1,6 +1,7 @@
 """What a sweep did not try, which its pass therefore does not cover."""
 
 from collections.abc import Callable, Iterator, Sequence
+from statistics import median
 from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError, Unsupported
@@ -9,6 +10,7 @@ from hcclcheck.model.collectives import REDUCING, ROOTED
 from hcclcheck.model.result import Result
 from hcclcheck.model.task import CCL
 from hcclcheck.sweep.combination import Combination
+from hcclcheck.sweep.grid import MOST_ROUNDS, PAST_32_BITS
 from hcclcheck.sweep.reaching import keeps_aiv_brief
 from hcclcheck.sweep.request import Request
 
@@ -57,9 +59,12 @@ def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
     has_cores = any(subject.has_vector_cores for subject in subjects)
     # A named size leaves out the cases for all other axes.
     is_sized = any(map(grid.names_sizes, collectives))
+    ccl_sizes = [combination.params.buffers[CCL] for combination in combinations]
+    lacks_room = bool(ccl_sizes) and MOST_ROUNDS * median(ccl_sizes) < PAST_32_BITS
     axes = {
         "other topologies": bool(grid.named_topologies),
         "other sizes": is_sized,
+        f"sizes of over {MOST_ROUNDS} CCL buffers": lacks_room and not is_sized,
         "other roots": bool(collectives & ROOTED and grid.roots) and None not in grid.roots,
         "other types": is_sized or bool(grid.dtypes),
         "other operators": reduces and (is_sized or bool(grid.operators)),

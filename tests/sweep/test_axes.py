@@ -1,6 +1,7 @@
 """A sweep with no flags finds a bug that needs a further axis, and says what it did not try."""
 
 import json
+import re
 
 import pytest
 
@@ -108,6 +109,12 @@ def test_empty_calls_alone_check_nothing(swept):
 def test_a_pass_names_the_pinned_axes(swept):
     report = json.loads(swept("right", "False", *RANK_ONE, "--dtype", "fp16", "--format", "json").stdout)
     assert report["not_tried"]["axes"] == ["other topologies", "other types", "prod", "in place"]
+
+
+def test_a_small_buffer_gets_no_size_of_countless_rounds(hccl):
+    sweep = ("sweep", "ring", "--collective", "allreduce", "--ranks", 2, "--ccl-size", 256, "--dtype", "fp32")
+    assert max(map(int, re.findall(r"/count(\d+)", hccl(*sweep, "--list").stdout))) == 129
+    assert "sizes of over 64 CCL buffers" in hccl(*sweep).stdout
 
 
 def test_a_named_count_is_one_case(swept):
