@@ -49,7 +49,7 @@ def citing(frame):
 
 def test_a_trace_file_shows_the_line_of_the_text_report_and_its_fix_in_cpp(opened, hccl, project, late_join):
     hccl("gen", "allreduce", "--algorithm", "op", "--ranks", 2, "-o", "call.yaml")
-    report = hccl("sweep", "op", "--ranks", 2, "--size", "4KiB", "--dtype", "fp32").stdout
+    report = hccl("run", "call.yaml").stdout
     page = opened(project / "call.yaml")
     assert re.search(r"--> (.*)", report)[1] == f"{KERNEL}:{late_join}"
     assert current_line(page) == (late_join, JOIN.strip())
