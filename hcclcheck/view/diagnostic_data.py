@@ -20,6 +20,7 @@ from hcclcheck.view.sources import shown_line
 _TaskKey = tuple[str, int, str]
 # The text report has a flag for the rest of a fix. The page shows all of it.
 _LISTED_BY_FLAG = re.compile(r", which -v lists$")
+_MOST_SUSPECTS = 3
 
 
 def diagnostic_data(checked: Checked, tasks: Sequence[Witness], strips: Mapping[int, int]) -> list[dict[str, Any]]:
@@ -37,7 +38,9 @@ def diagnostic_data(checked: Checked, tasks: Sequence[Witness], strips: Mapping[
             "cycle": _cycle(fault.first),
             "bytes": _bytes_at_fault(facts, account, strips),
             "stack": stack_data(diagnostic.stack, next(iter(diagnostic.stack), None)),
-            "suspects": [{"file": printable(file), "line": line} for file, line in diagnostic.suspects],
+            "suspects": [
+                {"file": printable(file), "line": line} for file, line in diagnostic.suspects[:_MOST_SUSPECTS]
+            ],
             "lines": _lines(diagnostic),
             "diff": _diff(diagnostic),
         }

@@ -31,7 +31,7 @@ function card(diagnostic, all, tasks, show) {
     ...witness.slice(0, MOST_WITNESS_ROWS).map((cited, at) =>
       button("task", () => show(diagnostic, cited.task), element("b", "", at + 1), ...citation(cited, tasks))));
   if (hiddenRows > 0) made.append(element("p", "", `… ${hiddenRows} more tasks`));
-  made.append(...suspects.map(suspect), ...lines.map(labelledLine), ...diff(diagnostic.diff, sourceLink));
+  made.append(...lines.map(labelledLine), ...diff(diagnostic.diff, sourceLink), ...suspects.map(suspect));
   if (cause) made.append(labelledLine({ label: "note", text: `the fix of the ${cause.code} above removes this too` }));
   return made;
 }
