@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 
 from hcclcheck.engine import Facts
 from hcclcheck.model.stack import Frame, Stack
-from hcclcheck.model.wording import is_core
 
 # A function that issues tasks from more lines than this is a part of the algorithm.
 _MOST_LINES_IN_HELPER = 2
@@ -23,7 +22,7 @@ class Foci:
         stacks = {stack for known in self._stacks_of_rank.values() for stack in known.values() if stack}
         self._lines_in_function = Counter((it.file, it.function) for it in {it for stack in stacks for it in stack})
         self._starts: dict[int, Counter[Stack]] = {}
-        has_cores = any(is_core(run.stream) for run in facts.graph.runs)
+        has_cores = any(run.stream.is_core for run in facts.graph.runs)
         self._most_lines = _MOST_LINES_IN_VECTOR_HELPER if has_cores else _MOST_LINES_IN_HELPER
         files = Counter(stack[0].file for stack in stacks)
         self.main_file = max(sorted(files), key=files.__getitem__, default="")

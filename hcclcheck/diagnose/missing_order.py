@@ -6,7 +6,6 @@ from typing import NamedTuple
 from hcclcheck.diagnose.cores import why_unordered
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts, Frontier
-from hcclcheck.model.wording import is_core
 
 _BUDGET = 20_000
 
@@ -35,7 +34,7 @@ def missing_order_notes(facts: Facts, names: Names, first: int, second: int, sho
         return names.cite(task, with_call=not facts.graph.call_of(task) == facts.graph.call_of(second) == call)
 
     one, other = cite(first), cite(second if shown is None else shown)
-    if is_core(facts.graph.run_of(first).stream):
+    if facts.graph.run_of(first).stream.is_core:
         reason = why_unordered(facts, cite, first, second)
     else:
         reason = _closest(facts, names, cite, first, second, other)

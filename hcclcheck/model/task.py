@@ -149,3 +149,8 @@ class Stream:
     texts: Sequence[str] = ()
     # By position, for tasks that one line issues many times: which time it is, as "kernel Gather, loop 0 turn 2".
     contexts: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def is_core(self) -> bool:
+        """Whether it is a vector core that runs AIV kernels. A trace file says so by the stream's name."""
+        return not self.ordered and self.name.startswith("core ")

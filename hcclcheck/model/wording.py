@@ -56,7 +56,7 @@ class Wording:
 
     def action(self, stream: Stream, position: int) -> str:
         """`write input[0x0,0x10) -> rank 1 ccl[0x0,0x10)`."""
-        if stream.tasks[position].op is Op.NOP and position in stream.contexts and is_core(stream):
+        if stream.tasks[position].op is Op.NOP and position in stream.contexts and stream.is_core:
             return stream.contexts[position]
         text = stream.texts[position] if stream.texts else self.task(stream.tasks[position], stream.rank)
         return f"{text} [{stream.contexts[position]}]" if position in stream.contexts else text
@@ -88,11 +88,6 @@ OPERATOR_WORDING = Wording(stream="thread", bare_local_notifies=True, bare_remot
 
 # How the words for a core's store of a flag begin.
 FLAG_WRITES = SETS_FLAG, ADDS_TO_FLAG = "sets the flag", "adds to the flag"
-
-
-def is_core(stream: Stream) -> bool:
-    """Whether it is a vector core that runs AIV kernels."""
-    return not stream.ordered and stream.name.startswith("core ")
 
 
 def wording_for(streams: Sequence[Stream]) -> Wording:

@@ -10,7 +10,6 @@ from hcclcheck.model.device import DeviceLimits, Reduces
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.task import AICPU_CORE, Op
 from hcclcheck.model.trace import Trace
-from hcclcheck.model.wording import is_core
 from hcclcheck.rules.findings import Finding
 
 
@@ -90,7 +89,7 @@ def _finding(
 
 
 def _is_ccu(trace: Trace, run: Run) -> bool:
-    return bool(trace.ccu) and run.stream.beside and not run.stream.ordered and not is_core(run.stream)
+    return bool(trace.ccu) and run.stream.beside and not run.stream.ordered and not run.stream.is_core
 
 
 def _uses(facts: Facts, limits: DeviceLimits) -> Iterator[_Use]:
@@ -126,7 +125,7 @@ def _streams_and_notifies(facts: Facts) -> Iterator[_Use]:
     movers: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
     for run in graph.runs:
         rank = run.stream.rank
-        if is_core(run.stream):
+        if run.stream.is_core:
             continue
         if not (trace.ccu and run.stream.beside):
             streams[rank].setdefault(run.stream.id, run.start)
@@ -161,7 +160,7 @@ def _bytes(facts: Facts) -> Iterator[_Use]:
         if _is_ccu(trace, run):
             size = min(size, largest_in_ccu[run.call])
             yield _Use("ccu_transfer_size", run.stream.rank, size, move.task)
-        if spaces[move.src].rank != owner.rank and not is_core(run.stream):
+        if spaces[move.src].rank != owner.rank and not run.stream.is_core:
             yield _Use("transfer_size", run.stream.rank, size, move.task)
         if owner.is_scratch and owner.buffer not in trace.runtime_buffers:
             reach[move.dst] = max(reach.get(move.dst, (0, 0)), (move.end, move.task))
@@ -176,7 +175,7 @@ def _reduces(facts: Facts, limits: DeviceLimits) -> Iterator[Finding]:
     for move in (move for move in facts.moves.values() if move.reduces):
         run, task = facts.graph.run_of(move.task), facts.graph.tasks[move.task]
         # These limits are those of the engines that move data, and both kinds of core compute by themselves.
-        if run.stream.name == AICPU_CORE or is_core(run.stream):
+        if run.stream.name == AICPU_CORE or run.stream.is_core:
             continue
         trace = facts.calls[run.call]
         kind = "ccu" if _is_ccu(trace, run) else "local" if task.op is Op.REDUCE else "remote"
