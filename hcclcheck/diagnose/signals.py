@@ -20,8 +20,7 @@ _MOST_COUNTS = 2
 def no_post(context: Context, finding: NoPost) -> Account:
     names, words, (wait,) = context.names, context.names.words, finding.tasks
     key = context.facts.schedule.pairing.key(wait)
-    poster = "it" if key.poster == key.waiter else words.one_rank(key.poster)
-    account = Account(f"{names.stream(wait)} waits for a {words.post} that {poster} never makes")
+    account = Account(f"{names.stream(wait)} waits for a {words.post} that {words.one_rank(key.poster)} never makes")
     account.witness = [Cited(wait, "never finishes")]
     account.notes = [names.notify_counts(wait)]
     if (spare := nearest_spare_post(context.facts, wait)) is not None:

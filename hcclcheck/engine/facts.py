@@ -139,7 +139,7 @@ class Facts:
 
     def history_of(self, moves: list[Move]) -> History:
         """The history of a part of the timeline. With each move, the part must hold all that are before it."""
-        return History(self.layout, self.schedule, moves)
+        return History(self.graph, self.layout, self.schedule, moves)
 
     def new_replay(self, settings: ReplaySettings = _PLAIN) -> Replay:
         """The buffers at the start, to run moves on."""

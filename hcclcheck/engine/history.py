@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from hcclcheck.engine.blocks import Blocks
 from hcclcheck.engine.content import Source
+from hcclcheck.engine.graph import Graph
 from hcclcheck.engine.layout import Layout
 from hcclcheck.engine.moves import Move
 from hcclcheck.engine.schedule import Schedule
@@ -75,8 +76,9 @@ class Stop(NamedTuple):
 class History:
     """A step is a place in `timeline`."""
 
-    def __init__(self, layout: Layout, schedule: Schedule, timeline: list[Move]) -> None:
+    def __init__(self, graph: Graph, layout: Layout, schedule: Schedule, timeline: list[Move]) -> None:
         self.timeline = timeline
+        self._graph = graph
         self._layout = layout
         self._schedule = schedule
         self._trees: dict[int, Any] = {}
@@ -150,13 +152,19 @@ class History:
         return root
 
     def journey(self, call: int, rank: int, offset: int) -> tuple[list[Stop], dict[int, Move]]:
-        """Every place that an input byte reaches, also in a reduction, and by index the moves that overwrite one."""
+        """Every place that an input byte reaches in its call, also in a reduction.
+
+        And by the index of a place, the move that overwrites the byte there.
+        """
         home, base, _ = self._layout.region(call, rank, INPUT)
         stops = [Stop(home, base + offset, None, None, 0)]
         held: dict[int, dict[int, int]] = {home: {base + offset: 0}}
         overwritten: dict[int, Move] = {}
         for move in self.timeline:
             if move.src not in held and move.dst not in held:
+                continue
+            # A later call may use the same scratch bytes, and is not to blame for that.
+            if self._graph.call_of(move.task) > call:
                 continue
             carried = [(at, index) for at, index in held.get(move.src, {}).items() if move.reads(move.src, at)]
             if not move.reduces and move.dst in held:

@@ -28,9 +28,11 @@ def does_less(passage: Passage) -> str | None:
             after.moved_bytes == before.moved_bytes
             and after.moves < before.moves
             and after.distance(before)
-            and entry.case.size.is_large
+            and (entry.case.size.is_large or entry.unedited.status == "passed")
         ):
             return "cuts the same data into fewer pieces"
+        if after.moved_bytes and after.dies < before.dies:
+            return "does the work on fewer dies"
         if after.lanes < before.lanes:
             return "lets fewer transfers overlap"
         if entry.unedited.status == "passed" and after.channels > before.channels:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hcclcheck.source_fixes.edits import Edit
 from hcclcheck.source_fixes.gate import Entry
 from hcclcheck.source_fixes.switching import SwitchedText, switched_texts
+from hcclcheck.source_fixes.syntax import Node
 from hcclcheck.source_fixes.trials import MOST_STEPS, PER_SWITCH, Trials
 from hcclcheck.subjects.workshop import Build, NotBuilt, Purpose
 
@@ -75,18 +76,19 @@ class Batches:
 def _blamed(error: NotBuilt, texts: Mapping[str, SwitchedText], edits: Mapping[int, Edit]) -> set[int]:
     """For each complaint, the edit on one of its lines, or else all edits of the expression that it is in."""
     blamed: set[int] = set()
+    unknown: set[tuple[str, Node | None]] = set()
     for lines, unknown_name in error.complaints:
         places = [(texts[path], line) for path, line in lines if path in texts and texts[path].suspects.get(line)]
         for text, line in sorted(places, key=lambda place: place[1] not in place[0].own_lines)[:1]:
             blamed.update(text.suspects[line])
             if unknown_name:
-                blamed.update(_naming(unknown_name, edits[text.suspects[line][0]], edits))
-    return blamed
+                unknown.add((unknown_name, edits[text.suspects[line][0]].switches[-1].node.statement.parent))
+    return blamed.union(*(_naming(name, block, edits) for name, block in unknown))
 
 
-def _naming(name: str, first: Edit, edits: Mapping[int, Edit]) -> Iterator[int]:
-    """The edits that bring this name into the same block as the first."""
-    block, word = first.switches[-1].node.statement.parent, re.compile(rf"\b{name}\b")
+def _naming(name: str, block: Node | None, edits: Mapping[int, Edit]) -> Iterator[int]:
+    """The edits that bring this name into the block."""
+    word = re.compile(rf"\b{name}\b")
     for number, edit in edits.items():
         if any(node.statement.parent is block and word.search(text) for _, node, text in edit.switches):
             yield number

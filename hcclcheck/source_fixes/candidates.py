@@ -68,6 +68,9 @@ class Candidates:
             twins[site.statement.parent, site.text].append(site)
         for site in sorted(sites, key=lambda site: -self._weight(site))[:_MOST_SITES]:
             weight, same = self._weight(site), twins[site.statement.parent, site.text]
+            # Nobody declares a constant that they never use.
+            own = self._program.symbol(site)
+            weight /= 3 if own and own.sort is Sort.CONSTANT and self._program.reads(own) == 1 else 1
             # A slip is often copied, as into the post and the wait of one notify.
             next_twin = same[same.index(site) + 1 :][:1]
             is_paired = next_twin and next_twin[0].statement is not site.statement and next_twin[0].line - site.line < 4
@@ -126,11 +129,15 @@ class Candidates:
                 )
             # To lower a count of slots, lanes or threads ends a race only by turning the overlap off.
             is_count = any(use.parent and use.parent.operator in ("*", "/", "%", "<") for use in self._uses[symbol])
+            taken = {other.text for other in self._constants if other.file is value.file and _is_next(other, value)}
             for site, (kind, code, chance) in others:
                 if is_count and self._clues.is_of_order and code.text.rstrip("uUlL") in ("0", "1"):
                     continue
                 if symbol.type == LONG and not symbol.scope and not _lowers(site, code.text):
                     chance = 0 if kind in ("number", "term", "factor", "off by one") else chance / 5
+                # Two notifies with one number may pass, but then the slip is at a use of one of them.
+                if site is value and code.text in taken and not is_count:
+                    chance /= 20
                 change = Change(How.VALUE, site, code.in_place_of(site))
                 switches = tuple(
                     self._at_uses(symbol, value.text_with(site, change.text).partition("//")[0].strip("{} "))
@@ -238,6 +245,10 @@ def _sites_in(part: Node) -> Iterator[Node]:
                 yield node
         if node.kind not in _CLOSED and not (node.kind == "template_function" and node.text_of("name") in CASTS):
             waiting += reversed(node.children)
+
+
+def _is_next(one: Node, other: Node) -> bool:
+    return abs(one.line - other.line) == 1
 
 
 def _lowers(site: Node, text: str) -> bool:

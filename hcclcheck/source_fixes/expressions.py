@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from hcclcheck.source_fixes.edits import TIGHTEST, UNARY, Code
 from hcclcheck.source_fixes.program import (
+    API_PREFIXES,
     BOOL,
+    BYTES,
     CASTS,
     COMPARISONS,
     INT,
@@ -45,6 +47,9 @@ _OPERATORS = {
     "==": {"!=": 0.06, "<": 0.01, ">=": 0.01},
     "!=": {"==": 0.06, "<": 0.01},
 }
+_OF_ELEMENTS = frozenset({"count", "cnt", "elem", "element"})
+_OF_BYTES = frozenset({"byte", "size", "offset", "off", "len", "length", "stride"})
+_UNIT = re.compile(r"(?i)(type|data|elem(ent)?)_?(size|bytes|width)|unit|sizeof")
 # A larger number is a size or a limit. To raise one only puts a fault off.
 _LARGEST_COUNT = 64
 # Where few names are in scope, the right one is often not among them.
@@ -119,7 +124,7 @@ class Expressions:
             is_checked and parent is not None and parent.parent is not None and parent.parent.parent is site.statement
         )
         return any(
-            call.kind == "call_expression" and (is_checked or callee(call).startswith(("Hcomm", "Hccl", "acl")))
+            call.kind == "call_expression" and (is_checked or callee(call).startswith(API_PREFIXES))
             for call in calls
         )
 
@@ -130,8 +135,11 @@ class Expressions:
 
     def _replacements(self, site: Node) -> Iterator[Other]:
         node = site.bare
-        type_name = self._program.type_of(site)
         target = self._target(site)
+        type_name = self._program.type_of(site) or (target.type if target else "")
+        # What has a field, or is assigned to, is no number just because its type is not known.
+        if not type_name and (site.role == "argument" or site.statement.text.startswith(f"{site.text} = ")):
+            return
         words = words_of(f"{node.text} {target.name if target else ''}")
         # The value may have the wrong type for its place, and that may be the slip.
         types = {type_name, *([target.type] if target and type_name in NUMBERS and target.type in NUMBERS else [])}
@@ -226,6 +234,7 @@ class Expressions:
             yield from (Other("round", Code.of(part).join(operator, right), 0.02) for part in _first_terms(first))
         if operator == "%":
             yield Other("term", left.join("+", right).join("%", right), 0.05 if "-" in left.text else 0)
+            yield from (Other("direction", turned.join("%", right), 0.1) for turned in _turned(first, right))
         if operator in COMPARISONS or self._program.type_of(node) == BOOL or is_pointer:
             return
         # Parentheses in the wrong place.
@@ -247,6 +256,9 @@ class Expressions:
             yield from (Other("number", number, 0.015) for number in (ZERO, ONE))
             yield from (Other("factor", code.join(sign, Code("2")), 0.008) for sign in "*/")
         is_sum = around == "+"
+        if not is_literal:
+            yield from _others("unit", 0.5, self._in_other_units(site))
+            yield from _others("rest", 0.5, self._rests(site))
         for operator, total in _TERMS.items() if not is_literal else ():
             is_repeated = (is_sum and operator in "+-") or (around == "*" and operator == "*")
             terms = ((code.join(operator, term), weight) for term, weight in self._operands(site, operator))
@@ -255,6 +267,29 @@ class Expressions:
             yield from _others("limit", 0.06, self._limits(site))
         if "<<" in node.text or (not around and "mask" in words_of(getattr(self._target(site), "name", ""))):
             yield from _others("mask", 0.15, self._masks(site))
+
+    def _in_other_units(self, site: Node) -> Iterator[tuple[Code, float]]:
+        """Elements stand where bytes belong, or bytes where elements do. The names tell."""
+        target, parent = self._target(site), site.parent
+        own, wanted = words_of(site.text), words_of(target.name if target else "")
+        is_offset = parent is not None and parent.operator == "+" and self._program.type_of(parent) == BYTES
+        if own & _OF_ELEMENTS and not own & _OF_BYTES and (is_offset or wanted & _OF_BYTES):
+            operator = "*"
+        elif own & _OF_BYTES and not own & _OF_ELEMENTS and wanted & _OF_ELEMENTS:
+            operator = "/"
+        else:
+            return
+        for name in (*self._supplies.names(site), *self._supplies.reused(site)):
+            if name.type in NUMBERS and name.code.level == TIGHTEST and _UNIT.search(name.code.text):
+                yield Code.of(site).join(operator, name.code), 10 * name.weight
+
+    def _rests(self, site: Node) -> Iterator[tuple[Code, float]]:
+        """In a loop, the smaller of a piece and the whole should be that of a piece and what is left."""
+        call, loop = site.parent.parent if site.parent else None, site.inside(*LOOPS)
+        if call and loop and callee(call) == "min" and " - " not in call.text:
+            for name in self._supplies.names(site):
+                if name.type in NUMBERS and name.symbol and loop.holds(name.symbol.node):
+                    yield Code.of(site).join("-", name.code), 10 * name.weight
 
     def _offsets(self, site: Node) -> Iterator[Other]:
         code = Code.of(site)
@@ -429,6 +464,19 @@ def _place_of(site: Node) -> str:
 def _is_product_of(symbol: Symbol | None, factor: str) -> bool:
     value = symbol.value if symbol else None
     return value is not None and value.operator in ("*", "/") and any(part.text == factor for part in value.children)
+
+
+def _turned(place: Node, ranks: Code) -> Iterator[Code]:
+    """The other way round a ring: `rank + step` and `rank + ranks - step` for each other."""
+    if place.kind != "binary_expression" or len(place.children) != 2:
+        return
+    start, step = (child.bare for child in place.children)
+    if place.operator == "+" and step.text != ranks.text:
+        yield Code.of(start).join("+", ranks).join("-", Code.of(step))
+    elif place.operator == "+" and start.operator == "-":
+        yield Code.of(start.children[0]).join("+", Code.of(start.children[-1]))
+    elif place.operator == "-" and start.operator == "+" and start.children[-1].text == ranks.text:
+        yield Code.of(start.children[0]).join("+", Code.of(step))
 
 
 def _first_terms(node: Node) -> Iterator[Node]:

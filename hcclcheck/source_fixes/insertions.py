@@ -8,8 +8,8 @@ from hcclcheck.source_fixes.edits import Code, Edit, How, lines_of, plain_edit
 from hcclcheck.source_fixes.program import NUMBERS, Program, Sort, Symbol
 from hcclcheck.source_fixes.slicing import Line, Slice
 from hcclcheck.source_fixes.statements import Gap, only_prints, statements_of
-from hcclcheck.source_fixes.supplies import Supplies, Supply, likeness, renamed, shares, type_fit, words_of
-from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node, callee
+from hcclcheck.source_fixes.supplies import UNREAD, Supplies, Supply, likeness, renamed, shares, type_fit, words_of
+from hcclcheck.source_fixes.syntax import BLOCK, FUNCTIONS, LOOPS, Node, callee
 
 _LONGEST_COPIED = 5  # lines
 _MOST_MODELS = 80
@@ -22,6 +22,12 @@ class _Model(NamedTuple):
 
     statements: Sequence[Node]
     weight: float
+    has_lambda: bool
+
+
+def _model(statements: Sequence[Node], weight: float) -> _Model:
+    nodes = (node for statement in statements for node in statement.walk())
+    return _Model(statements, weight, any(node.kind == "lambda_expression" for node in nodes))
 
 
 class Insertions:
@@ -40,6 +46,7 @@ class Insertions:
             for symbol in program.symbols
             if symbol.sort is Sort.FUNCTION and symbol.value and symbol.value.kind == BLOCK
             and symbol.node.file in program.files and not program.reads(symbol)
+            and symbol.declaration.child("type")  # a constructor has none
             and not any(symbol.value.holds(part) for part in suspicion.parts)
         ]  # fmt: skip
         self._writes = Counter(
@@ -66,17 +73,15 @@ class Insertions:
         weights = list(map(self._worth, statements))
         for at, statement in enumerate(statements):
             if weights[at]:
-                yield _Model([statement], weights[at])
+                yield _model([statement], weights[at])
             pair = statements[at : at + 2]
             if [part.kind for part in pair] == ["expression_statement"] * 2 and min(weights[at : at + 2]) >= 1:
-                yield _Model(pair, 1)
+                yield _model(pair, 1)
 
     def _worth(self, statement: Node) -> float:
         if statement.last_line - statement.line >= _LONGEST_COPIED or only_prints(statement):
             return 0
-        is_wanted = any(
-            (statement.file.path, line) in self._wanted for line in range(statement.line, statement.last_line + 1)
-        )
+        is_wanted = any((statement.file.path, line) in self._wanted for line in statement.code_lines)
         if statement.kind == "expression_statement":
             return 1 if is_wanted else 0.15
         if statement.kind == "return_statement":
@@ -85,9 +90,18 @@ class Insertions:
 
     def _copies(self, gap: Gap) -> Iterator[tuple[str, float]]:
         node = gap.node
-        models = (model for model in self._models if model.statements[0].file is node.file)
+        # In a template each lambda is a new type. A copy that calls the template would be instantiated without end.
+        is_generic = node.inside("template_declaration") or any(
+            "auto" in outer.text_of("declarator") for outer in node.ancestors() if outer.kind in FUNCTIONS
+        )
+        models = (
+            model
+            for model in self._models
+            if model.statements[0].file is node.file and not (is_generic and model.has_lambda)
+        )
+        dropped = self._dropped_at(gap)
         weights: dict[str, float] = defaultdict(float)
-        for statements, weight in sorted(models, key=lambda model: abs(model.statements[0].start - node.start))[
+        for statements, weight, _ in sorted(models, key=lambda model: abs(model.statements[0].start - node.start))[
             :_MOST_MODELS
         ]:
             first = statements[0]
@@ -97,11 +111,19 @@ class Insertions:
             nearness = 1 if first.function is node.function else 0.5
             is_next_to_it = first.parent is node.parent and abs(first.line - node.line) <= len(statements)
             for names, fit in self._supplies.adaptations(statements, node):
-                base = weight * nearness * fit
+                base = weight * nearness * fit * (6 if dropped & set(self._supplies.variables_in(first)) else 1)
                 weights[renamed(text, names)] += base * (0.2 if is_next_to_it else 1)
                 for old, new, chance in self._variations(statements, node, is_next_to_it):
                     weights[renamed(text, {old: new, **names})] += base * chance
         return iter(weights.items())
+
+    def _dropped_at(self, gap: Gap) -> set[Symbol]:
+        """The events that the statement before the gap names, and no later one of its block."""
+        assert gap.node.parent
+        siblings = statements_of(gap.node.parent)
+        at = siblings.index(gap.node) + (gap.how is How.AFTER)
+        before, *later = [set(self._supplies.variables_in(statement)) for statement in siblings[max(at - 1, 0) :]]
+        return {symbol for symbol in before.difference(*later) if at and "Event" in symbol.type}
 
     def _variations(self, statements: Sequence[Node], at: Node, with_objects: bool) -> Iterator[tuple[str, str, float]]:
         """A name of the model, another in its place, and how likely that is beside the plain copy."""
@@ -109,7 +131,7 @@ class Insertions:
         for old, part in names.items():
             words = words_of(old)
             for sibling in self._supplies.siblings(part):
-                if words & words_of(sibling.code.text) or sibling.weight > 1:
+                if words & words_of(sibling.code.text) or sibling.weight >= UNREAD:
                     yield old, sibling.code.text, 0.08 * sibling.weight * likeness(words, sibling.code.text)
             symbol = self._program.symbol(part)
             if with_objects and symbol and symbol.scope and symbol.type not in NUMBERS:
@@ -134,7 +156,7 @@ class Insertions:
 
     def _calls_of_unused(self, gap: Gap) -> Iterator[tuple[str, float]]:
         for function in self._unused:
-            if function.owner or self._program.is_in_sight(function, gap.node):
+            if self._program.lookup(function.name, gap.node):
                 for arguments, chance in shares(0.5, self._fillings(function, gap.node), most=6):
                     yield self._as_statement(f"{function.name}({arguments})", function.type, gap.node), chance
 
@@ -217,6 +239,8 @@ class Insertions:
         if (
             symbol is None
             or name.is_fixed
+            or symbol.is_array
+            or not symbol.type
             or symbol.sort is Sort.CONSTANT
             or (symbol.is_const and not symbol.type.endswith("*"))
         ):

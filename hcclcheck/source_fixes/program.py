@@ -10,12 +10,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from hcclcheck.source_fixes.syntax import BLOCK, FUNCTIONS, LOOPS, Node, SourceFile, callee, last_name
+from hcclcheck.source_fixes.syntax import BLOCK, FUNCTIONS, LOOPS, Node, SourceFile, callee, checks_a_call, last_name
 
 INT, LONG, BOOL, BYTES = "int", "long", "bool", "byte*"
+CCU_TEST = "test"  # what CCU_IF takes, which is no bool
 NUMBERS = frozenset({INT, LONG})
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast"})
+API_PREFIXES = ("Hcomm", "Hccl", "acl", "ccu::")
 CLASSES = ("struct_specifier", "class_specifier", "union_specifier")
 
 _LONG = re.compile(r"u?int64_t|[us]64|s?size_t|u?intptr_t|ptrdiff_t|.*\blong\b.*")
@@ -54,6 +56,20 @@ class Symbol:
     owner: str = ""  # its class or its enum
 
     @property
+    def is_array(self) -> bool:
+        return self.node.parent is not None and self.node.parent.kind == "array_declarator"
+
+    @property
+    def is_public(self) -> bool:
+        """For a member."""
+        holder = self.declaration.inside(*CLASSES)
+        listed = holder.child("body") if holder else None
+        if holder is None or listed is None:
+            return True
+        labels = [node for node in listed.children if node.kind == "access_specifier" and node.start < self.node.start]
+        return labels[-1].text.startswith("public") if labels else holder.kind != "class_specifier"
+
+    @property
     def is_const(self) -> bool:
         return any(child.text in ("const", "constexpr") for child in self.declaration.children)
 
@@ -72,7 +88,7 @@ class Program:
         self._by_declaration: dict[Node, Symbol] = {}
         self._visible: dict[Node, dict[str, Symbol]] = {}
         self._types: dict[Node, str] = {}
-        self._first_calls: dict[str, Node] = {}
+        self._calls: dict[str, list[Node]] = defaultdict(list)
         self.files = {root.file for root in editable}
         self._includes = _include_closure([*editable, *others])
         for node in (node for root in editable for node in root.walk()):
@@ -87,8 +103,9 @@ class Program:
                 self._declare(node)
         self._visible.clear()
         self._types.clear()
-        calls = (node for root in editable for node in root.walk() if node.kind == "call_expression")
-        self._first_calls = {callee(call): call for call in reversed(list(calls)) if not call.inside("macro_body")}
+        for node in (node for root in editable for node in root.walk()):
+            if node.kind == "call_expression" and not node.inside("macro_body"):
+                self._calls[callee(node)].append(node)
         self.mentions = Counter(
             (node.function if self.is_local(node) else None, node.text)
             for root in editable
@@ -113,15 +130,29 @@ class Program:
                     is_declared = (symbol.value or symbol.node).end <= at.start
                     if is_declared and (captured is None or symbol.name in captured or symbol.sort is Sort.CONSTANT):
                         names.setdefault(symbol.name, symbol)
-                # The other names of a macro are those of the place where it is used.
-                if scope.kind == "preproc_function_def" and (use := self._first_calls.get(scope.text_of("name"))):
-                    names = self.visible(use.anchor) | names
+                if scope.kind == "preproc_function_def":
+                    names = self._visible_at_all(self._calls[scope.text_of("name")]) | names
                 if scope.kind == "lambda_expression" and not re.match(r"\[\s*[&=]\s*[,\]]", scope.text_of("captures")):
                     captured = set(re.findall(r"\w+", scope.text_of("captures")))
             if captured is None or "this" in captured:
                 names |= {name: member for name, member in self.members_of(class_of(at)).items() if name not in names}
             self._visible[at] = names
         return self._visible[at]
+
+    def _visible_at_all(self, uses: Sequence[Node]) -> dict[str, Symbol]:
+        """A macro can name what each of its uses can."""
+        first, *others = [self.visible(use.anchor) for use in uses] or [{}]
+        return {name: symbol for name, symbol in first.items() if all(name in other for other in others)}
+
+    def is_in_a_check(self, node: Node) -> bool:
+        """Whether it is in a macro that only gives up on an error. An edit there is compiled once for each use."""
+        body = node.inside("macro_body")
+        if body is None or body.parent is None:
+            return False
+        if any(part.kind == "call_expression" and part.text.startswith(API_PREFIXES) for part in body.walk()):
+            return False
+        uses = self._calls[body.parent.text_of("name")]
+        return any(part.kind == "return_statement" for part in body.walk()) or any(map(checks_a_call, uses))
 
     def members_of(self, owner: str) -> dict[str, Symbol]:
         inherited = (self.members.get(base, {}) for base in self._bases.get(owner, ()))
@@ -199,7 +230,7 @@ class Program:
             case "unary_expression" | "update_expression":
                 return BOOL if node.operator == "!" else parts[0]
             case "binary_expression" if node.operator in (*COMPARISONS, "&&", "||"):
-                return BOOL
+                return CCU_TEST if "Variable" in parts else BOOL
             case "binary_expression":
                 objects = [part for part in parts if part and part not in NUMBERS and part not in self.members]
                 return next(iter(objects), "") or (LONG if LONG in parts else INT if any(parts) else "")

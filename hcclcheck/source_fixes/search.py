@@ -15,7 +15,7 @@ from hcclcheck.source_fixes.avoidance import does_less, lost_lines, steers
 from hcclcheck.source_fixes.batches import Batch, Batches
 from hcclcheck.source_fixes.candidates import Candidates
 from hcclcheck.source_fixes.clues import Clues, clues_of, new_errors
-from hcclcheck.source_fixes.edits import Edit, edited_texts
+from hcclcheck.source_fixes.edits import Edit, How, edited_texts
 from hcclcheck.source_fixes.gate import Entry, Gate, Passage
 from hcclcheck.source_fixes.odds import Odds
 from hcclcheck.source_fixes.program import Program
@@ -91,6 +91,16 @@ class _Finalist(NamedTuple):
     def effect(self) -> Hashable:
         """Edits with the same one are judged alike. To delete faulty code is not the same as to leave it dead."""
         return self.edit.kind == "deletion", frozenset(outcome.digest for _, outcome in self.passage.outcomes)
+
+    @property
+    def twins(self) -> Hashable:
+        return self.edit.site.statement, self.effect
+
+    @property
+    def growth(self) -> int:
+        """In words and signs, for an edit of values."""
+        values = (change for change in self.edit.changes if change.how is How.VALUE)
+        return sum(len(change.text.split()) - len(change.node.text.split()) for change in values)
 
 
 class Search:
@@ -268,7 +278,7 @@ class Search:
     def _settle(self, finalists: Sequence[_Finalist]) -> None:
         """Keeps the best one whose real text passes too."""
         findings, checks = self.findings, 0
-        for finalist in sorted(finalists, key=lambda finalist: -finalist.merit):
+        for finalist in _best_first(finalists):
             is_better = findings.fix is None or (
                 findings.fix.passage.other_faults and not finalist.passage.other_faults
             )
@@ -308,6 +318,14 @@ class Search:
             return self._trials.build(texts, Purpose.CHECKING)
         except NotBuilt:
             return None
+
+
+def _best_first(finalists: Sequence[_Finalist]) -> list[_Finalist]:
+    """Of those that do the same at one statement, the shortest text goes first: `i < n` before `i <= n - 1`."""
+    merits: dict[Hashable, float] = defaultdict(float)
+    for finalist in finalists:
+        merits[finalist.twins] = max(merits[finalist.twins], finalist.merit)
+    return sorted(finalists, key=lambda finalist: (-merits[finalist.twins], finalist.growth, -finalist.merit))
 
 
 def _up_to(paths: Sequence[str], most_bytes: int) -> Iterator[str]:

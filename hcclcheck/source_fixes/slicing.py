@@ -13,10 +13,16 @@ Line = tuple[str, int]  # a file's path, and a line in it
 
 SIMPLE = ("expression_statement", "declaration", "return_statement", "break_statement", "continue_statement")
 _HEADED = ("if_statement", "switch_statement", *LOOPS)
+_LISTS = ("argument_list", "initializer_list")
 _BODY_ROLES = ("body", "consequence", "alternative")
 # What a step back keeps of the suspicion.
 _TO_VALUE, _TO_CONDITION, _TO_FILLING_CALL, _TO_OTHER_CALLER = 0.94, 0.7, 0.5, 0.6
+_TO_CARRIED = 0.7
+# By the call that receives a value in a CCU kernel, the call that sends it.
+_CARRIERS = {"LoadArg": "HcommCcuKernelLaunch", "GetResByChannel": "WriteVariableWithNotify"}
 _OF_A_CALLER, _OF_A_SKIPPED_BODY = 0.6, 0.85
+# A function that has skipped its transfers may have no task that makes it suspect.
+_LEAST_OF_A_SKIPPING_FUNCTION = 0.7
 _LEAST, _LEAST_FOR_A_COMPUTATION = 0.02, 0.4
 _MOST_LINES_OF_A_GUARD = 4
 
@@ -25,6 +31,12 @@ class _Whole(NamedTuple):
     """A variable with all its fields."""
 
     symbol: Symbol
+
+
+class _Carried(NamedTuple):
+    """All values that this call of the API hands to a CCU kernel."""
+
+    sender: str
 
 
 class Slice:
@@ -41,7 +53,8 @@ class Slice:
         self._sources: dict[Hashable, list[tuple[Node | Hashable, float]]] = defaultdict(list)
         self._weights: dict[Hashable, float] = {}
         self._has_run: dict[Node, bool] = {}
-        self.parts = [part for root in program.roots for part in _parts(root) if self.has_run(part)]
+        parts = (part for root in program.roots for part in _parts(root))
+        self.parts = [part for part in parts if self.has_run(part) and not program.is_in_a_check(part)]
         for node in (node for part in self.parts for node in _own_nodes(part)):
             self._note_flow(node)
         for symbol in program.symbols:
@@ -56,13 +69,11 @@ class Slice:
         if block is None or lines is None or node.inside("macro_body"):
             return True
         if block not in self._has_run:
-            first = min((child.line for child in block.children), default=block.line)
-            last = max((child.last_line for child in block.children), default=block.line)
-            self._has_run[block] = any(line in lines for line in range(first, last + 1))
+            self._has_run[block] = any(line in lines for part in block.children or [block] for line in part.code_lines)
         return self._has_run[block]
 
     def seed_at(self, node: Node) -> float:
-        return max(self._seeds.get((node.file.path, line), 0) for line in range(node.line, node.last_line + 1))
+        return max(self._seeds.get((node.file.path, line), 0) for line in node.code_lines)
 
     def of(self, node: Node) -> float:
         statement = node.statement
@@ -99,7 +110,7 @@ class Slice:
     def _seeded(self, part: Node) -> Iterator[tuple[Node, float]]:
         """A call of the API is suspect as a whole. Of any other call, the slice finds the arguments that matter."""
         if weight := self.seed_at(part):
-            lines = ((part.file.path, line) for line in range(part.line, part.last_line + 1))
+            lines = ((part.file.path, line) for line in part.code_lines)
             yield part, weight * (_OF_A_CALLER if self._innermost.isdisjoint(lines) else 1)
 
     def _acting_unseen(self, seeded: Mapping[Node, float]) -> Iterator[tuple[Node, float]]:
@@ -114,6 +125,7 @@ class Slice:
             values = (child.child("value") for child in part.children if child.kind == "init_declarator")
             if any(value and value.kind == "argument_list" for value in values):
                 yield part, functions[part.function] * _OF_A_SKIPPED_BODY
+        issuing = {path for path, _ in self._innermost}
         for head in (part for part in self.parts if part.parent and part.parent.kind in _HEADED):
             assert head.parent
             body = head.parent.child("body") or head.parent.child("consequence")
@@ -122,8 +134,11 @@ class Slice:
                 if body
                 else []
             )
-            if body and calls and not self.seed_at(body) and functions[head.function]:
-                yield head, functions[head.function] * (_OF_A_CALLER if self.has_run(body) else _OF_A_SKIPPED_BODY)
+            weight = functions[head.function]
+            if body and calls and head.file.path in issuing and not self.has_run(body):
+                yield head, max(weight, _LEAST_OF_A_SKIPPING_FUNCTION) * _OF_A_SKIPPED_BODY
+            elif body and calls and weight and not self.seed_at(body):
+                yield head, weight * _OF_A_CALLER
 
     def _spread(self, seeds: Mapping[Node, float]) -> None:
         turns = count()
@@ -150,6 +165,8 @@ class Slice:
             yield node.text
         elif node.kind == "call_expression":
             yield from self._program.called(node)
+            if callee(node) in _CARRIERS:
+                yield _Carried(_CARRIERS[callee(node)])
         elif node.kind in ("identifier", "qualified_identifier") and (symbol := self._program.symbol(node)):
             yield _key(symbol)
             if not (node.parent and node.parent.kind == "field_expression"):
@@ -179,6 +196,11 @@ class Slice:
             self._sources[node.children[0].text].append((node, _TO_VALUE))
         elif node.kind == "call_expression":
             self._note_call(node)
+        elif node.kind == "init_declarator" and (listed := node.child("value")) and listed.kind in _LISTS:
+            constructors = self._program.functions.get(last_name(node.statement.child("type")), ())
+            for constructor in constructors:
+                for parameter, argument in zip(constructor.parameters, listed.children, strict=False):
+                    self._sources[parameter].append((argument, _TO_VALUE))
 
     def _note_call(self, call: Node) -> None:
         for function in self._program.called(call):
@@ -191,6 +213,11 @@ class Slice:
                 for key in self._keys_written(argument) if is_filled else ():
                     inner = [(parameter, _TO_VALUE), (_Whole(parameter), _TO_VALUE)]
                     self._sources[key] += [(call, _TO_FILLING_CALL), *inner]
+        if callee(call) in _CARRIERS.values():
+            self._sources[_Carried(callee(call))] += [(argument, _TO_CARRIED) for argument in call.arguments]
+        # A register is passed by value, and is filled all the same.
+        for key in self._keys_written(call.arguments[0]) if callee(call) == "LoadArg" and call.arguments else ():
+            self._sources[key].append((call, _TO_VALUE))
         method = call.child("function")
         if method and method.kind == "field_expression" and callee(call).startswith(("push", "emplace", "resize")):
             for key in self._keys_written(method.child("argument")):
@@ -203,7 +230,7 @@ class Slice:
         if symbol.sort is not Sort.FUNCTION:
             values = [value or symbol.declaration] if symbol.sort is not Sort.PARAMETER or value else []
         elif value and value.kind == "macro_body":
-            values = list(_parts(value))
+            values = [part for part in _parts(value) if not self._program.is_in_a_check(part)]
         else:
             values = [node for node in value.walk() if node.kind == "return_statement"] if value else []
         for node in filter(self.has_run, values):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hcclcheck.source_fixes.edits import Change, Edit, How, lines_of, plain_edit
-from hcclcheck.source_fixes.program import BOOL, BYTES, NUMBERS, Program, Sort
+from hcclcheck.source_fixes.program import BOOL, BYTES, CCU_TEST, NUMBERS, Program, Sort
 from hcclcheck.source_fixes.slicing import Slice
 from hcclcheck.source_fixes.supplies import Supplies, shares
 from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node, is_logging
@@ -15,6 +15,7 @@ _MOVABLE = ("expression_statement", "if_statement", *LOOPS)
 _LONGEST_MOVED = 6  # lines
 _FARTHEST_MOVE = 10  # statements
 _ASSIGNMENTS = {"=": ("+=", "|="), "+=": ("=", "-="), "-=": ("+=",), "|=": ("=",), "<<=": (">>=",), ">>=": ("<<=",)}
+_IFS = {BOOL: "if ", CCU_TEST: "CCU_IF"}
 _REGISTERS = ("Variable", "Address")  # of the CCU
 # From this weight on, a line is one that a diagnostic cites.
 CITED = 0.65
@@ -120,7 +121,9 @@ class Statements:
         elif statement.kind == "expression_statement":
             if inner.kind == "assignment_expression":
                 type_name = self._program.type_of(inner.children[0])
-                is_plain = type_name in (*NUMBERS, BYTES, "")
+                # Only a number can be added.
+                is_plain = type_name in (*NUMBERS, BYTES, "") and self._program.type_of(inner.children[1]) in NUMBERS
+                is_plain = is_plain or inner.operator != "="
                 for operator in _ASSIGNMENTS.get(inner.operator, ()) if is_plain or type_name in _REGISTERS else ():
                     if not is_plain and operator not in ("=", "+="):
                         continue
@@ -141,8 +144,11 @@ class Statements:
                 yield "unwrap", lines_of(inner[0], inner[-1]), 0.1
 
     def _guarded(self, statement: Node) -> Iterator[tuple[str, str, float]]:
-        tests = (supply for supply in self._supplies.reused(statement) if supply.type == BOOL)
-        weighted = ((test.code.text, test.weight) for test in tests if re.search(r"[=!]=|>", test.code.text))
+        heads = (
+            (f"{_IFS[test.type]}({test.code.text})", test.weight)
+            for test in self._supplies.reused(statement)
+            if test.type in _IFS and re.search(r"[=!]=|>", test.code.text)
+        )
         body = lines_of(statement).replace("\n", "\n    ")
-        for test, chance in shares(0.03, weighted, most=6):
-            yield "condition", f"if ({test}) {{\n    {body}\n}}", chance
+        for head, chance in shares(0.03, heads, most=6):
+            yield "condition", f"{head} {{\n    {body}\n}}", chance

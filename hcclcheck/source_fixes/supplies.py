@@ -23,6 +23,7 @@ _MOST_REUSED = 200
 _MOST_CONSTANTS = 60
 # A name that is declared and never read is often the one that a slip has left out.
 UNREAD = 8
+_OF_ONE_FAMILY = 3
 
 
 class Supply(NamedTuple):
@@ -44,6 +45,11 @@ def likeness(words: frozenset[str], text: str) -> float:
     """1 if the text shares no word."""
     others = words_of(text)
     return 1 + 8 * len(words & others) / (len(words | others) or 1)
+
+
+def _family(name: str) -> str:
+    """`slot` for `kSlotToken` and for `SLOT_TOKEN`."""
+    return next((word.lower() for word in _WORD.findall(name) if len(word) > 1), "")
 
 
 def type_fit(wanted: str, given: str) -> float:
@@ -117,7 +123,8 @@ class Supplies:
             is_near = other.node.file is symbol.node.file and abs(other.node.line - symbol.node.line) < 12
             is_kin = other.owner == symbol.owner and other.scope is symbol.scope and (symbol.owner or is_near)
             if other.sort is Sort.CONSTANT and other is not symbol and is_kin:
-                yield Supply(Code(prefix + other.name), other.type, self._novelty(other), other)
+                kinship = _OF_ONE_FAMILY if _family(other.name) == _family(symbol.name) else 1
+                yield Supply(Code(prefix + other.name), other.type, kinship * self._novelty(other), other)
 
     def variables_in(self, node: Node) -> list[Symbol]:
         """The local variables and the members that it names, and that are declared outside it."""
@@ -209,11 +216,12 @@ class Supplies:
         text, owner = supply.code.text, supply.type.removesuffix("*")
         is_fixed = supply.is_fixed or bool(supply.symbol and supply.symbol.is_const)
         # Of an array, `->` would name only the first element.
-        is_array = supply.symbol and supply.symbol.node.parent and supply.symbol.node.parent.kind == "array_declarator"
+        is_array = supply.symbol and supply.symbol.is_array
         weight = min(supply.weight, 1) * 0.7
         if owner.endswith("[]") and element_of(owner):
             yield Supply(Code(f"{text}.size()"), LONG, weight / 2)
-        for member in self._program.members_of(owner).values() if depth and not is_array else ():
+        members = self._program.members_of(owner).values() if depth and not is_array else ()
+        for member in (member for member in members if member.is_public):
             path = f"{text}{'->' if supply.type.endswith('*') else '.'}{member.name}"
             is_users = member.node.file in self._program.files
             if member.sort is Sort.FIELD and (is_users or member.name != "handle"):

@@ -12,6 +12,8 @@ LOOPS = frozenset({"for_statement", "for_range_loop", "while_statement", "do_sta
 FUNCTIONS = frozenset({"function_definition", "lambda_expression", "macro_body"})
 BLOCK = "compound_statement"
 
+# Its parentheses are balanced, unlike those before the body of a lambda that is an argument.
+_ARGUMENTS = r"\((?:[^;{}()\n]|\([^;{}()\n]*\))*\)"
 # What the grammar does not know, and the words that it gets in its place.
 _MASKS = (
     (re.compile(r"\bCCU_IF\b"), "if"),
@@ -19,7 +21,7 @@ _MASKS = (
     (re.compile(r"\bCCU_DO\b"), "do"),
     (re.compile(r"\bCCU_WHILE\b"), "while"),
     # A macro that opens a block, as FOR_EACH_PEER(peer) {
-    (re.compile(r"(?<=\n[ \t])[ \t]*[A-Z][A-Z0-9_]{4,}(?= ?\([^;{}\n]*\)\s*\{)"), "while"),
+    (re.compile(rf"(?<=\n[ \t])[ \t]*[A-Z][A-Z0-9_]{{4,}}(?= ?{_ARGUMENTS}\s*\{{)"), "while"),
     (re.compile(r"\b__[a-z]+__\b(?! ?\()|<<<[^;{}]*>>>|[^\x00-\x7f]"), ""),
 )
 _LOGGING = re.compile(r"f?printf|f?puts|(\w*_)?(LOG[A-Z_]*|INFO|DEBUG|WARN(ING)?|ERROR|TRACE)|Log[A-Z]?\w*")
@@ -107,6 +109,12 @@ class Node:
         return self.file is other.file and self.start <= other.start and other.end <= self.end
 
     @property
+    def code_lines(self) -> list[int]:
+        """The lines that the compiler may give its code. All in the arguments of a macro gets the macro's line."""
+        macros = [node.line for node in self.ancestors() if node.kind == "call_expression" and callee(node).isupper()]
+        return [*macros[-1:], *range(self.line, self.last_line + 1)]
+
+    @property
     def bare(self) -> "Node":
         """Without the parentheses round it."""
         is_wrapper = self.kind == "parenthesized_expression" and len(self.children) == 1
@@ -148,6 +156,12 @@ def last_name(node: Node | None) -> str:
 
 def callee(call: Node) -> str:
     return last_name(call.child("function"))
+
+
+def checks_a_call(call: Node) -> bool:
+    """Whether it is a statement such as `CHECK(Send(peer));`."""
+    kinds = [argument.bare.kind for argument in call.arguments]
+    return callee(call).isupper() and call.parent is call.statement and kinds == ["call_expression"]
 
 
 def parse(path: str, content: bytes) -> Node:

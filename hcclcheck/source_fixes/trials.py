@@ -32,6 +32,7 @@ class Shape(NamedTuple):
     moves: int  # on threads; an engine may fold those that run beside them
     threads: int  # that move bytes
     channels: int
+    dies: int  # with CCU kernels, over all ranks
     lanes: int  # the buffers and the loops of the CCU, which let its transfers overlap
 
     def distance(self, other: "Shape") -> int:
@@ -126,5 +127,6 @@ def _shape(traces: Sequence[Trace]) -> Shape:
         moves=len(on_threads),
         threads=len(set(on_threads)),
         channels=len(traces[-1].channels),
+        dies=len(traces[-1].ccu),
         lanes=sum(die.buffers + die.loops for die in traces[-1].ccu),
     )

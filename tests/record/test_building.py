@@ -123,7 +123,8 @@ def test_without_a_compiler_the_package_is_named(tiny, monkeypatch):
 
 
 def test_a_folder_of_several_operators_is_refused(hccl):
-    assert "holds 2 operators (my_allreduce, my_ccu_broadcast)" in hccl("sweep", ROOT / "examples").stderr
+    message = hccl("sweep", ROOT / "examples").stderr
+    assert "holds 3 operators (my_aiv_allgather, my_allreduce, my_ccu_broadcast)" in message
 
 
 def test_run_builds_nothing_and_names_sweep(hccl):
@@ -135,7 +136,7 @@ def test_the_default_sweep_has_the_contests_sizes_and_mixed_calls(hccl, swept):
     names = hccl("sweep", ROOT / "examples" / "my_ccu_broadcast", "--list").stdout.split()
     assert {f"Broadcast.my_ccu_broadcast_8+4/{it}" for it in ("count104857601_root11", "mixed")} <= set(names)
     outcome = hccl("sweep", ROOT / "examples" / "my_ccu_broadcast", "--filter", "*_3/mixed", "-v")
-    assert "1 x fp32, root 0; then 104857601 x fp32, root 2; then 1 x fp32, root 1" in outcome.stdout
+    assert "1 x fp32, root 0; then 104857601 x int32, root 2; then 1 x fp32, root 1" in outcome.stdout
     assert outcome.exit_code == 0
 
 

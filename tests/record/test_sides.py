@@ -55,6 +55,8 @@ def test_ranks_that_acquire_channels_in_a_circle_hang(recorded):
     assert recorded("acquires_in_a_circle", ranks=2)[0].incidents == ()
     (hang,) = recorded("acquires_in_a_circle", ranks=3)[0].incidents
     assert (hang.ranks, hang.notes[2]) == ((0, 1, 2), "rank 2 waits for rank 0")
+    (hang,) = recorded("acquires_in_a_circle", ranks=6)[0].incidents
+    assert hang.notes[4] == "and so on, until rank 5 waits for rank 0"
 
 
 def test_a_swallowed_error_is_reported_once_beside_the_other_faults(recorded):

@@ -51,7 +51,7 @@ def test_a_trace_file_shows_the_line_of_the_text_report_and_its_fix_in_cpp(opene
     hccl("gen", "allreduce", "--algorithm", "op", "--ranks", 2, "-o", "call.yaml")
     report = hccl("run", "call.yaml").stdout
     page = opened(project / "call.yaml")
-    assert re.search(r"--> (.*)", report)[1] == f"{KERNEL}:{late_join}"
+    assert re.search(rf"\(move this\)\n.* < line {late_join} RunChunk", report)
     assert current_line(page) == (late_join, JOIN.strip())
     assert page.inner_text(".card .task").startswith(f"1cause kernel.cc:{late_join}: rank 0 ")
     assert page.inner_text(".card .help") == f"help: move line {late_join} before line {late_join - 1}"

@@ -13,6 +13,7 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
+from hcclcheck.base.errors import InputError
 from hcclcheck.base.workers import processors
 from hcclcheck.record.build.cache import digest
 from hcclcheck.record.build.compiler import Compiler
@@ -25,10 +26,13 @@ from hcclcheck.record.folders import RUNTIME
 
 _PLACE = re.compile(r"^(/[^:\n]+):([0-9]+):(?:[0-9]+:)? +(?:fatal )?(error|note|required from|in )(.*)", re.MULTILINE)
 _UNKNOWN_NAME = re.compile(r"'(\w+)' (?:was not declared|is not captured)")
+_OUT_OF_MEMORY = re.compile(r"^(\w+: out of memory|virtual memory exhausted)", re.MULTILINE)
 _FOLDER_FLAG = re.compile(r"(-I|-iquote|-isystem|-idirafter|)(/.*)")
 _ADDRESSES = "-fsanitize=address"
 _MOST_OBJECTS_TO_UNCHECK = 12
 _EFFORT_PER_USERS_BYTE, _LINKED_BYTES_PER_EFFORT = 6, 4
+# An edit can make a template instantiate itself without end. This stops the compiler at 4 GiB.
+_WITH_BOUNDED_MEMORY = ("sh", "-c", 'ulimit -v 4194304; exec "$@"', "sh")
 _SWITCHED = ("-g0", "-include", str(RUNTIME / "switch.h"))
 
 
@@ -166,7 +170,7 @@ class Rebuilder:
                     os.path.getsize(file) * (_EFFORT_PER_USERS_BYTE if file in self.readers else 1) for file in files
                 )
             self._compiled.add(name)
-        return self._made(f"-{name}.o", [*self._compiler, "-o"], [*flags, "-c", "-x", "c++", unit])
+        return self._made(f"-{name}.o", [*_WITH_BOUNDED_MEMORY, *self._compiler, "-o"], [*flags, "-c", "-x", "c++", unit])
 
     def _redirected(self, flags: Sequence[str]) -> Iterator[str]:
         for flag in flags:
@@ -177,7 +181,10 @@ class Rebuilder:
     def _made(self, suffix: str, command: Sequence[Word], inputs: Sequence[Word]) -> Path:
         path = self._folder / f"{digest(inputs)}{suffix}"
         if not path.exists() and (done := self._tools.run([*command, path, *inputs])).returncode:
-            raise NotBuilt(_complaints(os.fsdecode(done.stderr).replace(str(self._copy), "")))
+            output = os.fsdecode(done.stderr).replace(str(self._copy), "")
+            if _OUT_OF_MEMORY.search(output):
+                raise InputError("the compiler needs over 4 GiB for the edited source")
+            raise NotBuilt(_complaints(output))
         return path
 
 

@@ -73,6 +73,8 @@ def _hanging_acquisitions(runs: Sequence[RankRun]) -> Iterator[tuple[int, Incide
         "it blocks until the peer acquires its end, and the ranks acquire their channels in different orders"
     )
     notes = [f"rank {rank.rank} waits for rank {rank.awaited.peer}" for rank in circle[:_MOST_NOTES]]
+    if len(circle) > _MOST_NOTES:
+        notes.append(f"and so on, until rank {circle[-1].rank} waits for rank {peer.rank}")
     notes.append("acquire all channels in one call, or in the order of the peers' ranks")
     involved = tuple(sorted(rank.rank for rank in circle))
     yield call, Incident("api-misuse", message, involved, record.source, tuple(notes), stops=False)

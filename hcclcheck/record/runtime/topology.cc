@@ -1,4 +1,5 @@
 // The queries about the machine's layers, links and endpoints.
+#include <cstring>
 #include <map>
 #include <numeric>
 #include <set>
@@ -6,6 +7,7 @@
 
 #include "job.h"
 #include "machine.h"
+#include "sides.h"
 
 using namespace hcclcheck;
 
@@ -94,7 +96,10 @@ template <typename Item>
 HcclResult Give(const char *call, const std::vector<Item> &items, Item **array, uint32_t *n) {
     static std::map<std::string, std::vector<Item>> arrays;
     std::vector<Item> &given = arrays[call];
-    given.resize(std::max({given.size(), items.size(), job.ranks.size(), MOST_LINKS}));
+    // Past the end lies no valid item. A zero there would pass for layer 0 or rank 0.
+    Item junk;
+    std::memset(static_cast<void *>(&junk), UNSET_BYTE, sizeof(junk));
+    given.resize(std::max({given.size(), items.size(), job.ranks.size(), MOST_LINKS}), junk);
     std::copy(items.begin(), items.end(), given.begin());
     *n = items.size();
     *array = given.data();
