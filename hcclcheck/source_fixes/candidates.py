@@ -22,7 +22,7 @@ _CLOSED = (
     "qualified_identifier", "sizeof_expression", "type_descriptor", "lambda_capture_specifier", "parameter_list",
     "static_assert_declaration", "decltype", "array_declarator", "template_type", BLOCK,
 )  # fmt: skip
-_MOST_SITES, _MOST_STATEMENTS, _MOST_USES = 400, 60, 40
+_MOST_SITES, _MOST_STATEMENTS, _MOST_GAPS, _MOST_USES = 400, 60, 90, 40
 # No search gets as far as an edit with less of a chance.
 _LEAST_CHANCE = 0.0002
 _GIVING_A_PLACE = ("name", "field", "element")
@@ -88,6 +88,9 @@ class Candidates:
 
     def _others(self, site: Node) -> Iterator[Other]:
         others = (other for other in self._expressions.others(site) if other.code.text != site.bare.text)
+        # A zero there turns a mask or a size off.
+        if site.parent and (site.parent.operator == "*" or (site.parent.operator == "<<" and site.role == "left")):
+            others = (other for other in others if other.code.text.rstrip("uUlL") != "0")
         return (other for other in others if other.kind in _GIVING_A_PLACE) if _is_place(site) else others
 
     def _switch(self, change: Change) -> Change | None:
@@ -186,7 +189,7 @@ class Candidates:
             own = [weights[statement] for statement in statements_of(block)]
             for at, gap in enumerate(gaps_of(block)):
                 gaps[gap] = max(*own[max(at - 1, 0) : at + 1], 0.6 * max(own))
-        for gap in sorted(gaps, key=lambda gap: -gaps[gap])[:_MOST_STATEMENTS]:
+        for gap in sorted(gaps, key=lambda gap: -gaps[gap])[:_MOST_GAPS]:
             yield from (edit._replace(chance=edit.chance * scale * gaps[gap] ** 2) for edit in insertions.calls(gap))
         # The variable is the suspect here, and not the place.
         for gap in sorted(gaps, key=lambda gap: -gaps[gap])[:_MOST_SITES]:

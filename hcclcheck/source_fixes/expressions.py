@@ -204,8 +204,9 @@ class Expressions:
         """A fixed value of an enum often stands where the caller's belongs, which has a like enum."""
         for name in self._supplies.names(site):
             members = self._program.members.get(name.type, {}).values()
-            if name.type != type_name and any(member.sort is Sort.CONSTANT for member in members):
-                yield Code(f"static_cast<{type_name}>({name.code.text})"), likeness(words_of(type_name), name.type) ** 2
+            alike = likeness(words_of(type_name), name.type)
+            if name.type != type_name and alike > 1 and any(member.sort is Sort.CONSTANT for member in members):
+                yield Code(f"static_cast<{type_name}>({name.code.text})"), alike**2
 
     def _parts(self, node: Node) -> Iterator[Other]:
         """A term, a factor or a call that is too many."""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
-from hcclcheck.source_fixes.program import BYTES, LONG, Program, Sort, Symbol
+from hcclcheck.source_fixes.program import API_PREFIXES, BYTES, LONG, Program, Sort, Symbol
 from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node, callee, is_logging, last_name
 
 Line = tuple[str, int]  # a file's path, and a line in it
@@ -17,7 +17,6 @@ _LISTS = ("argument_list", "initializer_list")
 _BODY_ROLES = ("body", "consequence", "alternative")
 # What a step back keeps of the suspicion.
 _TO_VALUE, _TO_CONDITION, _TO_FILLING_CALL, _TO_OTHER_CALLER = 0.94, 0.7, 0.5, 0.6
-_TO_CARRIED = 0.7
 # By the call that receives a value in a CCU kernel, the call that sends it.
 _CARRIERS = {"LoadArg": "HcommCcuKernelLaunch", "GetResByChannel": "WriteVariableWithNotify"}
 _OF_A_CALLER, _OF_A_SKIPPED_BODY = 0.6, 0.85
@@ -135,7 +134,8 @@ class Slice:
                 else []
             )
             weight = functions[head.function]
-            if body and calls and head.file.path in issuing and not self.has_run(body):
+            is_silent = body and not self.seed_at(body) and any(call.text.startswith(API_PREFIXES) for call in calls)
+            if body and calls and head.file.path in issuing and (is_silent or not self.has_run(body)):
                 yield head, max(weight, _LEAST_OF_A_SKIPPING_FUNCTION) * _OF_A_SKIPPED_BODY
             elif body and calls and weight and not self.seed_at(body):
                 yield head, weight * _OF_A_CALLER
@@ -214,10 +214,12 @@ class Slice:
                     inner = [(parameter, _TO_VALUE), (_Whole(parameter), _TO_VALUE)]
                     self._sources[key] += [(call, _TO_FILLING_CALL), *inner]
         if callee(call) in _CARRIERS.values():
-            self._sources[_Carried(callee(call))] += [(argument, _TO_CARRIED) for argument in call.arguments]
-        # A register is passed by value, and is filled all the same.
-        for key in self._keys_written(call.arguments[0]) if callee(call) == "LoadArg" and call.arguments else ():
-            self._sources[key].append((call, _TO_VALUE))
+            self._sources[_Carried(callee(call))] += [(argument, _TO_VALUE) for argument in call.arguments]
+        # A register is passed by value, and is filled all the same. The host's value is the likelier fault.
+        if callee(call) == "LoadArg" and len(call.arguments) == 2:
+            register, index = call.arguments
+            for key in self._keys_written(register):
+                self._sources[key] += [(call, _TO_CONDITION), *((sent, _TO_VALUE) for sent in self._keys_read(index))]
         method = call.child("function")
         if method and method.kind == "field_expression" and callee(call).startswith(("push", "emplace", "resize")):
             for key in self._keys_written(method.child("argument")):
