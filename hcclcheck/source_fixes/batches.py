@@ -75,15 +75,18 @@ class Batches:
 
 def _blamed(error: NotBuilt, texts: Mapping[str, SwitchedText], edits: Mapping[int, Edit]) -> set[int]:
     """For each complaint, the edit on one of its lines, or else all edits of the expression that it is in."""
-    blamed: set[int] = set()
+    sure: set[int] = set()
+    likely: set[int] = set()
     unknown: set[tuple[str, Node | None]] = set()
     for lines, unknown_name in error.complaints:
-        places = [(texts[path], line) for path, line in lines if path in texts and texts[path].suspects.get(line)]
-        for text, line in sorted(places, key=lambda place: place[1] not in place[0].own_lines)[:1]:
-            blamed.update(text.suspects[line])
+        places = [(texts[path], line) for path, line in lines if path in texts]
+        likely.update(next((text.suspects[line] for text, line in places if text.suspects.get(line)), ()))
+        for number in next((text.suspects[line] for text, line in places if line in text.own_lines), ()):
+            sure.add(number)
             if unknown_name:
-                unknown.add((unknown_name, edits[text.suspects[line][0]].switches[-1].node.statement.parent))
-    return blamed.union(*(_naming(name, block, edits) for name, block in unknown))
+                unknown.add((unknown_name, edits[number].switches[-1].node.statement.parent))
+    # An error away from any edit's own line often just follows from another.
+    return sure.union(*(_naming(name, block, edits) for name, block in unknown)) or likely
 
 
 def _naming(name: str, block: Node | None, edits: Mapping[int, Edit]) -> Iterator[int]:

@@ -170,6 +170,7 @@ class Candidates:
         blocks = dict.fromkeys(block for part in self._suspicion.parts if (block := part.inside(BLOCK)))
         weights = {node: self._suspicion.within(node) for block in blocks for node in statements_of(block)}
         scale = 0.7 if self._clues.is_of_order else 0.15 if self._clues.is_of_data else 0.5
+        scale_of_gaps = scale * (5 if self._clues.lacks_a_signal else 1)
         # A wait has no value that a slice could follow, so it is as suspect as what it should come before.
         near = {
             statement: max(weights[statement], *(0.85 * weights[other] for other in listed[max(at - 2, 0) : at + 3]))
@@ -190,7 +191,8 @@ class Candidates:
             for at, gap in enumerate(gaps_of(block)):
                 gaps[gap] = max(*own[max(at - 1, 0) : at + 1], 0.6 * max(own))
         for gap in sorted(gaps, key=lambda gap: -gaps[gap])[:_MOST_GAPS]:
-            yield from (edit._replace(chance=edit.chance * scale * gaps[gap] ** 2) for edit in insertions.calls(gap))
+            weight = scale_of_gaps * gaps[gap] ** 2
+            yield from (edit._replace(chance=edit.chance * weight) for edit in insertions.calls(gap))
         # The variable is the suspect here, and not the place.
         for gap in sorted(gaps, key=lambda gap: -gaps[gap])[:_MOST_SITES]:
             yield from (edit._replace(chance=edit.chance / 2) for edit in insertions.assignments(gap))

@@ -14,6 +14,7 @@ ORDER_CODES = frozenset(
     {"deadlock", "stream-shape", "unconsumed-post", "notify-reuse", "race", "outside-call", "in-flight"}
     | {"flag-race", "flag-overwritten", "unordered-reduce"}
 )
+_UNPAIRED = ("stream-shape", "unconsumed-post")
 # The weight of a cited line falls with each task that is cited before it, and for the lines that call it.
 _FOR_A_LATER_TASK, _FOR_A_CALLER, _LEAST_CITED = 0.95, 0.9, 0.7
 # The weights of the lines that issue any task.
@@ -29,6 +30,7 @@ class Clues(NamedTuple):
     wanted: frozenset[Line]  # they issue tasks of the kind that the fault is about
     is_of_order: bool
     is_of_data: bool
+    lacks_a_signal: bool  # a post or a wait has no partner
     is_huge: bool  # a number may have passed 32 bits
     is_overrun: bool  # only the compiler's checks show the fault
 
@@ -81,6 +83,7 @@ def clues_of(result: Result, traces: Sequence[Trace], paths: Mapping[str, str], 
         wanted=frozenset(wanted),
         is_of_order=is_of_order,
         is_of_data=is_of_data,
+        lacks_a_signal=is_of_order and "deadlock" not in codes and not codes.isdisjoint(_UNPAIRED),
         is_huge=is_huge,
         is_overrun="undefined behaviour" in first.message,
     )

@@ -123,7 +123,7 @@ class Statements:
                 type_name = self._program.type_of(inner.children[0])
                 # Only a number can be added.
                 is_plain = type_name in (*NUMBERS, BYTES, "") and self._program.type_of(inner.children[1]) in NUMBERS
-                is_plain = is_plain or inner.operator != "="
+                is_plain = is_plain or (inner.operator != "=" and type_name not in _REGISTERS)
                 for operator in _ASSIGNMENTS.get(inner.operator, ()) if is_plain or type_name in _REGISTERS else ():
                     if not is_plain and operator not in ("=", "+="):
                         continue

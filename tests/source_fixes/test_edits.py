@@ -25,7 +25,7 @@ def ranked(content, path="op.cc"):
     lines = [(path, number) for number, line in enumerate(content.split(b"\n"), 1) if b"Hcomm" in line]
     clues = Clues(
         seeds=dict.fromkeys(lines, 1), innermost=frozenset(lines), cited=lines, foci=lines, wanted=frozenset(lines),
-        is_of_order=False, is_of_data=False, is_huge=True, is_overrun=False,
+        is_of_order=False, is_of_data=False, lacks_a_signal=False, is_huge=True, is_overrun=False,
     )  # fmt: skip
     return Candidates(program, Slice(program, clues.seeds, clues.innermost, run={}), clues).ranked()
 
