@@ -152,12 +152,9 @@ class Expressions:
 
         # The length itself is past the end.
         lengths = lengths if len(lengths) > 2 else set()
-        own = self._program.symbol(node)
 
         def fitting(supplies: Iterable[Supply]) -> Iterator[tuple[Code, float]]:
-            for code, given, weight, symbol, _ in supplies:
-                # A count and its bytes are easily taken for each other.
-                weight *= 5 if _is_product_of(symbol, node.text) or _is_product_of(own, code.text) else 1
+            for code, given, weight, *_ in supplies:
                 if fit := max(type_fit(wanted, given) for wanted in types):
                     known = 25 if code.text in lengths else 3 if same_place[code.text] else 1
                     yield code, weight * fit * likeness(words, code.text) * known
@@ -271,6 +268,11 @@ class Expressions:
 
     def _in_other_units(self, site: Node) -> Iterator[tuple[Code, float]]:
         """Elements stand where bytes belong, or bytes where elements do. The names tell."""
+        symbol = self._program.symbol(site.bare)
+        for name in self._supplies.names(site):
+            is_twin = _is_product_of(name.symbol, site.text) or _is_product_of(symbol, name.code.text)
+            if is_twin and name.type in NUMBERS and not _UNIT.search(name.code.text + site.text):
+                yield name.code, 4
         target, parent = self._target(site), site.parent
         own, wanted = words_of(site.text), words_of(target.name if target else "")
         is_offset = parent is not None and parent.operator == "+" and self._program.type_of(parent) == BYTES

@@ -71,15 +71,13 @@ class Gate:
         """None if a case refutes the edit. A case may keep faults that it had, if their codes are not `removed`."""
         outcomes = []
         for entry in self._all_entries():
-            outcome, before = (
-                self._trials.run(
-                    build,
-                    entry.case,
-                    edit,
-                    _FACTOR_OF_SWITCHES * min(entry.most_steps, entry.unedited.steps + _STEPS_OF_A_SMALL_CASE // 2),
-                ),
-                entry.unedited,
-            )
+            before = entry.unedited
+            most_steps = _FACTOR_OF_SWITCHES * min(entry.most_steps, before.steps + _STEPS_OF_A_SMALL_CASE // 2)
+            outcome = self._trials.run(build, entry.case, edit, most_steps)
+            # Switches in a long loop take too many steps by themselves. The real text is tried on this case later.
+            is_too_long = edit and outcome.steps > most_steps and not entry.is_cut_off
+            if is_too_long and self._trials.run(build, entry.case, 0, most_steps).steps > most_steps:
+                continue
             if outcome.status == before.status == "inconclusive":
                 continue
             keeps_others = outcome.status == "failed" and outcome.errors <= before.errors - removed

@@ -15,6 +15,8 @@ _LONGEST_COPIED = 5  # lines
 _MOST_MODELS = 80
 # Calls that come in pairs.
 _TWINS = (("Record", "Wait"), ("Wait", "Record"), ("Start", "End"), ("End", "Start"))
+_CALLS_OF_A_CORE = {"PipeBarrier<PIPE_ALL>()": 0.4, "SyncAll<true>()": 0.25, "SetAtomicNone()": 0.4}
+_QUALIFIERS = 40  # characters before a function's type, which the parser does not see
 
 
 class _Model(NamedTuple):
@@ -60,7 +62,7 @@ class Insertions:
     def calls(self, gap: Gap) -> Iterator[Edit]:
         kinds = {
             "copy": shares(0.3, self._copies(gap), most=30, doubt=3),
-            "call": [*shares(0.1, self._twins(gap)), *self._calls_of_unused(gap)],
+            "call": [*shares(0.1, self._twins(gap)), *self._calls_of_unused(gap), *self._of_a_core(gap)],
         }
         for kind, texts in kinds.items():
             yield from (plain_edit(kind, chance, gap.node, gap.filled(text)) for text, chance in texts)
@@ -153,6 +155,15 @@ class Insertions:
                     prefix = call.text_of("function").removesuffix(callee(call))
                     for arguments, weight in self._fillings(twin, gap.node, call.arguments):
                         yield self._as_statement(f"{prefix}{twin.name}({arguments})", twin.type, gap.node), weight
+
+    def _of_a_core(self, gap: Gap) -> Iterator[tuple[str, float]]:
+        """The calls with no arguments that an AIV kernel often lacks."""
+        function = gap.node.function
+        if function and "__aicore__" in function.file.code[max(function.start - _QUALIFIERS, 0) : gap.node.start]:
+            prefix = "" if "using namespace AscendC" in function.file.code else "AscendC::"
+            for call, chance in _CALLS_OF_A_CORE.items():
+                if call != "SetAtomicNone()" or "SetAtomic" in function.text:
+                    yield f"{prefix}{call};", chance
 
     def _calls_of_unused(self, gap: Gap) -> Iterator[tuple[str, float]]:
         for function in self._unused:

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from hcclcheck.source_fixes.edits import Code
-from hcclcheck.source_fixes.program import BOOL, CASTS, INT, LONG, NUMBERS, Program, Sort, Symbol, element_of
+from hcclcheck.source_fixes.program import BOOL, CASTS, INT, LONG, NUMBERS, Program, Sort, Symbol, class_of, element_of
 from hcclcheck.source_fixes.syntax import LOOPS, Node, SourceFile, callee, is_logging
 
 _Item = TypeVar("_Item")
@@ -81,6 +81,7 @@ class Supplies:
         self._reused: dict[Node, list[Supply]] = {}
         self._siblings: dict[Node, list[Supply]] = {}
         self._variables: dict[Node, list[Symbol]] = {}
+        self._methods: dict[Node, list[str]] = {}
         self._expressions: dict[SourceFile, list[Node]] = defaultdict(list)
         # How often each text is an operand of an operator, an index, or an argument at a place of a function.
         self.uses: dict[str, Counter[str]] = defaultdict(Counter)
@@ -139,6 +140,8 @@ class Supplies:
     def adaptations(self, nodes: Sequence[Node], at: Node) -> Iterator[tuple[dict[str, str], float]]:
         """Ways to put this code at another place: the names to change, and how likely that is."""
         visible = self._program.visible(at)
+        if any(method not in visible for node in nodes for method in self._methods_in(node)):
+            return
         missing = [
             symbol
             for symbol in dict.fromkeys(symbol for node in nodes for symbol in self.variables_in(node))
@@ -158,6 +161,14 @@ class Supplies:
                 for name in self.names(at)
             )
             yield from (({symbol.name: name}, fit) for name, fit in shares(1, fits, most=2))
+
+    def _methods_in(self, node: Node) -> list[str]:
+        """Those that it calls on `this`."""
+        if node not in self._methods:
+            members = self._program.members_of(class_of(node))
+            calls = (part for part in node.walk() if part.kind == "call_expression" and callee(part) in members)
+            self._methods[node] = [callee(call) for call in calls if call.text.startswith(callee(call))]
+        return self._methods[node]
 
     def _note(self, node: Node) -> None:
         parent = node.parent
