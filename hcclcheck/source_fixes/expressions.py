@@ -21,7 +21,17 @@ from hcclcheck.source_fixes.program import (
     Symbol,
     element_of,
 )
-from hcclcheck.source_fixes.supplies import UNREAD, Supplies, Supply, likeness, renamed, shares, type_fit, words_of
+from hcclcheck.source_fixes.supplies import (
+    UNREAD,
+    Supplies,
+    Supply,
+    likeness,
+    place_of,
+    renamed,
+    shares,
+    type_fit,
+    words_of,
+)
 from hcclcheck.source_fixes.syntax import LOOPS, Node, callee, last_name
 
 LEAVES = ("identifier", "qualified_identifier", "field_expression", "number_literal", "true", "false")
@@ -124,8 +134,7 @@ class Expressions:
             is_checked and parent is not None and parent.parent is not None and parent.parent.parent is site.statement
         )
         return any(
-            call.kind == "call_expression" and (is_checked or callee(call).startswith(API_PREFIXES))
-            for call in calls
+            call.kind == "call_expression" and (is_checked or callee(call).startswith(API_PREFIXES)) for call in calls
         )
 
     def is_number(self, site: Node) -> bool:
@@ -143,7 +152,7 @@ class Expressions:
         words = words_of(f"{node.text} {target.name if target else ''}")
         # The value may have the wrong type for its place, and that may be the slip.
         types = {type_name, *([target.type] if target and type_name in NUMBERS and target.type in NUMBERS else [])}
-        same_place = self._supplies.uses[_place_of(site)]
+        same_place = self._supplies.uses[place_of(site)]
 
         # An index is often made of what its array's length is made of.
         indexed = site.parent.parent if site.parent and site.parent.kind == "subscript_argument_list" else None
@@ -454,14 +463,6 @@ def numbers_for(literal: str) -> Iterator[Other]:
 
 def _others(kind: str, total: float, weighted: Iterable[tuple[Code, float]]) -> Iterator[Other]:
     return (Other(kind, code, chance) for code, chance in shares(total, weighted, doubt=_DOUBT))
-
-
-def _place_of(site: Node) -> str:
-    """As `Supplies.uses` names it."""
-    parent = site.parent
-    if parent and parent.kind == "argument_list" and parent.parent:
-        return f"{callee(parent.parent)} {parent.children.index(site)}"
-    return "[]" if parent and parent.kind == "subscript_argument_list" else ""
 
 
 def _is_product_of(symbol: Symbol | None, factor: str) -> bool:

@@ -75,8 +75,7 @@ class Gate:
             most_steps = _FACTOR_OF_SWITCHES * min(entry.most_steps, before.steps + _STEPS_OF_A_SMALL_CASE // 2)
             outcome = self._trials.run(build, entry.case, edit, most_steps)
             # Switches in a long loop take too many steps by themselves. The real text is tried on this case later.
-            is_too_long = edit and outcome.steps > most_steps and not entry.is_cut_off
-            if is_too_long and self._trials.run(build, entry.case, 0, most_steps).steps > most_steps:
+            if edit and outcome.steps > most_steps and entry.case.size.is_large and not entry.is_cut_off:
                 continue
             if outcome.status == before.status == "inconclusive":
                 continue

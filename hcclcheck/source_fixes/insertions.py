@@ -8,7 +8,17 @@ from hcclcheck.source_fixes.edits import Code, Edit, How, lines_of, plain_edit
 from hcclcheck.source_fixes.program import NUMBERS, Program, Sort, Symbol
 from hcclcheck.source_fixes.slicing import Line, Slice
 from hcclcheck.source_fixes.statements import Gap, only_prints, statements_of
-from hcclcheck.source_fixes.supplies import UNREAD, Supplies, Supply, likeness, renamed, shares, type_fit, words_of
+from hcclcheck.source_fixes.supplies import (
+    UNREAD,
+    Supplies,
+    Supply,
+    likeness,
+    place_of,
+    renamed,
+    shares,
+    type_fit,
+    words_of,
+)
 from hcclcheck.source_fixes.syntax import BLOCK, FUNCTIONS, LOOPS, Node, callee
 
 _LONGEST_COPIED = 5  # lines
@@ -134,7 +144,10 @@ class Insertions:
             words = words_of(old)
             for sibling in self._supplies.siblings(part):
                 if words & words_of(sibling.code.text) or sibling.weight >= UNREAD:
-                    yield old, sibling.code.text, 0.08 * sibling.weight * likeness(words, sibling.code.text)
+                    # A notify that is posted and that no call like this one waits for, or the other way round.
+                    is_lacking = place_of(part) and not self._supplies.uses[place_of(part)][sibling.code.text]
+                    weight = sibling.weight * (10 if is_lacking else 1)
+                    yield old, sibling.code.text, 0.08 * weight * likeness(words, sibling.code.text)
             symbol = self._program.symbol(part)
             if with_objects and symbol and symbol.scope and symbol.type not in NUMBERS:
                 others = (

@@ -85,7 +85,16 @@ class _Finalist(NamedTuple):
             merit /= 20
         if self.passage.other_faults:
             merit /= 1000
+        # A barrier inside a loop passes as well as one before it, and costs more.
+        merit /= 1 + self.added_share
         return merit
+
+    @property
+    def added_share(self) -> float:
+        """The tasks that it adds to the cases, in tenths of those that they had."""
+        shapes = [(entry.unedited.shape, outcome.shape) for entry, outcome in self.passage.outcomes]
+        counts = [(before.tasks.total(), after.tasks.total()) for before, after in shapes if before and after]
+        return 10 * max(sum(after - before for before, after in counts), 0) / (sum(before for before, _ in counts) or 1)
 
     @property
     def effect(self) -> Hashable:

@@ -74,6 +74,14 @@ def renamed(text: str, names: Mapping[str, str]) -> str:
     return re.sub(r"(?<![\w.])(?<!->)(?<!::)\w+", lambda match: names.get(match[0], match[0]), text) if names else text
 
 
+def place_of(site: Node) -> str:
+    """Where an argument or an index stands, as `Supplies.uses` names it."""
+    parent = site.parent
+    if parent and parent.kind == "argument_list" and parent.parent:
+        return f"{callee(parent.parent)} {parent.children.index(site)}"
+    return "[]" if parent and parent.kind == "subscript_argument_list" else ""
+
+
 class Supplies:
     def __init__(self, program: Program) -> None:
         self._program = program
@@ -178,10 +186,8 @@ class Supplies:
             operator = parent.operator if parent.kind == "binary_expression" else parent.operator[:-1]
             if node.role == "right" or operator in ("*", "+"):
                 self.uses[operator][node.bare.text] += 1
-        elif parent.kind == "subscript_argument_list":
-            self.uses["[]"][node.text] += 1
-        elif parent.kind == "argument_list" and parent.parent:
-            self.uses[f"{callee(parent.parent)} {parent.children.index(node)}"][node.text] += 1
+        elif place := place_of(node):
+            self.uses[place][node.text] += 1
         if node.kind in _REUSABLE and self._is_reusable(node):
             self._expressions[node.file].append(node)
 

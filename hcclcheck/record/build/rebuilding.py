@@ -170,7 +170,9 @@ class Rebuilder:
                     os.path.getsize(file) * (_EFFORT_PER_USERS_BYTE if file in self.readers else 1) for file in files
                 )
             self._compiled.add(name)
-        return self._made(f"-{name}.o", [*_WITH_BOUNDED_MEMORY, *self._compiler, "-o"], [*flags, "-c", "-x", "c++", unit])
+        return self._made(
+            f"-{name}.o", [*_WITH_BOUNDED_MEMORY, *self._compiler, "-o"], [*flags, "-c", "-x", "c++", unit]
+        )
 
     def _redirected(self, flags: Sequence[str]) -> Iterator[str]:
         for flag in flags:
