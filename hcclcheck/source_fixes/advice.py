@@ -73,16 +73,19 @@ def _suspects(findings: Findings) -> Iterator[Line]:
     passing = [line for line in hopeful if any(_line_of(site) == line and promise[site] >= 1 for site in promise)]
     # A line where an edit made the case pass says most. Else the lists take turns, as each is right about as often.
     yield from passing[:2]
+    # The callers in other files only launch the kernel.
+    issuing = {path for path, _ in findings.clues.innermost.intersection(findings.clues.cited)}
     lists = [
         list(findings.clues.foci),
         hopeful,
         list(map(_line_of, _computations(findings))),
-        list(findings.clues.cited),
+        [line for line in findings.clues.cited if line[0] in issuing],
     ]
     for turn in range(_MOST_SUSPECTS):
         yield from (listed[turn] for listed in lists if turn < len(listed))
     suspicion = findings.suspicion
-    yield from map(_line_of, sorted(suspicion.parts, key=lambda part: -suspicion.within(part)))
+    parts = sorted(suspicion.parts, key=lambda part: (part.file.path not in issuing, -suspicion.within(part)))
+    yield from map(_line_of, parts)
 
 
 def _computations(findings: Findings) -> list[Node]:

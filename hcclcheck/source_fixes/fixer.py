@@ -19,6 +19,7 @@ from hcclcheck.sweep.request import Request
 # The check of the last edits that pass comes on top.
 MOST_WORK = 15 * SECOND
 _LONG_SEARCH_FACTOR = 10
+_FEW_EDITS = 300
 _LEAST_WORK_FOR_A_SEARCH = 6 * SECOND
 _LACKING_CODES = ("missing-data", "reduce-missing-rank", "reduce-undefined", "deadlock", "unconsumed-post")
 
@@ -86,6 +87,8 @@ class Fixer:
         if findings.fix is None:
             case = replace(case, subject=trials.workshop.unedited.subject)
             more = [*self._launch_notes(trials, case, new_errors(result)[0]), *self._of_the_tasks(case)]
+            if findings.tried < _FEW_EDITS and trials.work > self._most_work == MOST_WORK:
+                more.append("its cases are large, so few edits were tried; --fixes searches ten times as long")
             advice = advice._replace(notes=(*advice.notes, *more))
         return Found(subject, advice, findings.fix)
 

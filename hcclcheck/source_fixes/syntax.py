@@ -42,10 +42,10 @@ class SourceFile:
 
     @cached_property
     def code(self) -> str:
-        """The text, with spaces in place of its comments."""
+        """The text, with spaces in place of its comments. Each line keeps its number."""
         characters = list(self.text)
         for start, end in self.comments:
-            characters[start:end] = " " * (end - start)
+            characters[start:end] = re.sub(r"[^\n]", " ", self.text[start:end])
         return "".join(characters)
 
     @property

@@ -19,10 +19,14 @@ int32_t HcommWait(ThreadHandle thread, uint32_t notify);
 """
 
 
-def ranked(content, path="op.cc"):
+def lines_with(word, content, path="op.cc"):
+    return [(path, number) for number, line in enumerate(content.split(b"\n"), 1) if word in line]
+
+
+def ranked(content, path="op.cc", cited=b"Hcomm"):
     """The edits of a file in which every call of the API is cited."""
     program = Program([parse(path, content)], [parse("api.h", API)])
-    lines = [(path, number) for number, line in enumerate(content.split(b"\n"), 1) if b"Hcomm" in line]
+    lines = lines_with(cited, content, path)
     clues = Clues(
         seeds=dict.fromkeys(lines, 1), innermost=frozenset(lines), cited=lines, foci=lines, wanted=frozenset(lines),
         is_of_order=False, is_of_data=False, lacks_a_signal=False, is_huge=True, is_overrun=False,
@@ -78,6 +82,106 @@ void Run(const Job &job, ThreadHandle main, ThreadHandle side, char *out, char *
 def test_a_slip_has_an_edit_that_gives_the_right_text(right, wrong):
     assert right.encode() in RIGHT
     assert RIGHT in texts_of(RIGHT.replace(right.encode(), wrong.encode()))
+
+
+RING = b"""#define TRY(call) do { int code = (call); if (code != 0) { return code; } } while (0)
+class Piece {
+public:
+    Piece(uint64_t total, uint32_t parts) : total_(total), parts_(parts) {}
+private:
+    uint64_t total_, parts_;
+};
+class Ring {
+    template <typename Send> int Step(Send send) {
+        TRY(HcommRecord(main_, 0));
+        return send();
+    }
+    int Run(char *out, uint64_t count, uint64_t mostCount, uint64_t typeSize) {
+        for (uint64_t doneCount = 0; doneCount < count; doneCount += mostCount) {
+            const uint64_t nowCount = std::min(mostCount, count - doneCount);
+            const uint64_t offset = doneCount * typeSize;
+            const uint64_t bytes = nowCount * typeSize;
+            const uint32_t from = (rank_ + ranks_ - 1) % ranks_;
+            const Piece piece(count, ranks_);
+            TRY(Step([&]() {
+                return HcommCopy(main_, out + offset, slots_[from], bytes);
+            }));
+        }
+        return 0;
+    }
+    ThreadHandle main_;
+    uint32_t rank_, ranks_;
+    char *slots_[8];
+};
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("count - doneCount", "count"),
+        ("offset = doneCount * typeSize", "offset = doneCount"),
+        ("slots_[from], bytes", "slots_[from], nowCount"),
+        ("rank_ + ranks_ - 1", "rank_ + 1"),
+    ],
+)
+def test_a_common_slip_is_among_the_first_edits_also_for_a_lambda_in_a_macro(right, wrong):
+    # The compiler gives all that stands in a macro's arguments the line of the macro.
+    edits = ranked(RING.replace(right.encode(), wrong.encode()), cited=b"TRY(Step")[:30]
+    assert RING.decode() in [text for edit in edits for text in edited_texts(edit).values()]
+
+
+def test_no_edit_is_one_that_would_only_break_the_build():
+    edits = ranked(RING, cited=b"TRY(")
+    changes = [change for edit in edits for change in edit.changes]
+    assert len(changes) > 500
+    assert [change.text for change in changes if change.node.inside("macro_body")] == []
+    assert [change.text for change in changes if "piece." in change.text or "Piece(" in change.text] == []
+    # Each lambda there would instantiate the template again, until the compiler has no memory left.
+    assert [
+        change.text for change in changes if change.node.inside("template_declaration") and "[&]" in change.text
+    ] == []
+
+
+def test_a_checked_call_does_not_make_the_other_checked_calls_suspect():
+    program = Program([parse("op.cc", RING)], [parse("api.h", API)])
+    cited = lines_with(b"TRY(HcommRecord", RING)
+    suspicion = Slice(program, dict.fromkeys(cited, 1), frozenset(cited), run={})
+    (other,) = (part for part in suspicion.parts if part.text.startswith("TRY(Step"))
+    assert suspicion.of(other.children[0].arguments[0]) < 0.1
+
+
+def test_a_value_of_a_ccu_kernel_is_followed_to_the_host():
+    content = b"""enum Arg { ARG_PLACE, ARG_BYTES };
+void Host(uint64_t *args, uint64_t rank, uint64_t block) {
+    args[ARG_PLACE] = rank * block;
+    args[ARG_BYTES] = block;
+}
+void Kernel(Variable place, Variable bytes) {
+    LoadArg(place, ARG_PLACE);
+    LoadArg(bytes, ARG_BYTES);
+    Transfer(place);
+}
+"""
+    cited = lines_with(b"Transfer", content)
+    suspicion = Slice(Program([parse("op.cc", content)], []), dict.fromkeys(cited, 1), frozenset(cited), run={})
+    assert [part.line for part in suspicion.parts[:2] if suspicion.within(part) > 0.5] == [3]
+
+
+def test_a_comment_of_several_lines_moves_no_line():
+    file = parse("op.cc", b"/* A licence\n * of two lines */\nint first;\n").file
+    assert file.code.split("\n")[2] == "int first;"
+
+
+def test_an_aiv_kernel_can_get_a_barrier_that_it_has_nowhere():
+    right = b"""using namespace AscendC;
+__aicore__ inline void Push(GlobalTensor<int> to, LocalTensor<int> tile) {
+    HcommCopy(to, tile);
+    PipeBarrier<PIPE_ALL>();
+    HcommRecord(to);
+}
+"""
+    assert right in texts_of(right.replace(b"    PipeBarrier<PIPE_ALL>();\n", b""))
 
 
 def test_no_edit_raises_a_limit():
