@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from hcclcheck.base.phrases import plural
 from hcclcheck.diagnose.account import Account, Cited, Context, Where
-from hcclcheck.engine import Origin, Source, Stop, WrongRange
+from hcclcheck.engine import Origin, Source, WrongRange
 from hcclcheck.model.collectives import ranks_in
 from hcclcheck.model.task import INPUT, Slice
 from hcclcheck.rules.data import BadReduce, WrongResult
@@ -155,9 +155,8 @@ def _add_journey(
     names, spaces, (rank, offset) = context.names, context.facts.layout.spaces, source
     stops, overwritten = context.facts.history.journey(wrong.call, rank, offset)
     owner = names.words.one_rank(rank)
-    name = f"{names.words.span(INPUT, offset, wrong.size)} of {owner}"
     if len(stops) == 1 and not overwritten:
-        account.notes.append(f"no task reads {name}")
+        account.notes.append(f"no task reads {names.words.span(INPUT, offset, wrong.size)} of {owner}")
         return
 
     def closeness(index: int) -> tuple[bool, bool, bool, int]:
@@ -167,11 +166,13 @@ def _add_journey(
 
     index = max(range(len(stops)), key=closeness)
     stop = stops[index]
-    note = f"{name} gets as far as {names.span(stop.space, stop.offset, stop.offset + wrong.size)}"
-    if stop.move is None:
-        other = stops[min(1, len(stops) - 1)]
-        note = f"{name} only goes to {names.span(other.space, other.offset, other.offset + wrong.size)}"
-    elif not with_moves:
+    shown = stop if stop.move else stops[min(1, len(stops) - 1)]
+    # Only the first byte was followed, and the bytes of later chunks may go another way.
+    size = min([wrong.size, *(step.move.end - step.offset for step in shown.path() if step.move)])
+    name = f"{names.words.span(INPUT, offset, size)} of {owner}"
+    place = names.span(shown.space, shown.offset, shown.offset + size)
+    note = f"{name} gets as far as {place}" if stop.move else f"{name} only goes to {place}"
+    if stop.move and not with_moves:
         note += f" ({names.cite(stop.move.task)})"
     cited = {it.task for it in account.witness}
     if index in overwritten:
@@ -180,11 +181,9 @@ def _add_journey(
         account.witness = [culprit if it.task == culprit.task else it for it in account.witness]
         account.witness += [culprit] * (culprit.task not in cited)
     account.notes.append(note)
-    step: Stop | None = stop if with_moves else None
-    while step is not None and step.move is not None:
-        if step.move.task not in cited:
+    for step in stop.path() if with_moves else ():
+        if step.move and step.move.task not in cited:
             account.witness.append(Cited(step.move.task, f"carries the part of {owner}"))
-        step = step.previous
 
 
 def _moves(path: Iterable[Origin]) -> list[Cited]:

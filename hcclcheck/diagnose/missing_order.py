@@ -55,8 +55,9 @@ def _closest(facts: Facts, names: Names, cite: Callable[[int], str], first: int,
         follower, leader = misses[0]
         # An engine such as the CCU gives one line two tasks: one issues the transfer, and one is the transfer.
         source = graph.tasks[leader].source
-        if follower == first and kind(leader) == "task" and source and source == graph.tasks[second].source:
-            return f"{other} can start once {names.stream(leader)} has issued it, and that is before {one}"
+        if kind(leader) == "task" and source and source == graph.tasks[second].source:
+            before = one if follower == first else f"the {kind(follower)} at {cite(follower)}, which waits for {one}"
+            return f"{other} can start once {names.stream(leader)} has issued it, and that is before {before}"
         if follower == first:
             return f"{other} waits for the {kind(leader)} at {cite(leader)}, but that comes before {one}"
         if leader == second:

@@ -1,7 +1,7 @@
 """Who last wrote a byte, where it came from and where it went, worked out on demand from the moves."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -71,6 +71,13 @@ class Stop(NamedTuple):
     move: Move | None
     previous: "Stop | None"
     hops: int
+
+    def path(self) -> "Iterator[Stop]":
+        """Itself, and the places before it back to the input."""
+        stop: Stop | None = self
+        while stop:
+            yield stop
+            stop = stop.previous
 
 
 class History:

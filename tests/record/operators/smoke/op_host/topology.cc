@@ -7,6 +7,8 @@ SCENE(layers) {
     uint32_t n, *numbers;
     CommTopo type;
     assert(HcclRankGraphGetLayers(call.comm, &numbers, &n) == 0 && n == 1 && numbers[0] == 0);
+    // What lies past the end must not pass for a layer.
+    assert(numbers[1] > 2);
     assert(HcclRankGraphGetRanksByLayer(call.comm, 0, &numbers, &n) == 0 && n == 2 && numbers[1] == 1);
     assert(HcclRankGraphGetInstSizeListByLayer(call.comm, 0, &numbers, &n) == 0 && n == 1 && numbers[0] == 2);
     assert(HcclRankGraphGetRankSizeByLayer(call.comm, 0, &n) == 0 && n == 2);
