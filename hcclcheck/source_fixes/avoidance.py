@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hcclcheck.source_fixes.edits import Edit, How, differences, edited_texts
 from hcclcheck.source_fixes.gate import Passage
-from hcclcheck.source_fixes.program import BOOL, Program, Sort
+from hcclcheck.source_fixes.program import Program
 from hcclcheck.source_fixes.slicing import Line, Slice
 from hcclcheck.source_fixes.statements import only_prints
+from hcclcheck.source_fixes.symbols import BOOL, Sort
 from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node
 from hcclcheck.subjects.workshop import Coverage
 

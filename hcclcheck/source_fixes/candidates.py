@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from hcclcheck.source_fixes.arithmetic import Other, numbers_for
 from hcclcheck.source_fixes.clues import Clues
 from hcclcheck.source_fixes.edits import Change, Edit, How
-from hcclcheck.source_fixes.expressions import LEAVES, Expressions, Other, numbers_for
+from hcclcheck.source_fixes.expressions import LEAVES, Expressions
 from hcclcheck.source_fixes.insertions import Insertions
-from hcclcheck.source_fixes.program import BOOL, CASTS, INT, INTEGER, LONG, NUMBERS, Program, Sort, Symbol
+from hcclcheck.source_fixes.program import INTEGER, Program
 from hcclcheck.source_fixes.slicing import Slice
 from hcclcheck.source_fixes.statements import Statements, gaps_of, statements_of
 from hcclcheck.source_fixes.supplies import Supplies
+from hcclcheck.source_fixes.symbols import BOOL, CASTS, INT, LONG, NUMBERS, Sort, Symbol
 from hcclcheck.source_fixes.syntax import BLOCK, Node, callee, is_logging
 
 _SITES = (

@@ -3,24 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import combinations
-from typing import NamedTuple
 
+from hcclcheck.source_fixes.arithmetic import Arithmetic, Other, numbers_for, shared
 from hcclcheck.source_fixes.edits import TIGHTEST, UNARY, Code
-from hcclcheck.source_fixes.program import (
-    API_PREFIXES,
-    BOOL,
-    BYTES,
-    CASTS,
-    COMPARISONS,
-    INT,
-    INTEGER,
-    LONG,
-    NUMBERS,
-    Program,
-    Sort,
-    Symbol,
-    element_of,
-)
+from hcclcheck.source_fixes.program import Program
 from hcclcheck.source_fixes.supplies import (
     UNREAD,
     Supplies,
@@ -28,53 +14,29 @@ from hcclcheck.source_fixes.supplies import (
     likeness,
     place_of,
     renamed,
-    shares,
     type_fit,
     words_of,
 )
-from hcclcheck.source_fixes.syntax import LOOPS, Node, callee, last_name
+from hcclcheck.source_fixes.symbols import (
+    API_PREFIXES,
+    BOOL,
+    CASTS,
+    COMPARISONS,
+    INT,
+    NUMBERS,
+    Sort,
+    Symbol,
+    element_of,
+)
+from hcclcheck.source_fixes.syntax import Node, callee, last_name
 
 LEAVES = ("identifier", "qualified_identifier", "field_expression", "number_literal", "true", "false")
-ONE, ZERO = Code("1"), Code("0")
-_TERMS = {"+": 0.1, "*": 0.08, "-": 0.03, "/": 0.03, "%": 0.02}
-_OPERATORS = {
-    "+": {"-": 0.04, "*": 0.02},
-    "-": {"+": 0.05},
-    "*": {"+": 0.02, "/": 0.015},
-    "/": {"%": 0.05, "*": 0.03},
-    "%": {"/": 0.05},
-    "<<": {">>": 0.03},
-    ">>": {"<<": 0.03},
-    "&": {"|": 0.05, "^": 0.02},
-    "|": {"&": 0.02, "^": 0.01},
-    "^": {"|": 0.02, "+": 0.02, "&": 0.01},
-    "&&": {"||": 0.05},
-    "||": {"&&": 0.05},
-    "<": {"<=": 0.08, ">": 0.02, ">=": 0.02, "!=": 0.02},
-    "<=": {"<": 0.15, ">=": 0.02, ">": 0.02},
-    ">": {">=": 0.08, "<": 0.02, "<=": 0.02, "!=": 0.02},
-    ">=": {">": 0.1, "<": 0.02, "<=": 0.02},
-    "==": {"!=": 0.06, "<": 0.01, ">=": 0.01},
-    "!=": {"==": 0.06, "<": 0.01},
-}
-_OF_ELEMENTS = frozenset({"count", "cnt", "elem", "element"})
-_OF_BYTES = frozenset({"byte", "size", "offset", "off", "len", "length", "stride"})
-_UNIT = re.compile(r"(?i)(type|data|elem(ent)?)_?(size|bytes|width)|unit|sizeof")
-# A larger number is a size or a limit. To raise one only puts a fault off.
-_LARGEST_COUNT = 64
-# Where few names are in scope, the right one is often not among them.
-_DOUBT = 8
-
-
-class Other(NamedTuple):
-    kind: str
-    code: Code
-    chance: float
 
 
 class Expressions:
     def __init__(self, program: Program, supplies: Supplies) -> None:
         self._program, self._supplies = program, supplies
+        self._arithmetic = Arithmetic(program, supplies)
 
     def others(self, site: Node) -> Iterator[Other]:
         node, type_name = site.bare, self._program.type_of(site)
@@ -84,7 +46,7 @@ class Expressions:
         yield from self._replacements(site)
         yield from self._parts(node)
         if node.kind == "binary_expression":
-            yield from self._operators(node)
+            yield from self._arithmetic.operators(node)
         elif node.kind == "call_expression":
             yield from self._calls(node)
         elif node.kind == "conditional_expression" and len(node.children) == 3:
@@ -104,9 +66,9 @@ class Expressions:
         if type_name == BOOL:
             yield from self._conditions(node)
         elif self.is_number(site):
-            yield from self._arithmetic(site)
+            yield from self._arithmetic.numbers(site)
         elif type_name == "byte*":
-            yield from self._offsets(site)
+            yield from self._arithmetic.offsets(site)
 
     def _is_status(self, site: Node) -> bool:
         """Whether it only tells success from failure, as the result of a call that does work."""
@@ -144,7 +106,7 @@ class Expressions:
 
     def _replacements(self, site: Node) -> Iterator[Other]:
         node = site.bare
-        target = self._target(site)
+        target = self._program.target_of(site)
         type_name = self._program.type_of(site) or (target.type if target else "")
         # What has a field, or is assigned to, is no number just because its type is not known.
         if not type_name and (site.role == "argument" or site.statement.text.startswith(f"{site.text} = ")):
@@ -171,23 +133,14 @@ class Expressions:
         is_leaf = node.kind in LEAVES
         siblings = list(fitting(self._supplies.siblings(node)))
         is_variable = is_leaf and not self._program.is_constant(node)
-        yield from _others("constant", 0.3, siblings)
-        yield from _others("name", 0.3 if is_variable else 0.15, fitting(self._supplies.names(site)))
-        yield from _others("expression", 0.08 if is_leaf else 0.15, fitting(self._supplies.reused(site)))
-        yield from _others("element", 0.03, fitting(self._elements(site)))
+        yield from shared("constant", 0.3, siblings)
+        yield from shared("name", 0.3 if is_variable else 0.15, fitting(self._supplies.names(site)))
+        yield from shared("expression", 0.08 if is_leaf else 0.15, fitting(self._supplies.reused(site)))
+        yield from shared("element", 0.03, fitting(self._elements(site)))
         if node.kind == "field_expression":
-            yield from _others("field", 0.15, fitting(self._fields(node)))
+            yield from shared("field", 0.15, fitting(self._fields(node)))
         if siblings and type_name not in NUMBERS:
-            yield from _others("cast", 0.15, self._casts(site, type_name))
-
-    def _target(self, site: Node) -> Symbol | None:
-        """The parameter or the variable that gets its value."""
-        parent = site.parent
-        if parent and parent.kind == "argument_list" and parent.parent:
-            position = parent.children.index(site)
-            return next((function.parameters[position] for function in self._program.called(parent.parent)), None)
-        named = parent and site.role in ("value", "right") and parent.kind != "binary_expression" and parent.children[0]
-        return self._program.symbol(named) if named else None
+            yield from shared("cast", 0.15, self._casts(site, type_name))
 
     def _fields(self, node: Node) -> Iterator[Supply]:
         base = node.children[0]
@@ -224,145 +177,6 @@ class Expressions:
             if type_fit(type_name, self._program.type_of(part)) and (callee(node) not in CASTS or type_name == INT):
                 yield Other("drop", Code.of(part), 0.06 if node.kind == "binary_expression" else 0.03)
 
-    def _operators(self, node: Node) -> Iterator[Other]:
-        if len(node.children) != 2 or node.operator not in _OPERATORS:
-            return
-        first, second = (child.bare for child in node.children)
-        left, right, operator = Code.of(first), Code.of(second), node.operator
-        is_pointer = self._program.type_of(first).endswith("*")
-        for other, chance in _OPERATORS[operator].items():
-            if not (is_pointer and other == "*"):
-                yield Other("operator", left.join(other, right), chance)
-        if operator in ("-", "/", "%", "<<") and not is_pointer:
-            yield Other("swap", right.join(operator, left), 0.02)
-        if operator == "/" and f"+ {right.text} - 1" not in left.text:
-            yield Other("round", left.join("+", right).join("-", ONE).join("/", right), 0.08)
-        if operator in ("/", "%") and first.kind == "binary_expression":
-            yield from (Other("round", Code.of(part).join(operator, right), 0.02) for part in _first_terms(first))
-        if operator == "%":
-            yield Other("term", left.join("+", right).join("%", right), 0.05 if "-" in left.text else 0)
-            yield from (Other("direction", turned.join("%", right), 0.1) for turned in _turned(first, right))
-        if operator in COMPARISONS or self._program.type_of(node) == BOOL or is_pointer:
-            return
-        # Parentheses in the wrong place.
-        if first.kind == "binary_expression" and first.operator in _OPERATORS:
-            one, two = map(Code.of, first.children)
-            yield Other("grouping", one.join(first.operator, two.join(operator, right)), 0.03)
-        if second.kind == "binary_expression" and second.operator in _OPERATORS:
-            one, two = map(Code.of, second.children)
-            yield Other("grouping", left.join(operator, one).join(second.operator, two), 0.06)
-
-    def _arithmetic(self, site: Node) -> Iterator[Other]:
-        node, code = site.bare, Code.of(site)
-        around = site.parent.operator if site.parent and site.parent.kind == "binary_expression" else ""
-        is_literal = node.kind == "number_literal"
-        if not is_literal:
-            # Within a sum, the same edit of the whole sum has the same effect.
-            chance = 0.005 if around == "+" or (around == "-" and site.role == "left") else 0.04
-            yield from (Other("off by one", code.join(sign, ONE), chance) for sign in "+-")
-            yield from (Other("number", number, 0.015) for number in (ZERO, ONE))
-            yield from (Other("factor", code.join(sign, Code("2")), 0.008) for sign in "*/")
-        is_sum = around == "+"
-        if not is_literal:
-            yield from _others("unit", 0.5, self._in_other_units(site))
-            yield from _others("rest", 0.5, self._rests(site))
-        for operator, total in _TERMS.items() if not is_literal else ():
-            is_repeated = (is_sum and operator in "+-") or (around == "*" and operator == "*")
-            terms = ((code.join(operator, term), weight) for term, weight in self._operands(site, operator))
-            yield from _others("term", total * (0.1 if is_repeated else 1), terms)
-        if self._program.type_of(site) == LONG and not around:
-            yield from _others("limit", 0.06, self._limits(site))
-        if "<<" in node.text or (not around and "mask" in words_of(getattr(self._target(site), "name", ""))):
-            yield from _others("mask", 0.15, self._masks(site))
-
-    def _in_other_units(self, site: Node) -> Iterator[tuple[Code, float]]:
-        """Elements stand where bytes belong, or bytes where elements do. The names tell."""
-        symbol = self._program.symbol(site.bare)
-        for name in self._supplies.names(site):
-            is_twin = _is_product_of(name.symbol, site.text) or _is_product_of(symbol, name.code.text)
-            if is_twin and name.type in NUMBERS and not _UNIT.search(name.code.text + site.text):
-                yield name.code, 4
-        target, parent = self._target(site), site.parent
-        own, wanted = words_of(site.text), words_of(target.name if target else "")
-        is_offset = parent is not None and parent.operator == "+" and self._program.type_of(parent) == BYTES
-        if own & _OF_ELEMENTS and not own & _OF_BYTES and (is_offset or wanted & _OF_BYTES):
-            operator = "*"
-        elif own & _OF_BYTES and not own & _OF_ELEMENTS and wanted & _OF_ELEMENTS:
-            operator = "/"
-        else:
-            return
-        for name in (*self._supplies.names(site), *self._supplies.reused(site)):
-            if name.type in NUMBERS and name.code.level == TIGHTEST and _UNIT.search(name.code.text):
-                yield Code.of(site).join(operator, name.code), 10 * name.weight
-
-    def _rests(self, site: Node) -> Iterator[tuple[Code, float]]:
-        """In a loop, the smaller of a piece and the whole should be that of a piece and what is left."""
-        call, loop = site.parent.parent if site.parent else None, site.inside(*LOOPS)
-        if call and loop and callee(call) == "min" and " - " not in call.text:
-            for name in self._supplies.names(site):
-                if name.type in NUMBERS and name.symbol and loop.holds(name.symbol.node):
-                    yield Code.of(site).join("-", name.code), 10 * name.weight
-
-    def _offsets(self, site: Node) -> Iterator[Other]:
-        code = Code.of(site)
-        is_in_sum = site.parent is not None and site.parent.kind == "binary_expression"
-        is_cast = site.parent is not None and site.parent.parent is not None and callee(site.parent.parent) in CASTS
-        if not (is_in_sum or is_cast):
-            terms = ((code.join("+", term), weight) for term, weight in self._operands(site, "+", wanted=LONG))
-            yield from _others("term", 0.25, terms)
-
-    def _operands(self, site: Node, operator: str, wanted: str = "") -> Iterator[tuple[Code, float]]:
-        """Numbers for the right of this operator. Those that stand there elsewhere are likelier."""
-        uses = self._supplies.uses[operator]
-        wanted = wanted or self._program.type_of(site) or INT
-        node = site.bare
-        present = {part.bare.text for part in (node, *node.children) if part is node or node.operator == operator}
-        # What the same statement has beside this operator is likelier still.
-        beside = {part.bare.text for part in site.anchor.walk() if part.parent and part.parent.operator == operator}
-        for code, given, weight, *_ in self._supplies.names(site):
-            if given in NUMBERS and code.text not in present:
-                fit = (1 if operator == "*" else type_fit(wanted, given)) * (3 if code.text in beside else 1)
-                yield code, weight * fit * (1 + 4 * min(uses[code.text], 2))
-        for code, given, weight, *_ in self._supplies.reused(site):
-            if given in NUMBERS:
-                yield code, weight * type_fit(wanted, given) * (3 if uses[code.text] else 0.15)
-        if operator == "+" and wanted == LONG:
-            yield from shares(4, self._products(site), most=12)
-
-    def _products(self, site: Node) -> Iterator[tuple[Code, float]]:
-        """An index times a stride."""
-        factors = self._supplies.uses["*"]
-        names = [name for name in self._supplies.names(site) if name.weight >= 0.5]
-        for index in (name for name in names if name.type == INT):
-            for stride in (name for name in names if name.type == LONG):
-                known = (1 + 3 * bool(factors[index.code.text])) * (1 + 3 * bool(factors[stride.code.text]))
-                yield index.code.join("*", stride.code), index.weight * stride.weight * known
-
-    def _limits(self, site: Node) -> Iterator[tuple[Code, float]]:
-        """The last piece is shorter than the others."""
-        code = Code.of(site)
-        for loop in (node for node in site.ancestors() if node.kind in LOOPS):
-            head = loop.child("condition")
-            for test in head.walk() if head and not head.holds(site) else ():
-                if test.kind == "binary_expression" and test.operator == "<":
-                    rest = Code.of(test.children[1]).join("-", Code.of(test.children[0]))
-                    yield _smaller(code, rest, site), 20 if self._program.type_of(test.children[0]) == LONG else 0.5
-        for name in (*self._supplies.names(site), *self._supplies.reused(site)):
-            if name.type == LONG:
-                yield _smaller(code, name.code, site), name.weight * (3 if " - " in name.code.text else 0.5)
-
-    def _masks(self, site: Node) -> Iterator[tuple[Code, float]]:
-        own = {part.text for part in site.walk()}
-        for name in self._supplies.names(site):
-            if name.type == INT:
-                weight = (
-                    name.weight
-                    * (5 if name.code.text in own else 1)
-                    * (3 if self._supplies.uses["<<"][name.code.text] else 1)
-                )
-                yield ONE.join("<<", name.code), weight
-                yield ONE.join("<<", name.code).join("-", ONE), weight
-
     def _conditions(self, node: Node) -> Iterator[Other]:
         code = Code.of(node)
         if node.operator not in (*COMPARISONS, "!"):
@@ -374,10 +188,10 @@ class Expressions:
             supply for supply in (*self._supplies.names(node), *self._supplies.reused(node)) if supply.type == BOOL
         ]
         for operator in ("&&", "||"):
-            yield from _others(
+            yield from shared(
                 "condition", 0.05, ((code.join(operator, clause.code), clause.weight) for clause in clauses)
             )
-        yield from _others("condition", 0.08, ((code.join("||", clause), 1) for clause in self._mirrored(node)))
+        yield from shared("condition", 0.08, ((code.join("||", clause), 1) for clause in self._mirrored(node)))
 
     def _mirrored(self, node: Node) -> Iterator[Code]:
         """Both ends of a link have to agree, so a test of two ranks often needs its mirror image too."""
@@ -412,13 +226,15 @@ class Expressions:
                 yield Other("swap", written(name, swapped), 0.06 / (second - first))
         for own in self._program.called(call)[:1]:
             others = ((written(other.name, texts), fit) for other, fit in self._like_functions(own, len(texts)))
-            yield from _others("callee", 0.12, others)
+            yield from shared("callee", 0.12, others)
             left_out = next(iter(own.parameters[len(texts) :]), None)
             if left_out and arguments and left_out.type in NUMBERS:
                 values = (
-                    self._masks(call) if "mask" in left_out.name.lower() else self._operands(call, "", left_out.type)
+                    self._arithmetic.masks(call)
+                    if "mask" in left_out.name.lower()
+                    else self._arithmetic.operands(call, "", left_out.type)
                 )
-                yield from _others(
+                yield from shared(
                     "argument", 0.06, ((written(name, [*texts, value.text]), weight) for value, weight in values)
                 )
 
@@ -437,60 +253,3 @@ class Expressions:
                 if has_count and types(other) == types(own):
                     novelty = UNREAD if is_users and not self._program.reads(other) else 1
                     yield other, novelty * likeness(words_of(own.name), other.name) ** 2
-
-
-def numbers_for(literal: str) -> Iterator[Other]:
-    match = INTEGER.fullmatch(literal)
-    if match is None:
-        return
-    value = int(match[1], 0)
-    chances = {value // 2: 0.03, value - 1: 0.02}
-    if value <= _LARGEST_COUNT:
-        chances = {
-            value * 2: 0.03,
-            value // 2: 0.03,
-            value + 2: 0.02,
-            0: 0.04,
-            1: 0.04,
-            value - 1: 0.1,
-            value + 1: 0.12,
-        }
-    form = "{:#x}" if "x" in literal.lower() else "{}"
-    for other, chance in chances.items():
-        if other >= 0 and other != value:
-            yield Other("number", Code(form.format(other) + match[2]), chance)
-
-
-def _others(kind: str, total: float, weighted: Iterable[tuple[Code, float]]) -> Iterator[Other]:
-    return (Other(kind, code, chance) for code, chance in shares(total, weighted, doubt=_DOUBT))
-
-
-def _is_product_of(symbol: Symbol | None, factor: str) -> bool:
-    value = symbol.value if symbol else None
-    return value is not None and value.operator in ("*", "/") and any(part.text == factor for part in value.children)
-
-
-def _turned(place: Node, ranks: Code) -> Iterator[Code]:
-    """The other way round a ring: `rank + step` and `rank + ranks - step` for each other."""
-    if place.kind != "binary_expression" or len(place.children) != 2:
-        return
-    start, step = (child.bare for child in place.children)
-    if place.operator == "+" and step.text != ranks.text:
-        yield Code.of(start).join("+", ranks).join("-", Code.of(step))
-    elif place.operator == "+" and start.operator == "-":
-        yield Code.of(start.children[0]).join("+", Code.of(start.children[-1]))
-    elif place.operator == "-" and start.operator == "+" and start.children[-1].text == ranks.text:
-        yield Code.of(start.children[0]).join("+", Code.of(step))
-
-
-def _first_terms(node: Node) -> Iterator[Node]:
-    while node.kind == "binary_expression" and node.operator in ("+", "-"):
-        node = node.children[0].bare
-        yield node
-
-
-def _smaller(first: Code, second: Code, site: Node) -> Code:
-    """The file may not include <algorithm>."""
-    if re.search(r"std::m(in|ax)\b|<algorithm>", site.file.code):
-        return Code(f"std::min<uint64_t>({first.text}, {second.text})")
-    return Code(f"{first.join('<', second).text} ? {first.at_least(2)} : {second.at_least(2)}", 1)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from hcclcheck.source_fixes.edits import Code, Edit, How, lines_of, plain_edit
-from hcclcheck.source_fixes.program import NUMBERS, Program, Sort, Symbol
+from hcclcheck.source_fixes.program import Program
 from hcclcheck.source_fixes.slicing import Line, Slice
 from hcclcheck.source_fixes.statements import Gap, only_prints, statements_of
 from hcclcheck.source_fixes.supplies import (
@@ -19,6 +19,7 @@ from hcclcheck.source_fixes.supplies import (
     type_fit,
     words_of,
 )
+from hcclcheck.source_fixes.symbols import NUMBERS, Sort, Symbol
 from hcclcheck.source_fixes.syntax import BLOCK, FUNCTIONS, LOOPS, Node, callee
 
 _LONGEST_COPIED = 5  # lines

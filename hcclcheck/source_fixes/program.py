@@ -1,24 +1,25 @@
-"""What the names of some C++ files stand for. Types are guessed from declarations, and the compiler has the last word.
-
-A type is a plain name, with `*` for a pointer or an array and `[]` for a container. It is empty if it is not known.
-"""
+"""What the names of some C++ files stand for. Types are guessed, and the compiler has the last word."""
 
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
 
+from hcclcheck.source_fixes.symbols import (
+    API_PREFIXES,
+    BOOL,
+    CASTS,
+    CCU_TEST,
+    CLASSES,
+    COMPARISONS,
+    INT,
+    LONG,
+    NUMBERS,
+    Sort,
+    Symbol,
+    element_of,
+)
 from hcclcheck.source_fixes.syntax import BLOCK, FUNCTIONS, LOOPS, Node, SourceFile, callee, checks_a_call, last_name
-
-INT, LONG, BOOL, BYTES = "int", "long", "bool", "byte*"
-CCU_TEST = "test"  # what CCU_IF takes, which is no bool
-NUMBERS = frozenset({INT, LONG})
-COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
-CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast"})
-API_PREFIXES = ("Hcomm", "Hccl", "acl", "ccu::")
-CLASSES = ("struct_specifier", "class_specifier", "union_specifier")
 
 _LONG = re.compile(r"u?int64_t|[us]64|s?size_t|u?intptr_t|ptrdiff_t|.*\blong\b.*")
 _INT = re.compile(r"u?int(8|16|32)_t|[us](8|16|32)|(unsigned |signed )?(int|short)|unsigned")
@@ -32,46 +33,6 @@ _DECLARATIONS = frozenset(
     {"declaration", "field_declaration", "parameter_declaration", "optional_parameter_declaration", "for_range_loop"}
 )
 INTEGER = re.compile(r"\(?(0[xX][0-9a-fA-F]+|0|[1-9][0-9]*)([uUlL]*)\)?")
-
-
-class Sort(Enum):
-    VARIABLE = auto()
-    PARAMETER = auto()
-    FIELD = auto()
-    CONSTANT = auto()
-    FUNCTION = auto()
-
-
-@dataclass(eq=False)
-class Symbol:
-    name: str
-    sort: Sort
-    type: str  # of a function, that of its result
-    node: Node  # its name, where it is declared
-    declaration: Node
-    value: Node | None = None  # its initialiser; of a function, its body
-    is_reference: bool = False
-    parameters: "Sequence[Symbol | None]" = ()
-    scope: Node | None = None  # None unless it is local
-    owner: str = ""  # its class or its enum
-
-    @property
-    def is_array(self) -> bool:
-        return self.node.parent is not None and self.node.parent.kind == "array_declarator"
-
-    @property
-    def is_public(self) -> bool:
-        """For a member."""
-        holder = self.declaration.inside(*CLASSES)
-        listed = holder.child("body") if holder else None
-        if holder is None or listed is None:
-            return True
-        labels = [node for node in listed.children if node.kind == "access_specifier" and node.start < self.node.start]
-        return labels[-1].text.startswith("public") if labels else holder.kind != "class_specifier"
-
-    @property
-    def is_const(self) -> bool:
-        return any(child.text in ("const", "constexpr") for child in self.declaration.children)
 
 
 class Program:
@@ -188,6 +149,15 @@ class Program:
         count = len(call.arguments)
         named = [symbol for symbol in self.functions.get(callee(call), ()) if len(symbol.parameters) >= count]
         return sorted(named, key=lambda symbol: (len(symbol.parameters), symbol.node.file is not call.file))
+
+    def target_of(self, site: Node) -> Symbol | None:
+        """The parameter or the variable that gets its value."""
+        parent = site.parent
+        if parent and parent.kind == "argument_list" and parent.parent:
+            position = parent.children.index(site)
+            return next((function.parameters[position] for function in self.called(parent.parent)), None)
+        named = parent and site.role in ("value", "right") and parent.kind != "binary_expression" and parent.children[0]
+        return self.symbol(named) if named else None
 
     def type_of(self, node: Node) -> str:
         if node not in self._types:
@@ -385,10 +355,6 @@ class Program:
             self._locals[scope].append(symbol)
         elif symbol.node.kind != "qualified_identifier":
             self.globals[symbol.name].append(symbol)
-
-
-def element_of(container: str) -> str:
-    return container[:-1] if container.endswith("*") else container[:-2] if container.endswith("[]") else ""
 
 
 def class_of(node: Node) -> str:

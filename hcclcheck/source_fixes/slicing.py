@@ -6,7 +6,8 @@ from collections.abc import Collection, Hashable, Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
-from hcclcheck.source_fixes.program import API_PREFIXES, BYTES, LONG, Program, Sort, Symbol
+from hcclcheck.source_fixes.program import Program
+from hcclcheck.source_fixes.symbols import API_PREFIXES, BYTES, LONG, Sort, Symbol
 from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node, callee, is_logging, last_name
 
 Line = tuple[str, int]  # a file's path, and a line in it

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hcclcheck.source_fixes.edits import Change, Edit, How, lines_of, plain_edit
-from hcclcheck.source_fixes.program import BOOL, BYTES, CCU_TEST, NUMBERS, Program, Sort
+from hcclcheck.source_fixes.program import Program
 from hcclcheck.source_fixes.slicing import Slice
 from hcclcheck.source_fixes.supplies import Supplies, shares
+from hcclcheck.source_fixes.symbols import BOOL, BYTES, CCU_TEST, NUMBERS, Sort
 from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node, is_logging
 
 _ENDINGS = ("return_statement", "break_statement", "continue_statement")

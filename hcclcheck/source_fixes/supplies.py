@@ -8,7 +8,8 @@ from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from hcclcheck.source_fixes.edits import Code
-from hcclcheck.source_fixes.program import BOOL, CASTS, INT, LONG, NUMBERS, Program, Sort, Symbol, class_of, element_of
+from hcclcheck.source_fixes.program import Program, class_of
+from hcclcheck.source_fixes.symbols import BOOL, CASTS, INT, LONG, NUMBERS, Sort, Symbol, element_of
 from hcclcheck.source_fixes.syntax import LOOPS, Node, SourceFile, callee, is_logging
 
 _Item = TypeVar("_Item")
