@@ -86,8 +86,10 @@ TOOLKIT_9_1_0 = replace(ASCEND_950, name="toolkit-9.1.0", ccu_slots=8, ccu_notif
 CONTEST = replace(TOOLKIT_9_1_0, name="contest", channels_per_peer=1)
 
 
-def machine_limits(soc: str, environment: Mapping[str, str]) -> DeviceLimits:
+def machine_limits(soc: str, environment: Mapping[str, str], is_library: bool = False) -> DeviceLimits:
     """Those that a C++ operator is held to. Of other chips, only what the API's reference says of all is known."""
     if soc.lower() != ASCEND_950.name:
         return DeviceLimits(soc, reduces={"local": ASCEND_950.reduces["local"]})
-    return ASCEND_950_CCU_MS if environment.get("HCCL_OP_EXPANSION_MODE", "").upper() == "CCU_MS" else ASCEND_950
+    limits = ASCEND_950_CCU_MS if environment.get("HCCL_OP_EXPANSION_MODE", "").upper() == "CCU_MS" else ASCEND_950
+    # The CCU's source takes all types of a remote reduce, and HCCL relies on that. Its reference promises fewer.
+    return replace(limits, reduces={**limits.reduces, "ccu": limits.reduces["remote"]}) if is_library else limits

@@ -59,7 +59,7 @@ def record_calls(operator: Operator, name: str, calls: Sequence[Call], fold: boo
     environment = {**os.environ, **dict(operator.environment)}
     if operator.settings.engine:
         environment[ENGINE_VARIABLE] = operator.settings.engine
-    machine = machine_limits(operator.settings.soc, environment)
+    machine = machine_limits(operator.settings.soc, environment, is_library=operator.has_registry)
     empty = [
         Trace(name, call.params, [], operator.folder, wording=OPERATOR_WORDING, fenced=True, machine=machine)
         for call in calls

@@ -68,3 +68,8 @@ def test_a_trace_file_is_held_to_limits_only_on_request(recorded, one_case, tmp_
 def test_an_older_chip_has_only_the_limit_on_local_reduces():
     limits = machine_limits("Ascend910B", {})
     assert (list(limits.reduces), limits.ccu_slots) == (["local"], None)
+
+
+def test_a_library_may_reduce_int8_on_the_ccu():
+    assert "int8" not in machine_limits("Ascend950", {}).reduces["ccu"].dtypes
+    assert "int8" in machine_limits("Ascend950", {}, is_library=True).reduces["ccu"].dtypes
