@@ -85,6 +85,11 @@ def test_a_transfer_runs_on_beside_its_kernel(recorded):
     assert check(recorded("missing_wait")).codes == {"unconsumed-post", "outside-call"}
 
 
+def test_a_note_does_not_say_that_a_transfer_waits_for_its_own_line(recorded):
+    notes = [note for diagnostic in check(recorded("waits_too_late")).diagnostics for note in diagnostic.notes]
+    assert any("can start once rank 0 stream 0 has issued it, and that is before" in note for note in notes), notes
+
+
 def test_a_hang_shows_the_posts_that_are_behind_it(recorded):
     (found,) = check(recorded("both_wait_first", ranks=2)).diagnostics
     assert "in a cycle" in found.message

@@ -145,3 +145,11 @@ def test_one_rank_prints_in_a_passing_case_and_runs_under_gdb(broken, hccl):
     done = subprocess.run(words, input=commands, capture_output=True, text=True, timeout=120)
     assert "--debug takes one of the 2 cases: AllReduce.op_2/count4, as none fails" in done.stderr
     assert "$1 = 1\n" in done.stdout
+
+
+def test_a_compiler_that_runs_out_of_memory_ends_the_search_and_keeps_the_verdict(broken, hccl, monkeypatch):
+    broken("call_.input + offset", "call_.input", styled=True)
+    limit = ("sh", "-c", 'ulimit -v 55000; exec "$@"', "sh")
+    monkeypatch.setattr("hcclcheck.record.build.rebuilding._WITH_BOUNDED_MEMORY", limit)
+    outcome = hccl("sweep", "op", "--ranks", 2, "--size", "512MiB", "--jobs", 1)
+    assert (outcome.exit_code, "the compiler needs over 4 GiB" in outcome.stdout) == (1, True)

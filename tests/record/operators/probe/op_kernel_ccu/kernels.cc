@@ -213,6 +213,7 @@ KERNEL(unset_length) { Variable sum; sum = it.bytes + Variable(); it.Copy(sum); 
 KERNEL(argument_gap) { LoadArg(Variable(), 5); }
 KERNEL(record_in_body) { Loop(it.bytes, Func([&] { EventRecord(it.done); })); }
 KERNEL(missing_wait) { LocalCopy(it.output, it.input, it.bytes, it.done); }
+KERNEL(waits_too_late) { LocalCopy(it.output, it.input, it.bytes, it.done); it.Copy(it.bytes); EventWait(it.done); }
 KERNEL(past_its_buffer) { LocalCopy(CcuBuffer(), it.input, Kernel::Of(4100), it.done); }
 KERNEL(loads) { Load(it.bytes, it.bytes); }
 KERNEL(token_of_zero) { it.input.token = 0; it.output.token = 0; it.Copy(it.bytes); }
