@@ -57,10 +57,10 @@ def page(browser, report):
 def opened(page, report, hccl):
     """Opens the page of a trace's text, or of a path."""
 
-    def open_page(source, *flags, exit_code=0):
+    def open_page(source, *flags, exit_code=0, fragment=""):
         file, text = ("-", source) if isinstance(source, str) else (source, None)
         assert hccl("view", file, "-o", report, *flags, stdin=text).exit_code == exit_code
-        page.goto(report.as_uri())
+        page.goto(report.as_uri() + fragment)
         return page
 
     return open_page

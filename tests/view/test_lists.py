@@ -88,9 +88,8 @@ def test_a_reload_keeps_the_case_the_diagnostic_and_the_step(opened):
 
 
 def test_a_link_to_nothing_opens_what_there_is(opened):
-    page = opened(rule_example("missing-data"))
-    page.goto(page.url.partition("#")[0] + "#case=1&diagnostic=9&step=99&task=99&time=x&zoom=a_b&buffer=none")
-    page.reload()
+    link = "#case=1&diagnostic=9&step=99&task=99&time=x&zoom=a_b&buffer=none"
+    page = opened(rule_example("missing-data"), fragment=link)
     assert (page.inner_text("#progress"), selected_line(page)) == ("after move 4 of 4", None)
 
 
