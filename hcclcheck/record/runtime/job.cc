@@ -3,21 +3,12 @@
 
 #include <iomanip>
 
+#include "lists.h"
+
 namespace hcclcheck {
 
 Job job;
 uint32_t myRank = 0;
-
-template <typename Item>
-static std::istream &operator>>(std::istream &text, std::vector<Item> &items) {
-    size_t count = 0;
-    text >> count;
-    items.resize(count);
-    for (Item &item : items) {
-        text >> item;
-    }
-    return text;
-}
 
 static std::istream &operator>>(std::istream &text, Library &library) { return text >> std::quoted(library.path); }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "../lists.h"
 #include "../report.h"
 
 namespace hcclcheck::aiv {
@@ -73,16 +74,8 @@ struct Plan {
 
 inline Plan plan;
 
-template <typename Item>
-std::istream &operator>>(std::istream &text, std::vector<Item> &items) {
-    size_t count = 0;
-    text >> count;
-    items.resize(count);
-    for (Item &item : items) {
-        text >> item;
-    }
-    return text;
-}
+// The overloads below would hide it.
+using hcclcheck::operator>>;
 
 inline std::istream &operator>>(std::istream &text, Region &region) {
     text >> region.start >> region.bytes >> region.reach >> region.rank >> region.call >> region.kind;
