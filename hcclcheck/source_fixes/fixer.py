@@ -87,7 +87,8 @@ class Fixer:
         if findings.fix is None:
             case = replace(case, subject=trials.workshop.unedited.subject)
             more = [*self._launch_notes(trials, case, new_errors(result)[0]), *self._of_the_tasks(case)]
-            if findings.tried < _FEW_EDITS and trials.work > self._most_work == MOST_WORK:
+            is_cut_short = findings.tried < _FEW_EDITS and trials.work > self._most_work
+            if is_cut_short and not self._request.options.fix_any_size:
                 more.append("its cases are large, so few edits were tried; --fixes searches ten times as long")
             advice = advice._replace(notes=(*advice.notes, *more))
         return Found(subject, advice, findings.fix)

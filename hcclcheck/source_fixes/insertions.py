@@ -132,9 +132,7 @@ class Insertions:
 
     def _dropped_at(self, gap: Gap) -> set[Symbol]:
         """The events that the statement before the gap names, and no later one of its block."""
-        assert gap.node.parent
-        siblings = statements_of(gap.node.parent)
-        at = siblings.index(gap.node) + (gap.how is How.AFTER)
+        siblings, at = gap.among_statements()
         before, *later = [set(self._supplies.variables_in(statement)) for statement in siblings[max(at - 1, 0) :]]
         return {symbol for symbol in before.difference(*later) if at and "Event" in symbol.type}
 
@@ -158,9 +156,7 @@ class Insertions:
 
     def _twins(self, gap: Gap) -> Iterator[tuple[str, float]]:
         """The other half of a pair whose one half stands next to the gap."""
-        assert gap.node.parent
-        siblings = statements_of(gap.node.parent)
-        at = siblings.index(gap.node) + (gap.how is How.AFTER)
+        siblings, at = gap.among_statements()
         for statement in siblings[max(at - 2, 0) : at + 1]:
             calls = [node for node in statement.walk() if node.kind == "call_expression"]
             for call in calls if statement.kind in ("expression_statement", "return_statement") else ():
@@ -280,8 +276,7 @@ class Insertions:
         symbol, node, text = target.symbol, gap.node, target.code.text
         assert symbol
         assert node.parent
-        siblings = statements_of(node.parent)
-        at = siblings.index(node) + (gap.how is How.AFTER)
+        siblings, at = gap.among_statements()
         previous = siblings[at - 1] if at else None
         is_unset = not self._writes[node.function, text]
         if symbol.sort is Sort.PARAMETER:

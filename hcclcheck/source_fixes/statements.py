@@ -31,6 +31,12 @@ class Gap(NamedTuple):
     def filled(self, text: str) -> Change:
         return Change(self.how, self.node, text)
 
+    def among_statements(self) -> tuple[list[Node], int]:
+        """The statements of its block, and how many of them stand before it."""
+        assert self.node.parent
+        siblings = statements_of(self.node.parent)
+        return siblings, siblings.index(self.node) + (self.how is How.AFTER)
+
 
 def statements_of(block: Node) -> list[Node]:
     return [child for child in block.children if not child.kind.startswith("preproc") and not child.is_broken]
