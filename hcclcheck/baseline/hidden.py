@@ -22,11 +22,7 @@ from hcclcheck.rules.verdict import Verdict
 # With at most so many races, every order of their tasks is tried.
 _MOST_RACES = 4
 _CHANGED = Incomplete(
-    code="incomplete-trace",
-    ranks=(),
-    tasks=(),
     reason="a known fault keeps a part of the result from being judged, and that part has changed since the baseline",
-    stack=(),
     notes=("fix the known fault; or, if the change is meant, renew the baseline",),
 )
 

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from hcclcheck.engine import Access, Facts, Move, Touch
 from hcclcheck.model.collectives import WIDE_INPUT, WIDE_OUTPUT
@@ -11,18 +10,15 @@ from hcclcheck.model.trace import Trace
 from hcclcheck.rules.findings import Finding
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class NoSuchPeer(Finding):
     pass
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class PastTheEnd(Finding):
     access: Access
     limit: int  # where the buffer ends in the access's space
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class CallersBytes(Finding):
     """A write to a gap that displacements leave in the output, or to the input. `access` is cut to those bytes."""
 

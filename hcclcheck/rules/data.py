@@ -1,20 +1,17 @@
 """Results that are not what the collective requires, and reduces of bytes that must not be combined."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from hcclcheck.engine import BadOperand, Facts, Layer, WrongRange
 from hcclcheck.model.collectives import ranks_in
 from hcclcheck.rules.findings import Finding
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class BadReduce(Finding):
     operand: BadOperand
     is_src: bool
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class WrongResult(Finding):
     """The task, if there is one, writes the first of those bytes last."""
 

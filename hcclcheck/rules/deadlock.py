@@ -1,19 +1,16 @@
 """Waits that can never finish."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 
 from hcclcheck.engine import Facts
 from hcclcheck.rules.findings import Finding
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class NoPost(Finding):
     """The task waits for a post that is nowhere."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Cycle(Finding):
     """Each task needs one that stands behind the next task, or that is the next task."""
 

@@ -1,8 +1,8 @@
 """What a call needs and the device, or the contest, does not allow."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from operator import attrgetter
 
 from hcclcheck.engine import Facts, Run
@@ -13,8 +13,9 @@ from hcclcheck.model.trace import Trace
 from hcclcheck.rules.findings import Finding
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class PastLimit(Finding):
+    code: str = "device-limit"
+    curable: bool = False
     device: str
     key: str  # as a limits file spells it
     used: int | str
@@ -44,21 +45,22 @@ def passed_limits(facts: Facts, limits: DeviceLimits) -> list[Finding]:
             ranks[use.key].add(use.rank)
             worst[use.key] = max(worst.get(use.key, use), use, key=attrgetter("amount"))
     findings = [
-        replace(
-            _finding(
-                limits, key, use.amount, _allowed(limits, key), [use.rank, *sorted(ranks[key] - {use.rank})], use.task
-            ),
+        PastLimit(
+            ranks=(use.rank, *sorted(ranks[key] - {use.rank})),
+            tasks=() if use.task is None else (use.task,),
+            device=limits.name,
+            key=key,
+            used=use.amount,
+            allowed=_allowed(limits, key),
             peer=use.peer,
             stack=use.stack,
         )
         for key, use in worst.items()
     ]
     in_place = {trace.params.collective for trace in facts.calls if trace.params.in_place}
-    findings += (
-        _finding(limits, "never_in_place", name, (), (), None)
-        for name in limits.never_in_place or ()
-        if name in in_place
-    )
+    for name in limits.never_in_place or ():
+        if name in in_place:
+            findings.append(PastLimit(device=limits.name, key="never_in_place", used=name, allowed=()))
     return [*findings, *_reduces(facts, limits)]
 
 
@@ -66,26 +68,6 @@ def _allowed(limits: DeviceLimits, key: str) -> int:
     group, _, resource = key.partition(".")
     limit = getattr(limits, group).get(resource) if resource else getattr(limits, key)
     return 1 << 65 if limit is None else limit
-
-
-def _finding(
-    limits: DeviceLimits,
-    key: str,
-    used: int | str,
-    allowed: int | tuple[str, ...],
-    ranks: Iterable[int],
-    task: int | None,
-) -> PastLimit:
-    return PastLimit(
-        code="device-limit",
-        ranks=tuple(ranks),
-        tasks=() if task is None else (task,),
-        curable=False,
-        device=limits.name,
-        key=key,
-        used=used,
-        allowed=allowed,
-    )
 
 
 def _is_ccu(trace: Trace, run: Run) -> bool:
@@ -136,16 +118,16 @@ def _streams_and_notifies(facts: Facts) -> Iterator[_Use]:
                 waits[rank, peer].setdefault(task.notify, number)
             elif peer is not None and task.src.size:
                 movers[rank, peer].setdefault(run.stream.id, number)
-    yield from (_Use("streams", rank, len(own), max(own.values())) for rank, own in streams.items())
+    yield from (_Use("streams", rank, len(starts), max(starts.values())) for rank, starts in streams.items())
     # A trace shows no channels. Each stream that moves data with a peer is taken to have its own.
     guess_channels = _hides_channels(trace)
     totals: Counter[int] = Counter()
-    for (rank, peer), own in waits.items():
-        totals[rank] += len(own)
-        yield _Use("notifies", rank, totals[rank], max(own.values()))
+    for (rank, peer), first_waits in waits.items():
+        totals[rank] += len(first_waits)
+        yield _Use("notifies", rank, totals[rank], max(first_waits.values()))
         if peer is not None and guess_channels:
             channels = max(1, len(movers.get((rank, peer), ())), len(movers.get((peer, rank), ())))
-            yield _Use("channel_notifies", rank, -(-len(own) // channels), max(own.values()), peer)
+            yield _Use("channel_notifies", rank, -(-len(first_waits) // channels), max(first_waits.values()), peer)
     for (rank, peer), first in movers.items() if guess_channels else ():
         yield _Use("channels_per_peer", rank, len(first), max(first.values()), peer)
 
@@ -187,4 +169,5 @@ def _reduces(facts: Facts, limits: DeviceLimits) -> Iterator[Finding]:
             if used and allowed is not None and used not in allowed:
                 places[kind, used, allowed].setdefault(run.stream.rank, move.task)
     for (kind, used, allowed), tasks in places.items():
-        yield _finding(limits, f"reduces.{kind}", used, allowed, tasks, next(iter(tasks.values())))
+        first, key = next(iter(tasks.values())), f"reduces.{kind}"
+        yield PastLimit(ranks=tuple(tasks), tasks=(first,), device=limits.name, key=key, used=used, allowed=allowed)

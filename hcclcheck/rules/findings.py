@@ -3,22 +3,30 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from typing_extensions import dataclass_transform
+
 from hcclcheck.engine import Facts
 from hcclcheck.model.result import Severity
 from hcclcheck.rules.codes import CODES
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Finding:
+    """Each subclass is such a dataclass too. It may give a field another default."""
+
     code: str
-    ranks: tuple[int, ...]
-    tasks: tuple[int, ...]
+    ranks: tuple[int, ...] = ()
+    tasks: tuple[int, ...] = ()
     # Only where it differs from the code's own.
     level: Severity | None = None
     # Only where the tasks do not tell it.
     call: int | None = None
     # Whether tasks that are missing from the trace could make it go away.
     curable: bool = True
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True, eq=False)(cls)
 
     @property
     def severity(self) -> Severity:

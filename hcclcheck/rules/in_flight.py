@@ -1,7 +1,6 @@
 """Faults that show only if an RDMA write is still running when its stream goes on."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 from hcclcheck.engine import Access, Facts, Touch
 from hcclcheck.rules.findings import Finding, order_may_be_missing
@@ -10,7 +9,6 @@ from hcclcheck.rules.findings import Finding, order_may_be_missing
 _Numbering = Callable[[int], int]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class InFlight(Finding):
     running: Access  # may not have ended
     later: Access | None  # touches the same bytes; None where it is the call that can end too soon

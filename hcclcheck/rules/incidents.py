@@ -1,13 +1,10 @@
 """Faults that were seen while the tasks were being recorded."""
 
-from dataclasses import dataclass
-
 from hcclcheck.engine import Facts
 from hcclcheck.model.trace import Incident
 from hcclcheck.rules.findings import Finding
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Recorded(Finding):
     incident: Incident
 

@@ -1,7 +1,6 @@
 """Posts that are left over, and notifies that are used again too early."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -9,7 +8,6 @@ from hcclcheck.engine import Facts
 from hcclcheck.rules.findings import Finding, order_may_be_missing
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class LeftOverPost(Finding):
     is_local: bool
     closes_stream: bool  # it is the post by which a side stream says that it has finished
@@ -23,7 +21,6 @@ class Excuse(Enum):
     AMBIGUOUS = auto()  # it may stand for several notifies
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Reuse(Finding):
     """The tasks are a wait, and the next post or wait on its notify."""
 

@@ -1,13 +1,11 @@
 """Accesses to a rank's input or output that can happen before its call has begun, or after it has ended."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from hcclcheck.engine import Access, Facts
 from hcclcheck.rules.findings import Finding
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Outside(Finding):
     access: Access
     early: bool

@@ -1,13 +1,11 @@
 """Two tasks that touch the same bytes in no fixed order."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from hcclcheck.engine import Access, Facts, Touch
 from hcclcheck.rules.findings import Finding, order_may_be_missing
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Race(Finding):
     """`first` ran first in the schedule that was tried. In a `crowd`, each may race with more tasks than are listed."""
 

@@ -1,7 +1,6 @@
 """Ranks that combine the same floating-point values in different trees."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from hcclcheck.engine import Blocks, Content, Facts, Sum
@@ -20,7 +19,6 @@ class Holder(NamedTuple):
     tree: int
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class OtherTree(Finding):
     holders: tuple[Holder, Holder]
     input_offset: int

@@ -1,7 +1,6 @@
 """Moves whose two slices, operator or type do not fit."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from hcclcheck.engine import Facts, Move
@@ -12,14 +11,12 @@ from hcclcheck.rules.findings import Finding
 _Key = Literal["reduce", "dtype"]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class BadMove(Finding):
     """The code says what is wrong with it."""
 
     move: Move
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class OtherReduction(Finding):
     key: _Key
     used: str

@@ -1,13 +1,11 @@
 """Side streams that are not forked and joined."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from hcclcheck.engine import Facts
 from hcclcheck.rules.findings import Finding, order_may_be_missing
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
 class BadShape(Finding):
     """The task is the stream's first, or else its last."""
 
