@@ -1,6 +1,7 @@
-"""Numbers in running text."""
+"""Numbers and lists in running text."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 _MOST_RUNS_SHOWN = 8
 
@@ -19,7 +20,13 @@ def number_runs(ordered: Iterable[int], most: int = _MOST_RUNS_SHOWN) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def first_few(words: Iterable[str], most: int, separator: str = ", ") -> str:
+    """`a, b, ...`: so many of the words, and dots if there are more."""
+    shown = list(islice(words, most + 1))
+    return separator.join([*shown[:most], "..."] if shown[most:] else shown)
 
 
 def byte_size(size: int) -> str:

@@ -25,7 +25,9 @@ def describe(trace: Trace) -> str:
         parts.append(params.reduce)
     if params.collective in ROOTED and params.root is not None:
         parts.append(f"root {params.root}")
-    return ", ".join(parts + ["in place"] * bool(params.in_place))
+    if params.in_place:
+        parts.append("in place")
+    return ", ".join(parts)
 
 
 def describe_calls(traces: Sequence[Trace]) -> str:
@@ -50,7 +52,7 @@ def assumptions(trace: Trace) -> str:
             parts.append(value)
         else:
             in_bytes = not params.dtype and key not in ("root", "pairs", "in_place")
-            parts.append(f"{key} {value}" + " bytes" * in_bytes)
+            parts.append(f"{key} {value} bytes" if in_bytes else f"{key} {value}")
     return ", ".join(parts)
 
 
@@ -77,10 +79,8 @@ def unused_buffers(trace: Trace, facts: Facts) -> Iterator[str]:
     for name in declared:
         # Every call is offered the CCL buffer, and many need none.
         if name not in used and (name != CCL or (unbounded and used.isdisjoint(CCL_HALVES))):
-            yield (
-                f"no task uses the buffer '{name}', whose size is given"
-                + f"; no size is given for {unbounded}" * bool(unbounded)
-            )
+            unused = f"no task uses the buffer '{name}', whose size is given"
+            yield f"{unused}; no size is given for {unbounded}" if unbounded else unused
 
 
 def reason(verdict: Verdict, diagnostics: Sequence[Diagnostic]) -> str:
@@ -91,9 +91,11 @@ def reason(verdict: Verdict, diagnostics: Sequence[Diagnostic]) -> str:
         return f"{', '.join(sorted(verdict.misplaced))} came in a call that does not expect it"
     if verdict.ignored:
         return f"{', '.join(sorted(verdict.ignored))} is ignored, and the result was not judged"
-    if verdict.is_partial and all(it.known for it in diagnostics):
+    if verdict.is_partial and all(diagnostic.known for diagnostic in diagnostics):
         return "a known fault keeps the result from being judged"
-    return "one call hangs, as expected, so the results of the others were not judged" * verdict.others_unjudged
+    return (
+        "one call hangs, as expected, so the results of the others were not judged" if verdict.others_unjudged else ""
+    )
 
 
 def _unbounded_peaks(facts: Facts) -> list[tuple[str, int]]:

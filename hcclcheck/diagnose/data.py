@@ -76,7 +76,8 @@ def _absent_sources(wrong: WrongRange) -> list[Source]:
         return wanted
     # A custom result can lack one of several parts of a rank.
     there = set(held.sources(wrong.start))
-    return [it for it in wanted if not held.ranks >> it.rank & 1] or [it for it in wanted if it not in there] or wanted
+    of_absent_ranks = [source for source in wanted if not held.ranks >> source.rank & 1]
+    return of_absent_ranks or [source for source in wanted if source not in there] or wanted
 
 
 def _add_wrong_source(context: Context, account: Account, root: Origin, wrong: WrongRange) -> None:
@@ -110,7 +111,7 @@ def _add_hole(context: Context, account: Account, root: Origin, size: int, call:
         account.witness += carriers
         account.notes.append("zeros can only be the start of a sum; in any other use they count as undefined")
         return
-    account.witness += [Cited(it.task, "copies undefined bytes") for it in carriers]
+    account.witness += [Cited(carrier.task, "copies undefined bytes") for carrier in carriers]
     span = context.names.span(hole.space, hole.offset, hole.offset + size)
     reader = carriers[-1].task if carriers else reader
     writes = facts.history.writes_to(hole.space)
@@ -124,8 +125,9 @@ def _add_hole(context: Context, account: Account, root: Origin, size: int, call:
         account.notes.append(f"{span} is written only after {cite(reader)} has read it")
     else:
         account.notes.append(f"no task writes {span}")
-        near = min(writes, key=lambda it: (max(hole.offset - it.end, it.start - hole.offset), it.task), default=None)
-        if near and all(it.task != near.task for it in account.witness):
+        offset = hole.offset
+        near = min(writes, key=lambda move: (max(offset - move.end, move.start - offset), move.task), default=None)
+        if near and all(cited.task != near.task for cited in account.witness):
             remark = "stops just short of it" if near.end == hole.offset else "the nearest write to that buffer"
             account.witness.append(Cited(near.task, remark))
 
@@ -142,9 +144,7 @@ def _add_duplicate(context: Context, account: Account, root: Origin, rank: int) 
             name = context.names.words.one_rank(rank)
             account.witness = [Cited(node.move.task, f"both sides hold {name} already")]
             for part, side in zip(node.parts, ("src", "dst"), strict=True):
-                account.witness += [
-                    Cited(it.task, f"brings {name} to its {side}") for it in _moves(part.path_to(is_of_rank))
-                ]
+                account.witness += _moves(part.path_to(is_of_rank), f"brings {name} to its {side}")
             return
 
 
@@ -174,17 +174,18 @@ def _add_journey(
     note = f"{name} gets as far as {place}" if stop.move else f"{name} only goes to {place}"
     if stop.move and not with_moves:
         note += f" ({names.cite(stop.move.task)})"
-    cited = {it.task for it in account.witness}
+    cited = {entry.task for entry in account.witness}
     if index in overwritten:
         culprit = Cited(overwritten[index].task, f"overwrites the part of {owner}")
         note += f", and {names.cite(culprit.task)} overwrites it there"
-        account.witness = [culprit if it.task == culprit.task else it for it in account.witness]
-        account.witness += [culprit] * (culprit.task not in cited)
+        account.witness = [culprit if entry.task == culprit.task else entry for entry in account.witness]
+        if culprit.task not in cited:
+            account.witness.append(culprit)
     account.notes.append(note)
     for step in stop.path() if with_moves else ():
         if step.move and step.move.task not in cited:
             account.witness.append(Cited(step.move.task, f"carries the part of {owner}"))
 
 
-def _moves(path: Iterable[Origin]) -> list[Cited]:
-    return [Cited(node.move.task) for node in path if node.move]
+def _moves(path: Iterable[Origin], remark: str = "") -> list[Cited]:
+    return [Cited(node.move.task, remark) for node in path if node.move]

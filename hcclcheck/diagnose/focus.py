@@ -20,7 +20,8 @@ class Foci:
         for run in facts.graph.runs:
             self._stacks_of_rank[run.stream.rank].update((id(task.source), task.source) for task in run.stream.tasks)
         stacks = {stack for known in self._stacks_of_rank.values() for stack in known.values() if stack}
-        self._lines_in_function = Counter((it.file, it.function) for it in {it for stack in stacks for it in stack})
+        frames = {frame for stack in stacks for frame in stack}
+        self._lines_in_function = Counter((frame.file, frame.function) for frame in frames)
         self._starts: dict[int, Counter[Stack]] = {}
         has_cores = any(run.stream.is_core for run in facts.graph.runs)
         self._most_lines = _MOST_LINES_IN_VECTOR_HELPER if has_cores else _MOST_LINES_IN_HELPER
@@ -31,8 +32,8 @@ class Foci:
         """The innermost frame that is not in a mere wrapper, nor in a small helper that the rank calls from several
         places."""
         if rank not in self._starts:
-            own = set(self._stacks_of_rank[rank].values())
-            self._starts[rank] = Counter(it[:depth] for it in own for depth in range(1, len(it) + 1))
+            stacks = set(self._stacks_of_rank[rank].values())
+            self._starts[rank] = Counter(known[:depth] for known in stacks for depth in range(1, len(known) + 1))
         telling = []
         for depth, frame in enumerate(stack, 1):
             if depth < len(stack) and _WRAPPERS.search(frame.file):
@@ -41,5 +42,6 @@ class Foci:
             tells = self._starts[rank][stack[:depth]] <= 1
             if lines > self._most_lines or (tells and lines > 1):
                 return frame
-            telling += [frame] * tells
+            if tells:
+                telling.append(frame)
         return telling[0] if telling else stack[-1]

@@ -43,7 +43,7 @@ class Fault:
 
 
 def fold(facts: Facts, findings: Sequence[Finding]) -> list[Fault]:
-    kinds = _Kinds(facts, [it for it in findings if isinstance(it, Race) and it.code == "race"])
+    kinds = _Kinds(facts, [finding for finding in findings if isinstance(finding, Race) and finding.code == "race"])
     excusing = len(facts.calls) > 1 and any(trace.params.expect or trace.params.allow for trace in facts.calls)
     groups: dict[tuple[str, Severity, Hashable, Hashable], list[Finding]] = {}
     for finding in findings:
@@ -55,7 +55,7 @@ def fold(facts: Facts, findings: Sequence[Finding]) -> list[Fault]:
 
 def _excuses(facts: Facts, finding: Finding) -> Hashable:
     stated = (facts.calls[call].params for call in finding.calls(facts))
-    return frozenset((finding.code in (it.expect or ()), finding.code in (it.allow or ())) for it in stated)
+    return frozenset((finding.code in (params.expect or ()), finding.code in (params.allow or ())) for params in stated)
 
 
 class _Kinds:
@@ -133,7 +133,9 @@ class _Kinds:
             sides = intended_order(self._facts, race) if directed else (race.first, race.second)
             turns = (0, 1) if directed else (0, 0)
             one_call = graph.call_of(race.first.task) == graph.call_of(race.second.task)
-            roles = frozenset((turn, it.touch, self._role(it.task)) for turn, it in zip(turns, sides, strict=True))
+            roles = frozenset(
+                (turn, side.touch, self._role(side.task)) for turn, side in zip(turns, sides, strict=True)
+            )
             kind = kinds[id(race)] = spaces[race.space].buffer, one_call, roles
             for turn, access in zip(turns, sides, strict=True):
                 leaders[leader(kind_of_part.setdefault((turn, access, one_call), kind))] = leader(kind)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 
-from hcclcheck.base.phrases import plural
+from hcclcheck.base.phrases import first_few, plural
 from hcclcheck.diagnose.focus import Foci
 from hcclcheck.engine import Content, Facts, Layer
 from hcclcheck.model.collectives import ranks_in
@@ -59,11 +59,12 @@ class Names:
             return f"{self.source_line(witness.focus)} ({place.rpartition(' ')[0]})"
         if not self._lines_tell_apart:
             return f"{place} (line {witness.line})"
-        return f"line {witness.line}" + f" of call {witness.call + 1}" * with_call
+        return f"line {witness.line} of call {witness.call + 1}" if with_call else f"line {witness.line}"
 
     def source_line(self, frame: Frame) -> str:
         """`line 12`, with the file's name unless most tasks come from that file."""
-        return f"line {frame.line}" + f" of {os.path.basename(frame.file)}" * (frame.file != self._foci.main_file)
+        line = f"line {frame.line}"
+        return line if frame.file == self._foci.main_file else f"{line} of {os.path.basename(frame.file)}"
 
     def actor(self, task: int) -> str:
         """`rank 1`."""
@@ -98,12 +99,12 @@ class Names:
 
     def layers(self, layers: Sequence[Layer], start: int, end: int) -> str:
         """`input[0x0,0x10) of ranks 0-3, reduced`, for the bytes from `start` to `end` of some space."""
-        shown = [
+        parts = (
             f"{self.words.span(INPUT, start + layer.shift, end - start)} of {self.words.ranks(ranks_in(layer.ranks))}"
-            for layer in layers[:_MOST_LAYERS_SHOWN]
-        ]
-        text = " + ".join(shown) + " + ..." * (len(layers) > _MOST_LAYERS_SHOWN)
-        return text + ", reduced" * (len(layers) > 1 or layers[0].ranks.bit_count() > 1)
+            for layer in layers
+        )
+        text = first_few(parts, _MOST_LAYERS_SHOWN, " + ")
+        return f"{text}, reduced" if len(layers) > 1 or layers[0].ranks.bit_count() > 1 else text
 
     def content(self, held: Content | None, start: int, end: int) -> str:
         if held is None:
@@ -118,9 +119,9 @@ class Names:
     def _lines_tell_apart(self) -> bool:
         """Not so in JSON on one line, or where streams share tasks through a YAML alias."""
         for trace in self._facts.calls:
-            lines = [stream.lines for stream in trace.streams if stream.lines and not stream.steps]
+            by_stream = [stream.lines for stream in trace.streams if stream.lines and not stream.steps]
             reached = 0
-            for first, last, count in sorted((it[0], it[-1], len(it)) for it in lines):
+            for first, last, count in sorted((lines[0], lines[-1], len(lines)) for lines in by_stream):
                 if first <= reached or last - first < count - 1:
                     return False
                 reached = last

@@ -113,8 +113,8 @@ def nearest_spare_post(facts: Facts, wait: int) -> int | None:
 
 def _stuck_as_a_result(context: Context, finding: Finding) -> list[str]:
     """Said once, with the first deadlock."""
-    deadlocks = [it for it in context.findings if it.code == "deadlock"]
-    behind = len(context.facts.schedule.stuck) - sum(len(it.tasks) for it in deadlocks)
+    deadlocks = [other for other in context.findings if other.code == "deadlock"]
+    behind = len(context.facts.schedule.stuck) - sum(len(deadlock.tasks) for deadlock in deadlocks)
     if not behind or not deadlocks or finding is not deadlocks[0]:
         return []
     return [f"{plural(behind, f'other {context.names.words.stream}')} cannot finish as a result"]
@@ -123,13 +123,10 @@ def _stuck_as_a_result(context: Context, finding: Finding) -> list[str]:
 def _result_at_risk(context: Context, task: int) -> list[str]:
     """For the last task of a stream that is not joined: a write of that stream that can come after the call."""
     run = context.facts.graph.run_of(task)
-    for it in context.findings if task == run.end - 1 and not context.brief else ():
-        if (
-            isinstance(it, Outside)
-            and it.late
-            and it.access.touch is not Touch.READ
-            and run.start <= it.access.task < run.end
-        ):
-            output = context.names.span(it.access.space, it.access.start, it.access.end)
-            return [f"the call can return without {output}, which {context.names.cite(it.access.task)} writes"]
+    if task != run.end - 1 or context.brief:
+        return []
+    for access in (finding.access for finding in context.findings if isinstance(finding, Outside) and finding.late):
+        if access.touch is not Touch.READ and run.start <= access.task < run.end:
+            output = context.names.span(access.space, access.start, access.end)
+            return [f"the call can return without {output}, which {context.names.cite(access.task)} writes"]
     return []

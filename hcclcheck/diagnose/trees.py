@@ -50,4 +50,4 @@ def _tree_text(sums: list[Sum], tree: int) -> str:
         if one >= 0 and other >= 0:
             left, right = right, left
         pending += [right, " + ", left] if one < 0 else [")", right, " + (", left]
-    return text + " ..." * bool(pending)
+    return f"{text} ..." if pending else text

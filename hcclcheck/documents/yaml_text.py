@@ -19,7 +19,7 @@ _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _TAGS = {
     None,
     "!",
-    *(f"tag:yaml.org,2002:{it}" for it in ("str", "int", "float", "bool", "seq", "map", "python/tuple")),
+    *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map", "python/tuple")),
 }
 
 

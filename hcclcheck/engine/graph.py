@@ -61,7 +61,7 @@ class Graph:
 
     def tasks_of(self, rank: int) -> range:
         """Of a rank that has some."""
-        first, end = (bisect_left(self.runs, it, key=lambda run: run.stream.rank) for it in (rank, rank + 1))
+        first, end = (bisect_left(self.runs, bound, key=lambda run: run.stream.rank) for bound in (rank, rank + 1))
         return range(self.runs[first].start, self.runs[end - 1].end)
 
     def call_of(self, task: int) -> int:

@@ -204,5 +204,7 @@ class History:
             from intervaltree import IntervalTree
 
             writes = ((self.timeline[step], step) for step in self._writes.get(space, []))
-            self._trees[space] = IntervalTree.from_tuples((it.start, it.end, step) for it, step in writes if it.size)
+            self._trees[space] = IntervalTree.from_tuples(
+                (move.start, move.end, step) for move, step in writes if move.size
+            )
         return self._trees[space]

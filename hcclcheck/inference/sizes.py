@@ -24,10 +24,13 @@ def block_size(evidence: Evidence, name: str) -> int:
 
 def root(evidence: Evidence, name: str) -> int:
     ranks, in_place = range(evidence.ranks), evidence.trace.params.in_place
+
+    def reach(rank: int, buffer: str) -> int:
+        """In place, tasks may use either name."""
+        return max(evidence.reach[either][rank] for either in ((INPUT, OUTPUT) if in_place else (buffer,)))
+
     if name == "scatter":
-        return max(
-            ranks, key=lambda rank: max(evidence.reach[it][rank] for it in (INPUT, OUTPUT)[: 1 + bool(in_place)])
-        )
+        return max(ranks, key=lambda rank: reach(rank, INPUT))
     if name == "broadcast":
         spread: Counter[int] = Counter()
         for rank in ranks:
@@ -41,7 +44,7 @@ def root(evidence: Evidence, name: str) -> int:
         return writing[0]
 
     def gathered(rank: int) -> tuple[int, int]:
-        end = max(evidence.reach[it][rank] for it in (OUTPUT, INPUT)[: 1 + bool(in_place)])
+        end = reach(rank, OUTPUT)
         pieces = evidence.result(rank, OUTPUT, 0, end)
         others = ~(1 << rank)
         return sum((last - first) * (held.ranks & others).bit_count() for first, last, held in pieces if held), end
@@ -64,7 +67,7 @@ def pairs(evidence: Evidence) -> tuple[tuple[int, int], ...]:
         if received:
             senders[receiver] = received.most_common(1)[0][0]
         elif evidence.reach[OUTPUT][receiver]:
-            senders[receiver] = direct.get(receiver, next((it for it in sending if it != receiver), receiver))
+            senders[receiver] = direct.get(receiver, next((rank for rank in sending if rank != receiver), receiver))
     unpaired = set(sending) - set(senders.values())
     for sender, receiver in crossings:
         if sender in unpaired and receiver not in senders:

@@ -41,9 +41,8 @@ def _row(evidence: Evidence, name: str) -> Params | None:
     for rank in ranks:
         for start, end, held in evidence.result(rank, OUTPUT):
             if held and held.ranks:
-                votes[held.ranks.bit_length() - 1 if gathers else rank][-held.shift if gathers else held.shift] += (
-                    end - start
-                )
+                owner, displ = (held.ranks.bit_length() - 1, -held.shift) if gathers else (rank, held.shift)
+                votes[owner][displ] += end - start
     plain = Params(collective=name, counts=counts)
     displs = tuple(vote.most_common(1)[0][0] if vote else at for vote, at in zip(votes, packed(counts), strict=True))
     parts = list(zip(displs, counts, strict=True))
@@ -80,8 +79,9 @@ def _matrix(evidence: Evidence, name: str) -> Params | None:
     # Gaps on both sides that whole transfers would fill exactly are lost transfers.
     assert plain.send_counts is not None
     for row, counts in zip(sent, plain.send_counts, strict=True):
-        if any(it.size and [it.size, it.source] != at for it, *at in zip(row, counts, packed(counts), strict=True)):
-            return None
+        for part, count, source in zip(row, counts, packed(counts), strict=True):
+            if part.size and (part.size, part.source) != (count, source):
+                return None
     return plain
 
 
@@ -106,11 +106,11 @@ def _fill_holes(evidence: Evidence, rank: int, parts: dict[int, _Part], sent: li
             return [parts[sender].size if sender in parts else 0 for sender in range(evidence.ranks)]
         if start > reached:
             unsent = {
-                it: evidence.reach[INPUT][it] - sum(part.size for part in sent[it])
-                for it in range(previous + 1, sender)
+                absent: evidence.reach[INPUT][absent] - sum(part.size for part in sent[absent])
+                for absent in range(previous + 1, sender)
             }
-            likely = [it for it, size in unsent.items() if size >= start - reached] or [max(previous, 0)]
-            counts[min(likely, key=lambda it: unsent.get(it, 0))] += start - reached
+            likely = [absent for absent, size in unsent.items() if size >= start - reached] or [max(previous, 0)]
+            counts[min(likely, key=lambda absent: unsent.get(absent, 0))] += start - reached
         if sender in parts:
             previous, reached = sender, start + parts[sender].size
     return counts

@@ -128,6 +128,14 @@ class Result:
     def codes(self) -> frozenset[str]:
         return frozenset(diagnostic.code for diagnostic in self.diagnostics)
 
+    def unexcused(self, severity: Severity | None = None) -> list[Diagnostic]:
+        """The diagnostics, or those of one severity, that are neither expected nor in the baseline."""
+        return [
+            diagnostic
+            for diagnostic in self.diagnostics
+            if severity in (None, diagnostic.severity) and not diagnostic.known and diagnostic.code not in self.expect
+        ]
+
 
 def error_codes(*results: Result) -> list[str]:
     diagnostics = (diagnostic for result in results for diagnostic in result.diagnostics)

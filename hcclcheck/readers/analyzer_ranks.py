@@ -34,7 +34,8 @@ def renumber_ranks(streams: list[Stream]) -> str | None:
             for stream in streams:
                 stream.rank = true[stream.rank]
             return None
-    if absent_peer(streams, None) is None and not any(task.peer == it.rank for it in streams for task in it.tasks):
+    names_itself = any(task.peer == stream.rank for stream in streams for task in stream.tasks)
+    if absent_peer(streams, None) is None and not names_itself:
         return None
     return (
         "the printed rank numbers seem not to be the true ones, and the notify ids do not tell which are; "

@@ -55,9 +55,9 @@ def _value(key: str, value: object, line: int) -> Any:
             case "device":
                 return _BUILT_IN[parse_choice("device", str(value), _BUILT_IN)]
             case "ccu" | "ccu_round":
-                return {name: parse_number(str(it)) for name, it, _ in entries(value, CCU_RESOURCES, {}, line)}
+                return {name: parse_number(str(most)) for name, most, _ in entries(value, CCU_RESOURCES, {}, line)}
             case "reduces":
-                return {kind: _reduces(it, at) for kind, it, at in entries(value, _KINDS_OF_REDUCE, {}, line)}
+                return {kind: _reduces(allowed, at) for kind, allowed, at in entries(value, _KINDS_OF_REDUCE, {}, line)}
             case "never_in_place":
                 return _names(value, parse_collective)
         return parse_number(str(value))
@@ -67,8 +67,10 @@ def _value(key: str, value: object, line: int) -> Any:
 
 def _reduces(node: object, line: int) -> Reduces:
     stated = entries(node, Reduces._fields, {"ops": "operators", "types": "dtypes"}, line)
-    return Reduces(**{key: _names(it, parse_dtype if key == "dtypes" else parse_operator) for key, it, _ in stated})
+    return Reduces(
+        **{key: _names(names, parse_dtype if key == "dtypes" else parse_operator) for key, names, _ in stated}
+    )
 
 
 def _names(value: object, parse: Callable[[str], str]) -> tuple[str, ...]:
-    return tuple(parse(str(it).strip()) for it in (value if isinstance(value, list) else str(value).split(",")))
+    return tuple(parse(str(name).strip()) for name in (value if isinstance(value, list) else str(value).split(",")))

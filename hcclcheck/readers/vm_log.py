@@ -46,7 +46,7 @@ def _parse(name: str, file: str, operator: Operator, given: Params) -> Trace:
         )
     settle_placement(trace, layout)
     # In place, a slice may run on from one buffer into the other under the first one's name.
-    exempt = {*given.buffers, *(INPUT, OUTPUT) * bool(layout.in_place or trace.params.in_place)}
+    exempt = {*given.buffers, INPUT, OUTPUT} if layout.in_place or trace.params.in_place else given.buffers
     trace.sizes = {key: size for key, size in layout.sizes.items() if key[1] not in exempt}
     return trace
 

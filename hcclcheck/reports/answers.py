@@ -79,11 +79,11 @@ def _tree_lines(nodes: Sequence[Node]) -> Lines:
             continue
         again = number in seen
         seen.add(number)
-        yield [gutter(task.line, width), f"{lead}{task.place}  {task.action}", *remark("as above" * again)]
+        yield [gutter(task.line, width), f"{lead}{task.place}  {task.action}", *remark("as above" if again else "")]
         yield from () if again else stack_lines(task.stack, width, full=False)
         parts = [] if again else sorted(node.parts, key=weights.__getitem__)
         if len(parts) == 2:
-            pending.append((parts[1], f"{indent}`- ", indent + "   " * (len(indent) < _MOST_INDENT)))
+            pending.append((parts[1], f"{indent}`- ", f"{indent}   " if len(indent) < _MOST_INDENT else indent))
             pending.append((parts[0], f"{indent}|- ", f"{indent}|  "))
         elif parts:
             pending.append((parts[0], indent, indent))
@@ -98,9 +98,14 @@ def provenance_json(story: Provenance) -> dict[str, Any]:
         "actual": story.actual,
         "expected": story.expected,
         "nodes": [
-            {"rank": it.rank, "buffer": it.buffer, "offset": it.offset, "task": it.task and task_object(it.task)}
-            | {"source": it.source, "parts": it.parts}
-            for it in story.nodes
+            {
+                "rank": node.rank,
+                "buffer": node.buffer,
+                "offset": node.offset,
+                "task": node.task and task_object(node.task),
+            }
+            | {"source": node.source, "parts": node.parts}
+            for node in story.nodes
         ],
         "writes": [
             {"task": task_object(task), "result": result, "overwrites": old and task_object(old)}

@@ -6,10 +6,9 @@ from dataclasses import replace
 from itertools import islice, takewhile
 
 from hcclcheck.model.result import Diagnostic, DiffLine, Witness
-from hcclcheck.reports.plain import printable
 from hcclcheck.reports.source_text import fix_lines
 from hcclcheck.reports.task_text import GUTTER, labelled, place_lines, task_lines
-from hcclcheck.reports.terminal import Lines, Part
+from hcclcheck.reports.terminal import Lines, Part, unstyled
 
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 _SIGN_STYLES = {"-": "red", "+": "green", " ": "dim"}
@@ -23,10 +22,8 @@ def report_lines(diagnostics: Sequence[Diagnostic], file: str, full: bool = Fals
             if diagnostic.effect_of is None:
                 yield [("known ", "bold"), (f"{_label(diagnostic)}: {diagnostic.message}", "dim")]
         elif diagnostic.effect_of is None:
-            effects = (
-                () if full else takewhile(lambda it: it.effect_of is not None, islice(diagnostics, index + 1, None))
-            )
-            yield from diagnostic_lines(diagnostic, file, full, list(effects))
+            effects = takewhile(lambda later: later.effect_of is not None, islice(diagnostics, index + 1, None))
+            yield from diagnostic_lines(diagnostic, file, full, [] if full else list(effects))
         elif full:
             yield from diagnostic_lines(diagnostic, file, full)
             yield labelled("note: ", f"this is an effect of the {diagnostics[diagnostic.effect_of].code} above")
@@ -36,10 +33,8 @@ def diagnostic_lines(
     diagnostic: Diagnostic, file: str, full: bool = False, effects: Sequence[Diagnostic] = ()
 ) -> Lines:
     """`file` is the case's. Unless `full`, the middle of a long witness and most of a long fix are left out."""
-    yield [
-        ("known " * diagnostic.known + _label(diagnostic), SEVERITY_STYLES[diagnostic.severity]),
-        (f": {diagnostic.message}", "bold"),
-    ]
+    label = f"known {_label(diagnostic)}" if diagnostic.known else _label(diagnostic)
+    yield [(label, SEVERITY_STYLES[diagnostic.severity]), (f": {diagnostic.message}", "bold")]
     if diagnostic.source_fix:
         yield from fix_lines(diagnostic.source_fix)
     yield from task_lines(_cause_first(diagnostic), file, full)
@@ -70,9 +65,9 @@ def _cause_first(diagnostic: Diagnostic) -> Sequence[Witness]:
     cause = diagnostic.cause
     if cause is None:
         return diagnostic.tasks
-    others = [it for it in diagnostic.tasks if it.place != cause.place]
-    own = next((it.remark for it in diagnostic.tasks if it.place == cause.place), "")
-    return [replace(cause, remark="; ".join(dict.fromkeys(filter(None, (own, cause.remark))))), *others]
+    others = [task for task in diagnostic.tasks if task.place != cause.place]
+    remark = next((task.remark for task in diagnostic.tasks if task.place == cause.place), "")
+    return [replace(cause, remark="; ".join(dict.fromkeys(filter(None, (remark, cause.remark))))), *others]
 
 
 def _diff_lines(hunks: Sequence[Sequence[DiffLine]]) -> Lines:
@@ -92,4 +87,4 @@ def diagnostic_text(diagnostic: Diagnostic, file: str, effects: Sequence[Diagnos
 
 
 def plain_text(lines: Lines) -> str:
-    return "\n".join(printable("".join(it if isinstance(it, str) else it[0] for it in line)) for line in lines)
+    return "\n".join(map(unstyled, lines))

@@ -7,12 +7,11 @@ from typing import NamedTuple, TextIO
 from hcclcheck.base.errors import InputError
 from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.result import Diagnostic, Result
+from hcclcheck.reports.annotations import LEVELS, causes_with_effects
 from hcclcheck.reports.diagnostic_text import diagnostic_text
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.text import outcome_text
 
-# A note makes a case inconclusive, which must not go unseen.
-_LEVELS = {"error": "error", "warning": "warning", "note": "warning"}
 # GitHub shows the first of each level in a step. The others are only in the step's log.
 _MOST_SHOWN = 10
 
@@ -29,23 +28,19 @@ def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError],
     # Cases that passed come last, so that their warnings do not crowd out the inconclusive ones.
     groups = [list(_of_case(result)) for result in sorted(results, key=lambda result: result.passed)]
     for level, problems in (("error", errors), ("warning", remarks.warnings)):
-        groups += [[_Annotation(level, it.file, it.line, "hcclcheck", printable(str(it)))] for it in problems]
+        for problem in problems:
+            groups.append([_Annotation(level, problem.file, problem.line, "hcclcheck", printable(str(problem)))])
     annotations = _one_of_each_first(groups)
     file.writelines(map(_command, [*_how_many_more(annotations), *annotations]))
 
 
 def _of_case(result: Result) -> Iterator[_Annotation]:
-    for index, diagnostic in enumerate(result.diagnostics):
-        cause = diagnostic if diagnostic.effect_of is None else result.diagnostics[diagnostic.effect_of]
-        # An effect is told with its cause, unless that is expected.
-        if not (diagnostic.known or diagnostic.code in result.expect) and (
-            cause is diagnostic or cause.code in result.expect
-        ):
+    for diagnostic, effects in causes_with_effects(result):
+        if not diagnostic.known:
             has_fix = diagnostic.help or diagnostic.source_fix
-            effects = [it for it in result.diagnostics if it.effect_of == index] if has_fix else []
+            text = diagnostic_text(diagnostic, result.file, effects if has_fix else ())
             place = next(_places(diagnostic), (result.file, result.line))
-            title, text = f"{diagnostic.code} in {result.name}", diagnostic_text(diagnostic, result.file, effects)
-            yield _Annotation(_LEVELS[diagnostic.severity], *place, title, text)
+            yield _Annotation(LEVELS[diagnostic.severity], *place, f"{diagnostic.code} in {result.name}", text)
     if result.reason or (result.passed and result.assumed):
         level = {"passed": "notice", "inconclusive": "warning", "failed": "error"}[result.status]
         yield _Annotation(level, result.file, result.line, result.name, printable(outcome_text(result)))

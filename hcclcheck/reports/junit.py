@@ -35,14 +35,7 @@ def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError],
         case, outcome = add_case(result.file, result.name), printable(outcome_text(result))
         body = plain_text(report_lines(result.diagnostics, result.file))
         if result.status == "failed":
-            first = next(
-                (
-                    it
-                    for it in result.diagnostics
-                    if it.severity == "error" and not it.known and it.code not in result.expect
-                ),
-                None,
-            )
+            first = next(iter(result.unexcused("error")), None)
             message = printable(f"{first.code}: {first.message}") if first else outcome
             SubElement(case, "failure", message=message, type=first.code if first else "expect").text = body or outcome
         elif result.status == "inconclusive":

@@ -9,14 +9,13 @@ from urllib.parse import quote
 from hcclcheck.base.errors import InputError
 from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.result import Diagnostic, Location, Result, SourceFix, SourceHunk
+from hcclcheck.reports.annotations import LEVELS, causes_with_effects
 from hcclcheck.reports.plain import json_text
 from hcclcheck.reports.text import outcome_text
 from hcclcheck.rulebook.lookup import all_rules
 from hcclcheck.version import VERSION
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-# A note means that the case could not be judged, which must not look like a remark.
-_LEVELS = {"error": "error", "warning": "warning", "note": "warning"}
 
 _Object = dict[str, Any]
 
@@ -29,7 +28,7 @@ def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError],
             "id": rule.code,
             "shortDescription": {"text": rule.summary},
             "fullDescription": {"text": rule.text},
-            "defaultConfiguration": {"level": _LEVELS[rule.level]},
+            "defaultConfiguration": {"level": LEVELS[rule.level]},
         }
         for rule in all_rules()
         if rule.code in codes
@@ -52,11 +51,7 @@ def write(file: TextIO, results: Sequence[Result], errors: Sequence[InputError],
 
 
 def _of_case(result: Result) -> Iterator[_Object]:
-    """An effect is told with its cause."""
-    for index, diagnostic in enumerate(result.diagnostics):
-        cause = None if diagnostic.effect_of is None else result.diagnostics[diagnostic.effect_of]
-        if diagnostic.code not in result.expect and (cause is None or cause.code in result.expect):
-            yield _finding(result, diagnostic, [effect for effect in result.diagnostics if effect.effect_of == index])
+    yield from (_finding(result, *told) for told in causes_with_effects(result))
     if result.reason and not result.passed:
         yield {
             "level": "error" if result.status == "failed" else "warning",
@@ -78,7 +73,7 @@ def _finding(result: Result, diagnostic: Diagnostic, effects: Sequence[Diagnosti
         lines.append(f"help: {diagnostic.help}")
     finding: _Object = {
         "ruleId": diagnostic.code,
-        "level": _LEVELS[diagnostic.severity],
+        "level": LEVELS[diagnostic.severity],
         "message": _message("\n".join(lines)),
         "locations": _locations(places[0][0] if places else Location(result.file, result.line)),
         "relatedLocations": [

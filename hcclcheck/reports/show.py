@@ -36,7 +36,7 @@ def show_case(
     case: dict[str, Any] = {"name": trace.name, "file": trace.file}
     sections: list[Lines] = []
     if blocks:
-        found = [it for it in semantic_blocks(facts, one_call_task(facts, after)) if is_shown(it.rank)]
+        found = [block for block in semantic_blocks(facts, one_call_task(facts, after)) if is_shown(block.rank)]
         notes = doubts(facts)
         sections += listings.blocks_text(trace, found), (labelled("note: ", note) for note in notes)
         case |= {} if terminal else listings.blocks_json(trace, found) | {"notes": notes}
@@ -45,7 +45,7 @@ def show_case(
         sections.append(listings.address_text(trace, address, places))
         case |= listings.address_json(address, places)
     elif memory:
-        buffers = [it for it in memory_map(facts) if is_shown(it.rank)]
+        buffers = [home for home in memory_map(facts) if is_shown(home.rank)]
         sections.append(listings.memory_text(trace, buffers))
         case |= listings.memory_json(buffers)
     if not sections:

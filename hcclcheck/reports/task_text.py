@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
+from hcclcheck.base.phrases import first_few
 from hcclcheck.model.result import Witness
 from hcclcheck.model.stack import Frame, Stack
 from hcclcheck.reports.terminal import Lines, Part
@@ -56,7 +57,7 @@ def stack_lines(stack: Stack, width: int, full: bool, shown: Frame | None = None
     """The frames on one line, innermost first. Nothing if there is only the one that is `shown` already."""
     if stack and stack != (shown,):
         depth = len(stack) if full else (stack.index(shown) if shown else 0) + 1 + _MOST_CALLERS
-        frames = " < ".join(map(str, stack) if full else _short(stack[:depth])) + " < ..." * (len(stack) > depth)
+        frames = first_few(map(str, stack) if full else _short(stack), depth, " < ")
         yield [gutter(None, width), (f"    at {frames}", "dim")]
 
 
@@ -70,7 +71,7 @@ def _short(stack: Stack) -> Iterator[str]:
 
 
 def _source_line(frame: Frame, width: int) -> list[Part]:
-    text = frame.text[:_MOST_SOURCE_CHARS] + "..." * (len(frame.text) > _MOST_SOURCE_CHARS)
+    text = frame.text if len(frame.text) <= _MOST_SOURCE_CHARS else f"{frame.text[:_MOST_SOURCE_CHARS]}..."
     return [gutter(frame.line, width), (text or f"in {frame.function}", "bold")]
 
 

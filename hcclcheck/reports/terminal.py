@@ -15,6 +15,10 @@ Part = str | tuple[str, str]
 Lines = Iterator[Sequence[Part]]
 
 
+def unstyled(parts: Sequence[Part]) -> str:
+    return printable("".join(part if isinstance(part, str) else part[0] for part in parts))
+
+
 class Terminal:
     """Text is never read as markup. Control characters and commands for a CI runner are shown, not sent."""
 
@@ -28,15 +32,15 @@ class Terminal:
         self._console: Console | None = None
 
     def line(self, *parts: Part) -> None:
-        styled = [(part, "") if isinstance(part, str) else part for part in parts]
         if not self.colored:
-            self.file.write(printable("".join(text for text, _ in styled)).rstrip() + "\n")
+            self.file.write(unstyled(parts).rstrip() + "\n")
             return
         from rich.console import Console
         from rich.text import Text
 
         if self._console is None:
             self._console = Console(force_terminal=True, no_color=False, color_system="256", soft_wrap=True)
+        styled = [(part, "") if isinstance(part, str) else part for part in parts]
         # Captured, because rich would end the process on a closed pipe.
         with self._console.capture() as captured:
             self._console.print(Text.assemble(*((without_controls(text), style) for text, style in styled)))

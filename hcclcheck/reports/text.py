@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hcclcheck.base.errors import InputError, InputWarning
-from hcclcheck.base.phrases import plural
-from hcclcheck.model.result import Result
+from hcclcheck.base.phrases import first_few, plural
+from hcclcheck.model.result import Diagnostic, Result
 from hcclcheck.readers.folders import LEFT_OUT_RULE
 from hcclcheck.reports.diagnostic_text import report_lines
-from hcclcheck.reports.terminal import Lines, Terminal
+from hcclcheck.reports.terminal import Lines, Part, Terminal
 
 MARKS = {
     "passed": ("[       OK ] ", "green"),
@@ -22,15 +22,23 @@ _MOST_FILES = 3
 
 def outcome_text(result: Result) -> str:
     """What a case's closing line says after its name."""
-    counted = (it for it in result.diagnostics if it.code not in result.expect)
-    counts = Counter("known fault" if it.known else it.severity if it.effect_of is None else "effect" for it in counted)
+    counts = Counter(
+        _counted_as(diagnostic) for diagnostic in result.diagnostics if diagnostic.code not in result.expect
+    )
     parts = [plural(counts[kind], kind) for kind in ("error", "warning", "effect", "known fault") if counts[kind]]
     if result.passed and result.expect:
         parts.insert(0, f"{', '.join(result.expect)} as expected")
     if result.status == "inconclusive":
-        parts.insert(0, ", ".join(["inconclusive", *(it.code for it in result.diagnostics if it.severity == "note")]))
+        notes = [diagnostic.code for diagnostic in result.diagnostics if diagnostic.severity == "note"]
+        parts.insert(0, ", ".join(["inconclusive", *notes]))
     parts += filter(None, [result.reason, result.assumed and f"assuming {result.assumed}"])
     return "; ".join(parts)
+
+
+def _counted_as(diagnostic: Diagnostic) -> str:
+    if diagnostic.known:
+        return "known fault"
+    return diagnostic.severity if diagnostic.effect_of is None else "effect"
 
 
 def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
@@ -39,8 +47,7 @@ def write_case(terminal: Terminal, result: Result, verbosity: int = 0) -> None:
 
 def case_lines(result: Result, verbosity: int, diagnostics: Lines) -> Lines:
     """Below verbosity 0, a clean pass is left out. Above it, tasks are counted."""
-    is_clean = all(diagnostic.known or diagnostic.code in result.expect for diagnostic in result.diagnostics)
-    if verbosity < 0 and result.passed and is_clean:
+    if verbosity < 0 and result.passed and not result.unexcused():
         return
     about = result.description
     if result.inferred:
@@ -71,7 +78,7 @@ def write_warning(terminal: Terminal, warning: InputWarning) -> None:
 
 def write_left_out(terminal: Terminal, files: Sequence[str]) -> None:
     if files:
-        names = ", ".join(files[:_MOST_FILES]) + ", ..." * (len(files) > _MOST_FILES)
+        names = first_few(files, _MOST_FILES)
         terminal.line(("[ LEFT OUT ] ", "yellow"), f"{plural(len(files), 'file')} left out ({names}): {LEFT_OUT_RULE}")
 
 
@@ -81,33 +88,31 @@ def write_summary(
     tasks = plural(sum(result.tasks for result in results), "task")
     terminal.line(("[==========] ", "green"), f"{plural(len(results), 'case')}, {tasks}")
     if passed := [result for result in results if result.passed]:
-        warned = sum(
-            any(it.severity == "warning" and not it.known and it.code not in one.expect for it in one.diagnostics)
-            for one in passed
-        )
-        terminal.line(
-            ("[  PASSED  ] ", "green"), plural(len(passed), "case"), f", {warned} with warnings" * bool(warned)
-        )
+        warned = sum(bool(result.unexcused("warning")) for result in passed)
+        with_warnings = f", {warned} with warnings" if warned else ""
+        terminal.line(("[  PASSED  ] ", "green"), plural(len(passed), "case"), with_warnings)
     if assuming := [result for result in passed if result.inferred]:
         keys = ", ".join(dict.fromkeys(key for result in assuming for key in result.inferred))
         advice = "to be sure, give them with flags or --params, and add --no-infer"
         terminal.line(("[  PASSED  ] ", "green"), f"{len(assuming)} of them assuming {keys}; {advice}")
-    if known := sum(any(it.known for it in result.diagnostics) for result in results):
+    if known := sum(any(diagnostic.known for diagnostic in result.diagnostics) for result in results):
         terminal.line(("[  KNOWN   ] ", "yellow"), f"{plural(known, 'case')} with faults that the baseline has")
-    gone = [f"{result.name}: {fault}" for result in results for fault in result.gone]
-    if gone:
-        terminal.line(("[   GONE   ] ", "green"), f"{plural(len(gone), 'known fault')} gone; renew the baseline:")
-    for fault in gone[:_MOST_NAMES] + [f"and {len(gone) - _MOST_NAMES} more"] * (len(gone) > _MOST_NAMES):
-        terminal.line(("[   GONE   ] ", "green"), fault)
-    for status in ("inconclusive", "failed"):
+    if gone := [f"{result.name}: {fault}" for result in results for fault in result.gone]:
+        heading = f"{plural(len(gone), 'known fault')} gone; renew the baseline:"
+        _write_list(terminal, ("[   GONE   ] ", "green"), heading, gone)
+    for status, word in (("inconclusive", " inconclusive"), ("failed", "")):
         names = [result.name for result in results if result.status == status]
-        if names:
-            terminal.line(
-                MARKS[status], plural(len(names), "case"), " inconclusive" * (status != "failed"), ":" * list_names
-            )
-        for name in names[:_MOST_NAMES] if list_names else ():
-            terminal.line(MARKS[status], name)
-        if list_names and len(names) > _MOST_NAMES:
-            terminal.line(MARKS[status], f"and {len(names) - _MOST_NAMES} more")
+        heading = plural(len(names), "case") + word
+        if names and list_names:
+            _write_list(terminal, MARKS[status], f"{heading}:", names)
+        elif names:
+            terminal.line(MARKS[status], heading)
     if errors:
         terminal.line(("[  ERRORS  ] ", "red"), f"{plural(len(errors), 'error')} kept input from being checked")
+
+
+def _write_list(terminal: Terminal, mark: Part, heading: str, names: Sequence[str]) -> None:
+    for text in (heading, *names[:_MOST_NAMES]):
+        terminal.line(mark, text)
+    if more := names[_MOST_NAMES:]:
+        terminal.line(mark, f"and {len(more)} more")

@@ -30,7 +30,9 @@ def deadlocks(facts: Facts) -> Iterator[Finding]:
                 return earlier
         notify = schedule.pairing.signal[task]
         if notify not in next_posts:
-            next_posts[notify] = next((it for it in schedule.pairing.posts_like(task) if not schedule.ran(it)), None)
+            next_posts[notify] = next(
+                (post for post in schedule.pairing.posts_like(task) if not schedule.ran(post)), None
+            )
         return next_posts[notify]
 
     walked_from: dict[int, int] = {}
@@ -46,5 +48,5 @@ def deadlocks(facts: Facts) -> Iterator[Finding]:
             yield NoPost(code="deadlock", ranks=(graph.rank_of(path[-1]),), tasks=(path[-1],))
         elif walked_from[task] == start:
             cycle = tuple(path[path.index(task) :])
-            awaited_tasks = tuple(it for it in map(needed, cycle) if it is not None)
+            awaited_tasks = tuple(awaited for awaited in map(needed, cycle) if awaited is not None)
             yield Cycle(code="deadlock", ranks=tuple(map(graph.rank_of, cycle)), tasks=cycle, needed=awaited_tasks)

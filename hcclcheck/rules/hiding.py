@@ -107,7 +107,7 @@ def _inputs_carried_by(facts: Facts, tasks: set[int]) -> dict[int, Blocks[bool]]
 
 def _absent(wrong: WrongRange) -> Iterator[_Inputs]:
     present = wrong.held.ranks if wrong.held else 0
-    return (_Inputs(it.ranks & ~present, wrong.start + it.shift, wrong.end + it.shift) for it in wrong.wanted_layers)
+    return (_Inputs(ranks & ~present, wrong.start + shift, wrong.end + shift) for shift, ranks in wrong.wanted_layers)
 
 
 def _are_among(carried: dict[int, Blocks[bool]], inputs: _Inputs) -> bool:

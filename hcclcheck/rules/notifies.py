@@ -52,9 +52,8 @@ def reused_notifies(facts: Facts) -> Iterator[Finding]:
     doubts = list(_doubts(facts))
     unordered = facts.order.unordered((doubt.wait, task) for doubt in doubts for task in doubt.ahead)
     excuses: dict[int, Excuse | None] = {}
-    for wait, later in sorted(
-        (it.wait, it.later) for it in doubts if all((it.wait, task) in unordered for task in it.ahead)
-    ):
+    too_early = [(wait, later) for wait, later, ahead in doubts if all((wait, task) in unordered for task in ahead)]
+    for wait, later in sorted(too_early):
         notify = facts.schedule.pairing.signal[wait]
         if notify not in excuses:
             excuses[notify] = _excuse(facts, wait)
@@ -80,11 +79,11 @@ def _doubts(facts: Facts) -> Iterator[_Doubt]:
             yield _Doubt(wait, later, ahead)
 
     for wait, later in zip(pairing.earlier_waits, pairing.later_waits, strict=True):
-        post, own = post_of[later], lane[wait]
+        post, waiting_lane = post_of[later], lane[wait]
         answer = latest_source[post]
-        if not (answer >= wait and lane[answer] == own) and not plainly_before(wait, post):
+        if not (answer >= wait and lane[answer] == waiting_lane) and not plainly_before(wait, post):
             yield _Doubt(wait, post, (post,))
-        if lane[later] != own:
+        if lane[later] != waiting_lane:
             # The post ends the wait. It is ahead of its start only if it is also before it in another way.
             ahead = list(schedule.predecessors(later))
             ahead.remove(post)
@@ -105,7 +104,7 @@ def _excuse(facts: Facts, wait: int) -> Excuse | None:
     key, posts, waits = pairing.key(wait), pairing.posts_like(wait), pairing.waits_like(wait)
     # With more streams, or one that is not ordered, counting would not say which post a wait takes.
     sides = [[graph.run_of(task).stream for task in side] for side in (posts, waits)]
-    countable = all(len({it.id for it in side}) == 1 and all(it.ordered for it in side) for side in sides)
+    countable = all(stream.ordered and stream.id == side[0].id for side in sides for stream in side)
     using = {graph.call_of(task) for task in (*posts, *waits)}
     if countable and all(key.notify in (facts.calls[call].params.counters or ()) for call in using):
         return Excuse.COUNTER

@@ -47,9 +47,9 @@ def _in_call(facts: Facts, call: int) -> Iterator[Finding]:
         seen = holders.setdefault((held.ranks, held.mixture), Blocks((), merge=False))
         for low, high, known in seen.get(start + shift, end + shift):
             # Two trees are enough: any third differs from one of them.
-            if len(known) < 2 and all(it.tree != own.tree for it in known):
+            if len(known) < 2 and all(holder.tree != own.tree for holder in known):
                 seen.set(low, high, (*known, own))
-            if other := next((it for it in known if it.tree != own.tree and it.rank != rank), None):
+            if other := next((holder for holder in known if holder.tree != own.tree and holder.rank != rank), None):
                 yield OtherTree(
                     code="reduce-order",
                     ranks=(other.rank, rank),

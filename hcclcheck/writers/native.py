@@ -30,7 +30,7 @@ def write_yaml(traces: Iterable[Trace], file: TextIO, comments: Iterable[str] = 
         for line in comment.splitlines() or [""]:
             file.write(f"# {_escaped(line)}".rstrip() + "\n")
     for number, trace in enumerate(traces):
-        file.write("---\n" * (number > 0))
+        file.write("---\n" if number else "")
         for key, value in case_keys(trace).items():
             text = _YAML.value(value)
             if _has_rows(value, text):
@@ -49,9 +49,9 @@ def write_json(traces: Iterable[Trace], file: TextIO) -> None:
     remaining = iter(traces)
     ahead = [trace for trace in (next(remaining, None), next(remaining, None)) if trace is not None]
     as_list = len(ahead) != 1
-    file.write("[\n" * as_list)
+    file.write("[\n" if as_list else "")
     for number, trace in enumerate(chain(ahead, remaining)):
-        file.write(",\n" * (number > 0))
+        file.write(",\n" if number else "")
         _write_json_case(trace, file)
     file.write("\n]\n" if as_list else "\n")
 
@@ -67,7 +67,7 @@ def _write_json_case(trace: Trace, file: TextIO) -> None:
     for number, (stream, tasks) in enumerate(_task_lines(trace, _JSON)):
         more = "".join(f'"{key}": {_JSON.value(value)}, ' for key, value in _stream_keys(stream).items())
         listed = "\n      " + ",\n      ".join(tasks) + "\n    " if tasks else ""
-        comma = "," * (number > 0)
+        comma = "," if number else ""
         file.write(f'{comma}\n    {{"rank": {stream.rank}, "stream": {stream.id}, {more}"tasks": [{listed}]}}')
     file.write("\n  ]\n}")
 
@@ -115,7 +115,7 @@ def case_keys(trace: Trace) -> dict[str, Any]:
         "counters": params.counters or None,
         "inferred": trace.inferred or None,
         "confirmed": (trace.confirmed and bool(trace.inferred)) or None,
-        "doubts": list(map(_doubt_keys, trace.doubts)) or None,
+        "doubts": list(map(_row_keys, trace.doubts)) or None,
         "expect": params.expect or None,
         "allow": params.allow or None,
         "incomplete": params.incomplete,
@@ -126,30 +126,19 @@ def case_keys(trace: Trace) -> dict[str, Any]:
         "fenced": (trace.fenced and _uses_rdma(trace)) or None,
         "runtime_buffers": sorted(trace.runtime_buffers) or None,
         "runtime_notifies": trace.runtime_notifies or None,
-        "incidents": list(map(_incident_keys, trace.incidents)) or None,
+        "incidents": list(map(_row_keys, trace.incidents)) or None,
         "ccu": [die._asdict() for die in trace.ccu] or None,
-        "needs": list(map(_need_keys, trace.needs)) or None,
+        "needs": list(map(_row_keys, trace.needs)) or None,
         "turns": sorted(trace.turns) or None,
     }
     return {key: value for key, value in keys.items() if value is not None}
 
 
-def _incident_keys(incident: Incident) -> dict[str, Any]:
-    code, message, ranks, stack, notes, stops, tasks = incident
-    keys = {"code": code, "message": message, "ranks": ranks, "source": list(map(str, stack)), "notes": notes}
-    keys["tasks"] = tasks
-    return {key: value for key, value in keys.items() if value} | ({} if stops else {"stops": False})
-
-
-def _doubt_keys(doubt: Doubt) -> dict[str, Any]:
-    keys = {"reason": doubt.reason, "notes": doubt.notes, "source": list(map(str, doubt.stack))}
-    return {key: value for key, value in keys.items() if value}
-
-
-def _need_keys(need: Need) -> dict[str, Any]:
-    keys: dict[str, Any] = {"limit": need.limit, "rank": need.rank, "amount": need.amount}
-    if need.stack:
-        keys["source"] = list(map(str, need.stack))
+def _row_keys(row: Doubt | Incident | Need) -> dict[str, Any]:
+    """The fields that do not have their default. A file calls a stack `source`."""
+    keys = {key: value for key, value in row._asdict().items() if value != row._field_defaults.get(key)}
+    if keys.pop("stack", None):
+        keys["source"] = list(map(str, row.stack))
     return keys
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter, deque
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from hcclcheck.base.limits import check_limit
@@ -40,13 +41,16 @@ def pacing(program: Program, loaded: Loaded, loop_chunks: int, call_bytes: int |
         payload = usual = _ROOTED_SIMPLE_PAYLOAD
     largest = _largest_call(program) if call_bytes is None else call_bytes
     fewest = 1 if largest is None else max(1, payload // max(1, largest // loop_chunks))
-    moving = [it for instructions in loaded.values() for it in instructions if it.incoming or it.outgoing]
-    most = max((it.last.chunks for it in moving), default=0)
+    moving = [transfer for transfer in chain.from_iterable(loaded.values()) if transfer.incoming or transfer.outgoing]
+    counts = [transfer.last.chunks for transfer in moving]
+    most = max(counts, default=0)
     if most <= fewest or not _counts_agree(moving):
         return whole
-    check_limit("sends and receives", sum(-(-it.last.chunks // fewest) for it in moving), MAX_MESSAGE_ENDS)
+    check_limit("sends and receives", sum(-(-chunks // fewest) for chunks in counts), MAX_MESSAGE_ENDS)
     if _finishes(loaded, whole.depth, fewest):
-        pipelined = any(it.incoming and it.outgoing and it.last.chunks > fewest for it in moving)
+        pipelined = any(
+            transfer.incoming and transfer.outgoing and transfer.last.chunks > fewest for transfer in moving
+        )
         return whole._replace(chunks_in_message=fewest) if pipelined else whole
     if not _finishes(loaded, whole.depth, most):
         return whole

@@ -40,13 +40,8 @@ def load(program: Program) -> Loaded:
     blocks = [program.blocks[key] for key in sorted(program.blocks)]
     loaded = None if program.old_dialect else _load_today(blocks)
     if loaded is None:
-        loaded = {
-            block: [
-                Instruction(block, [step], [step] * (step.depid >= 0), number=step.position) for step in block.steps
-            ]
-            for block in blocks
-        }
-    publishers = {(block.gpu, block.id): [it for it in loaded[block] if it.last.hasdep] for block in blocks}
+        loaded = {block: [_alone(block, step) for step in block.steps] for block in blocks}
+    publishers = {(block.gpu, block.id): [entry for entry in loaded[block] if entry.last.hasdep] for block in blocks}
     for block, instructions in loaded.items():
         for instruction in instructions:
             for wait in instruction.waits:
@@ -54,6 +49,11 @@ def load(program: Program) -> Loaded:
                 found = bisect_left(candidates, wait.deps, key=lambda candidate: candidate.number)
                 instruction.releasers.append(candidates[found] if found < len(candidates) else None)
     return loaded
+
+
+def _alone(block: ThreadBlock, step: Step) -> Instruction:
+    """The run time of 2021 took each step as it is."""
+    return Instruction(block, [step], [step] if step.depid >= 0 else [], number=step.position)
 
 
 def _load_today(blocks: list[ThreadBlock]) -> Loaded | None:

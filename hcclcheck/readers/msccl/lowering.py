@@ -220,14 +220,14 @@ class _Lowering:
     def _moves(self, part: _Part) -> list[Task]:
         instruction, memory = part.instruction, self._memory
         gpu, step = instruction.block.gpu, instruction.last
-        src, dst = (it and memory.slice(gpu, it, part.first, part.chunks) for it in (step.src, step.dst))
+        src, dst = (address and memory.slice(gpu, address, part.first, part.chunks) for address in (step.src, step.dst))
         moves, value = [], src
         if instruction.incoming:
             arrived = self._slot(instruction.incoming, self._received_as[part])
             # The first move takes the message at the size that was sent, so that unequal counts show there, once.
             value = arrived._replace(size=memory.size(part.chunks))
             if step.src and step.dst and memory.overlap_in_part(gpu, step.src, step.dst, step.chunks):
-                whole_src, whole_dst = (memory.slice(gpu, it, 0, step.chunks) for it in (step.src, step.dst))
+                whole_src, whole_dst = (memory.slice(gpu, address, 0, step.chunks) for address in (step.src, step.dst))
                 moves.append(Task(Op.COPY, src=whole_src, dst=whole_dst))
             if src:
                 moves.append(Task(Op.REDUCE, src=src, dst=arrived))

@@ -27,7 +27,7 @@ class Memory:
         for block in program.blocks.values():
             size = program.gpus[block.gpu].scratch_chunks
             longest = max((step.chunks for step in block.steps), default=0)  # a fused step may take another's count
-            used = (it for step in block.steps for it in (step.src, step.dst) if it and it.buffer == "s")
+            used = (side for step in block.steps for side in (step.src, step.dst) if side and side.buffer == "s")
             if size < largest and any(address.chunk + longest > size for address in used):
                 name = self._own_scratch[block.gpu] = f"{SCRATCH}_{size}"
                 self._scratch_chunks[name] = size

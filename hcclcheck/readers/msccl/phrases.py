@@ -49,9 +49,9 @@ def unreleased_text(program: Program, gpu: int, step: Step) -> str:
         reason = f"gpu {gpu} has no such tb"
     elif step.deps >= len(target.steps):
         reason = f"that tb has {plural(len(target.steps), 'step')}"
-    elif not (flagged := [it for it in target.steps[max(0, step.deps) :] if it.hasdep]):
+    elif not (flagged := [later for later in target.steps[max(0, step.deps) :] if later.hasdep]):
         reason = 'neither that step nor a later one has hasdep="1"'
-    elif all(it.type == "nop" for it in flagged):
+    elif all(later.type == "nop" for later in flagged):
         reason = "the loader drops a nop's hasdep"
     else:
         reason = "the run time does not count the nops that it drops, so that tb publishes lower numbers"

@@ -54,7 +54,8 @@ def graph_trace(name: str, graph: Graph, params: Params) -> Trace:
         for edge in pairwise(keys) if ordered else ():
             del edges[edge]
         lane = [nodes[key] for key in keys]
-        tasks, lines, steps = [maker.task(it) for it in lane], [it.line for it in lane], [it.id for it in lane]
+        tasks = list(map(maker.task, lane))
+        lines, steps = [node.line for node in lane], [node.id for node in lane]
         texts = [_text(node, task) for node, task in zip(lane, tasks, strict=True)]
         streams.append(Stream(rank, number, tasks, lines, ordered, steps=steps, texts=texts))
 
@@ -90,7 +91,7 @@ class _TaskMaker:
             action = action._replace(reduce=None)  # it says sum whatever the operator is
         if action.kind in BATCHES:
             size = min(src.slice.size, dst.slice.size)
-            src, dst = (Place(it.rank, it.slice._replace(size=size)) for it in (src, dst))
+            src, dst = (Place(side.rank, side.slice._replace(size=size)) for side in (src, dst))
         task = move_task(node.rank, action._replace(src=self._place(node, src), dst=self._place(node, dst)))
         if isinstance(task, str):
             self.refusal = self.refusal or f"node {node.id} {task}"
