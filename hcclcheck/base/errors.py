@@ -1,5 +1,7 @@
 """The one error that bad input raises, and the warning for input that has no effect."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
@@ -19,7 +21,25 @@ class InputError(ValueError):
         return InputError(self.message, file, self.line or line)
 
     def __str__(self) -> str:
-        return _placed(self.message, self.file, self.line)
+        return _with_place(self.message, self.file, self.line)
+
+
+@contextmanager
+def placed(file: str | None = None, line: int | None = None, key: str = "") -> Iterator[None]:
+    """Gives an InputError from the block this place, where it has none, and puts `key` before its message."""
+    try:
+        yield
+    except InputError as error:
+        named = InputError(f"{key}: {error.message}", error.file, error.line) if key else error
+        raise named.at(file, line) from None
+
+
+class KeyMistake(InputError):
+    """Its line is that of `key`, which the message names."""
+
+    def __init__(self, message: str, key: str) -> None:
+        super().__init__(message)
+        self.key, self.args = key, (message, key)
 
 
 class Unsupported(InputError):
@@ -40,9 +60,9 @@ class InputWarning(NamedTuple):
     line: int | None = None
 
     def __str__(self) -> str:
-        return _placed(self.message, self.file, self.line)
+        return _with_place(self.message, self.file, self.line)
 
 
-def _placed(message: str, file: str | None, line: int | None) -> str:
+def _with_place(message: str, file: str | None, line: int | None) -> str:
     place = ":".join(str(part) for part in (file, line) if part is not None)
     return f"{place}: {message}" if place else message

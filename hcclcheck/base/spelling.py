@@ -24,8 +24,8 @@ def near_spelling(word: str, known: Iterable[str]) -> str:
 def parse_choice(what: str, text: str, choices: Iterable[str], aliases: Mapping[str, str] | None = None) -> str:
     """The choice that `text` spells, whatever its letter case, dashes and underscores."""
     plain = list(choices)
-    known = {_squeeze(choice): choice for choice in plain} | dict(aliases or {})
-    found = known.get(_squeeze(text))
+    known = {squeeze(choice): choice for choice in plain} | dict(aliases or {})
+    found = known.get(squeeze(text))
     if found is None:
         hint = near_spelling(text, plain) or f"; use one of {', '.join(plain)}"
         raise InputError(f"unknown {what} '{text[:80]}'{hint}")
@@ -56,6 +56,7 @@ def parse_number(text: str) -> int:
     return value
 
 
-def _squeeze(text: str) -> str:
+def squeeze(text: str) -> str:
+    """Without what people spell differently in a name: letter case, blanks, dashes and underscores."""
     # Chinese input methods type full-width letters.
     return re.sub(r"[\s_-]", "", (text if text.isascii() else normalize("NFKC", text)).lower())

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple, Protocol
 
 from hcclcheck.base.collector import collector_paused
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, placed
 from hcclcheck.base.workers import Shard, ordered_map
 from hcclcheck.cases.checking import check_calls
 from hcclcheck.cases.selection import Selected
@@ -33,10 +33,8 @@ class CallsInFiles(NamedTuple):
         return self.cases[0].name
 
     def check(self, options: Options) -> Result:
-        try:
+        with placed(self.cases[0].case.file):
             return check_calls([selected.load() for selected in self.cases], options).result
-        except InputError as error:
-            raise error.at(self.cases[0].case.file) from None
 
 
 class Outcome(NamedTuple):

@@ -46,7 +46,7 @@ class Fixed(NamedTuple):
 
 def fixed(trace: Trace, repeat: int) -> Fixed:
     """The trace with its tested fixes made. One with none is left as it is."""
-    checked, (patched,) = check_and_fix([trace], Options(repeat, fix_any_size=True))
+    checked, (patched,) = check_and_fix([trace], Options(repeat=repeat, fix_any_size=True))
     edits = [edit for diagnostic in checked.result.diagnostics for edit in diagnostic.edits]
     if trace.params.expect:
         # Its faults are what it is there for.
@@ -56,7 +56,7 @@ def fixed(trace: Trace, repeat: int) -> Fixed:
 
 
 def _check(trace: Trace, repeat: int = 1) -> Result:
-    return check_calls([trace], Options(repeat, fixes=False)).result
+    return check_calls([trace], Options(repeat=repeat, fixes=False)).result
 
 
 def _verdict(result: Result) -> str:

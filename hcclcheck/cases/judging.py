@@ -42,8 +42,7 @@ def other_meanings(trace: Trace, options: Options, has_wrong_result: bool) -> It
         with suppress(InputError):
             if _judged([complete(read())], replace(options, repeat=1)).verdict.status != "failed":
                 yield text
-    is_only_labelled = trace.chunk_size or "collective" in trace.inferred
-    if is_only_labelled and has_wrong_result:
+    if has_wrong_result and (trace.only_labelled or "collective" in trace.inferred):
         name = exact_collective(trace)
         if name not in (None, trace.params.collective):
             yield f"the result is exactly that of {name}; if that is meant, give --collective {name}"

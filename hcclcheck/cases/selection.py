@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, placed
 from hcclcheck.base.patterns import filter_matches, hyphen_hint, wanted_names, without_number
 from hcclcheck.inference.complete import complete
 from hcclcheck.inference.stated import with_ccl_halves
@@ -32,10 +32,8 @@ class Selected(NamedTuple):
 
     def parse(self) -> Trace:
         """The trace as its file and the user state it."""
-        try:
+        with placed(self.case.file):
             return with_ccl_halves(self.case.parse(self.given), self.given)
-        except InputError as error:
-            raise error.at(self.case.file) from None
 
     def load(self) -> Trace:
         """The trace with its other parameters inferred."""

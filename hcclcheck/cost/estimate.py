@@ -111,6 +111,6 @@ def _caveats(trace: Trace, result: Result) -> list[str]:
         notes.append("the collective is not known, so there is no lower bound; give --collective and --count")
     if trace.params.topology is None and trace.ranks > 1:
         notes.append(NO_TOPOLOGY)
-    if trace.chunk_size:
-        notes.append(f"a chunk is taken to be {trace.chunk_size:,} bytes; --count sets the size of the call")
+    if trace.wording.chunk_size:
+        notes.append(f"a chunk is taken to be {trace.wording.chunk_size:,} bytes; --count sets the size of the call")
     return notes

@@ -17,9 +17,9 @@ def describe(trace: Trace) -> str:
     """`allreduce, 8 ranks, 1024 x fp32, sum`."""
     params = trace.params
     parts = [params.collective or "unknown collective", plural(trace.ranks, trace.wording.rank)]
-    if params.count is not None and not trace.chunk_size:
+    if params.count is not None and not trace.nominal_sizes:
         parts.append(f"{params.count} x {params.dtype}" if params.dtype else f"{params.count} bytes")
-    elif params.dtype and not trace.chunk_size:
+    elif params.dtype and not trace.nominal_sizes:
         parts.append(params.dtype)
     if params.collective in REDUCING and params.reduce:
         parts.append(params.reduce)
@@ -71,7 +71,7 @@ def assumed(traces: Sequence[Trace], facts: Facts, always: bool) -> str:
 def unused_buffers(trace: Trace, facts: Facts) -> Iterator[str]:
     """A size under a misspelt name bounds nothing."""
     declared = [name for name in trace.params.buffers if name not in (INPUT, OUTPUT)]
-    if trace.chunk_size or trace.params.incomplete is not None or trace.incidents or not declared:
+    if trace.nominal_sizes or trace.params.incomplete is not None or trace.incidents or not declared:
         return
     used = {space.buffer for space in facts.layout.spaces if space.is_scratch and not space.holds_zeros}
     used -= trace.runtime_buffers - set(declared)
@@ -102,6 +102,6 @@ def _unbounded_peaks(facts: Facts) -> list[tuple[str, int]]:
     trace, ends = facts.calls[0], facts.written_ends()
     peaks: dict[str, int] = {}
     for space, end in zip(facts.layout.spaces, ends, strict=True):
-        if space.is_scratch and end and not trace.chunk_size and space.buffer not in trace.params.buffers:
+        if space.is_scratch and end and not trace.nominal_sizes and space.buffer not in trace.params.buffers:
             peaks[space.buffer] = max(end, peaks.get(space.buffer, 0))
     return sorted(peaks.items())

@@ -1,10 +1,10 @@
 """Parsed YAML or JSON that remembers its lines. Scalars are whole numbers, or text as it was typed."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from hcclcheck.base.errors import InputError
+from hcclcheck.base.spelling import squeeze
 
 
 class Null(str):
@@ -28,7 +28,7 @@ class Map(dict[str, Any]):
 
     def spelling_of(self, key: str) -> str | None:
         """The key as this mapping spells it."""
-        return key if key in self else next((own for own in self if squeeze(own) == squeeze(key)), None)
+        return key if key in self else next((spelt for spelt in self if squeeze(spelt) == squeeze(key)), None)
 
     def line_of(self, key: str) -> int:
         return self.lines.get(self.spelling_of(key) or "", self.line)
@@ -49,11 +49,6 @@ def describe(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"a list of {len(value)}"
     return "a huge number" if isinstance(value, int) and abs(value) > 10**40 else f"'{str(value)[:40]}'"
-
-
-def squeeze(key: str) -> str:
-    """Without what people spell differently in a key: letter case, blanks, dashes and underscores."""
-    return re.sub(r"[\s_-]", "", key.lower())
 
 
 def line_at(node: object, path: Iterable[str | int]) -> int | None:

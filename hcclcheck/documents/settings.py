@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, placed
 from hcclcheck.base.spelling import parse_choice
 from hcclcheck.documents.loading import documents, parse_document, read_text
 from hcclcheck.documents.nodes import Map
@@ -38,10 +38,8 @@ def entries(
         raise InputError(f"expected a mapping with the keys {', '.join(known)}", line=line)
     seen = set()
     for key, value in node.items():
-        try:
+        with placed(line=node.line_of(key)):
             name = parse_choice("key", key, known, aliases)
-        except InputError as error:
-            raise InputError(error.message, line=node.line_of(key)) from None
         if name in seen:
             raise InputError(f"duplicate key '{key}'; '{name}' is there in another spelling", line=node.line_of(key))
         seen.add(name)

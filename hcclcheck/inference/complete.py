@@ -6,7 +6,7 @@ Inference only picks parameters. The collective's rule is then applied in full, 
 from dataclasses import fields, replace
 from typing import Any
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, placed
 from hcclcheck.base.limits import MAX_RANKS_WITH_PAIR_BLOCKS
 from hcclcheck.inference import sizes
 from hcclcheck.inference.evidence import Evidence
@@ -40,7 +40,7 @@ _UNKNOWN = ("unknown-collective",)
 
 def complete(trace: Trace) -> Trace:
     """Raises InputError if the stated parameters contradict each other."""
-    try:
+    with placed(trace.file, trace.line, trace.name):
         evidence = Evidence(trace)
         Collective(trace.params, evidence.ranks).need_room()
         named = [trace.params.collective] if trace.params.collective else collectives_named(trace.name)
@@ -62,8 +62,6 @@ def complete(trace: Trace) -> Trace:
         else:
             params = _by_shape(evidence, params)
         Collective(params, evidence.ranks)
-    except InputError as error:
-        raise InputError(f"{trace.name}: {error.message}", trace.file, trace.line) from None
     new = [
         key.name
         for key in fields(params)

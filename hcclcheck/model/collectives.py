@@ -7,7 +7,7 @@ from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import KeyMistake
 from hcclcheck.base.limits import MAX_RANKS_WITH_PAIR_BLOCKS, check_limit
 from hcclcheck.model.params import Matrix, Params
 from hcclcheck.model.task import INPUT, OUTPUT
@@ -23,18 +23,6 @@ WIDE_INPUT = frozenset({"reducescatter", "scatter", "alltoall", "batchsendrecv"}
 WIDE_OUTPUT = frozenset({"allgather", "gather", "alltoall", "batchsendrecv"})
 # Those whose result has a block for each pair of ranks.
 WITH_PAIR_BLOCKS = frozenset({"allgather", "allgatherv", "alltoall", "batchsendrecv"}) | WITH_SEND_COUNTS
-
-
-class ParameterError(InputError):
-    """Parameters that contradict each other. `key` names the one to look at."""
-
-    key = ""
-
-
-def _mistake(key: str, message: str) -> ParameterError:
-    error = ParameterError(message)
-    error.key = key
-    return error
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -111,8 +99,8 @@ class Collective:
             if (stated := self.params.buffers.get(buffer)) is not None:
                 needed = max(self.size(rank, buffer) for rank in range(self.ranks))
                 if stated < needed:
-                    raise _mistake(
-                        "buffers", f"buffers: {buffer} has {stated} bytes, but this {self.name} needs {needed}"
+                    raise KeyMistake(
+                        f"buffers: {buffer} has {stated} bytes, but this {self.name} needs {needed}", "buffers"
                     )
 
     def input_is_defined(self, rank: int) -> bool:
@@ -221,7 +209,9 @@ class Collective:
     def _validate(self) -> None:
         params, ranks = self.params, self.ranks
         if params.topology and params.topology.ranks != ranks:
-            raise _mistake("ranks", f"ranks is {ranks}, but the topology {params.topology} has {params.topology.ranks}")
+            raise KeyMistake(
+                f"ranks is {ranks}, but the topology {params.topology} has {params.topology.ranks}", "ranks"
+            )
         if self.name in WITH_PAIR_BLOCKS:
             check_limit(f"ranks of {self.name}", ranks, MAX_RANKS_WITH_PAIR_BLOCKS)
         if self.name in ROOTED:
@@ -229,17 +219,17 @@ class Collective:
         if self.name in WITH_COUNTS:
             for key, row in (("counts", params.counts), ("displs", params.displs)):
                 if row is not None and len(row) != ranks:
-                    raise _mistake(key, f"{key} has {len(row)} entries for {ranks} ranks")
+                    raise KeyMistake(f"{key} has {len(row)} entries for {ranks} ranks", key)
         if self.name in WITH_SEND_COUNTS:
             for key in ("send_counts", "send_displs", "recv_displs"):
                 rows = getattr(params, key)
                 if rows is not None and (len(rows) != ranks or any(len(row) != ranks for row in rows)):
-                    raise _mistake(key, f"{key} must have {ranks} rows of {ranks} entries, one for each rank")
+                    raise KeyMistake(f"{key} must have {ranks} rows of {ranks} entries, one for each rank", key)
         if self.name == "sendrecv":
             for sender, receiver in params.pairs or ():
                 self._need_rank("pairs", max(sender, receiver))
                 if self._senders[receiver] != sender:
-                    raise _mistake("pairs", f"pairs: rank {receiver} has two senders, and one output")
+                    raise KeyMistake(f"pairs: rank {receiver} has two senders, and one output", "pairs")
         if self.name == "custom":
             self._validate_outputs()
         if self.known and self.name == "allgatherv" and params.displs:
@@ -252,21 +242,23 @@ class Collective:
         for output in self.params.outputs or ():
             self._need_rank("outputs", output.rank)
             if not output.sources:
-                raise _mistake("outputs", "outputs: an entry has no sources")
+                raise KeyMistake("outputs: an entry has no sources", "outputs")
             if output.dst.end > self.size(output.rank, output.dst.buffer):
-                raise _mistake("outputs", f"outputs: {list(output.dst)} passes the end of its buffer")
+                raise KeyMistake(f"outputs: {list(output.dst)} passes the end of its buffer", "outputs")
             for rank, offset in output.sources:
                 self._need_rank("outputs", rank)
                 if offset + output.dst.size > self.size(rank, INPUT):
-                    raise _mistake("outputs", f"outputs: the source [{rank}, {offset}] passes the end of the input")
+                    raise KeyMistake(f"outputs: the source [{rank}, {offset}] passes the end of the input", "outputs")
 
     def _need_rank(self, key: str, rank: int) -> None:
         if rank >= self.ranks:
-            raise _mistake(key, f"{key}: there is no rank {rank} among {self.ranks} ranks")
+            raise KeyMistake(f"{key}: there is no rank {rank} among {self.ranks} ranks", key)
 
     def _need_disjoint(self, key: str, rank: int) -> None:
         reached = 0
         for offset, size in sorted(part for part in self._parts(rank, OUTPUT) if part[1]):
             if offset < reached:
-                raise _mistake(key, f"{key}: two ranks' parts overlap in the output, at element {offset // self._unit}")
+                raise KeyMistake(
+                    f"{key}: two ranks' parts overlap in the output, at element {offset // self._unit}", key
+                )
             reached = offset + size

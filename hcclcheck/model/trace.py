@@ -149,8 +149,12 @@ class Trace:
     isolated: bool = False
     # An RDMA write is taken to end on its stream, as the format does not show what fences it.
     fenced: bool = False
-    # The format counts in chunks of this many bytes, so its sizes and its type are only nominal.
-    chunk_size: int = 0
+    # The format counts in chunks, so its sizes and its type are only nominal.
+    nominal_sizes: bool = False
+    # The file only carries the name of a collective, so its result may well be meant as another's.
+    only_labelled: bool = False
+    # The run time lets the algorithm use the input as scratch.
+    input_is_scratch: bool = False
     # Buffers, and all notifies, that stand for the format's run time and are not the algorithm's own.
     runtime_buffers: frozenset[str] = frozenset()
     runtime_notifies: bool = False

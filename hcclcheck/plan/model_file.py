@@ -12,11 +12,11 @@ from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_NUMBER, check_limit
 from hcclcheck.base.phrases import plural
-from hcclcheck.base.spelling import near_spelling, parse_number
+from hcclcheck.base.spelling import near_spelling, parse_number, squeeze
 from hcclcheck.documents.budget import AliasLimitError, Budget, LimitError, YamlDepthError
 from hcclcheck.documents.loading import documents, parse_document, read_text
 from hcclcheck.documents.lookalikes import lookalike_hint
-from hcclcheck.documents.nodes import Map, Null, describe, line_at, squeeze
+from hcclcheck.documents.nodes import Map, Null, describe, line_at
 from hcclcheck.documents.source import Source
 from hcclcheck.plan.tree import CallTree, Cost
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from importlib import import_module
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, placed
 from hcclcheck.documents.noise import without_terminal_codes
 from hcclcheck.documents.source import Source
 from hcclcheck.model.trace import Case
@@ -47,12 +47,10 @@ def read_cases(file: str) -> Iterator[Case]:
     if reader != NATIVE:
         source.watch = other.watch
     last = None
-    try:
+    with placed(file):
         # Imported late, so that a run pays only for the formats it meets.
         for last in import_module(f"hcclcheck.readers.{reader}").read(source) if reader else ():
             yield last
-    except InputError as error:
-        raise error.at(file) from None
     if other.name:
         message = (
             f"{other.name} starts here, after text of another format, and is not checked; give it a file of its own"

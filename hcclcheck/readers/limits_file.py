@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, placed
 from hcclcheck.base.spelling import parse_choice, parse_number
 from hcclcheck.documents.settings import built_in_named, entries, only_document
 from hcclcheck.model.device import (
@@ -32,13 +32,11 @@ def read_limits(path: str) -> DeviceLimits:
         return _BUILT_IN[path.lower()]
     if name := built_in_named(path, "device", list(_BUILT_IN)):
         return _BUILT_IN[name]
-    try:
+    with placed(path):
         stated = {
             key: _value(key, value, line)
             for key, value, line in entries(only_document(path, "limits", _KEYS), _KEYS, _ALIASES, None)
         }
-    except InputError as error:
-        raise error.at(path) from None
     if not stated:
         raise InputError(f"it states no limit; the keys are {', '.join(_KEYS)}", path)
     base: DeviceLimits = stated.pop("device", DeviceLimits(path))
@@ -50,7 +48,7 @@ def read_limits(path: str) -> DeviceLimits:
 
 
 def _value(key: str, value: object, line: int) -> Any:
-    try:
+    with placed(line=line, key=key):
         match key:
             case "device":
                 return _BUILT_IN[parse_choice("device", str(value), _BUILT_IN)]
@@ -61,8 +59,6 @@ def _value(key: str, value: object, line: int) -> Any:
             case "never_in_place":
                 return _names(value, parse_collective)
         return parse_number(str(value))
-    except InputError as error:
-        raise InputError(f"{key}: {error.message}", line=error.line or line) from None
 
 
 def _reduces(node: object, line: int) -> Reduces:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from hcclcheck.base.errors import InputError, InputWarning
+from hcclcheck.base.errors import InputError, InputWarning, placed
 from hcclcheck.base.patterns import glob_matches, has_wildcard, without_number
 from hcclcheck.documents.loading import documents, parse_document, read_text
 from hcclcheck.documents.nodes import Map, Null
 from hcclcheck.documents.source import Source
 from hcclcheck.model.params import Params
-from hcclcheck.readers.native.parts import params_from
+from hcclcheck.readers.native.models import ParamsModel
+from hcclcheck.readers.native.validation import validate
 
 _SHAPE = "a parameter file maps case names or patterns to their keys, as in '*': {collective: allreduce, count: 1024}"
 
@@ -70,10 +71,8 @@ class ParamsFile:
 
 def read_params_file(path: str) -> list[Entry]:
     """In the file's order."""
-    try:
+    with placed(path):
         return entries_in(read_text(Source(path)), path)
-    except InputError as error:
-        raise error.at(path) from None
 
 
 def entries_in(text: str, path: str) -> list[Entry]:
@@ -82,7 +81,7 @@ def entries_in(text: str, path: str) -> list[Entry]:
 
 def parse_params(mapping: Mapping[str, object]) -> Params:
     """Keys of the trace format, spelt in any way that a file may spell them. A value of None states nothing."""
-    return params_from(dict(mapping))
+    return validate(ParamsModel, mapping).as_params()
 
 
 def _entries(node: object, line: int) -> list[Entry]:
@@ -112,7 +111,5 @@ def _params(node: Map, pattern: str) -> Params:
         keys = {}
     if not isinstance(keys, dict) or pattern == "buffers":
         raise InputError(f"'{pattern[:80]}' does not name cases; {_SHAPE}", line=node.line_of(pattern))
-    try:
-        return params_from(keys)
-    except InputError as error:
-        raise InputError(f"{pattern[:200]}: {error.message}", line=error.line or node.line_of(pattern)) from None
+    with placed(line=node.line_of(pattern), key=pattern[:200]):
+        return parse_params(keys)

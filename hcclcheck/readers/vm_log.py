@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import placed
 from hcclcheck.documents.source import Source
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import INPUT, OUTPUT, Stream, Task
@@ -25,10 +25,8 @@ def read(source: Source) -> Iterator[Case]:
 
 
 def _parse(name: str, file: str, operator: Operator, given: Params) -> Trace:
-    try:
+    with placed(file, operator.line):
         summary = parse_summary(operator.summary[1] if operator.summary else "")
-    except InputError as error:
-        raise InputError(error.message, file, operator.line) from None
     layout, tasks = read_layout(operator.layout), read_task_list(operator)
     own = replace(
         summary.params,

@@ -41,13 +41,11 @@ def modified_inputs(facts: Facts) -> Iterator[Finding]:
     for move in facts.moves.values() if inputs else ():
         if move.dst in inputs and move.size:
             rank, _, call = spaces[move.dst]
-            # MSCCL's run time lets a schedule use the input as scratch.
-            is_allowed = facts.calls[call or 0].runtime_notifies
             yield CallersBytes(
                 code="input-modified",
                 ranks=(rank,),
                 tasks=(move.task,),
-                level="warning" if is_allowed else None,
+                level="warning" if facts.calls[call or 0].input_is_scratch else None,
                 # Where a trace is in doubt, a rank that writes only its input may be in place.
                 curable=(call, rank) not in with_output,
                 access=move.writing,

@@ -16,7 +16,7 @@ HEADING = """\
 
 
 def params_to_save(trace: Trace) -> Mapping[str, object]:
-    if trace.chunk_size:
+    if trace.nominal_sizes:
         # The file states its call in its own terms, and nothing is inferred.
         return {}
     keys = {key: value for key, value in case_keys(replace(trace, streams=[], fenced=False)).items() if key in _SAVED}

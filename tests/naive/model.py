@@ -84,7 +84,7 @@ def _input_writes(nodes, spec, trace):
     for rank in range(spec.ranks) if not one_buffer and not spec.params.in_place else ():
         may_be_in_place = trace.params.incomplete and (rank, "output") not in written
         if (rank, "input") in written and not may_be_in_place:
-            yield "input-modified", "warning" if trace.runtime_notifies else "error"
+            yield "input-modified", "warning" if trace.input_is_scratch else "error"
 
 
 def _stream_shapes(nodes):

@@ -1,18 +1,21 @@
 """A case's nodes as a Trace, with the checks that concern more than one key."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, KeyMistake, placed
 from hcclcheck.base.spelling import near_spelling
-from hcclcheck.documents.nodes import Seq, line_at
-from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS, Collective, ParameterError
+from hcclcheck.documents.nodes import Map, Null, Seq, line_at
+from hcclcheck.documents.version import parse_version
+from hcclcheck.model.collectives import WITH_COUNTS, WITH_SEND_COUNTS, Collective
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import TaskId
 from hcclcheck.model.trace import DieUse, Doubt, Incident, Need, NotifyKey, Trace, Turns
 from hcclcheck.model.wording import wording_for
 from hcclcheck.readers.native.checked import StreamPart
-from hcclcheck.readers.native.parts import params_among, stream_from
+from hcclcheck.readers.native.models import CaseModel, IncidentModel
+from hcclcheck.readers.native.parts import stream_from
+from hcclcheck.readers.native.validation import validate
 
 _DEFAULTS = Params(dtype="fp32", reduce="sum", root=0)
 # Twice as quick as calling the class, which matters once for each task.
@@ -26,15 +29,13 @@ _USED_BY = {
 
 
 def assemble(node: object, name: str, file: str, given: Params) -> Trace:
-    from hcclcheck.readers.native.validation import validate_case
-
-    keys = validate_case(node)
-    items: Seq = keys["streams"] or Seq()
+    _check_version(node)
+    case = validate(CaseModel, node)
+    items = cast(Seq, case.streams or Seq())
     parts = [_stream(item, line) for item, line in zip(items, items.lines, strict=True)]
-    stated = params_among(keys)
+    stated = case.as_params()
     _refuse_unused(stated, node)
-    guessed = keys.get("inferred", ())
-    params, inferred = _with_given(stated, guessed, given)
+    params, inferred = _with_given(stated, case.inferred, given)
     trace = Trace(
         name,
         params,
@@ -43,36 +44,49 @@ def assemble(node: object, name: str, file: str, given: Params) -> Trace:
         line_at(node, ()),
         inferred=inferred,
         # Guesses that are made again were not the ones that were confirmed.
-        confirmed=keys.get("confirmed", False) and all(getattr(params, key) is not None for key in guessed),
-        doubts=tuple(Doubt(*row) for row in keys.get("doubts", ())),
-        order_complete=keys.get("order_complete", False),
-        maybe_incomplete=keys.get("maybe_incomplete"),
-        ambiguous_notifies=frozenset(NotifyKey(*key) for key in keys.get("ambiguous_notifies", ())),
-        isolated=keys.get("isolated", False),
-        fenced=keys.get("fenced", False),
-        runtime_buffers=frozenset(keys.get("runtime_buffers", ())),
-        runtime_notifies=keys.get("runtime_notifies", False),
-        incidents=tuple(_with_task_ids(Incident(*row)) for row in keys.get("incidents", ())),
-        ccu=tuple(DieUse(*row) for row in keys.get("ccu", ())),
-        needs=tuple(Need(*row) for row in keys.get("needs", ())),
-        turns=tuple(Turns(*row) for row in keys.get("turns", ())),
+        confirmed=case.confirmed and all(getattr(params, key) is not None for key in case.inferred),
+        doubts=tuple(Doubt(doubt.reason, doubt.notes, doubt.source) for doubt in case.doubts),
+        order_complete=case.order_complete,
+        maybe_incomplete=case.maybe_incomplete,
+        ambiguous_notifies=frozenset(map(NotifyKey._make, case.ambiguous_notifies)),
+        isolated=case.isolated,
+        fenced=case.fenced,
+        runtime_buffers=frozenset(case.runtime_buffers),
+        runtime_notifies=case.runtime_notifies,
+        # Only MSCCL's run time has such notifies, so the format has one key for both.
+        input_is_scratch=case.runtime_notifies,
+        incidents=tuple(map(_incident, case.incidents)),
+        ccu=tuple(DieUse(**dict(die)) for die in case.ccu),
+        needs=tuple(Need(need.limit, need.rank, need.amount, need.source) for need in case.needs),
+        turns=tuple(map(Turns._make, case.turns)),
     )
     if not parts and params.stated_ranks is None:
         raise InputError("streams: there is none, and `ranks` is not stated", line=line_at(node, ["streams"]))
     _check_params(trace, node)
     _check_streams(trace, items)
-    _check_turns(trace, node)
-    _check_incidents(trace, node)
+    _check_cited_tasks(trace, node)
     trace.wording = wording_for(trace.streams)
     trace.edges = _edges([part for part in parts if part.links])
     return trace
 
 
+def _check_version(node: object) -> None:
+    """First of all, since a later version explains every other complaint."""
+    if isinstance(node, Map) and node.get("version") and not isinstance(node["version"], Null):
+        with placed(line=node.line_of("version"), key="version"):
+            parse_version(node["version"])
+
+
 def _stream(item: object, line: int) -> StreamPart:
-    try:
-        return item if isinstance(item, StreamPart) else stream_from(item)
-    except InputError as error:
-        raise error.at(None, line) from None
+    if isinstance(item, StreamPart):
+        return item
+    with placed(line=line):
+        return stream_from(item)
+
+
+def _incident(row: IncidentModel) -> Incident:
+    tasks = tuple(map(TaskId._make, row.tasks))
+    return Incident(row.code, row.message, row.ranks, row.source, row.notes, row.stops, tasks)
 
 
 def _refuse_unused(stated: Params, node: object) -> None:
@@ -97,10 +111,9 @@ def _with_given(stated: Params, inferred: tuple[str, ...], given: Params) -> tup
 def _check_params(trace: Trace, node: object) -> None:
     try:
         Collective(trace.params, trace.ranks)
-    except ParameterError as error:
-        raise error.at(None, line_at(node, [error.key])) from None
     except InputError as error:
-        raise error.at(None, line_at(node, ["ranks"])) from None
+        key = error.key if isinstance(error, KeyMistake) else "ranks"
+        raise error.at(None, line_at(node, [key])) from None
 
 
 def _check_streams(trace: Trace, items: Seq) -> None:
@@ -116,25 +129,15 @@ def _check_streams(trace: Trace, items: Seq) -> None:
         lines[place] = line
 
 
-def _check_turns(trace: Trace, node: object) -> None:
-    lengths = {(stream.rank, stream.id): len(stream.tasks) for stream in trace.streams} if trace.turns else {}
-    for number, (rank, stream, position, _) in enumerate(trace.turns):
+def _check_cited_tasks(trace: Trace, node: object) -> None:
+    cited = [("turns", number, row[:3]) for number, row in enumerate(trace.turns)]
+    cited += [("incidents", number, task) for number, row in enumerate(trace.incidents) for task in row.tasks]
+    lengths = {(stream.rank, stream.id): len(stream.tasks) for stream in trace.streams} if cited else {}
+    for key, number, (rank, stream, position) in cited:
         if position >= lengths.get((rank, stream), 0):
-            message = f"turns: rank {rank} stream {stream} has no task {position}; delete `turns` if you edit the tasks"
-            raise InputError(message, line=line_at(node, ["turns", number]))
-
-
-def _with_task_ids(incident: Incident) -> Incident:
-    return incident._replace(tasks=tuple(map(TaskId._make, incident.tasks)))
-
-
-def _check_incidents(trace: Trace, node: object) -> None:
-    lengths = {(stream.rank, stream.id): len(stream.tasks) for stream in trace.streams} if trace.incidents else {}
-    for number, incident in enumerate(trace.incidents):
-        for rank, stream, position in incident.tasks:
-            if position >= lengths.get((rank, stream), 0):
-                message = f"incidents: rank {rank} stream {stream} has no task {position}"
-                raise InputError(message, line=line_at(node, ["incidents", number]))
+            advice = "; delete `turns` if you edit the tasks" if key == "turns" else ""
+            message = f"{key}: rank {rank} stream {stream} has no task {position}{advice}"
+            raise InputError(message, line=line_at(node, [key, number]))
 
 
 def _edges(parts: list[StreamPart]) -> list[tuple[TaskId, TaskId]]:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from hcclcheck.base.limits import MAX_RANKS
 from hcclcheck.documents.json_text import JsonParser
 from hcclcheck.documents.nodes import Seq
-from hcclcheck.model.task import Task
+from hcclcheck.model.task import Stream, Task
 from hcclcheck.readers.native.budget import CaseBudget
 from hcclcheck.readers.native.checked import StreamPart
 from hcclcheck.readers.native.json_tasks import TaskLists
-from hcclcheck.readers.native.parts import Shrinker, stream_part
+from hcclcheck.readers.native.parts import Shrinker, with_tasks
 
 _STREAM_START = re.compile(
     r'\{ "rank": (0|[1-9][0-9]{0,4}), (?:"stream": (0|[1-9][0-9]{0,17}), )?"tasks": \['.replace(" ", "[ \t\n]*")
@@ -89,4 +89,4 @@ class JsonCaseParser(JsonParser):
             return None
         self._budget.spend_stream(self.line)
         self.move_to(end.end())
-        return stream_part(int(start[1]), int(start[2] or 0), True, found[0])
+        return with_tasks(Stream(int(start[1]), int(start[2] or 0)), found[0])

@@ -4,38 +4,28 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any, ClassVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    SkipValidation,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SkipValidation, model_validator
 
-from hcclcheck.base.errors import InputError
-from hcclcheck.base.spelling import near_spelling
+from hcclcheck.base.errors import InputError, KeyMistake
+from hcclcheck.base.spelling import near_spelling, squeeze
 from hcclcheck.documents.lookalikes import lookalike_hint
-from hcclcheck.documents.nodes import Null, describe, squeeze
-from hcclcheck.model.task import MOVES, REDUCES, Op, Slice, keys_of
+from hcclcheck.documents.nodes import Null, describe
+from hcclcheck.model.params import Output, Params
+from hcclcheck.model.task import MOVES, NO_SLICE, REDUCES, Op, Slice, Task, keys_of
 from hcclcheck.readers.native import values as v
+from hcclcheck.readers.native.checked import Linked
 
 _MAY_BE_EMPTY = frozenset({"tasks", "streams", "after", "expect", "allow", "inferred", "buffers", "counters", "source"})
 
 
-class KeyMistake(InputError):
-    """A mistake whose line is that of `key`, and whose message names the key itself."""
-
-    def __init__(self, message: str, key: str) -> None:
-        super().__init__(message)
-        self.key = key
+def _title(model: type) -> str:
+    return model.__name__.removesuffix("Model")
 
 
 class _Keys(BaseModel):
     """A mapping whose keys may be in any letter case. A key whose value is null counts as left out."""
 
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = ConfigDict(extra="forbid", defer_build=True, model_title_generator=_title)
 
     what: ClassVar[str]
     # What people write for a key, where that is no near spelling of it.
@@ -95,6 +85,9 @@ class DataSlice(_Keys):
     offset: v.Number
     size: v.Number
 
+    def as_slice(self) -> Slice:
+        return Slice(self.type, self.offset, self.size)
+
 
 class _SliceForms:
     def __get_pydantic_json_schema__(self, core_schema: Any, handler: Any) -> dict[str, Any]:
@@ -124,14 +117,9 @@ SliceValue = Annotated[DataSlice, BeforeValidator(_as_data_slice), _SliceForms()
 Matrix = v.ListOf[v.ListOf[v.Number]]
 
 
-def as_slice(value: DataSlice) -> Slice:
-    return Slice(value.type, value.offset, value.size)
-
-
 class TaskModel(_Keys):
     """One task. A slice is [buffer, offset, size], in bytes."""
 
-    model_config = ConfigDict(title="Task")
     what = "a task"
     meant: ClassVar = {
         "type": "op",
@@ -150,7 +138,7 @@ class TaskModel(_Keys):
     reduce: v.Operator | None = Field(None, description="The operator of a reducing task. Default: the case's.")
     dtype: v.Dtype | None = Field(None, description="The data type of a reducing task. Default: the case's.")
     link: v.Link = "sdma"
-    source: v.Source = Field((), description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
+    source: v.Source = ()
     id: v.Label | None = Field(None, description="A name for `after`, used once in the case.")
     after: v.Labels = Field((), description="Ids of tasks that finish before this one starts.")
 
@@ -167,6 +155,12 @@ class TaskModel(_Keys):
                 raise KeyMistake(f"op {self.op} needs the key '{key}'", "op")
         return self
 
+    def as_task(self) -> Task | Linked:
+        src, dst = (NO_SLICE if piece is None else piece.as_slice() for piece in (self.src, self.dst))
+        dtype = self.dtype if self.op in REDUCES else None
+        task = Task(self.op, self.peer, self.notify or "", self.link, src, dst, self.reduce, dtype, self.source)
+        return Linked(task, self.id, self.after) if self.model_fields_set & {"id", "after"} else task
+
 
 def _other_op(op: Op, key: str) -> str:
     if op in MOVES and key == "peer":
@@ -180,7 +174,6 @@ def _other_op(op: Op, key: str) -> str:
 class StreamModel(_Keys):
     """The tasks of one stream of one rank."""
 
-    model_config = ConfigDict(title="Stream")
     what = "a stream"
     meant: ClassVar = {"id": "stream", "thread": "stream", "queue": "stream", "ops": "tasks", "steps": "tasks"}
 
@@ -196,7 +189,6 @@ class StreamModel(_Keys):
 class OutputModel(_Keys):
     """Bytes that must hold the given inputs at the end. Several sources mean their reduction."""
 
-    model_config = ConfigDict(title="Output")
     what = "an output"
 
     rank: v.Number
@@ -207,13 +199,12 @@ class OutputModel(_Keys):
 class IncidentModel(_Keys):
     """A fault that was seen while a C++ operator was recorded."""
 
-    model_config = ConfigDict(title="Incident")
     what = "an incident"
 
     code: v.IncidentCode
     message: v.Text
     ranks: v.ListOf[v.Number] = ()
-    source: v.Source = Field((), description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
+    source: v.Source = ()
     notes: v.ListOf[v.Text] = ()
     stops: v.Flag = Field(True, description="The recording ended there, so the tasks are not judged.")
     tasks: v.ListOf[Annotated[tuple[v.Number, v.Number, v.Number], v.row_of("rank", "stream", "index")]] = Field(
@@ -224,18 +215,16 @@ class IncidentModel(_Keys):
 class DoubtModel(_Keys):
     """Why the case cannot pass, though all its tasks can be judged."""
 
-    model_config = ConfigDict(title="Doubt")
     what = "a doubt"
 
     reason: v.Text
     notes: v.ListOf[v.Text] = ()
-    source: v.Source = Field((), description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
+    source: v.Source = ()
 
 
 class DieModel(_Keys):
     """The CCU resources that the kernels of one die take."""
 
-    model_config = ConfigDict(title="Die")
     what = "a die"
 
     rank: v.Number
@@ -252,13 +241,12 @@ class DieModel(_Keys):
 class NeedModel(_Keys):
     """The most that a rank takes of something that a device limits, where the tasks do not show it."""
 
-    model_config = ConfigDict(title="Need")
     what = "a need"
 
     limit: v.NeededLimit
     rank: v.Number
     amount: v.Number
-    source: v.Source = Field((), description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
+    source: v.Source = ()
 
 
 class ParamsModel(_Keys):
@@ -295,11 +283,16 @@ class ParamsModel(_Keys):
     allow: v.Words[v.Code] | None = Field(None, description="Codes that are not reported for this case.")
     incomplete: v.Reason = Field(None, description="Why tasks are known to be missing or opaque.")
 
+    def as_params(self) -> Params:
+        stated = {key: value for key in ParamsModel.model_fields if (value := getattr(self, key)) is not None}
+        if self.outputs is not None:
+            stated["outputs"] = tuple(Output(row.rank, row.dst.as_slice(), row.sources) for row in self.outputs)
+        return Params(**stated)
+
 
 class CaseModel(ParamsModel):
     """One call of a collective: its parameters and its tasks."""
 
-    model_config = ConfigDict(title="Case")
     what = "a case"
     meant: ClassVar = {**ParamsModel.meant, "tasks": "streams", "threads": "streams", "queues": "streams"}
     ignored = ("x-", "$schema")

@@ -1,60 +1,41 @@
-"""Nodes as checked tasks, streams and parameters. The models are slow to import, so they come on first use."""
+"""Nodes as checked tasks and streams."""
 
 from array import array
-from collections.abc import Sequence
-from dataclasses import fields
-from typing import Any
+from typing import cast
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, placed
 from hcclcheck.documents.nodes import Map, Seq
-from hcclcheck.model.params import Params
 from hcclcheck.model.task import Stream, Task
 from hcclcheck.readers.native.budget import CaseBudget
 from hcclcheck.readers.native.checked import Linked, StreamPart
+from hcclcheck.readers.native.models import StreamModel, TaskModel
 from hcclcheck.readers.native.plain import plain_task
+from hcclcheck.readers.native.validation import validate
 
 
 def task_from(node: object) -> Task | Linked:
     task = plain_task(node) if isinstance(node, dict) else None
-    if task is not None:
-        return task
-    from hcclcheck.readers.native.validation import validate_task
-
-    return validate_task(node)
+    return task or validate(TaskModel, node).as_task()
 
 
 def stream_from(node: object) -> StreamPart:
-    from hcclcheck.readers.native.validation import validate_stream
-
-    keys = validate_stream(node)
-    part = stream_part(keys["rank"], keys.get("stream", 0), keys.get("ordered", True), keys["tasks"] or Seq())
-    part.stream.name, part.stream.beside = keys.get("name", ""), keys.get("beside", False)
-    return part
+    stated = validate(StreamModel, node)
+    stream = Stream(stated.rank, stated.stream, ordered=stated.ordered, name=stated.name or "", beside=stated.beside)
+    return with_tasks(stream, cast(Seq, stated.tasks or Seq()))
 
 
-def stream_part(rank: int, number: int, ordered: bool, items: Seq) -> StreamPart:
+def with_tasks(stream: Stream, items: Seq) -> StreamPart:
     tasks, links = list(items), {}
-    if not items.checked:
-        for position, item in enumerate(items):
-            if type(item) is not Linked and type(item) is not Task:
-                try:
-                    item = tasks[position] = task_from(item)
-                except InputError as error:
-                    raise error.at(None, items.lines[position]) from None
-            if type(item) is Linked:
-                links[position] = item
-                tasks[position] = item.task
-    return StreamPart(Stream(rank, number, tasks, _compact(items.lines), ordered), links)
-
-
-def params_from(node: dict[str, Any]) -> Params:
-    from hcclcheck.readers.native.validation import validate_params
-
-    return params_among(validate_params(node))
-
-
-def params_among(keys: dict[str, Any]) -> Params:
-    return Params(**{key.name: keys[key.name] for key in fields(Params) if key.name in keys})
+    stream.tasks = tasks
+    stream.lines = array("I", items.lines) if isinstance(items.lines, list) else items.lines
+    for position, item in enumerate(() if items.checked else items):
+        if type(item) is not Linked and type(item) is not Task:
+            with placed(line=items.lines[position]):
+                item = tasks[position] = task_from(item)
+        if type(item) is Linked:
+            links[position] = item
+            tasks[position] = item.task
+    return StreamPart(stream, links)
 
 
 class Shrinker:
@@ -83,7 +64,3 @@ class Shrinker:
         else:
             self.budget.spend_tasks(1, line)
         return part
-
-
-def _compact(lines: Sequence[int]) -> Sequence[int]:
-    return array("I", lines) if isinstance(lines, list) else lines

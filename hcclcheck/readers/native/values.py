@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, PlainValidator, WithJsonSchema
+from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_NUMBER, MAX_RANKS, check_limit
@@ -204,7 +204,8 @@ Reason = Annotated[str | None, PlainValidator(_reason), _ANY_SCALAR]
 Buffer = Annotated[
     str, PlainValidator(buffer_name), WithJsonSchema({"type": "string", "examples": ["input", "output", "ccl"]})
 ]
-Source = Annotated[Any, PlainValidator(_stack), WithJsonSchema(_STACK_SCHEMA)]
+_ABOUT_A_STACK = Field(description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
+Source = Annotated[Any, PlainValidator(_stack), WithJsonSchema(_STACK_SCHEMA), _ABOUT_A_STACK]
 Flag = Annotated[bool, PlainValidator(_flag), WithJsonSchema({"enum": [True, False, *_FLAGS, 0, 1]})]
 TopologyValue = Annotated[Any, PlainValidator(_topology), WithJsonSchema(_TOPOLOGY_SCHEMA)]
 CollectiveName = Annotated[

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import placed
 from hcclcheck.model.collectives import Collective
 from hcclcheck.model.task import CCL, INPUT, MOVES, OUTPUT, REDUCES, Slice
 from hcclcheck.model.trace import Trace
@@ -50,11 +50,9 @@ def read_layout(lines: list[Line]) -> Layout:
     layout = Layout()
     for line, text in lines:
         if found := _LAYOUT.search(text):
-            try:
+            with placed(line=line):
                 key = rank_number(found[1]), PLAIN_BUFFERS[int(found[2])]
                 start, size, offset = map(number, found.group(3, 4, 5))
-            except InputError as error:
-                raise InputError(error.message, line=line) from None
             if size:
                 layout.addresses.setdefault(key, max(0, start - offset))
                 layout.sizes[key] = max(offset + size, layout.sizes.get(key, 0))
