@@ -18,7 +18,7 @@ from hcclcheck.model.baseline import MAX_FINGERPRINTS
 from hcclcheck.model.result import Diagnostic, Result
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.options import Options
-from hcclcheck.writers.params_file import params_to_save
+from hcclcheck.writers.params_file import guessed_keys, params_to_save
 
 _MOST_NAMES_SHOWN = 3
 
@@ -50,6 +50,7 @@ def check_and_fix(traces: Sequence[Trace], options: Options) -> tuple[Checked, S
     known_case = options.baseline.get(name) or options.baseline.get(first.name)
     findings = sort_findings(facts, options, verdict, hidden, known_case)
     report = _with_fixes(facts, options, _worded(traces, facts, options, findings))
+    saved = params_to_save(first) if len(traces) == 1 else {}
     result = Result(
         name=name,
         file=first.file,
@@ -66,7 +67,8 @@ def check_and_fix(traces: Sequence[Trace], options: Options) -> tuple[Checked, S
         reason=case_text.reason(verdict, report.diagnostics),
         gone=tuple(f"{fault.code}: {fault.message}" for fault in findings.gone),
         hidden=hidden.fingerprints,
-        parameters=params_to_save(first) if len(traces) == 1 else {},
+        parameters=saved,
+        guessed=guessed_keys(first, saved),
         warnings=tuple(_warnings(traces, facts)),
     )
     return Checked(result, facts, report.described), report.fixed

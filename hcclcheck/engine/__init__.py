@@ -15,31 +15,3 @@ from hcclcheck.engine.layout import Region, Space
 from hcclcheck.engine.moves import Access, Move, Touch
 from hcclcheck.engine.replay import BadOperand, Piece, Replay, ReplaySettings, Sum
 from hcclcheck.engine.results import WrongRange
-
-__all__ = [
-    "NONE",
-    "Access",
-    "BadOperand",
-    "Blocks",
-    "Conflict",
-    "Content",
-    "Facts",
-    "Frontier",
-    "History",
-    "Layer",
-    "Move",
-    "Origin",
-    "Piece",
-    "Region",
-    "Replay",
-    "ReplaySettings",
-    "Run",
-    "Source",
-    "Space",
-    "Stop",
-    "Sum",
-    "Touch",
-    "WrongRange",
-    "analyse",
-    "stacked",
-]

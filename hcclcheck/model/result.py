@@ -119,6 +119,7 @@ class Result:
     hidden: tuple[str, ...] = field(default=(), repr=False)
     # The keys of a params file that give the same verdict with no inference.
     parameters: Mapping[str, object] = field(default_factory=dict, repr=False, compare=False)
+    guessed: tuple[str, ...] = field(default=(), repr=False)  # those of them that may be wrong
 
     @property
     def passed(self) -> bool:

@@ -29,21 +29,20 @@ def params_to_save(trace: Trace) -> Mapping[str, object]:
     return keys | {key: getattr(params, key) for key in trace.inferred if key not in keys}
 
 
+def guessed_keys(trace: Trace, saved: Mapping[str, object]) -> tuple[str, ...]:
+    """With no type, a count is in bytes, which is saved as uint8."""
+    counts_bytes = trace.inferred and trace.params.dtype is None and "dtype" in saved
+    return (*trace.inferred, "dtype") if counts_bytes else trace.inferred
+
+
 def json_entries(results: Sequence[Result]) -> dict[str, object]:
-    return {result.name: {**result.parameters, "x-inferred": _guessed(result)} for result in results}
+    return {result.name: {**result.parameters, "x-inferred": result.guessed} for result in results}
 
 
 def yaml_entries(results: Sequence[Result]) -> str:
     lines = []
     for result in results:
-        guessed = _guessed(result)
         lines.append(f"{yaml_value(result.name)}:{'' if result.parameters else ' {}'}")
         for key, value in result.parameters.items():
-            lines.append(f"  {key}: {yaml_value(value)}{'  # inferred' if key in guessed else ''}")
+            lines.append(f"  {key}: {yaml_value(value)}{'  # inferred' if key in result.guessed else ''}")
     return "".join(f"{line}\n" for line in lines)
-
-
-def _guessed(result: Result) -> list[str]:
-    """With no type, a count is in bytes, which is written as uint8."""
-    counts_bytes = result.inferred and result.parameters.get("dtype") == "uint8" and "uint8" not in result.description
-    return [*result.inferred, "dtype"] if counts_bytes else [*result.inferred]
