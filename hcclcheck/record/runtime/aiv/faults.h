@@ -26,16 +26,14 @@ struct Fault {
 class Faults {
 public:
     void Add(const Fault &fault) {
-        std::vector<StackId> stacks;
-        for (const Witness &witness : fault.witnesses) {
-            stacks.push_back(witness.stack);
-        }
-        const auto [entry, isNew] = places_.try_emplace({fault.code, stacks}, kept_.size());
+        const auto [entry, isNew] = places_.try_emplace(KeyOf(fault), kept_.size());
         if (isNew) {
             kept_.push_back({fault, {}});
         }
         kept_[entry->second].ranks.insert(history.runs[fault.witnesses[0].run].rank);
     }
+
+    bool Has(const Fault &fault) const { return places_.count(KeyOf(fault)) != 0; }
 
     void Send() const {
         for (const auto &[fault, ranks] : kept_) {
@@ -55,13 +53,23 @@ public:
     }
 
 private:
+    using Key = std::pair<std::string, std::vector<StackId>>;
+
     struct Kept {
         Fault fault;
         std::set<uint64_t> ranks;
     };
 
+    static Key KeyOf(const Fault &fault) {
+        std::vector<StackId> stacks;
+        for (const Witness &witness : fault.witnesses) {
+            stacks.push_back(witness.stack);
+        }
+        return {fault.code, stacks};
+    }
+
     std::vector<Kept> kept_;
-    std::map<std::pair<std::string, std::vector<StackId>>, size_t> places_;
+    std::map<Key, size_t> places_;
 };
 
 inline Faults faults;

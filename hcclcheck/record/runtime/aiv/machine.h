@@ -22,8 +22,8 @@ struct Read {
 struct Script {
     std::vector<Read> reads;
     std::map<std::pair<uint64_t, uint32_t>, Read> scalarReads;
-    std::vector<bool> heard;  // each answer of HasHeardOf
-    uint64_t digest = 0;      // at the end
+    std::set<std::pair<uint64_t, StackId>> heard;  // the digest and the line, wherever HasHeardOf held
+    uint64_t digest = 0;                           // at the end
 };
 
 // By run.
@@ -255,7 +255,9 @@ private:
         history.accesses.push_back(now);
         const bool isDone = history.IsBefore(tick, history.Now());
         history.accesses.pop_back();
-        scripts[run_].heard.push_back(isDone);
+        if (isDone) {
+            scripts[run_].heard.emplace(digest_, Site());
+        }
         return isDone;
     }
 

@@ -132,16 +132,21 @@ private:
         }
     }
 
+    // A fault that the real run did not have makes the digests differ.
+    void Report(const Fault &fault) override {
+        if (!faults.Has(fault)) {
+            Note(fault.witnesses[0].stack);
+        }
+    }
+
     void Stored(Tick, const std::vector<Part> &) override {}
     void Meet() override {}
-    // The real run has reported these, unless the digests differ.
-    void Report(const Fault &) override {}
     [[noreturn]] void Hang(const Fault &) override { Leave(); }
-    bool HasHeardOf(Tick) override { return clashes_ < script_.heard.size() && script_.heard[clashes_++]; }
+    bool HasHeardOf(Tick) override { return script_.heard.count({digest_, Site()}) != 0; }
 
     const Script &script_;
     const Choices &choices_;
-    size_t next_ = 0, clashes_ = 0;
+    size_t next_ = 0;
     Tick ticks_ = 0;
     const Trial *trial_ = nullptr;
     // The latest read that went otherwise than in the real run.
