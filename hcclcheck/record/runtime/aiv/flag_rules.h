@@ -48,13 +48,18 @@ inline void CheckWrites(const Cell &cell) {
     }
 }
 
-// Those that the read has not taken. Of very many sets, only the nearest and the last.
-inline std::vector<Tick> OpenWrites(const Cell &cell, size_t next, Tick first, Tick last) {
+// The open writes from `next` on, without the taken ones. Of very many sets, only the nearest and the last.
+inline std::vector<Tick> OpenWrites(const Cell &cell, size_t next, Tick first, Tick last,
+                                    const std::vector<Tick> &taken = {}) {
     constexpr ptrdiff_t MOST_SETS = 64;
-    const auto isOpen = [&](Tick write) { return !history.IsBefore(write, first) && !history.IsBefore(last, write); };
+    const auto isOpen = [&](Tick write) {
+        const bool isTaken = std::binary_search(taken.begin(), taken.end(), write);
+        return !isTaken && !history.IsBefore(write, first) && !history.IsBefore(last, write);
+    };
     auto begin = cell.writes.begin() + next, end = cell.writes.end();
     std::vector<Tick> open;
     if (cell.isPlain) {
+        begin += taken.size();
         end = std::partition_point(begin, end, [last](Tick write) { return !history.IsBefore(last, write); });
         begin = std::partition_point(begin, end, [first](Tick write) { return history.IsBefore(write, first); });
         std::copy_if(begin, begin + std::min(end - begin, MOST_SETS), std::back_inserter(open), isOpen);
@@ -166,7 +171,7 @@ inline std::vector<Trial> Sampled(std::vector<Trial> trials, uint32_t bytes) {
 // The other values that the read can see.
 inline std::vector<Trial> TrialsOf(const Read &read) {
     const Cell &cell = *read.cell;
-    const std::vector<Tick> open = OpenWrites(cell, read.start.next, read.last, read.last);
+    const std::vector<Tick> open = OpenWrites(cell, read.start.next, read.first, read.last, read.taken);
     if (LowBytes(read.start.content.unset, cell.bytes) != 0 && !(open.empty() && read.taken.empty())) {
         Fault fault = {"flag-race",
                        NameOfRun(history.accesses[read.last].run) + " can read the flag at " + NameOf(cell) +

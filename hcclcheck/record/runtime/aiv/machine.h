@@ -192,7 +192,7 @@ private:
         while (next_ < cell.writes.size()) {
             const Tick write = cell.writes[next_++];
             // A call has to end even if no other follows it.
-            if (CallOf(write) > launch_.call || history.IsBefore(write, read.last) ||
+            if (CallOf(write) > launch_.call || history.IsBefore(write, read.first) ||
                 (IsAdd(write) && cells.Amount(cell, write) == 0)) {
                 continue;
             }
