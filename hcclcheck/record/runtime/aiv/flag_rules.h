@@ -168,22 +168,25 @@ inline std::vector<Trial> Sampled(std::vector<Trial> trials, uint32_t bytes) {
     return trials;
 }
 
+// Bytes that nothing has set could end a wait too early, or never.
+inline void CheckIsSet(const Read &read, const std::vector<Tick> &open) {
+    Content content = read.start.content;
+    if (read.IsUnset(content) && !(open.empty() && read.taken.empty())) {
+        return ReportUnset(read, read.WriteBefore());
+    }
+    for (const Tick write : read.taken) {
+        content = cells.After(*read.cell, content, write);
+        if (read.IsUnset(content)) {
+            return ReportUnset(read, write);
+        }
+    }
+}
+
 // The other values that the read can see.
 inline std::vector<Trial> TrialsOf(const Read &read) {
     const Cell &cell = *read.cell;
     const std::vector<Tick> open = OpenWrites(cell, read.start.next, read.first, read.last, read.taken);
-    if (LowBytes(read.start.content.unset, cell.bytes) != 0 && !(open.empty() && read.taken.empty())) {
-        Fault fault = {"flag-race",
-                       NameOfRun(history.accesses[read.last].run) + " can read the flag at " + NameOf(cell) +
-                           " before anything has set it",
-                       {WitnessOf(read)},
-                       "it is presumed to hold any value then; clear flags with aclrtMemset before HcclChannelAcquire"};
-        if (read.start.next != 0) {
-            fault.witnesses.push_back(WitnessOf(cell.writes[read.start.next - 1]));
-            fault.note = "the last store before the read put bytes there that the kernel never set";
-        }
-        faults.Add(fault);
-    }
+    CheckIsSet(read, open);
     const bool counts =
         std::any_of(open.begin(), open.end(), IsAdd) || std::any_of(read.taken.begin(), read.taken.end(), IsAdd);
     if (counts && !CheckCounter(read, open)) {
@@ -198,8 +201,14 @@ inline std::vector<Trial> TrialsOf(const Read &read) {
             if (LowBytes(other.opaque, cell.bytes) != 0) {
                 faults.Add(
                     {DOUBT, "has a kernel that reads a flag where data can lie", {WitnessOf(read), WitnessOf(write)}});
-            } else if (tried.insert(LowBytes(other.bits, cell.bytes)).second) {
-                trials.push_back({other.bits, write});
+                continue;
+            }
+            // Bytes that the write leaves unset can be 0 as well.
+            const uint64_t newlyUnset = other.unset & ~read.content.unset;
+            for (const uint64_t bits : {other.bits, other.bits & ~newlyUnset}) {
+                if (tried.insert(LowBytes(bits, cell.bytes)).second) {
+                    trials.push_back({bits, write});
+                }
             }
         }
     }
@@ -246,12 +255,13 @@ inline void CheckReads() {
     for (uint32_t run = 0; run < scripts.size(); run++) {
         const Script &script = scripts[run];
         std::vector<std::vector<Trial>> trials;
-        bool hasNewWait = false;
+        bool hasNewWait = false, hasUnsetRead = false;
         for (const Read &read : script.reads) {
             trials.push_back(TrialsOf(read));
             size_t &longest = longestWaits[{history.runs[run].launch, read.stack}];
             hasNewWait |= read.taken.size() > longest;
             longest = std::max(longest, read.taken.size());
+            hasUnsetRead |= read.GoesOnUnset();
         }
         if (hasNewWait) {
             TriedCore(run, Choices(trials.size())).Try();
@@ -259,6 +269,10 @@ inline void CheckReads() {
         TryOtherValues(run, trials);
         for (const auto &[_, read] : script.scalarReads) {
             CheckScalarRead(read);
+            hasUnsetRead |= read.GoesOnUnset();
+        }
+        if (hasUnsetRead) {
+            TriedCore(run, Choices(trials.size())).TryWithZeros();
         }
     }
     // Working out a value can add to the set.

@@ -16,6 +16,11 @@ struct Read {
     View start;
     Content content;          // the value with which it goes on
     std::vector<Tick> taken;  // the writes that it has waited for
+
+    // The last write that it is sure to see from the start, or 0.
+    Tick WriteBefore() const { return start.next == 0 ? 0 : cell->writes[start.next - 1]; }
+    bool IsUnset(const Content &value) const { return LowBytes(value.unset, cell->bytes) != 0; }
+    bool GoesOnUnset() const { return taken.empty() && IsUnset(content); }
 };
 
 // All that a core's way through its kernel depends on.
@@ -219,13 +224,11 @@ private:
                        NameOfRun(run_) + " waits for ever for the flag at " + flag,
                        {{run_, read.stack, "polls " + flag}},
                        "nothing has written the flag"};
-        const Tick write = !read.taken.empty() ? read.taken.back()
-                           : read.start.next   ? cell.writes[read.start.next - 1]
-                                               : 0;
+        const Tick write = read.taken.empty() ? read.WriteBefore() : read.taken.back();
         if (write != 0) {
             fault.note =
                 Format("the flag stays at %ld, which does not end the wait", Signed(read.content.bits, cell.bytes));
-            if (LowBytes(read.content.unset, cell.bytes) != 0) {
+            if (read.IsUnset(read.content)) {
                 fault.note = "the last store to the flag put bytes there that the kernel never set";
             }
             fault.witnesses.push_back(WitnessOf(write));

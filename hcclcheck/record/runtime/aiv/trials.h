@@ -21,6 +21,21 @@ inline Witness WitnessOf(const Read &read) {
     return {history.accesses[read.last].run, read.stack, verb + plan.Name(read.cell->address, read.cell->bytes)};
 }
 
+// `write` is the store that left the bytes unset, or 0 if nothing has written them.
+inline void ReportUnset(const Read &read, Tick write) {
+    const Witness reader = WitnessOf(read);
+    const std::string flag = plan.Name(read.cell->address, read.cell->bytes);
+    Fault fault = {"flag-race",
+                   NameOfRun(reader.run) + " can read the flag at " + flag + " before anything has set it",
+                   {reader},
+                   "it is presumed to hold any value then; clear flags with aclrtMemset before HcclChannelAcquire"};
+    if (write != 0) {
+        fault.witnesses.push_back(WitnessOf(write));
+        fault.note = "the last store before the read put bytes there that the kernel never set";
+    }
+    faults.Add(fault);
+}
+
 class TriedCore : public Core {
 public:
     TriedCore(uint32_t run, const Choices &choices) : Core(run), script_(scripts[run]), choices_(choices) {}
@@ -29,6 +44,12 @@ public:
         if (Resume() && (next_ != script_.reads.size() || digest_ != script_.digest || IsTooEarly())) {
             ReportOtherWay();
         }
+    }
+
+    // Bytes that nothing has set read as 0 this time. That shows whether their value matters.
+    void TryWithZeros() {
+        readsZeros_ = true;
+        Try();
     }
 
 private:
@@ -47,7 +68,7 @@ private:
         if (read == script_.scalarReads.end()) {
             Leave();
         }
-        return LowBytes(read->second.content.bits, question.bytes);
+        return ValueOf(read->second);
     }
 
     uint64_t ReadFirst(const Question &question) override {
@@ -80,9 +101,18 @@ private:
         return Answer();
     }
 
-    uint64_t Answer() const {
+    uint64_t Answer() {
         const Read &read = script_.reads[next_ - 1];
-        return LowBytes(trial_ != nullptr ? trial_->bits : read.content.bits, read.cell->bytes);
+        return trial_ != nullptr ? LowBytes(trial_->bits, read.cell->bytes) : ValueOf(read);
+    }
+
+    uint64_t ValueOf(const Read &read) {
+        uint64_t bits = read.content.bits;
+        if (readsZeros_ && read.GoesOnUnset()) {
+            zeroed_ = &read;
+            bits &= ~read.content.unset;
+        }
+        return LowBytes(bits, read.cell->bytes);
     }
 
     bool IsTooEarly() const { return trial_ != nullptr && trial_->isTooEarly; }
@@ -101,6 +131,9 @@ private:
     }
 
     void ReportOtherWay() const {
+        if (zeroed_ != nullptr) {
+            return ReportUnset(*zeroed_, zeroed_->WriteBefore());
+        }
         if (changed_ == nullptr) {
             GiveUp("does something else when it is run again, as with a static variable", script_.reads[0].stack);
         }
@@ -152,6 +185,8 @@ private:
     // The latest read that went otherwise than in the real run.
     const Read *changed_ = nullptr;
     Tick changedWrite_ = 0;
+    bool readsZeros_ = false;
+    const Read *zeroed_ = nullptr;  // the latest read that got zeros
 };
 
 }  // namespace hcclcheck::aiv
