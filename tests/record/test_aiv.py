@@ -97,6 +97,19 @@ def test_what_the_host_does_to_a_context(played, host, scene, due):
     assert codes(played(scene, cores=2, HOST=host)) == due
 
 
+@pytest.mark.parametrize(
+    ("between", "scene", "due"),
+    [
+        ("kernel", "leaves_the_ccl_alone", set()),
+        ("kernel", "clears_the_ccl", {"missing-data"}),
+        ("kernel", "reads_a_flag_in_the_ccl", {"incomplete-trace"}),
+        ("memset", "leaves_the_ccl_alone", {"incomplete-trace"}),
+    ],
+)
+def test_the_ccl_holds_data_if_another_engine_uses_it(played, between, scene, due):
+    assert codes(played(scene, BETWEEN_COPIES=between)) == due
+
+
 def random_cores(rng):
     """Most waits are for what the flag holds in one order of all steps, so that many programs are right."""
     cores = [[] for _ in range(rng.choice((2, 2, 3)))]

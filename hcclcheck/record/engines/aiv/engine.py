@@ -1,6 +1,7 @@
 """Lowers what the simulated cores did: a core is a stream, a copy a task, and a poll an edge."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import get_args
 
 from hcclcheck.model.task import INPUT, Op, Slice, Task
@@ -8,8 +9,8 @@ from hcclcheck.model.trace import Hint, Trace
 from hcclcheck.model.vocabulary import HCCL_DTYPES, OPERATORS
 from hcclcheck.model.wording import ADDS_TO_FLAG, SETS_FLAG
 from hcclcheck.record.engines.aiv.faults import Hang, add_fault, call_of, core_lane, distinct
-from hcclcheck.record.engines.aiv.plan import Plan, Region, RegionKind
-from hcclcheck.record.engines.aiv.records import HostRecord, Step, StepKind, VectorLaunch
+from hcclcheck.record.engines.aiv.plan import Plan, Region, RegionKind, other_engines_move_data
+from hcclcheck.record.engines.aiv.records import HostRecord, HostWrite, Step, StepKind, VectorLaunch
 from hcclcheck.record.engines.aiv.simulation import Simulation
 from hcclcheck.record.play.engine import Engine
 from hcclcheck.record.play.scheduler import Routine
@@ -17,7 +18,7 @@ from hcclcheck.record.play.tracer import Place
 from hcclcheck.record.play.world import Cursor, World
 from hcclcheck.record.run.job import Job
 from hcclcheck.record.run.records import RankRun
-from hcclcheck.record.stops import misuse
+from hcclcheck.record.stops import cannot_judge, misuse
 
 # The cores' own memory. Each value has bytes of its own there, so its offsets are not those of the kernel.
 UB = "ub"
@@ -40,6 +41,10 @@ class Aiv(Engine):
         self._finished_calls = 0
         # By call, the end of the furthest bytes that are read of an input.
         self._input_ends = [0] * len(world.memory.calls)
+        writes = (record for record in chain(*records) if isinstance(record, HostWrite))
+        into_ccl = next((write for write in writes if world.memory.locate(write.address)), None)
+        if into_ccl and other_engines_move_data(self._runs):
+            raise cannot_judge("writes from the host into the ccl, where its tasks can keep data", into_ccl.source)
         if self._simulation is None and any(run.select(VectorLaunch) for run in self._runs):
             self._plan = Plan(self._runs, world.memory)
             self._numbers = {launch.record: number for number, launch in enumerate(self._plan.launches)}

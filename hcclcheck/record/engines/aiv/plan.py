@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hcclcheck.model.task import CCL, INPUT, OUTPUT
 from hcclcheck.record.engines.aiv.records import HostWrite, VectorContext, VectorLaunch
-from hcclcheck.record.play.records import Synchronize
+from hcclcheck.record.play.records import Signal, Synchronize
 from hcclcheck.record.run.job import as_text
 from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.offers import ChannelAcquired, MemoryOffered
@@ -61,7 +61,7 @@ class Plan:
         self.regions = sorted(region for run in runs for region in _regions(run, memory))
         self._starts = [region.start for region in self.regions]
         self._ranks = len(runs)
-        self._has_other_work = any(not isinstance(work, VectorLaunch) for run in runs for work in run.select(Work))
+        self._ccl_holds_data = other_engines_move_data(runs)
         for run in runs:
             self._add_rank(run)
 
@@ -81,7 +81,7 @@ class Plan:
         ]
         most_cores = max(launch.record.cores for launch in self.launches)
         ub_bytes = (256 if settings.soc == SOCS[0] else 192) << 10
-        machine = (self._ranks, most_cores, ub_bytes, settings.auto_sync, self._has_other_work)
+        machine = (self._ranks, most_cores, ub_bytes, settings.auto_sync, self._ccl_holds_data)
         return as_text((machine, self.regions, writes, launches))
 
     def _add_rank(self, run: RankRun) -> None:
@@ -109,6 +109,11 @@ class Plan:
                     last_call = call if record.earlier_call is None else record.earlier_call
                     awaited = max(awaited, sum(launch.call <= last_call for launch in launches))
         self.launches += launches
+
+
+def other_engines_move_data(runs: Sequence[RankRun]) -> bool:
+    """If they do, any byte of a ccl may be theirs."""
+    return any(not isinstance(work, VectorLaunch | Signal) for run in runs for work in run.select(Work))
 
 
 def _regions(run: RankRun, memory: Memory) -> Iterator[Region]:

@@ -153,11 +153,11 @@ private:
         if (value.kind == Value::CONSTANT) {
             return {BitsAt(value, address), 0, 0};
         }
-        const Region *region = plan.Find(address + value.shift);
-        if (value.kind == Value::COMPUTED || region == nullptr || region->kind == Region::CALLERS) {
+        const uint64_t from = address + value.shift;
+        if (value.kind == Value::COMPUTED || plan.Find(from) == nullptr || plan.HoldsData(from)) {
             return {0, 0, ~0ULL};
         }
-        Cell &origin = At(address + value.shift, bytes);
+        Cell &origin = At(from, bytes);
         forwarded.emplace(value.source, &origin);
         return Oldest(origin, value.source).content;
     }

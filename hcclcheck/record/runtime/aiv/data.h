@@ -88,15 +88,12 @@ private:
             if (access.pipe == S || access.isAsked || access.isFirst) {
                 continue;
             }
-            const int kind = plan.Find(access.address)->kind;
+            const bool isData = plan.HoldsData(access.address);
             const auto add = [&](uint64_t start, uint32_t bytes, uint32_t node) {
-                kind == Region::CALLERS ? Unite(node, DATA) : spans.push_back({start, bytes, node});
+                isData ? Unite(node, DATA) : spans.push_back({start, bytes, node});
             };
             if (access.pipe == MTE2) {
                 add(access.address, access.bytes, tick);
-                if (kind == Region::CCL && plan.cclHoldsData) {
-                    Unite(tick, DATA);
-                }
             }
             for (uint32_t at = access.firstPart; at < access.endPart; at++) {
                 const Part &part = history.parts[at];

@@ -149,6 +149,9 @@ private:
         if (plan.Find(question.address)->kind == Region::CALLERS) {
             GiveUp("reads a value of the input or the output");
         }
+        if (plan.HoldsData(question.address)) {
+            GiveUp("reads a value of the ccl while other engines move data");
+        }
         Cell &cell = cells.At(question.address, question.bytes);
         const View view = cells.Oldest(cell, load);
         return {&cell, load, load, Site(), digest_, view, view.content, {}};
@@ -305,7 +308,7 @@ inline bool Machine::RunAll() {
 
 inline void Machine::NoteWrite(Tick store) {
     const Access &access = history.accesses[store];
-    if (plan.Find(access.address)->kind == Region::CALLERS) {
+    if (plan.HoldsData(access.address)) {
         return;
     }
     cells.Add(store);

@@ -64,6 +64,12 @@ struct Plan {
         return after != regions.begin() && address - after[-1].start < after[-1].reach ? &after[-1] : nullptr;
     }
 
+    // Whether all bytes of the buffer are data, so that none is a flag. The address has to lie in a buffer.
+    bool HoldsData(uint64_t address) const {
+        const int kind = Find(address)->kind;
+        return kind == Region::CALLERS || (kind == Region::CCL && cclHoldsData);
+    }
+
     // As "rank 1 ccl[0x0,0x4)".
     std::string Name(uint64_t address, uint64_t bytes) const {
         const Region &region = *Find(address);

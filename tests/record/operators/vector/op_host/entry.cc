@@ -62,7 +62,20 @@ extern "C" HcclResult HcclAllReduce(void *input, void *output, uint64_t count, H
     aclrtGetOpTimeOutInterval(&interval);
     aclrtBinaryGetFunction(LoadBinary(), getenv("SCENE"), &kernel);
     const size_t bytes = sizeof(arguments) - (host == "few arguments" ? 8 : 0);
-    aclrtLaunchKernelWithHostArgs(kernel, std::stoi(Variable("CORES")), stream, nullptr, &arguments, bytes, nullptr, 0);
+    const std::string between = Variable("BETWEEN_COPIES");
+    if (!between.empty()) {
+        aclrtMemcpyAsync(arguments.ccl, cclBytes, input, count * 4, ACL_MEMCPY_DEVICE_TO_DEVICE, stream);
+    }
+    if (between == "memset") {
+        aclrtSynchronizeStream(stream);
+        aclrtMemset(arguments.ccl, cclBytes, 0, count * 4);
+    } else {
+        const int cores = std::stoi(Variable("CORES"));
+        aclrtLaunchKernelWithHostArgs(kernel, cores, stream, nullptr, &arguments, bytes, nullptr, 0);
+    }
+    if (!between.empty()) {
+        aclrtMemcpyAsync(output, count * 4, arguments.ccl, count * 4, ACL_MEMCPY_DEVICE_TO_DEVICE, stream);
+    }
     rtGetTaskIdAndStreamID(&task, &streamId);
     return interval > 0 ? HCCL_SUCCESS : HCCL_E_INTERNAL;
 }
