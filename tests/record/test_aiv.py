@@ -175,6 +175,29 @@ def test_a_bug_in_the_example(swept, tmp_path, file, old, new, code):
     assert not re.search(r"\bpost\b|notify|stream \d", json.dumps([one["message"] for one in case["diagnostics"]]))
 
 
+@pytest.mark.parametrize(("offered", "due"), [(256, ("passed", set())), (128, ("failed", {"api-misuse"}))])
+def test_a_core_reaches_only_the_bytes_that_the_peer_has_offered(swept, tmp_path, offered, due):
+    copy = shutil.copytree(EXAMPLE, tmp_path / "gather")
+    text = (copy / HOST).read_text()
+    # Each rank's input takes the place of its ccl.
+    for old, new in {
+        "uint32_t ranks, State &state": "uint32_t ranks, void *input, State &state",
+        "Connect(comm, rank, ranks,": "Connect(comm, rank, ranks, input,",
+        "HcclMemHandle offer;": f"""HcclMemHandle offers[2], &offer = offers[1];
+            const CommMem data = {{COMM_MEM_TYPE_DEVICE, input, {offered}}};
+            CHECK(HcclCommMemReg(comm, "input", &data, offers));""",
+        "memHandles = &offer": "memHandles = offers",
+        "memHandleNum = 1": "memHandleNum = 2",
+        "ccl[rank] = reinterpret_cast<uint64_t>(ccl)": "ccl[rank] = reinterpret_cast<uint64_t>(input)",
+        "Rank] = reinterpret_cast<uint64_t>(ccl)": "Rank] = reinterpret_cast<uint64_t>(offered[1].addr)",
+    }.items():
+        assert old in text
+        text = text.replace(old, new)
+    (copy / HOST).write_text(text)
+    (case,) = swept(copy, "--topology", "2", "--count", "64", "--dtype", "fp32", "--repeat", "1")["cases"]
+    assert verdict(case) == due
+
+
 def test_a_file_keeps_a_fault_of_the_flags_with_its_tasks(hccl, tmp_path):
     source = tmp_path / "trace.yaml"
     copy = edited(tmp_path, KERNEL, "GetValue(0) < barrier", "GetValue(0) == barrier - 1 || flag.GetValue(0) > barrier")

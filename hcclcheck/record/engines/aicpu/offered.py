@@ -2,6 +2,7 @@
 
 from hcclcheck.model.task import CCL, READS, Slice, Task
 from hcclcheck.record.engines.aicpu.records import Move
+from hcclcheck.record.play.channels import offered_up_to
 from hcclcheck.record.play.world import Cursor, World
 from hcclcheck.record.stops import misuse
 
@@ -19,11 +20,7 @@ def need_offered(world: World, at: Cursor, record: Move, task: Task) -> None:
     if far.buffer == CCL or far.offset + far.size > world.memory.size(at.call, channel.peer, far.buffer):
         return
     regions = [region for region in channel.peers_regions if region.call <= at.call]
-    reached = address
-    for region in regions:
-        if region.start <= reached:
-            reached = max(reached, region.end)
-    if reached >= address + far.size:
+    if offered_up_to(regions, address) >= address + far.size:
         return
     notes = [f"this is in call {at.call + 1}"]
     for region in regions:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from operator import attrgetter
 from typing import get_args
 
 from hcclcheck.model.task import INPUT, Op, Slice, Task
@@ -12,6 +13,7 @@ from hcclcheck.record.engines.aiv.faults import Hang, add_fault, call_of, core_l
 from hcclcheck.record.engines.aiv.plan import Plan, Region, RegionKind, other_engines_move_data
 from hcclcheck.record.engines.aiv.records import HostRecord, HostWrite, Step, StepKind, VectorLaunch
 from hcclcheck.record.engines.aiv.simulation import Simulation
+from hcclcheck.record.play.channels import offered_up_to
 from hcclcheck.record.play.engine import Engine
 from hcclcheck.record.play.scheduler import Routine
 from hcclcheck.record.play.tracer import Place
@@ -127,15 +129,18 @@ class Aiv(Engine):
         piece = Slice(region.name, address - region.start, step.size)
         if region.rank == at.lane.rank:
             return None, piece
-        if region.kind is RegionKind.CALLERS and not self._is_offered(at, region, address):
+        if region.kind is RegionKind.CALLERS and not self._is_offered(at, region, address, step.size):
             assert self._simulation
             message = f"core {step.core} uses the {region.name} of rank {region.rank}, which has not offered it"
             raise misuse(at.lane.rank, message, self._simulation.sources[step.stack])
         return region.rank, piece
 
-    def _is_offered(self, at: Cursor, region: Region, address: int) -> bool:
+    def _is_offered(self, at: Cursor, region: Region, address: int, size: int) -> bool:
         channels = (channel for channel in self._world.channels[at.lane.rank] if channel.peer == region.rank)
-        return any(offer.start <= address < offer.end for channel in channels for offer in channel.peers_regions)
+        offers = sorted((offer for channel in channels for offer in channel.peers_regions), key=attrgetter("start"))
+        end = offered_up_to(offers, address)
+        # What passes the end of the buffer itself is left to the rule for that.
+        return end > address and end >= min(address + size, region.start + region.size)
 
 
 def _move(step: Step, peer: int | None, dst: Slice) -> Task:
