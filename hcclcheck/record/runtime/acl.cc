@@ -19,9 +19,7 @@ struct Handles {
     bool Has(uint64_t handle) const { return handle - first < count; }
     uint64_t Need(const char *call, void *handle) const {
         const auto number = reinterpret_cast<uint64_t>(handle);
-        if (!Has(number)) {
-            Misuse(BadHandle(call, kind, number));
-        }
+        NeedHandle(call, kind, number, Has(number));
         return number;
     }
 };

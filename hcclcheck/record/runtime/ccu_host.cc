@@ -104,9 +104,7 @@ void NeedOneWaiterForEachTag(uint32_t round) {
 }
 
 const Kernel &FindKernel(const char *call, CcuKernelHandle handle) {
-    if (handle - FIRST_KERNEL >= kernels.size()) {
-        Misuse(BadHandle(call, "kernel", handle));
-    }
+    NeedHandle(call, "kernel", handle, handle - FIRST_KERNEL < kernels.size());
     return kernels[handle - FIRST_KERNEL];
 }
 
@@ -182,16 +180,13 @@ CcuResult HcommCcuGetMemToken(uint64_t addr, uint64_t bytes, uint64_t *token) {
         Misuse("HcommCcuGetMemToken is called inside a kernel; call it on the host, and pass the token at the launch");
     }
     if (addr == 0 || bytes == 0) {
-        NoteRefusal("HcommCcuGetMemToken gets a null address or 0 bytes");
-        return CCU_E_PARA;
+        return Refuse(CCU_E_PARA, "HcommCcuGetMemToken gets a null address or 0 bytes");
     }
     if (token == nullptr) {
-        NoteRefusal("HcommCcuGetMemToken gets a null pointer for the token");
-        return CCU_E_PTR;
+        return Refuse(CCU_E_PTR, "HcommCcuGetMemToken gets a null pointer for the token");
     }
     if (!IsOnDevice(reinterpret_cast<const void *>(addr))) {
-        NoteRefusal("HcommCcuGetMemToken gets an address that lies in no input, output or ccl");
-        return CCU_E_RUNTIME;
+        return Refuse(CCU_E_RUNTIME, "HcommCcuGetMemToken gets an address that lies in no input, output or ccl");
     }
     Record("TokenRequest").Add("address", addr).Add("size", bytes).Send();
     *token = TOKEN_MARK | uint64_t{myRank} << TOKEN_RANK_SHIFT;

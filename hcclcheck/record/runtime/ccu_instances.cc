@@ -21,9 +21,7 @@ std::deque<Description> descriptions;
 std::optional<CcuInsHandle> assigned;
 
 Description &FindDescription(const char *call, HcommCcuResDescHandle handle) {
-    if (handle - FIRST_DESCRIPTION >= descriptions.size()) {
-        Misuse(BadHandle(call, "description of CCU resources", handle));
-    }
+    NeedHandle(call, "description of CCU resources", handle, handle - FIRST_DESCRIPTION < descriptions.size());
     return descriptions[handle - FIRST_DESCRIPTION];
 }
 
@@ -37,9 +35,7 @@ Instance &CreateInstance(CcuInsHandle *handle) {
 }  // namespace
 
 Instance &hcclcheck::FindInstance(const char *call, CcuInsHandle handle) {
-    if (handle - FIRST_INSTANCE >= instances.size()) {
-        Misuse(BadHandle(call, "CCU instance", handle));
-    }
+    NeedHandle(call, "CCU instance", handle, handle - FIRST_INSTANCE < instances.size());
     Instance &instance = instances[handle - FIRST_INSTANCE];
     if (instance.isDestroyed) {
         Misuse(Format("%s uses a CCU instance that has been destroyed", call));
@@ -58,8 +54,8 @@ HcclResult HcclCommQueryCcuIns(HcclComm comm, CcuInsHandle *instance, uint32_t *
 HcclResult HcclCommQueryAssignedCcuIns(HcclComm comm, CcuInsHandle *instance, uint32_t *n) {
     NeedComm(__func__, comm);
     if (!assigned) {
-        NoteRefusal("HcclCommQueryAssignedCcuIns gives HCCL_E_UNAVAIL, as HcclCommAssignCcuIns has assigned none");
-        return HCCL_E_UNAVAIL;
+        return Refuse(HCCL_E_UNAVAIL,
+                      "HcclCommQueryAssignedCcuIns gives HCCL_E_UNAVAIL, as HcclCommAssignCcuIns has assigned none");
     }
     *instance = *assigned;
     *n = 1;

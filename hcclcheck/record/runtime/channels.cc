@@ -40,9 +40,7 @@ std::vector<uint64_t> exchangeInfo;
 std::map<uint32_t, std::vector<OpenChannel>> unreadExchanges;
 
 OpenChannel &Find(const char *call, ChannelHandle handle) {
-    if (handle - FIRST_CHANNEL >= channels.size()) {
-        Misuse(BadHandle(call, "channel", handle));
-    }
+    NeedHandle(call, "channel", handle, handle - FIRST_CHANNEL < channels.size());
     return channels[handle - FIRST_CHANNEL];
 }
 
@@ -114,9 +112,7 @@ void Announce(const OpenChannel &channel, const HcclChannelDesc &desc) {
         const HcclMemHandle handle = desc.memHandles[at];
         const auto memory =
             std::find_if(registered.begin(), registered.end(), [&](auto &known) { return &known == handle; });
-        if (memory == registered.end()) {
-            Misuse(BadHandle("HcclChannelAcquire", "memory", reinterpret_cast<uint64_t>(handle)));
-        }
+        NeedHandle("HcclChannelAcquire", "memory", handle, memory != registered.end());
         Record offer("MemoryOffered", memory->stack);
         offer.Add("channel", channel.id).Add("address", memory->address).Add("size", memory->bytes);
         offer.Text("tag", memory->tag).Send();
@@ -146,8 +142,7 @@ HcclResult HcclCommMemReg(HcclComm comm, const char *tag, const CommMem *memory,
     NeedComm(__func__, comm);
     NeedPointer(__func__, "tag", tag);
     if (std::any_of(registered.begin(), registered.end(), [tag](const Memory &known) { return known.tag == tag; })) {
-        NoteRefusal(Format("HcclCommMemReg gets the tag '%s' a second time", tag));
-        return HCCL_E_PARA;
+        return Refuse(HCCL_E_PARA, Format("HcclCommMemReg gets the tag '%s' a second time", tag));
     }
     registered.push_back({{tag, reinterpret_cast<uint64_t>(memory->addr), memory->size}, Here()});
     *handle = &registered.back();

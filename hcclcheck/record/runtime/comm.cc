@@ -53,9 +53,15 @@ void NeedRank(const char *call, uint32_t rank) {
     }
 }
 
-std::string BadHandle(const char *call, const char *kind, uint64_t handle) {
-    return Format("%s gets a %s handle that %s; is it set on every path, on a second call too?", call, kind,
-                  handle == 0 ? "is 0" : "this rank did not get");
+void NeedHandle(const char *call, const char *kind, uint64_t handle, bool isKnown) {
+    if (!isKnown) {
+        Misuse(Format("%s gets a %s handle that %s; is it set on every path, on a second call too?", call, kind,
+                      handle == 0 ? "is 0" : "this rank did not get"));
+    }
+}
+
+void NeedHandle(const char *call, const char *kind, const void *handle, bool isKnown) {
+    NeedHandle(call, kind, reinterpret_cast<uint64_t>(handle), isKnown);
 }
 
 void KnownMisuse(const std::string &message) {
@@ -68,8 +74,7 @@ void KnownMisuse(const std::string &message) {
 HcclResult Reject(HcclResult result, const std::string &why) {
     const std::string message = why + ", so it returns " + ResultName(result);
     KnownMisuse(message);
-    NoteRefusal(message);
-    return result;
+    return Refuse(result, message);
 }
 
 std::string ResultName(HcclResult result) {

@@ -51,8 +51,8 @@ HcclResult HcclEngineCtxCreate(HcclComm comm, const char *tag, CommEngine engine
         return Reject(HCCL_E_PARA, "HcclEngineCtxCreate gets a size of 0");
     }
     if (contexts.count(key) != 0) {
-        NoteRefusal(Format("HcclEngineCtxCreate gets the tag '%s', which has a context already", key.first.c_str()));
-        return HCCL_E_PARA;
+        return Refuse(HCCL_E_PARA,
+                      Format("HcclEngineCtxCreate gets the tag '%s', which has a context already", key.first.c_str()));
     }
     Context &context = contexts[key];
     context.bytes = bytes;
@@ -108,8 +108,8 @@ HcclResult HcclEngineCtxDestroy(HcclComm comm, const char *tag, CommEngine engin
     const Key key = KeyOf(__func__, comm, tag, engine);
     const auto entry = contexts.find(key);
     if (entry == contexts.end()) {
-        NoteRefusal(Format("HcclEngineCtxDestroy gets the tag '%s', which has no context", key.first.c_str()));
-        return HCCL_E_PARA;
+        return Refuse(HCCL_E_PARA,
+                      Format("HcclEngineCtxDestroy gets the tag '%s', which has no context", key.first.c_str()));
     }
     const Context &context = entry->second;
     if (engine == COMM_ENGINE_AIV) {

@@ -21,27 +21,14 @@ std::set<aclrtFuncHandle> functions;
 std::deque<std::vector<char>> argumentLists;
 
 void NeedFunction(const char *call, aclrtFuncHandle function) {
-    if (functions.count(function) == 0 && !IsVectorKernel(function)) {
-        Misuse(BadHandle(call, "function", reinterpret_cast<uint64_t>(function)));
-    }
+    NeedHandle(call, "function", function, functions.count(function) != 0 || IsVectorKernel(function));
 }
 
 std::vector<char> &FindArguments(const char *call, aclrtArgsHandle handle) {
     const auto match =
         std::find_if(argumentLists.rbegin(), argumentLists.rend(), [&](auto &list) { return &list == handle; });
-    if (match == argumentLists.rend()) {
-        Misuse(BadHandle(call, "kernel arguments", reinterpret_cast<uint64_t>(handle)));
-    }
+    NeedHandle(call, "kernel arguments", handle, match != argumentLists.rend());
     return *match;
-}
-
-template <typename Struct>
-HcclResult InitOne(const char *call, Struct *item) {
-    if (item == nullptr) {
-        return RefuseNull(call);
-    }
-    FillWithHeader(*item, 0xFF);
-    return HCCL_SUCCESS;
 }
 
 }  // namespace
@@ -63,9 +50,7 @@ aclError aclrtBinaryLoadFromFile(const char *path, aclrtBinaryLoadOptions *, acl
 }
 
 aclError aclrtBinaryGetFunction(aclrtBinHandle binary, const char *name, aclrtFuncHandle *function) {
-    if (binary == nullptr || (binary != library && !IsVectorBinary(binary))) {
-        Misuse(BadHandle(__func__, "binary", reinterpret_cast<uint64_t>(binary)));
-    }
+    NeedHandle(__func__, "binary", binary, binary != nullptr && (binary == library || IsVectorBinary(binary)));
     NeedPointer(__func__, "name", name);
     if (IsVectorBinary(binary)) {
         *function = FindVectorKernel(name);
@@ -125,6 +110,6 @@ int32_t HcommThreadJoin(ThreadHandle handle, uint32_t) {
     return 0;
 }
 
-HcclResult HcclOpDescInit(HcclOpDesc *desc) { return InitOne(__func__, desc); }
+HcclResult HcclOpDescInit(HcclOpDesc *desc) { return InitAll(__func__, desc, 1, 0xFF); }
 
-HcclResult HcclKernelLaunchCfgInit(HcclKernelLaunchCfg *config) { return InitOne(__func__, config); }
+HcclResult HcclKernelLaunchCfgInit(HcclKernelLaunchCfg *config) { return InitAll(__func__, config, 1, 0xFF); }

@@ -59,6 +59,13 @@ void NoteRefusal(const std::string &message);
 void ForgetRefusal();
 void BlameRefusal();
 
+// Notes the refusal, and returns its code.
+template <typename Result>
+Result Refuse(Result result, const std::string &message) {
+    NoteRefusal(message);
+    return result;
+}
+
 // Past the limit, records are only counted, to learn whether the call ends. If that is so, this ends the process.
 void EndIfFlooded(bool callHasEnded);
 

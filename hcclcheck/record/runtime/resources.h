@@ -43,8 +43,9 @@ Thread &FindStream(const char *call, aclrtStream stream);
 // Starts a record that stands for all that the stream holds so far.
 Record Reached(const char *kind, const Thread &stream);
 const Channel &FindChannel(const char *call, ChannelHandle handle);
-// The words for a handle that is none of this rank's.
-std::string BadHandle(const char *call, const char *kind, uint64_t handle);
+// A misuse unless the handle is known to be one of this rank's.
+void NeedHandle(const char *call, const char *kind, uint64_t handle, bool isKnown);
+void NeedHandle(const char *call, const char *kind, const void *handle, bool isKnown);
 
 // A misuse that stops nothing, as the tasks are still known. Each stack is reported once.
 void KnownMisuse(const std::string &message);
@@ -81,16 +82,24 @@ bool HasBatchedTasks();
 // At the end of a kernel or an entry.
 void NeedBatchClosed();
 
-// What the Init functions of the API do.
 inline HcclResult RefuseNull(const char *call) {
-    NoteRefusal(Format("%s gets a null pointer, as from an empty vector", call));
-    return HCCL_E_PTR;
+    return Refuse(HCCL_E_PTR, Format("%s gets a null pointer, as from an empty vector", call));
 }
 
 template <typename Struct>
 void FillWithHeader(Struct &item, int byte) {
     memset(&item, byte, sizeof(item));
     item.header = {1, 0, sizeof(item), 0};
+}
+
+// What the Init functions of the API do.
+template <typename Struct>
+HcclResult InitAll(const char *call, Struct *items, uint32_t n, int byte) {
+    if (items == nullptr) {
+        return RefuseNull(call);
+    }
+    std::for_each(items, items + n, [byte](Struct &item) { FillWithHeader(item, byte); });
+    return HCCL_SUCCESS;
 }
 
 template <typename Struct>

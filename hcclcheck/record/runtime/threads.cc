@@ -51,9 +51,7 @@ uint32_t PlaceOfStream(const char *call, aclrtStream stream) {
         Unsupported(Format("calls %s on the default stream, whose other work is not known", call));
     }
     const auto entry = streams.find(stream);
-    if (entry == streams.end()) {
-        Misuse(BadHandle(call, "stream", reinterpret_cast<uint64_t>(stream)));
-    }
+    NeedHandle(call, "stream", stream, entry != streams.end());
     return entry->second;
 }
 
@@ -61,9 +59,7 @@ bool IsExport(ThreadHandle handle) { return handle >= FIRST_EXPORT; }
 
 uint32_t PlaceOfThread(const char *call, ThreadHandle handle) {
     const uint64_t place = handle - (IsExport(handle) ? FIRST_EXPORT : FIRST_THREAD);
-    if (place >= threads.size()) {
-        Misuse(BadHandle(call, "thread", handle));
-    }
+    NeedHandle(call, "thread", handle, place < threads.size());
     return place;
 }
 
@@ -87,8 +83,8 @@ Thread &ForWork(const char *call, Thread &thread) {
 }
 
 HcclResult RefuseOverLimit(const char *call, uint32_t most, const char *things) {
-    NoteRefusal(Format("%s returns HCCL_E_UNAVAIL, as a communicator can have only %u %s", call, most, things));
-    return HCCL_E_UNAVAIL;
+    return Refuse(HCCL_E_UNAVAIL,
+                  Format("%s returns HCCL_E_UNAVAIL, as a communicator can have only %u %s", call, most, things));
 }
 
 // A thread's notifies only grow.
@@ -211,13 +207,7 @@ aclrtStream CreateStream() {
 
 }  // namespace hcclcheck
 
-HcommResult ThreadConfigInit(ThreadConfig *configs, uint32_t n) {
-    if (configs == nullptr) {
-        return RefuseNull(__func__);
-    }
-    std::for_each(configs, configs + n, [](ThreadConfig &config) { FillWithHeader(config, 0); });
-    return 0;
-}
+HcommResult ThreadConfigInit(ThreadConfig *configs, uint32_t n) { return InitAll(__func__, configs, n, 0); }
 
 HcclResult HcclThreadAcquireWithStream(HcclComm comm, CommEngine engine, aclrtStream stream, uint32_t notifies,
                                        ThreadHandle *thread) {
@@ -239,8 +229,7 @@ HcclResult HcclThreadAcquireWithConfig(HcclComm comm, CommEngine engine, uint32_
                                        const ThreadConfig *configs, ThreadHandle *handles) {
     NeedComm(__func__, comm);
     if (engine != COMM_ENGINE_AICPU && engine != COMM_ENGINE_CPU) {
-        NoteRefusal("HcclThreadAcquireWithConfig takes only COMM_ENGINE_AICPU and COMM_ENGINE_CPU");
-        return HCCL_E_PARA;
+        return Refuse(HCCL_E_PARA, "HcclThreadAcquireWithConfig takes only COMM_ENGINE_AICPU and COMM_ENGINE_CPU");
     }
     if (type != THREAD_TYPE_TS) {
         return Reject(HCCL_E_PARA, Format("HcclThreadAcquireWithConfig gets %d, which is no thread type", type));

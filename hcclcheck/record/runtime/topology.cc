@@ -130,13 +130,7 @@ HcommResult EndpointDescInit(EndpointDesc *endpoints, uint32_t n) {
     return 0;
 }
 
-HcclResult CommLinkInit(CommLink *links, uint32_t n) {
-    if (links == nullptr) {
-        return RefuseNull(__func__);
-    }
-    std::for_each(links, links + n, [](CommLink &link) { FillWithHeader(link, 0xFF); });
-    return HCCL_SUCCESS;
-}
+HcclResult CommLinkInit(CommLink *links, uint32_t n) { return InitAll(__func__, links, n, 0xFF); }
 
 HcclResult HcclRankGraphGetLayers(HcclComm comm, uint32_t **layers, uint32_t *n) {
     NeedComm(__func__, comm);
@@ -181,9 +175,9 @@ HcclResult HcclRankGraphGetLinks(HcclComm comm, uint32_t layer, uint32_t src, ui
     }
     NeedRank(__func__, std::max(src, dst));
     if (src == dst && Is950()) {
-        NoteRefusal(
+        return Refuse(
+            HCCL_E_PARA,
             Format("HcclRankGraphGetLinks asks for links from rank %u to itself, so it returns HCCL_E_PARA", src));
-        return HCCL_E_PARA;
     }
     std::vector<CommLink> answer;
     for (const auto &[from, to] : LinksBetween(layer, src, dst)) {
@@ -210,13 +204,12 @@ HcclResult HcclRankGraphGetEndpointInfo(HcclComm comm, uint32_t rank, const Endp
     NeedRank(__func__, rank);
     const auto port = PortOf(*endpoint);
     if (!port || bytes != sizeof(uint32_t)) {
-        NoteRefusal("HcclRankGraphGetEndpointInfo needs an endpoint of a link, and room for a uint32_t");
-        return HCCL_E_PARA;
+        return Refuse(HCCL_E_PARA, "HcclRankGraphGetEndpointInfo needs an endpoint of a link, and room for a uint32_t");
     }
     if (port->rank != rank) {
-        NoteRefusal(Format("%s gets rank %u with an endpoint of rank %u, so it returns HCCL_E_NOT_FOUND", __func__,
-                           rank, port->rank));
-        return HCCL_E_NOT_FOUND;
+        return Refuse(HCCL_E_NOT_FOUND,
+                      Format("%s gets rank %u with an endpoint of rank %u, so it returns HCCL_E_NOT_FOUND", __func__,
+                             rank, port->rank));
     }
     auto &answer = *static_cast<uint32_t *>(value);
     switch (attribute) {
@@ -268,8 +261,8 @@ HcclResult HcclRankGraphGetEndpointDesc(HcclComm comm, uint32_t layer, uint32_t 
     }
     const std::vector<EndpointDesc> mine = MyEndpoints(layer, id);
     if (*n < mine.size()) {
-        NoteRefusal(Format("HcclRankGraphGetEndpointDesc gets room for %u of %zu endpoints", *n, mine.size()));
-        return HCCL_E_PARA;
+        return Refuse(HCCL_E_PARA,
+                      Format("HcclRankGraphGetEndpointDesc gets room for %u of %zu endpoints", *n, mine.size()));
     }
     *n = mine.size();
     std::copy(mine.begin(), mine.end(), endpoints);

@@ -130,9 +130,7 @@ aclrtBinary aclrtCreateBinary(const void *, size_t) { return &kernels; }
 aclError aclrtDestroyBinary(aclrtBinary) { return ACL_SUCCESS; }
 
 aclError aclrtBinaryLoad(aclrtBinary binary, aclrtBinHandle *loaded) {
-    if (binary != &kernels) {
-        Misuse(BadHandle(__func__, "binary", reinterpret_cast<uint64_t>(binary)));
-    }
+    NeedHandle(__func__, "binary", binary, binary == &kernels);
     *loaded = LoadVectorBinary(__func__);
     return ACL_SUCCESS;
 }
@@ -146,9 +144,7 @@ aclError aclrtBinaryUnLoad(aclrtBinHandle) { return ACL_SUCCESS; }
 
 aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream,
                                        aclrtLaunchKernelCfg *, void *args, size_t bytes, void *, size_t placeholders) {
-    if (function == nullptr) {
-        Misuse(BadHandle(__func__, "function", 0));
-    }
+    NeedHandle(__func__, "function", function, function != nullptr);
     if (!IsVectorKernel(function) || placeholders != 0) {
         Unsupported(Format("calls %s with placeholders, or for another engine than AIV", __func__));
     }
