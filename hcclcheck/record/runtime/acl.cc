@@ -43,6 +43,7 @@ void NeedHostMemory(const char *call, const void *address) {
 }
 
 void Write(const char *call, void *dst, size_t bytes, const std::function<void()> &write) {
+    NeedHostMemory(call, dst);
     const uint64_t room = DeviceBytesFrom(dst);
     if (room == 0) {
         return write();
@@ -57,6 +58,20 @@ aclError NotifyOnStream(const char *call, bool posts, aclrtNotify notify, aclrtS
 }
 
 }  // namespace
+
+void hcclcheck::CopyFromHost(const char *call, void *dst, const void *src, uint64_t bytes) {
+    if (IsForVectorCores(dst)) {
+        return RecordHostWrite(call, dst, bytes, Hex(src, bytes));
+    }
+    Write(call, dst, bytes, [&] { memmove(dst, src, bytes); });
+}
+
+void hcclcheck::FillFromHost(const char *call, void *dst, uint8_t byte, uint64_t bytes) {
+    if (IsForVectorCores(dst)) {
+        return RecordHostWrite(call, dst, bytes, Hex(&byte, 1));
+    }
+    Write(call, dst, bytes, [&] { memset(dst, byte, bytes); });
+}
 
 void hcclcheck::RecordAclNotify(const char *call, bool posts, const Thread &thread, uint64_t id) {
     if (!notifies.Has(id)) {
@@ -134,12 +149,7 @@ aclError aclrtMemcpy(void *dst, size_t room, const void *src, size_t bytes, aclr
     NeedHostMemory(__func__, src);
     NeedRoom(__func__, room, bytes);
     const DeviceAccess access;
-    if (IsForVectorCores(dst)) {
-        RecordHostCopy(__func__, dst, src, bytes);
-        return ACL_SUCCESS;
-    }
-    NeedHostMemory(__func__, dst);
-    Write(__func__, dst, bytes, [&] { memmove(dst, src, bytes); });
+    CopyFromHost(__func__, dst, src, bytes);
     return ACL_SUCCESS;
 }
 
@@ -155,11 +165,6 @@ aclError aclrtMemcpyAsync(void *dst, size_t room, const void *src, size_t bytes,
 
 aclError aclrtMemset(void *dst, size_t room, int32_t value, size_t bytes) {
     NeedRoom(__func__, room, bytes);
-    if (IsForVectorCores(dst)) {
-        RecordHostFill(__func__, dst, value, bytes);
-        return ACL_SUCCESS;
-    }
-    NeedHostMemory(__func__, dst);
-    Write(__func__, dst, bytes, [&] { memset(dst, value, bytes); });
+    FillFromHost(__func__, dst, value, bytes);
     return ACL_SUCCESS;
 }

@@ -2,7 +2,6 @@
 #include <map>
 #include <vector>
 
-#include "kernels.h"
 #include "resources.h"
 #include "sides.h"
 #include "vector_host.h"
@@ -14,7 +13,6 @@ namespace {
 struct Context {
     char *start;
     uint64_t bytes;
-    bool isOnDevice;
     std::vector<char> hostMemory;
 };
 
@@ -57,12 +55,14 @@ HcclResult HcclEngineCtxCreate(HcclComm comm, const char *tag, CommEngine engine
     Context &context = contexts[key];
     context.bytes = bytes;
     if (engine == COMM_ENGINE_AIV) {
-        *ctx = context.start = NewVectorContext(bytes);
-        return HCCL_SUCCESS;
+        context.start = NewVectorContext(bytes);
+    } else if (engine == COMM_ENGINE_AICPU || engine == COMM_ENGINE_AICPU_TS) {
+        context.start = NewDeviceMemory(bytes);
+    } else {
+        context.hostMemory.resize(bytes);
+        context.start = context.hostMemory.data();
     }
-    context.isOnDevice = engine == COMM_ENGINE_AICPU || engine == COMM_ENGINE_AICPU_TS;
-    context.hostMemory.resize(context.isOnDevice ? 0 : bytes);
-    *ctx = context.start = context.isOnDevice ? NewDeviceMemory(bytes) : context.hostMemory.data();
+    *ctx = context.start;
     return HCCL_SUCCESS;
 }
 
@@ -95,12 +95,7 @@ HcclResult HcclEngineCtxCopy(HcclComm comm, CommEngine engine, const char *tag, 
         Misuse(
             Format("HcclEngineCtxCopy puts %lu bytes at offset %lu of a context of %lu", bytes, offset, context.bytes));
     }
-    if (engine == COMM_ENGINE_AIV) {
-        RecordHostCopy(__func__, context.start + offset, src, bytes);
-        return HCCL_SUCCESS;
-    }
-    const auto copy = [&] { memmove(context.start + offset, src, bytes); };
-    context.isOnDevice ? WriteToDevice(__func__, context.start + offset, bytes, copy) : copy();
+    CopyFromHost(__func__, context.start + offset, src, bytes);
     return HCCL_SUCCESS;
 }
 
@@ -111,13 +106,7 @@ HcclResult HcclEngineCtxDestroy(HcclComm comm, const char *tag, CommEngine engin
         return Refuse(HCCL_E_PARA,
                       Format("HcclEngineCtxDestroy gets the tag '%s', which has no context", key.first.c_str()));
     }
-    const Context &context = entry->second;
-    if (engine == COMM_ENGINE_AIV) {
-        RecordHostFill(__func__, context.start, UNSET_BYTE, context.bytes);
-    } else if (context.isOnDevice) {
-        WriteToDevice(__func__, context.start, context.bytes,
-                      [&] { memset(context.start, UNSET_BYTE, context.bytes); });
-    }
+    FillFromHost(__func__, entry->second.start, UNSET_BYTE, entry->second.bytes);
     contexts.erase(entry);
     return HCCL_SUCCESS;
 }

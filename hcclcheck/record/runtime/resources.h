@@ -76,6 +76,9 @@ std::pair<Port, Port> NearestLink(uint32_t peer);
 // Adds the type and the operator to a record, and returns the size of an element.
 uint64_t AddReduction(const char *call, Record &record, int type, int op);
 void RecordCopy(const char *call, const Thread &thread, void *dst, const void *src, uint64_t bytes);
+// These two write at once, and not on a stream. The bytes can be the host's, a device context's, or for AIV kernels.
+void CopyFromHost(const char *call, void *dst, const void *src, uint64_t bytes);
+void FillFromHost(const char *call, void *dst, uint8_t byte, uint64_t bytes);
 void RecordAclNotify(const char *call, bool posts, const Thread &thread, uint64_t id);
 // Whether batch mode holds tasks that are not submitted yet.
 bool HasBatchedTasks();

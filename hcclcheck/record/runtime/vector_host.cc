@@ -24,6 +24,10 @@ std::map<aclrtFuncHandle, std::string> kernels;
 std::map<uint64_t, uint64_t> contexts;  // the bytes, by the address
 uint64_t usedBytes = CONTEXT_GAP_BYTES;
 
+}  // namespace
+
+namespace hcclcheck {
+
 std::string Hex(const void *start, uint64_t bytes) {
     std::string text;
     for (const auto *byte = static_cast<const uint8_t *>(start); text.size() < 2 * bytes; byte++) {
@@ -50,10 +54,6 @@ void RecordHostWrite(const char *call, const void *dst, uint64_t bytes, const st
     }
 }
 
-}  // namespace
-
-namespace hcclcheck {
-
 char *NewVectorContext(uint64_t bytes) {
     if (bytes > CONTEXT_BYTES_PER_RANK || usedBytes + bytes + CONTEXT_GAP_BYTES > CONTEXT_BYTES_PER_RANK) {
         Unsupported(Format("passes hcclcheck's limit of %lu MiB of AIV contexts", CONTEXT_BYTES_PER_RANK >> 20));
@@ -73,14 +73,6 @@ bool IsInVectorContext(const void *address) {
 bool IsForVectorCores(const void *address) {
     const bool isInCcl = reinterpret_cast<uint64_t>(address) - job.ranks[myRank].ccl < job.cclBytes;
     return IsInVectorContext(address) || (isInCcl && !job.vectorLibrary.empty());
-}
-
-void RecordHostCopy(const char *call, const void *dst, const void *src, uint64_t bytes) {
-    RecordHostWrite(call, dst, bytes, Hex(src, bytes));
-}
-
-void RecordHostFill(const char *call, const void *dst, uint8_t byte, uint64_t bytes) {
-    RecordHostWrite(call, dst, bytes, Hex(&byte, 1));
 }
 
 aclrtBinHandle LoadVectorBinary(const char *call) {

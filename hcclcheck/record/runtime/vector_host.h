@@ -13,8 +13,9 @@ char *NewVectorContext(uint64_t bytes);
 bool IsInVectorContext(const void *address);
 // Whether a write of the host's to this address is for kernels to see.
 bool IsForVectorCores(const void *address);
-void RecordHostCopy(const char *call, const void *dst, const void *src, uint64_t bytes);
-void RecordHostFill(const char *call, const void *dst, uint8_t byte, uint64_t bytes);
+// `pattern` is in hex: all the bytes, or one that is repeated.
+void RecordHostWrite(const char *call, const void *dst, uint64_t bytes, const std::string &pattern);
+std::string Hex(const void *start, uint64_t bytes);
 
 // One handle stands for all binaries of AIV kernels.
 aclrtBinHandle LoadVectorBinary(const char *call);
