@@ -29,31 +29,11 @@ CcuResult AllocatePair(Handle *pair, Handle *address, Handle *token) {
     return CCU_SUCCESS;
 }
 
-CcuResult Set(Handle dst, Handle src) {
-    Assign(dst, src);
-    return CCU_SUCCESS;
-}
-
-CcuResult Sum(Handle dst, Handle left, Handle right) {
-    Add(dst, left, right);
-    return CCU_SUCCESS;
-}
-
 Test TestOf(Handle variable, uint64_t value, int condition) {
     if (condition != EQUAL && condition != NOT_EQUAL) {
         NotModelled("a CCU condition other than == and !=");
     }
     return {variable, condition == EQUAL, value};
-}
-
-CcuResult Begin(Block block, Test test) {
-    Open(block, test);
-    return CCU_SUCCESS;
-}
-
-CcuResult End() {
-    Close();
-    return CCU_SUCCESS;
 }
 
 }  // namespace
@@ -85,23 +65,23 @@ CcuResult CcuVariableCreateByChannel(ChannelHandle channel, uint32_t slot, Handl
     return CCU_SUCCESS;
 }
 
-CcuResult CcuVariableAssignImm(Handle dst, uint64_t value) { return Set(dst, Constant(value)); }
+CcuResult CcuVariableAssignImm(Handle dst, uint64_t value) { return Assign(dst, Constant(value)); }
 
-CcuResult CcuAddressAssignImm(Handle dst, uint64_t value) { return Set(dst, Constant(value)); }
+CcuResult CcuAddressAssignImm(Handle dst, uint64_t value) { return Assign(dst, Constant(value)); }
 
-CcuResult CcuVariableAssignVar(Handle dst, Handle src) { return Set(dst, src); }
+CcuResult CcuVariableAssignVar(Handle dst, Handle src) { return Assign(dst, src); }
 
-CcuResult CcuAddressAssignAddr(Handle dst, Handle src) { return Set(dst, src); }
+CcuResult CcuAddressAssignAddr(Handle dst, Handle src) { return Assign(dst, src); }
 
-CcuResult CcuAddressAssignVar(Handle dst, Handle src) { return Set(dst, src); }
+CcuResult CcuAddressAssignVar(Handle dst, Handle src) { return Assign(dst, src); }
 
-CcuResult CcuVariableAddVarToVar(Handle dst, Handle left, Handle right) { return Sum(dst, left, right); }
+CcuResult CcuVariableAddVarToVar(Handle dst, Handle left, Handle right) { return Add(dst, left, right); }
 
-CcuResult CcuAddressAddVarToAddr(Handle dst, Handle left, Handle right) { return Sum(dst, left, right); }
+CcuResult CcuAddressAddVarToAddr(Handle dst, Handle left, Handle right) { return Add(dst, left, right); }
 
-CcuResult CcuAddressAddAddrToAddr(Handle dst, Handle left, Handle right) { return Sum(dst, left, right); }
+CcuResult CcuAddressAddAddrToAddr(Handle dst, Handle left, Handle right) { return Add(dst, left, right); }
 
-CcuResult CcuAddressAddAssignVar(Handle dst, Handle step) { return Sum(dst, dst, step); }
+CcuResult CcuAddressAddAssignVar(Handle dst, Handle step) { return Add(dst, dst, step); }
 
 CcuResult CcuLoadArg(Handle variable, uint32_t id) { return LoadArg(variable, id); }
 
@@ -184,7 +164,7 @@ CcuResult CcuWriteMemToMemReduce(ChannelHandle channel, Handle dst, Handle src, 
 }
 
 CcuResult CcuIfBegin(Handle variable, uint64_t value, int condition, const char *) {
-    return Begin(Block::ifTrue, TestOf(variable, value, condition));
+    return Open(Block::ifTrue, TestOf(variable, value, condition));
 }
 
 CcuResult CcuFlushPendingIfs() { return CCU_SUCCESS; }
@@ -195,17 +175,17 @@ void _CcuIfStackMarkBodyDone() { Close(); }
 
 const char *_CcuIfStackPopForElse() { return "if"; }
 
-CcuResult CcuIfElse(const char *) { return Begin(Block::otherwise, {}); }
+CcuResult CcuIfElse(const char *) { return Open(Block::otherwise, {}); }
 
-CcuResult CcuIfEnd(const char *) { return End(); }
+CcuResult CcuIfEnd(const char *) { return Close(); }
 
 CcuResult CcuWhileBegin(Handle variable, uint64_t value, int condition, const char *) {
-    return Begin(Block::whileTrue, TestOf(variable, value, condition));
+    return Open(Block::whileTrue, TestOf(variable, value, condition));
 }
 
-CcuResult CcuWhileEnd(const char *) { return End(); }
+CcuResult CcuWhileEnd(const char *) { return Close(); }
 
-CcuResult CcuDoWhileBegin(const char *) { return Begin(Block::doFirst, {}); }
+CcuResult CcuDoWhileBegin(const char *) { return Open(Block::doFirst, {}); }
 
 void _CcuDoWhileStackPush(const char *label) {
     Close();
@@ -216,7 +196,7 @@ const char *_CcuDoWhileStackPopForWhile() { return std::exchange(endedDo, nullpt
 
 CcuResult CcuDoWhileEnd(Handle variable, uint64_t value, int condition, const char *) {
     Open(Block::whileTrue, TestOf(variable, value, condition));
-    return End();
+    return Close();
 }
 
 CcuResult CcuLoopCreate(Handle *loop) {
@@ -230,10 +210,7 @@ CcuResult _CcuLoopBodyEnter(Handle loop) {
     return CCU_SUCCESS;
 }
 
-CcuResult _CcuLoopBodyExit(Handle) {
-    CloseBody();
-    return CCU_SUCCESS;
-}
+CcuResult _CcuLoopBodyExit(Handle) { return CloseBody(); }
 
 CcuResult CcuLoopGroupCreateFromVar(Handle *group, uint32_t maxLoops, Handle parallel, Handle offsets) {
     *group = 0;

@@ -101,7 +101,8 @@ Record Instruction(const char *kind, StackId stack = Here()) {
     return Record(kind, stack);
 }
 
-Handle Own(Handle handle) {
+// The handle, which has to be one of this kernel's.
+Handle Checked(Handle handle) {
     if (handle >> KERNEL_SHIFT != Current().kernel + 1) {
         Misuse("an instruction uses a CCU object that this kernel did not create");
     }
@@ -203,16 +204,16 @@ size_t CheckedIndex(size_t index, size_t size) {
     return index;
 }
 
-void Assign(Handle dst, Handle src) {
+CcuResult Assign(Handle dst, Handle src) {
     const StackId stack = KindOf(src) == Kind::constant && !Current().inBody ? StackOfSetting(dst) : Here();
-    Emit(Instruction("Add", stack).Add("dst", Own(dst)).List("operands", {Own(src)}));
+    return Emit(Instruction("Add", stack).Add("dst", Checked(dst)).List("operands", {Checked(src)}));
 }
 
-void Add(Handle dst, Handle left, Handle right) {
+CcuResult Add(Handle dst, Handle left, Handle right) {
     if (KindOf(right) == Kind::constant) {
         Misuse("a number is added to a ccu::Address, which Ascend 950 cannot do; put the number in a ccu::Variable");
     }
-    Emit(Instruction("Add").Add("dst", Own(dst)).List("operands", {Own(left), Own(right)}));
+    return Emit(Instruction("Add").Add("dst", Checked(dst)).List("operands", {Checked(left), Checked(right)}));
 }
 
 CcuResult LoadArg(Handle variable, uint32_t id) {
@@ -221,20 +222,21 @@ CcuResult LoadArg(Handle variable, uint32_t id) {
     if (recording->inBody) {
         return Emit(Instruction("Opaque").Text("what", "ccu::LoadArg in the body of a ccu::Loop"));
     }
-    return Emit(Instruction("LoadArg", StackOfSetting(variable)).Add("variable", Own(variable)).Add("index", id));
+    return Emit(Instruction("LoadArg", StackOfSetting(variable)).Add("variable", Checked(variable)).Add("index", id));
 }
 
 CcuResult Load() { return Emit(Instruction("Opaque").Text("what", "ccu::Load, so its control may depend on memory")); }
 
 CcuResult Store(Handle address, uint32_t variables) {
-    return Emit(Instruction("Store").Add("address", Own(address)).Add("variables", variables));
+    return Emit(Instruction("Store").Add("address", Checked(address)).Add("variables", variables));
 }
 
 CcuResult SendVariable(ChannelHandle channel, Handle variable, uint32_t slot, uint32_t index, uint16_t mask) {
     const char *call = "ccu::WriteVariableWithNotify";
     ForbidInBody(call);
     Record record = ChannelInstruction(call, "SendVariable", channel, index, mask);
-    return Emit(record.Add("posts", true).Add("variable", Own(variable)).Add("slot", ChannelIndex(call, "slot", slot)));
+    return Emit(
+        record.Add("posts", true).Add("variable", Checked(variable)).Add("slot", ChannelIndex(call, "slot", slot)));
 }
 
 CcuResult ChannelSignal(bool posts, ChannelHandle channel, uint32_t index, uint16_t mask) {
@@ -250,7 +252,7 @@ CcuResult EventSignal(bool posts, Handle event, uint16_t mask) {
     if (posts) {
         ForbidInBody("ccu::EventRecord");
     }
-    return Emit(Instruction("EventSignal").Add("posts", posts).Add("event", Own(event)).Add("mask", mask));
+    return Emit(Instruction("EventSignal").Add("posts", posts).Add("event", Checked(event)).Add("mask", mask));
 }
 
 CcuResult TagSignal(bool posts, const char *tag, uint16_t mask) {
@@ -273,9 +275,12 @@ CcuResult Transfer(const char *name, const char *op, const ChannelHandle *channe
     if (reduction != nullptr) {
         AddReduction(name, record, reduction->type, reduction->op);
     }
-    record.Text("function", name).Add("dst", Own(dst)).List("sources", {Own(src)}).Add("length", Own(length));
+    record.Text("function", name)
+        .Add("dst", Checked(dst))
+        .List("sources", {Checked(src)})
+        .Add("length", Checked(length));
     record.Add("dst_token", TokenOf(dst)).Add("src_token", TokenOf(src));
-    return Emit(record.Add("event", Own(done.event)).Add("mask", done.mask));
+    return Emit(record.Add("event", Checked(done.event)).Add("mask", done.mask));
 }
 
 CcuResult ReduceBuffers(const Handle *buffers, uint32_t n, HcclDataType resultType, Reduction reduction, Handle length,
@@ -301,11 +306,11 @@ CcuResult ReduceBuffers(const Handle *buffers, uint32_t n, HcclDataType resultTy
     }
     Record record = Instruction("Transfer").Text("op", "reduce");
     AddReduction(call, record, reduction.type, reduction.op);
-    record.Text("function", call).Add("dst", Own(buffers[0])).List("sources", {buffers + 1, buffers + n});
-    return Emit(record.Add("length", Own(length)).Add("event", Own(done.event)).Add("mask", done.mask));
+    record.Text("function", call).Add("dst", Checked(buffers[0])).List("sources", {buffers + 1, buffers + n});
+    return Emit(record.Add("length", Checked(length)).Add("event", Checked(done.event)).Add("mask", done.mask));
 }
 
-void Open(Block block, Test test) {
+CcuResult Open(Block block, Test test) {
     ForbidInBody(NameOf(block));
     const std::optional<OpenBlock> before = recording->justClosed;
     if (block == Block::otherwise && !(before && before->block == Block::ifTrue)) {
@@ -318,21 +323,22 @@ void Open(Block block, Test test) {
     const StackId stack = Here();
     Record record = Instruction(BLOCK_KINDS[static_cast<int>(block)], stack);
     if (block == Block::ifTrue || block == Block::whileTrue) {
-        record.Add("variable", Own(test.variable)).Add("equal", test.equal).Add("value", test.value);
+        record.Add("variable", Checked(test.variable)).Add("equal", test.equal).Add("value", test.value);
     }
     if (block == Block::whileTrue) {
         record.Add("ends_do", endsDo);
     }
-    record.Send();
     recording->blocks.push_back({block, stack, endsDo});
+    return Emit(record);
 }
 
-void Close() {
+CcuResult Close() {
     Recording &current = Current();
     const OpenBlock closed = current.blocks.back();
     current.blocks.pop_back();
     Instruction("End", 0).Send();
     current.justClosed = closed;
+    return CCU_SUCCESS;
 }
 
 void LeaveEarly() {
@@ -348,14 +354,15 @@ Handle OpenBody() {
     return recording->bodies++;
 }
 
-void CloseBody() {
+CcuResult CloseBody() {
     Instruction("End", 0).Send();
     recording->inBody = false;
+    return CCU_SUCCESS;
 }
 
 void StartGroup(Handle parallel, Handle offsets, uint32_t maxLoops) {
     ForbidInBody("ccu::LoopGroup");
-    Advance().group = OpenGroup{Own(parallel), Own(offsets), maxLoops, Here()};
+    Advance().group = OpenGroup{Checked(parallel), Checked(offsets), maxLoops, Here()};
 }
 
 void AddToGroup(ListedLoop loop) {
@@ -363,7 +370,7 @@ void AddToGroup(ListedLoop loop) {
     if (!group) {
         NotModelled("a loop that joins its group after other CCU calls");
     }
-    group->words.push_back(Own(loop.word));
+    group->words.push_back(Checked(loop.word));
     group->bodies.push_back(loop.body);
 }
 

@@ -43,9 +43,9 @@ Handle Slot(ChannelHandle channel, uint32_t slot);
 void PairWithToken(Handle address, Handle token);
 size_t CheckedIndex(size_t index, size_t size);
 
-void Assign(Handle dst, Handle src);
+CcuResult Assign(Handle dst, Handle src);
 // Only `Address + uint16_t` gives a constant as `right`.
-void Add(Handle dst, Handle left, Handle right);
+CcuResult Add(Handle dst, Handle left, Handle right);
 CcuResult LoadArg(Handle variable, uint32_t id);
 CcuResult Load();
 CcuResult Store(Handle address, uint32_t variables);
@@ -61,12 +61,12 @@ CcuResult Transfer(const char *name, const char *op, const ChannelHandle *channe
 CcuResult ReduceBuffers(const Handle *buffers, uint32_t n, HcclDataType resultType, Reduction reduction, Handle length,
                         Done done);
 
-void Open(Block block, Test test);
-void Close();
+CcuResult Open(Block block, Test test);
+CcuResult Close();
 void LeaveEarly();
 
 Handle OpenBody();
-void CloseBody();
+CcuResult CloseBody();
 void RunGroup(Handle parallel, Handle offsets, uint32_t maxLoops, const ListedLoop *loops, size_t n);
 [[noreturn]] void CallFunction();
 
