@@ -15,7 +15,6 @@
 #include <new>
 
 #include "job.h"
-#include "rank.h"
 #include "report.h"
 #include "sides.h"
 

@@ -1,8 +1,6 @@
 // A job is numbers and quoted strings, with each list after its length. run/job.py writes it.
 #include "job.h"
 
-#include <iomanip>
-
 #include "lists.h"
 
 namespace hcclcheck {
@@ -10,23 +8,20 @@ namespace hcclcheck {
 Job job;
 uint32_t myRank = 0;
 
-static std::istream &operator>>(std::istream &text, Library &library) { return text >> std::quoted(library.path); }
-
 static std::istream &operator>>(std::istream &text, Argument &argument) {
     return text >> argument.isArray >> argument.words;
 }
 
 static std::istream &operator>>(std::istream &text, Invocation &invocation) {
-    return text >> invocation.call >> invocation.stream >> std::quoted(invocation.symbol) >> invocation.arguments;
+    return text >> invocation.call >> invocation.stream >> invocation.symbol >> invocation.arguments;
 }
 
 static std::istream &operator>>(std::istream &text, Memory &memory) {
-    return text >> std::quoted(memory.tag) >> memory.address >> memory.bytes;
+    return text >> memory.tag >> memory.address >> memory.bytes;
 }
 
 static std::istream &operator>>(std::istream &text, Offer &offer) {
-    return text >> std::quoted(offer.channel) >> offer.peer >> offer.acquisition >> offer.memories >>
-           offer.exchangeInfo;
+    return text >> offer.channel >> offer.peer >> offer.acquisition >> offer.memories >> offer.exchangeInfo;
 }
 
 static std::istream &operator>>(std::istream &text, Rank &rank) {
@@ -35,14 +30,14 @@ static std::istream &operator>>(std::istream &text, Rank &rank) {
 
 bool ReadJob(std::istream &text) {
     Limits &limits = job.limits;
-    text >> job.libraries >> std::quoted(job.hostLibrary) >> std::quoted(job.deviceLibrary) >> std::quoted(job.soc);
-    text >> std::quoted(job.machine.dies) >> std::quoted(job.machine.fabric) >> std::quoted(job.machine.engine);
+    text >> job.libraries >> job.hostLibrary >> job.deviceLibrary >> job.soc;
+    text >> job.machine.dies >> job.machine.fabric >> job.machine.engine;
     text >> job.offersAreSettled >> job.deviceStart >> job.deviceEnd >> job.cclBytes;
     text >> limits.cpuSeconds >> limits.wallSeconds >> limits.memoryBytes >> limits.outputBytes >> limits.records;
     int probing = 0;
-    text >> job.ranks >> std::quoted(job.forcedAlgorithm) >> probing;
+    text >> job.ranks >> job.forcedAlgorithm >> probing;
     job.probing = static_cast<Probing>(probing);
-    text >> std::quoted(job.vectorLibrary) >> job.vectorCores >> std::quoted(job.vectorPlan);
+    text >> job.vectorLibrary >> job.vectorCores >> job.vectorPlan;
     return static_cast<bool>(text);
 }
 

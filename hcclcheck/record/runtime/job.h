@@ -46,10 +46,6 @@ struct Rank {
     std::vector<Offer> offers;
 };
 
-struct Library {
-    std::string path;
-};
-
 // In the words of record/settings.py.
 struct Machine {
     std::string dies, fabric, engine;
@@ -58,8 +54,8 @@ struct Machine {
 enum class Probing { off, untilChosen, wholeCall };
 
 struct Job {
-    // All of the operator's. A frame names its library by its place here.
-    std::vector<Library> libraries;
+    // The paths of all the operator's libraries. A frame names its library by its place here.
+    std::vector<std::string> libraries;
     std::string hostLibrary, deviceLibrary, soc;
     Machine machine;
     // No further offers will become known, so a query takes the latest.

@@ -13,7 +13,7 @@ auto &loaded = *new std::vector<LoadedLibrary>;
 
 int AddIfOperators(dl_phdr_info *library, size_t, void *) {
     for (size_t number = 0; number < job.libraries.size(); number++) {
-        if (job.libraries[number].path != library->dlpi_name || LibraryAt(library->dlpi_addr) != nullptr) {
+        if (job.libraries[number] != library->dlpi_name || LibraryAt(library->dlpi_addr) != nullptr) {
             continue;
         }
         uint64_t bytes = 0;

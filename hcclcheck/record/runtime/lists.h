@@ -1,10 +1,14 @@
-// Reads a list as jobs and plans write it: its length, and then its items.
+// Reads what jobs and plans are made of: quoted strings, and lists after their lengths.
 #pragma once
 
+#include <iomanip>
 #include <istream>
+#include <string>
 #include <vector>
 
 namespace hcclcheck {
+
+inline std::istream &operator>>(std::istream &text, std::string &word) { return text >> std::quoted(word); }
 
 template <typename Item>
 std::istream &operator>>(std::istream &text, std::vector<Item> &items) {

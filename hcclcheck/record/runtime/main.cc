@@ -126,7 +126,7 @@ void Stay() {
         OpenWatch();
         // All jobs have the same libraries, and each rank finds them loaded.
         for (size_t number = 0; isFirst && number < job.libraries.size(); number++) {
-            dlopen(job.libraries[number].path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+            dlopen(job.libraries[number].c_str(), RTLD_LAZY | RTLD_LOCAL);
         }
         isFirst = false;
         CountSteps(mostSteps);

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "algorithms.h"
+#include "guards.h"
 #include "job.h"
 #include "report.h"
 #include "resources.h"

@@ -3,9 +3,6 @@
 
 namespace hcclcheck {
 
-// Makes signals, exceptions, exit() and the limits end in a report with the operator's stack.
-void SetGuards();
-
 // Loads the operator, makes this rank's calls, and ends the process.
 [[noreturn]] void RunRank();
 

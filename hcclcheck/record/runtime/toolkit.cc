@@ -13,7 +13,7 @@ namespace {
 constexpr int32_t TOOLKIT_VERSION = 90200000;
 constexpr const char *TOOLKIT_LIBRARIES[] = {"libhcomm.so", "libccl_kernel.so"};
 
-void *OwnHandle() { return dlopen(nullptr, RTLD_LAZY); }
+void *RecordersHandle() { return dlopen(nullptr, RTLD_LAZY); }
 
 }  // namespace
 
@@ -21,9 +21,9 @@ extern "C" {
 
 // A library is linked so that its dlopen and dlsym come here.
 void *__wrap_dlopen(const char *path, int mode) {
-    const auto isIt = [path](const char *name) { return path != nullptr && strcmp(basename(path), name) == 0; };
-    const bool isToolkit = std::any_of(std::begin(TOOLKIT_LIBRARIES), std::end(TOOLKIT_LIBRARIES), isIt);
-    return isToolkit ? OwnHandle() : dlopen(path, mode);
+    const auto isNamed = [path](const char *name) { return path != nullptr && strcmp(basename(path), name) == 0; };
+    const bool isToolkit = std::any_of(std::begin(TOOLKIT_LIBRARIES), std::end(TOOLKIT_LIBRARIES), isNamed);
+    return isToolkit ? RecordersHandle() : dlopen(path, mode);
 }
 
 // A library takes another way where a call is absent, so it must not find those that we cannot record.

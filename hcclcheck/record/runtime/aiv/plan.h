@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <iomanip>
 #include <istream>
 #include <string>
 #include <vector>
@@ -85,7 +84,7 @@ using hcclcheck::operator>>;
 
 inline std::istream &operator>>(std::istream &text, Region &region) {
     text >> region.start >> region.bytes >> region.reach >> region.rank >> region.call >> region.kind;
-    return text >> std::quoted(region.name);
+    return text >> region.name;
 }
 
 inline std::istream &operator>>(std::istream &text, Stretch &stretch) {
@@ -98,7 +97,7 @@ inline std::istream &operator>>(std::istream &text, HostWrite &write) {
 }
 
 inline std::istream &operator>>(std::istream &text, Launch &launch) {
-    return text >> launch.rank >> launch.call >> std::quoted(launch.kernel) >> launch.cores >> launch.arguments;
+    return text >> launch.rank >> launch.call >> launch.kernel >> launch.cores >> launch.arguments;
 }
 
 inline std::istream &operator>>(std::istream &text, Plan &read) {
