@@ -39,7 +39,7 @@ class Site(Record):
 
 
 class StepKind(IntEnum):
-    """As in runtime/aiv/graph.h."""
+    """As in runtime/aiv/history.h."""
 
     START = 1
     END = 2

@@ -18,6 +18,8 @@ struct Cell {
     uint32_t bytes;
     std::vector<Tick> writes = {};  // in the order in which they ran
     bool isPlain = true;            // each write sets all of it
+
+    std::string Name() const { return plan.Name(address, bytes); }
 };
 
 // What a read is sure to see. The writes from `next` on may or may not have happened.

@@ -397,16 +397,16 @@ private:
         const bool isAutomatic = earlier.pipe == S || later.pipe == S || (earlier.pipe == V && later.pipe == V);
         if (!(isAutomatic && plan.autoSync)) {
             const char *from = NameOf(earlier.pipe), *to = NameOf(later.pipe);
-            const std::string cure = earlier.pipe == later.pipe
-                                         ? Format("put PipeBarrier<PIPE_%s> between them", to)
-                                         : Format("put SetFlag and WaitFlag of %s_%s between them", from, to);
+            const std::string fix = earlier.pipe == later.pipe
+                                        ? Format("put PipeBarrier<PIPE_%s> between them", to)
+                                        : Format("put SetFlag and WaitFlag of %s_%s between them", from, to);
             Report({"race",
                     Format("on %s, %s can %s UB before %s has %s it", NameOfRun(run_).c_str(), to,
                            writes ? "write" : "read", earlier.pipe == later.pipe ? "its earlier work" : from,
                            wrote ? "written" : "read"),
                     {{run_, later.stack, UbAction(later, start, end, writes)},
                      {run_, earlier.stack, UbAction(earlier, start, end, wrote)}},
-                    isAutomatic ? cure + "; if you compile with --cce-auto-sync, give --auto-sync" : cure});
+                    isAutomatic ? fix + "; if you compile with --cce-auto-sync, give --auto-sync" : fix});
         }
         // From here on the order is taken as given, so that one missing event is one fault.
         Done done = {};

@@ -32,6 +32,11 @@ public:
         Switch(outside_, context_);
     }
     void Yield() { Switch(context_, outside_); }
+    [[noreturn]] void YieldForEver() {
+        for (;;) {
+            Yield();
+        }
+    }
     bool HasEnded() const { return hasEnded_; }
 
     // A hash of the stack from `bottom` up. At -O0 that holds all the state of a kernel.

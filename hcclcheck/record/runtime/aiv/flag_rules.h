@@ -7,8 +7,6 @@
 
 namespace hcclcheck::aiv {
 
-inline std::string NameOf(const Cell &cell) { return plan.Name(cell.address, cell.bytes); }
-
 inline void ReportUnorderedWrites(const Cell &cell, Tick earlier, Tick later) {
     const Access &one = history.accesses[earlier], &other = history.accesses[later];
     if (IsAtomic(one.atomic) && one.atomic == other.atomic) {
@@ -21,7 +19,7 @@ inline void ReportUnorderedWrites(const Cell &cell, Tick earlier, Tick later) {
                                     : NameOfRun(one.run) + " and " + NameOfRun(other.run) + " write the flag at %s";
     const bool isHit = one.address != other.address && !history.IsHosts(earlier) && !history.IsHosts(later);
     faults.Add({"flag-race",
-                Format(writers.c_str(), NameOf(cell).c_str()) + ", in no fixed order",
+                Format(writers.c_str(), cell.Name().c_str()) + ", in no fixed order",
                 {WitnessOf(later), WitnessOf(earlier)},
                 isHit ? "the two stores start at different addresses, but overlap" : "either value can stay"});
 }
@@ -86,13 +84,13 @@ inline void CheckScalarRead(const Read &read) {
     const Tick write = FirstChange(*read.cell, read.first, read.last);
     if (write != 0 && history.IsHosts(write)) {
         faults.Add({"api-misuse",
-                    NameOfRun(history.accesses[write].run) + " changes " + NameOf(*read.cell) +
+                    NameOfRun(history.accesses[write].run) + " changes " + read.cell->Name() +
                         " at once, while a kernel may still have to read it",
                     {WitnessOf(write), WitnessOf(read.first)},
                     "pass the bytes as arguments of the kernel, or call aclrtSynchronizeStream first"});
     } else if (write != 0) {
         faults.Add({DOUBT,
-                    "has a kernel that reads " + NameOf(*read.cell) +
+                    "has a kernel that reads " + read.cell->Name() +
                         " through the scalar cache, while another write changes it",
                     {WitnessOf(read.first), WitnessOf(write)}});
     }
@@ -106,7 +104,7 @@ inline bool CheckCounter(const Read &read, const std::vector<Tick> &open) {
     for (const Tick write : all) {
         if (!IsAdd(write)) {
             faults.Add({"flag-race",
-                        waiter + " waits for the counter at " + NameOf(*read.cell) + " while it can still be set",
+                        waiter + " waits for the counter at " + read.cell->Name() + " while it can still be set",
                         {WitnessOf(read), WitnessOf(write)},
                         "set a counter only where no core can be waiting for it or adding to it"});
             return false;
@@ -122,7 +120,7 @@ inline bool CheckCounter(const Read &read, const std::vector<Tick> &open) {
         for (const Tick needed : read.taken) {
             if (!history.IsBefore(needed, other)) {
                 faults.Add({"flag-race",
-                            waiter + " cannot tell which adds have reached the counter at " + NameOf(*read.cell),
+                            waiter + " cannot tell which adds have reached the counter at " + read.cell->Name(),
                             {WitnessOf(read), WitnessOf(other), WitnessOf(needed)},
                             "the first of these two adds can take the place of the second, and end the wait early"});
                 return false;
@@ -281,7 +279,7 @@ inline void CheckReads() {
             const Tick write = checked.emplace(load, cell).second ? FirstChange(*cell, load, load) : 0;
             if (write != 0) {
                 faults.Add({DOUBT,
-                            "has a kernel that copies " + NameOf(*cell) + " into a flag while it can change",
+                            "has a kernel that copies " + cell->Name() + " into a flag while it can change",
                             {WitnessOf(load), WitnessOf(write)}});
             }
         }

@@ -11,8 +11,7 @@ public:
         std::vector<std::vector<Arrival>> exports(history.runs.size());
         // A point's node has the number of the point.
         for (const Point &point : history.points) {
-            nodes_.push_back(
-                {point.run, point.tick, static_cast<Kind>(point.kind), point.stack, point.address, 0, point.bytes});
+            nodes_.push_back({point.run, point.tick, point.kind, point.stack, point.address, 0, point.bytes});
             for (const Arrival &arrival : point.arrivals) {
                 exports[arrival.run].push_back(arrival);
             }
@@ -35,14 +34,14 @@ public:
         for (size_t launch = 0; launch < ofLaunch.size(); launch++) {
             std::vector<Id> &ids = ofLaunch[launch];
             // A point follows the access of its tick.
-            const auto place = [this](Id id) { return std::pair(nodes_[id].tick, nodes_[id].kind <= WAIT); };
+            const auto place = [this](Id id) { return std::pair(nodes_[id].tick, nodes_[id].kind <= Step::WAIT); };
             std::stable_sort(ids.begin(), ids.end(), [&](Id one, Id other) { return place(one) < place(other); });
             std::vector<uint64_t> words;
             for (const Id id : ids) {
                 const Node &node = nodes_[id];
-                const uint64_t core = history.runs[node.run].core, op = node.reduction.op + 1,
-                               type = node.reduction.type;
-                words.insert(words.end(), {id, core, node.kind, node.stack, node.from, node.to, node.bytes, op, type});
+                const uint64_t core = history.runs[node.run].core, kind = static_cast<uint64_t>(node.kind);
+                const uint64_t op = node.reduction.op + 1, type = node.reduction.type;
+                words.insert(words.end(), {id, core, kind, node.stack, node.from, node.to, node.bytes, op, type});
             }
             Record("LaunchSteps", 0).Add("launch", launch).List("words", words).Send();
         }
@@ -51,8 +50,6 @@ public:
 
 private:
     using Id = uint32_t;  // 0 is no node
-    // The first are those of Point.
-    enum Kind : uint8_t { NOTHING, START, END, SYNC_ALL, WAIT, SET, JOIN, LOAD, STORE, ON_V, ZERO };
 
     static constexpr size_t MOST_NODES = 1'000'000;
 
@@ -60,7 +57,7 @@ private:
     struct Node {
         uint32_t run;
         Tick tick;
-        Kind kind;
+        Step kind;
         StackId stack;
         uint64_t from = 0, to = 0, bytes = 0;
         Reduction reduction = {};
@@ -130,11 +127,11 @@ private:
                            previous.point == access.point || other.point == access.point ? 0 : access.point};
             }
             const Id first = nodes_.size();
-            ubs.push_back(access.pipe == MTE2 ? NewUb(run, copy.bytes) : Evaluate(copy, copies, ubs));
-            Id task =
-                access.pipe == MTE2
-                    ? Add({run, copy.first, LOAD, access.stack, copy.address, ubs.back(), copy.bytes})
-                    : Add({run, copy.first, STORE, access.stack, ubs.back(), copy.address, copy.bytes, access.atomic});
+            const bool loads = access.pipe == MTE2;
+            const uint64_t ub = ubs.emplace_back(loads ? NewUb(run, copy.bytes) : Evaluate(copy, copies, ubs));
+            const auto [from, to] = loads ? std::pair(copy.address, ub) : std::pair(ub, copy.address);
+            const Step kind = loads ? Step::LOAD : Step::STORE;
+            Id task = Add({run, copy.first, kind, access.stack, from, to, copy.bytes, access.atomic});
             for (const Id node : earlier) {
                 Order(node, first);
             }
@@ -145,7 +142,7 @@ private:
                 tasksOfFlag_.emplace(copy.first, task);
             }
             if (copy.isLoose && previous.done != 0) {
-                const Id join = Add({run, copy.first, JOIN, access.stack});
+                const Id join = Add({run, copy.first, Step::JOIN, access.stack});
                 Order(previous.done, join);
                 Order(std::exchange(task, join), join);
             }
@@ -163,7 +160,7 @@ private:
             } else if (term.kind != Value::COMPUTED) {
                 operands.push_back({NewUb(access.run, store.bytes), false});
                 if (term.kind == Value::CONSTANT) {
-                    Add({access.run, store.first, ZERO, access.stack, 0, operands.back().ub, store.bytes});
+                    Add({access.run, store.first, Step::ZERO, access.stack, 0, operands.back().ub, store.bytes});
                 }
             } else {
                 const uint64_t right = operands.back().ub;
@@ -171,9 +168,9 @@ private:
                 Operand &left = operands.back();
                 if (left.isShared) {
                     const uint64_t shared = std::exchange(left, {NewUb(access.run, store.bytes), false}).ub;
-                    Add({access.run, store.first, ON_V, term.stack, shared, left.ub, store.bytes});
+                    Add({access.run, store.first, Step::ON_V, term.stack, shared, left.ub, store.bytes});
                 }
-                Add({access.run, store.first, ON_V, term.stack, right, left.ub, store.bytes, term.reduction});
+                Add({access.run, store.first, Step::ON_V, term.stack, right, left.ub, store.bytes, term.reduction});
             }
         }
         return operands[0].ub;
@@ -183,7 +180,7 @@ private:
         const Point &point = history.points[id];
         std::set<Id> earlier;
         // The stream puts a start after the last end.
-        if (point.kind == Point::WAIT) {
+        if (point.kind == Step::WAIT) {
             earlier.insert(point.previous);
         }
         for (const Arrival &arrival : point.arrivals) {
@@ -202,7 +199,7 @@ private:
         Id &set = flags_[arrival.store];
         if (set == 0) {
             const Access &store = history.accesses[arrival.store];
-            set = Add({store.run, arrival.store, SET, store.stack, store.address, 0, store.bytes, store.atomic});
+            set = Add({store.run, arrival.store, Step::SET, store.stack, store.address, 0, store.bytes, store.atomic});
             std::set<Id> earlier;
             Gather(arrival, earlier);
             for (auto [task, last] = tasksOfFlag_.equal_range(arrival.store); task != last; ++task) {

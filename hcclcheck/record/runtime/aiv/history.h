@@ -128,10 +128,11 @@ private:
     std::vector<const Block *> ranks_ = std::vector<const Block *>(plan.ranks);
 };
 
-struct Point {
-    enum Kind : uint8_t { NOTHING, START, END, SYNC_ALL, WAIT };
+// The kinds of task in a core's trace. Those up to WAIT are points. engines/aiv/records.py has the same numbers.
+enum class Step : uint8_t { NOTHING, START, END, SYNC_ALL, WAIT, SET, JOIN, LOAD, STORE, ON_V, ZERO };
 
-    Kind kind = NOTHING;
+struct Point {
+    Step kind = Step::NOTHING;
     uint32_t run = 0;
     Tick tick = 0;
     StackId stack = 0;

@@ -112,12 +112,10 @@ private:
         if (history.Now() == MOST_ACCESSES) {
             Unsupported(Format("passes hcclcheck's limit of %u copies for all cores", MOST_ACCESSES), site);
         }
-        const Done done = pipes_.Gate(pipe);
+        // The scalar cache can hold what was there when the launch began.
+        const Done done = pipe == S ? Done{} : pipes_.Gate(pipe);
         Access access = {address, bytes, site, run_, pipe == S ? start_ : point, done[MTE2], done[MTE3]};
         access.pipe = pipe;
-        if (pipe == S) {
-            access.loadsDone = access.storesDone = 0;
-        }
         access.atomic = pipe == MTE3 ? atomic_ : Reduction{};
         return history.Add(access);
     }
@@ -138,9 +136,7 @@ private:
     void Stored(Tick store, const std::vector<Part> &parts) override {
         Access &access = history.accesses[store];
         access.firstPart = history.parts.size();
-        for (const Part &part : parts) {
-            history.parts.push_back(part);
-        }
+        history.parts.insert(history.parts.end(), parts.begin(), parts.end());
         access.endPart = history.parts.size();
         machine.NoteWrite(store);
     }
@@ -205,7 +201,7 @@ private:
                 continue;
             }
             if (read.taken.empty()) {
-                point = NewPoint({Point::WAIT, run_, 0, Site(), cell.address, cell.bytes, point});
+                point = NewPoint({Step::WAIT, run_, 0, Site(), cell.address, cell.bytes, point});
             }
             read.taken.push_back(write);
             read.content = cells.After(cell, read.content, write);
@@ -222,7 +218,7 @@ private:
 
     Fault EndlessWait(const Read &read) const {
         const Cell &cell = *read.cell;
-        const std::string flag = plan.Name(cell.address, cell.bytes);
+        const std::string flag = cell.Name();
         Fault fault = {"deadlock",
                        NameOfRun(run_) + " waits for ever for the flag at " + flag,
                        {{run_, read.stack, "polls " + flag}},
@@ -249,9 +245,7 @@ private:
 
     [[noreturn]] void Hang(const Fault &fault) override {
         obstacle = [fault] { return fault; };
-        for (;;) {
-            coroutine_.Yield();
-        }
+        coroutine_.YieldForEver();
     }
 
     bool HasHeardOf(Tick tick) override {
@@ -325,7 +319,7 @@ inline void Machine::ArriveAtSyncAll(RunningCore *core) {
         return;
     }
     const RunningCore &first = *rank.cores[0];
-    const uint32_t point = NewPoint({Point::SYNC_ALL, first.Number(), 0, first.syncAllAt});
+    const uint32_t point = NewPoint({Step::SYNC_ALL, first.Number(), 0, first.syncAllAt});
     std::vector<Arrival> arrivals;
     for (const auto &member : rank.cores) {
         arrivals.push_back(member->Arrive());
@@ -363,7 +357,7 @@ inline void Machine::StartNextLaunch(int32_t number) {
     }
     const int32_t launch = rank.firstLaunch + ended;
     const uint32_t firstRun = history.runs.size();
-    const uint32_t start = NewPoint({Point::START, firstRun, 0, 0, 0, 0, ended == 0 ? 0 : rank.ends.back()});
+    const uint32_t start = NewPoint({Step::START, firstRun, 0, 0, 0, 0, ended == 0 ? 0 : rank.ends.back()});
     history.points[start].clock.Edit(number)[plan.mostCores].stores = rank.lastHostWrite;
     for (uint32_t core = 0; core < plan.launches[launch].cores; core++) {
         rank.cores.push_back(std::make_unique<RunningCore>(NewRun(number, core, launch), start));
@@ -378,7 +372,7 @@ inline void Machine::End(RunningCore *core) {
     if (rank.ended.size() < rank.cores.size()) {
         return;
     }
-    rank.ends.push_back(NewPoint({Point::END, core->Number()}));
+    rank.ends.push_back(NewPoint({Step::END, core->Number()}));
     history.Learn(rank.ends.back(), std::exchange(rank.ended, {}));
     rank.cores.clear();
     StartNextLaunch(run.rank);

@@ -18,15 +18,14 @@ using Choices = std::vector<const Trial *>;
 
 inline Witness WitnessOf(const Read &read) {
     const char *verb = read.first == read.last ? "reads " : "polls ";
-    return {history.accesses[read.last].run, read.stack, verb + plan.Name(read.cell->address, read.cell->bytes)};
+    return {history.accesses[read.last].run, read.stack, verb + read.cell->Name()};
 }
 
 // `write` is the store that left the bytes unset, or 0 if nothing has written them.
 inline void ReportUnset(const Read &read, Tick write) {
     const Witness reader = WitnessOf(read);
-    const std::string flag = plan.Name(read.cell->address, read.cell->bytes);
     Fault fault = {"flag-race",
-                   NameOfRun(reader.run) + " can read the flag at " + flag + " before anything has set it",
+                   NameOfRun(reader.run) + " can read the flag at " + read.cell->Name() + " before anything has set it",
                    {reader},
                    "it is presumed to hold any value then; clear flags with aclrtMemset before HcclChannelAcquire"};
     if (write != 0) {
@@ -92,7 +91,7 @@ private:
         if (spins && trial_ == nullptr) {
             // The real run got past an earlier wait on this cell only because it saw each value in turn.
             read.taken.empty() ? Leave() : ReportMissedValue(read, read.taken.back(), read.content.bits);
-            Stop();
+            coroutine_.YieldForEver();
         }
         if (spins && !trial_->isTooEarly) {
             ReportMissedValue(read, trial_->write, trial_->bits);
@@ -119,10 +118,9 @@ private:
 
     void ReportMissedValue(const Read &read, Tick write, uint64_t bits) const {
         const Cell &cell = *read.cell;
-        const std::string message =
-            Format("%s can wait for ever: %s can change the flag at %s to %ld before it is read",
-                   NameOfRun(run_).c_str(), NameOfRun(history.accesses[write].run).c_str(),
-                   plan.Name(cell.address, cell.bytes).c_str(), Signed(bits, cell.bytes));
+        const std::string message = Format(
+            "%s can wait for ever: %s can change the flag at %s to %ld before it is read", NameOfRun(run_).c_str(),
+            NameOfRun(history.accesses[write].run).c_str(), cell.Name().c_str(), Signed(bits, cell.bytes));
         faults.Add(
             {IsAdd(write) ? "flag-race" : "flag-overwritten",
              message,
@@ -137,7 +135,7 @@ private:
         if (changed_ == nullptr) {
             GiveUp("does something else when it is run again, as with a static variable", script_.reads[0].stack);
         }
-        const std::string flag = plan.Name(changed_->cell->address, changed_->cell->bytes);
+        const std::string flag = changed_->cell->Name();
         if (IsTooEarly()) {
             faults.Add({"flag-race",
                         NameOfRun(run_) + " can end its wait for the counter at " + flag + " without one of the adds",
@@ -156,13 +154,7 @@ private:
 
     [[noreturn]] void Leave() {
         ReportOtherWay();
-        Stop();
-    }
-
-    [[noreturn]] void Stop() {
-        for (;;) {
-            coroutine_.Yield();
-        }
+        coroutine_.YieldForEver();
     }
 
     // A fault that the real run did not have makes the digests differ.
