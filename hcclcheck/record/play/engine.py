@@ -27,5 +27,5 @@ class Engine(ABC):
     def lower(self, at: Cursor, work: Any) -> Routine:
         """Adds the tasks of a record of `Work`, when its thread has got to it. Raises Stop or PlayAgain."""
 
-    def finish(self, trace: Trace) -> None:  # noqa: B027
-        """May add what the engine knows beside the tasks."""
+    def finish(self, call: int, trace: Trace) -> None:  # noqa: B027
+        """Adds what the engine knows beside the tasks to the trace of a call. The calls come in their order."""

@@ -42,7 +42,7 @@ def play(empty: Sequence[Trace], runs: Sequence[RankRun], memory: Memory, engine
     for call, trace in enumerate(traces):
         trace.incidents += tuple(misuses[call])
         for engine in engines:
-            engine.finish(trace)
+            engine.finish(call, trace)
         trace.streams.sort(key=lambda stream: (stream.rank, stream.id))
         trace.hints = tuple(sorted({*hints, *trace.hints}, key=lambda hint: hint.text))
         trace.channels = tuple(channel.use for of_rank in channels for channel in of_rank)

@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import defaultdict, deque
-from collections.abc import Container, Hashable
+from collections.abc import Container
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import NamedTuple
@@ -61,7 +61,7 @@ class Queues:
         self._launch: Launch | None = None
         self._launches = 0
         # For each local notify, who issued the posts that no wait has followed yet: a kernel, or None for the host.
-        self._posters: dict[Hashable, deque[Launch | None]] = defaultdict(deque)
+        self._posters: dict[str, deque[Launch | None]] = defaultdict(deque)
         for call, record in run.with_calls():
             if type(record) in engines_kinds:
                 if isinstance(record, Work):
@@ -102,8 +102,8 @@ class Queues:
 
     def _add_work(self, call: int, work: Work) -> None:
         launch, poster, waits = self._launch, None, False
-        if isinstance(work, records.Signal) and work.local_notify is not None:
-            posters, waits = self._posters[work.local_notify], not work.posts
+        if isinstance(work, records.Signal) and work.is_local:
+            posters, waits = self._posters[work.notify_name], not work.posts
             if work.posts:
                 posters.append(launch)
             elif posters:

@@ -1,7 +1,7 @@
 """The kinds of record that make threads and order them, and the bases that engines share."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from hcclcheck.record.run.offers import ChannelAcquired, MemoryOffered
 from hcclcheck.record.run.records import Call, Record, Work
@@ -68,14 +68,15 @@ class Signal(Work):
     """The base of the kinds that post a notify, or wait for one."""
 
     recurs = True
+    is_local: ClassVar[bool] = True  # no peer shares the notify
 
     posts: bool
     index: int
 
     @property
-    def local_notify(self) -> Hashable | None:
-        """Tells the notify from the rank's others. None for one that a peer shares."""
-        return None
+    def notify_name(self) -> str:
+        """Tells a local notify from the rank's others, and a channel's from the others of that channel."""
+        raise NotImplementedError
 
 
 @dataclass(eq=False, kw_only=True)

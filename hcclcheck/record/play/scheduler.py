@@ -47,10 +47,11 @@ class Scheduler:
     def is_set(self, notify: Hashable) -> bool:
         return notify in self._posts
 
-    def take(self, notify: Hashable) -> Routine:
+    def take(self, notify: Hashable) -> Generator[Hashable, None, bool]:
+        """Waits for a post. Returns False if the wait ends without one, because all ranks hang."""
         while notify not in self._posts:
             if self._hangs:
-                return
+                return False
             yield notify
         posts = self._posts[notify]
         on_arrival = posts.pop(0)
@@ -58,6 +59,7 @@ class Scheduler:
             del self._posts[notify]
         if on_arrival:
             on_arrival()
+        return True
 
     def reach(self, mark: Mark, place: Place) -> None:
         mark.place = place

@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hcclcheck.base.phrases import byte_size
-from hcclcheck.model.stack import Stack
 from hcclcheck.model.task import Op, Slice, Task
-from hcclcheck.model.trace import NotifyKey
 from hcclcheck.model.vocabulary import HCCL_DTYPES, OPERATORS
 from hcclcheck.record.play.channels import Channel
 from hcclcheck.record.play.records import Movement
-from hcclcheck.record.play.scheduler import OnArrival, Routine, Scheduler
+from hcclcheck.record.play.scheduler import Scheduler
 from hcclcheck.record.play.tracer import Lane, Tracer
 from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.stops import misuse
@@ -43,16 +41,6 @@ class World:
             self.tracer.add(at.call, at.lane, task, at.context)
         else:
             self.tracer.append(at.call, at.lane, task)
-
-    def post(self, at: Cursor, peer: int | None, notify: str, source: Stack, on_arrival: OnArrival = None) -> None:
-        rank = at.lane.rank
-        self.add(at, Task(Op.POST, peer, notify, source=source))
-        self.scheduler.post(NotifyKey(rank, rank if peer is None else peer, notify), on_arrival)
-
-    def wait(self, at: Cursor, peer: int | None, notify: str, source: Stack) -> Routine:
-        rank = at.lane.rank
-        self.add(at, Task(Op.WAIT, peer, notify, source=source))
-        return self.scheduler.take(NotifyKey(rank if peer is None else peer, rank, notify))
 
     def move(self, rank: int, record: Movement, *, dst: int | Slice, src: int | Slice, size: int) -> Task:
         """The task of a record, between these addresses or slices. Raises Stop for an address that cannot be used."""

@@ -60,7 +60,7 @@ class Aicpu(Engine):
         elif task:
             self._world.add(at, task)
 
-    def _signal(self, record: ChannelSignal | ThreadSignal | AclSignal, peer: int | None, label: str) -> Task:
+    def _signal(self, record: Signal, peer: int | None, label: str) -> Task:
         key = (record, peer, label)
         if key not in self._signals:
             op = Op.POST if record.posts else Op.WAIT

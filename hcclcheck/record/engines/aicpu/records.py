@@ -1,6 +1,5 @@
 """The kinds of record that runtime/tasks.cc and runtime/acl.cc send for a task."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 from hcclcheck.record.play.records import Movement, Signal
@@ -24,6 +23,8 @@ class Move(Batchable, Movement):
 
 @dataclass(eq=False)
 class ChannelSignal(Signal, Batchable):
+    is_local = False
+
     channel: int
 
     @property
@@ -40,10 +41,6 @@ class ThreadSignal(Signal):
         """By its owner, since several threads may post it."""
         return f"notify {self.index} of {self.owner}"
 
-    @property
-    def local_notify(self) -> Hashable:
-        return self.owner, self.index
-
 
 class AclSignal(Signal):
     """On a notify from aclrtCreateNotify."""
@@ -51,10 +48,6 @@ class AclSignal(Signal):
     @property
     def notify_name(self) -> str:
         return f"ACL notify {self.index}"
-
-    @property
-    def local_notify(self) -> Hashable:
-        return self.index
 
 
 AicpuRecord = Move | ChannelSignal | ThreadSignal | AclSignal

@@ -40,7 +40,6 @@ class Aiv(Engine):
     def begin(self, world: World, records: Sequence[Sequence[HostRecord]]) -> None:
         self._world = world
         self._places: dict[int, Place] = {}  # by the id of a step
-        self._finished_calls = 0
         # By call, the end of the furthest bytes that are read of an input.
         self._input_ends = [0] * len(world.memory.calls)
         writes = (record for record in chain(*records) if isinstance(record, HostWrite))
@@ -69,9 +68,8 @@ class Aiv(Engine):
                 self._places[step.id] = tracer.add(at.call, lanes[step.core], task, context)
         yield from ()
 
-    def finish(self, trace: Trace) -> None:
-        call, tracer = self._finished_calls, self._world.tracer
-        self._finished_calls += 1
+    def finish(self, call: int, trace: Trace) -> None:
+        tracer = self._world.tracer
         if self._simulation is None:
             return
         if call == 0:
@@ -81,34 +79,30 @@ class Aiv(Engine):
         for fault, witnesses in distinct(self._simulation.faults):
             if call_of(witnesses) == call:
                 add_fault(trace, tracer, call, fault, witnesses)
-        trace.runtime_buffers |= {
-            UB,
-            *(region.name for region in self._plan.regions if region.kind is RegionKind.CONTEXT),
-        }
-        trace.vector_cores = max(
-            (launch.record.cores for launch in self._plan.launches if launch.call == call), default=0
-        )
+        contexts = {region.name for region in self._plan.regions if region.kind is RegionKind.CONTEXT}
+        trace.runtime_buffers |= {UB, *contexts}
+        cores = [launch.record.cores for launch in self._plan.launches if launch.call == call]
+        trace.vector_cores = max(cores, default=0)
         input_size = self._world.memory.size(call, 0, INPUT)
         if trace.params.element_size > 1 and self._input_ends[call] * trace.params.element_size == input_size:
             trace.hints += (_BYTES_HINT,)
 
     def _task(self, at: Cursor, step: Step) -> tuple[Task, str]:
         """With the words that go beside it."""
+        in_ub = Slice(UB, step.dst, step.size)
         match step.kind:
             case StepKind.LOAD:
                 peer, src = self._slice(at, step, step.src)
                 if src.buffer == INPUT:
                     self._input_ends[at.call] = max(self._input_ends[at.call], src.end)
-                return Task(
-                    Op.COPY if peer is None else Op.READ, peer, src=src, dst=Slice(UB, step.dst, step.size)
-                ), "MTE2"
+                return Task(Op.COPY if peer is None else Op.READ, peer, src=src, dst=in_ub), "MTE2"
             case StepKind.STORE:
                 peer, dst = self._slice(at, step, step.dst)
                 return _move(step, peer, dst), "MTE3"
             case StepKind.ON_V:
-                return _move(step, None, Slice(UB, step.dst, step.size)), "V"
+                return _move(step, None, in_ub), "V"
             case StepKind.ZERO:
-                return Task(Op.ZERO, dst=Slice(UB, step.dst, step.size)), "V"
+                return Task(Op.ZERO, dst=in_ub), "V"
             case StepKind.WAIT:
                 return Task(Op.NOP), f"waits for the flag at {self._flag(step)}"
             case StepKind.SET:

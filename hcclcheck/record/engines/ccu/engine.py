@@ -25,7 +25,6 @@ class Ccu(Engine):
     def begin(self, world: World, records: Sequence[Sequence[CcuRecord]]) -> None:
         self._world = world
         self._faults = Faults()
-        self._finished_calls = 0
         self._chips = [
             Chip(rank, of_rank, world.channels[rank], faults=self._faults, folds=self._folds, unrolled=self._unrolled)
             for rank, of_rank in enumerate(records)
@@ -34,9 +33,8 @@ class Ccu(Engine):
     def lower(self, at: Cursor, work: Launch) -> Routine:
         return run_launch(self._world, self._chips, at, work)
 
-    def finish(self, trace: Trace) -> None:
-        chips, call = self._chips, self._finished_calls
-        self._finished_calls += 1
+    def finish(self, call: int, trace: Trace) -> None:
+        chips = self._chips
         trace.ccu = tuple(die for chip in chips for die in chip.resources())
         trace.runtime_buffers |= {name for chip in chips for name in chip.buffer_names}
         trace.hints += tuple(hint for chip in chips for hint in chip.hints)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from hcclcheck.base.phrases import number_runs
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.trace import Doubt, Incident
+from hcclcheck.record.play.world import Cursor
 
 
 @dataclass
@@ -38,9 +39,10 @@ class Faults:
         self._causes: dict[Hashable, _Cause] = {}
         self._doubts: dict[Hashable, tuple[int, Doubt]] = {}
 
-    def misuse(self, cause: Hashable, message: str, *notes: str, call: int, rank: int, stack: Stack) -> None:
+    def misuse(self, cause: Hashable, message: str, *notes: str, at: Cursor, stack: Stack) -> None:
         if not self.is_past_hang:
-            self._causes.setdefault(cause, _Cause(call, rank, message, stack, notes)).ranks.add(rank)
+            rank = at.lane.rank
+            self._causes.setdefault(cause, _Cause(at.call, rank, message, stack, notes)).ranks.add(rank)
 
     def doubt(self, cause: Hashable, doubt: Doubt, *, call: int) -> None:
         self._doubts.setdefault(cause, (call, doubt))

@@ -69,7 +69,7 @@ def buffers_of(executor: Executor, loop: Loop) -> Iterator[int]:
     firsts = {
         number_of(handle) for record in loop.transfers for handle in (record.dst, *record.sources) if is_buffer(handle)
     }
-    length = max(_lengths(executor, loop), default=0)
+    length = max(map(executor.length, loop.transfers), default=0)
     for clone in range(loop.clones):
         for first in firsts:
             yield from buffers_in(first + clone * loop.clone_step.buffer, length)
@@ -79,13 +79,6 @@ def _event_bits(loop: Loop) -> Iterator[tuple[int, int]]:
     """The bits of each clone in turn. Every wait of the body is for a bit of one of its transfers."""
     bits = {(number_of(transfer.event), bit) for transfer in loop.transfers for bit in bits_of(transfer.mask)}
     return ((event + clone * loop.clone_step.event, bit) for clone in range(loop.clones) for event, bit in bits)
-
-
-def _lengths(executor: Executor, loop: Loop) -> set[int]:
-    return {
-        executor.number(transfer.length, f"the length of {transfer.function}", transfer.source)
-        for transfer in loop.transfers
-    }
 
 
 def _why_turns_interact(loop: Loop) -> str | None:
@@ -114,12 +107,14 @@ def _read_by(record: Transfer) -> list[int]:
 
 
 def _why_not_one_range(executor: Executor, loop: Loop) -> str | None:
-    lengths = _lengths(executor, loop)
+    lengths = set(map(executor.length, loop.transfers))
     if len(lengths) > 1:
         return "the transfers of a turn differ in length"
     length = max(lengths, default=0)
-    if length > MAX_BUFFER_TRANSFER_BYTES or not length:
-        return None if not length else "a slice is far longer than a buffer"
+    if not length:
+        return None
+    if length > MAX_BUFFER_TRANSFER_BYTES:
+        return "a slice is far longer than a buffer"
     if any(
         transfer.dtype is not None and length % DTYPE_SIZES[HCCL_DTYPES[transfer.dtype]] for transfer in loop.transfers
     ):

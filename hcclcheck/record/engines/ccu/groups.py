@@ -110,8 +110,7 @@ def _check_declared(executor: Executor, loops: Sequence[Loop], group: Group) -> 
         step, extra = loop.clone_step, loop.clones - 1
         last = Turn(buffer=step.buffer * extra, event=step.event * extra)
         for record in loop.transfers:
-            size = executor.number(record.length, f"the length of {record.function}", record.source)
-            executor.check_declared(record, last, size)
+            executor.check_declared(record, last, executor.length(record))
 
 
 def _hints(loops: Sequence[Loop], obstacle: str, record: Group) -> Iterator[Hint]:

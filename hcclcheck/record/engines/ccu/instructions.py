@@ -24,7 +24,7 @@ from hcclcheck.record.engines.ccu.records import (
 )
 from hcclcheck.record.engines.ccu.tokens import note_wrong_token, token_of
 from hcclcheck.record.play.records import Movement
-from hcclcheck.record.play.scheduler import Routine
+from hcclcheck.record.play.scheduler import OnArrival, Routine
 from hcclcheck.record.play.tracer import Lane
 from hcclcheck.record.play.world import Cursor, World
 from hcclcheck.record.stops import cannot_judge, misuse
@@ -111,11 +111,13 @@ class Executor:
         notes = [f"it is first read at {first_read}"] if value.first_read not in (source, ()) else []
         raise misuse(self.rank, f"{role} comes from {value.what}", source, f"in {self.at.context}", *notes)
 
+    def length(self, record: Transfer) -> int:
+        return self.number(record.length, f"the length of {record.function}", record.source)
+
     def misuse(self, kind: str, message: str, source: Stack, *notes: str) -> None:
         """Notes a fault that stops nothing. One kind of fault on one line is one cause."""
         cause = kind, source[:1]
-        notes += (f"in {self.at.context}",)
-        self.chip.faults.misuse(cause, message, *notes, call=self.at.call, rank=self.rank, stack=source)
+        self.chip.faults.misuse(cause, message, *notes, f"in {self.at.context}", at=self.at, stack=source)
 
     def check_declared(self, record: Transfer, last: Turn, size: int) -> None:
         """Notes a transfer that leaves the kernel's own buffers or events. `last` is what the last clone adds."""
@@ -131,7 +133,7 @@ class Executor:
         message = f"{subject} runs past the {declared} {kind} that {self.kernel.name} declares; it needs {needed}"
         # The cause is the declaration, which all transfers of the kernel share.
         cause = kind, self.kernel.declared.source
-        self.chip.faults.misuse(cause, message, _BEYOND, call=self.at.call, rank=self.rank, stack=record.source)
+        self.chip.faults.misuse(cause, message, _BEYOND, at=self.at, stack=record.source)
 
     def _value(self, handle: int, source: Stack) -> Value:
         value = self.kernel.registers.get(handle)
@@ -178,7 +180,7 @@ class Executor:
         self.world.add(self.at, self.world.move(self.rank, copy, dst=address, src=values, size=size))
 
     def transfer(self, record: Transfer) -> None:
-        size = self.number(record.length, f"the length of {record.function}", record.source)
+        size = self.length(record)
         # A loop group checks its bodies itself, for all clones at once.
         if not self.in_loop:
             self.check_declared(record, self.turn, size)
@@ -265,25 +267,25 @@ class Executor:
             delivery = far_chip.delivery(far_channel)
         for notify in _notify_names(record.index, record.mask, channel.label):
             if record.posts:
-                self.world.post(self.at, channel.peer, notify, record.source, delivery)
+                self._post(channel.peer, notify, record.source, delivery)
             else:
                 yield from self._wait(channel.peer, notify, record.source)
-        self._slots_used.clear()
+        self.forget_slot_uses()
 
     def _signal_here(self, record: EventSignal | TagSignal, notify: str) -> Routine:
         if record.posts:
-            self.world.post(self.at, None, notify, record.source)
+            self._post(None, notify, record.source)
         else:
             yield from self._wait(None, notify, record.source)
 
+    def _post(self, peer: int | None, notify: str, source: Stack, on_arrival: OnArrival = None) -> None:
+        self.world.add(self.at, Task(Op.POST, peer, notify, source=source))
+        self.world.scheduler.post(NotifyKey(self.rank, self.rank if peer is None else peer, notify), on_arrival)
+
     def _wait(self, peer: int | None, notify: str, source: Stack) -> Routine:
-        """The scheduler ends a wait without its post only when all ranks hang."""
-        is_set = self.world.scheduler.is_set
+        self.world.add(self.at, Task(Op.WAIT, peer, notify, source=source))
         key = NotifyKey(self.rank if peer is None else peer, self.rank, notify)
-        has_post = is_set(key)
-        for awaited in self.world.wait(self.at, peer, notify, source):
-            yield awaited
-            has_post = is_set(key)
+        has_post = yield from self.world.scheduler.take(key)
         if not has_post:
             self.chip.faults.is_past_hang = True
 

@@ -40,9 +40,7 @@ def note_wrong_token(faults: Faults, at: Cursor, record: Transfer, role: str, to
         faults.doubt(cause, Doubt(reason, (note,)), call=at.call)
         return
     message = f"{subject} {problem}"
-    faults.misuse(
-        ("token", cause), message, _PRESUMED, f"in {at.context}", call=at.call, rank=rank, stack=record.source
-    )
+    faults.misuse(("token", cause), message, _PRESUMED, f"in {at.context}", at=at, stack=record.source)
 
 
 def check_request(faults: Faults, memory: Memory, at: Cursor, request: TokenRequest) -> None:
@@ -60,4 +58,4 @@ def check_request(faults: Faults, memory: Memory, at: Cursor, request: TokenRequ
         return
     note = "that memory is presumed not to be allocated on this rank, and the call then gives CCU_E_RUNTIME"
     message = f"HcommCcuGetMemToken gets {problem}"
-    faults.misuse(("request", request.source), message, note, call=at.call, rank=rank, stack=request.source)
+    faults.misuse(("request", request.source), message, note, at=at, stack=request.source)
