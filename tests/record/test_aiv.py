@@ -124,8 +124,13 @@ def random_cores(rng):
         values = after(signal, values)
         wait = Step(rng.choice((Kind.AWAIT_EQUAL, Kind.AWAIT_AT_LEAST)), flag, values[flag] - (rng.random() < 0.1))
         slot = rng.randrange(3)
-        writer += [Step(Kind.WRITE, slot)] * (rng.random() < 0.5) + [signal]
-        reader += [wait] * (rng.random() < 0.85) + [Step(Kind.READ, slot)] * (rng.random() < 0.5)
+        if rng.random() < 0.5:
+            writer.append(Step(Kind.WRITE, slot))
+        writer.append(signal)
+        if rng.random() < 0.85:
+            reader.append(wait)
+        if rng.random() < 0.5:
+            reader.append(Step(Kind.READ, slot))
     return cores
 
 

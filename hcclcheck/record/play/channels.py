@@ -67,7 +67,7 @@ def paired_channels(runs: Sequence[RankRun]) -> list[list[Channel]]:
 
 
 def _regions(run: RankRun) -> dict[int, list[Region]]:
-    """What the rank offers on each of its channels."""
+    """The memory that the rank offers, by the number of the channel."""
     regions: dict[int, list[Region]] = defaultdict(list)
     for call, record in run.with_calls():
         if isinstance(record, MemoryOffered):

@@ -15,7 +15,7 @@ class PlayAgain(Exception):
 
 
 class Engine(ABC):
-    """It gets every record of its `kinds`, and no other. So an override names its own types in place of Any."""
+    """An engine gets every record of its `kinds`, and no other. So an override puts those types in place of Any."""
 
     kinds: tuple[type[Record], ...]
 

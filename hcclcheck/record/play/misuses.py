@@ -13,7 +13,7 @@ _MOST_NOTES = 4
 
 
 def known_misuses(runs: Sequence[RankRun]) -> dict[int, list[Incident]]:
-    """Those of each call. A line's misuse is told once, in the words of the first rank that makes it."""
+    """The misuses, by call. Each line is reported once, in the words of the first rank that runs it."""
     firsts: dict[Stack, tuple[int, str]] = {}
     ranks: dict[Stack, set[int]] = defaultdict(set)
     for run in runs:
@@ -52,7 +52,7 @@ class _Acquirer:
 
 
 def _hanging_acquisitions(runs: Sequence[RankRun]) -> Iterator[tuple[int, Incident]]:
-    """One circle of ranks that wait for each other, if there is any, with its call. Each channel needs its twin."""
+    """At most one (call, incident), for a circle of ranks that wait for each other. The channels must be paired."""
     ranks = [_Acquirer(run) for run in runs]
     goes_on = True
     while goes_on:

@@ -32,7 +32,7 @@ class Scheduler:
         self._ready.append((routine, self.call))
 
     def run(self) -> None:
-        """If all hang, they go on past their waits as far as they can, so that the checker sees what they wait for."""
+        """Runs all routines. If they hang, they go on past their waits, so that the checker sees what they wait for."""
         self._drain()
         self._hangs = True
         for awaited in list(self._waiting):

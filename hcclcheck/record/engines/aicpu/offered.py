@@ -10,7 +10,7 @@ _MOST_NAMED = 3
 
 
 def need_offered(world: World, at: Cursor, record: Move, task: Task) -> None:
-    """Raises Stop. It is not for CCU kernels, which reach memory by tokens."""
+    """Raises Stop if the move uses bytes that were not offered. CCU kernels reach memory by tokens instead."""
     if record.channel is None:
         return
     channel = world.channels[at.lane.rank][record.channel]

@@ -88,7 +88,7 @@ class Aiv(Engine):
             trace.hints += (_BYTES_HINT,)
 
     def _task(self, at: Cursor, step: Step) -> tuple[Task, str]:
-        """With the words that go beside it."""
+        """The task of a step, and the words that a report shows beside it."""
         in_ub = Slice(UB, step.dst, step.size)
         match step.kind:
             case StepKind.LOAD:
@@ -118,7 +118,7 @@ class Aiv(Engine):
         return f"rank {region.rank} {region.name}[{step.src - region.start:#x}]"
 
     def _slice(self, at: Cursor, step: Step, address: int) -> tuple[int | None, Slice]:
-        """With its rank, if that is a peer. Raises Stop."""
+        """The peer that has these bytes, or None for this rank, and their slice. Raises Stop."""
         region = self._plan.region_at(address)
         piece = Slice(region.name, address - region.start, step.size)
         if region.rank == at.lane.rank:

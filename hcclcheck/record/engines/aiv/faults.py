@@ -31,12 +31,12 @@ class Hang(Stop):
 
 
 def core_lane(tracer: Tracer, rank: int, core: int | None) -> Lane:
-    """Only edges order a core's tasks, as its pipes run side by side."""
+    """The lane of a core, or of the host for None. Only edges order its tasks, as the pipes run side by side."""
     return tracer.lane(rank, "host thread 0" if core is None else f"core {core}", beside=True, ordered=False)
 
 
 def distinct(faults: Faults) -> Iterator[tuple[CoreFault, Sequence[Witness]]]:
-    """A helper that is called from many lines shows one fault at each. The first stands for all."""
+    """The first fault of each kind and line. A helper that is called from many lines shows its fault at each."""
     firsts: dict[object, CoreFault] = {}
     for fault, witnesses in faults:
         first = firsts.setdefault((fault.code, frozenset(witness.source[:1] for witness in witnesses)), fault)
@@ -49,7 +49,7 @@ def call_of(witnesses: Sequence[Witness]) -> int:
 
 
 def add_fault(trace: Trace, tracer: Tracer, call: int, fault: CoreFault, witnesses: Sequence[Witness]) -> None:
-    """`call` is the place of the trace in the tracer. Each witness becomes a nop."""
+    """Adds a doubt, or an incident with a nop for each witness. `call` is the place of the trace in the tracer."""
     if fault.code == INCOMPLETE:
         notes = tuple(f"{_named(witness)}: {witness.action}" for witness in witnesses)
         trace.doubts += (Doubt(f"the operator {fault.message}", notes, witnesses[0].source),)

@@ -55,7 +55,7 @@ class Write(NamedTuple):
 
 class Plan:
     def __init__(self, runs: Sequence[RankRun], memory: Memory) -> None:
-        """Raises Stop."""
+        """Raises Stop if a rank launches kernels on two streams."""
         self.launches: list[Launch] = []
         self.writes: list[Write] = []
         self.regions = sorted(region for run in runs for region in _regions(run, memory))
@@ -66,7 +66,7 @@ class Plan:
             self._add_rank(run)
 
     def region_at(self, address: int) -> Region:
-        """The cores have checked that the address lies in one."""
+        """The buffer that holds the address. The cores have checked that there is one."""
         return self.regions[bisect_right(self._starts, address) - 1]
 
     def text(self, settings: Settings) -> str:
@@ -112,7 +112,7 @@ class Plan:
 
 
 def other_engines_move_data(runs: Sequence[RankRun]) -> bool:
-    """If they do, any byte of a ccl may be theirs."""
+    """Whether any rank has a copy or a CCU launch. Any byte of a ccl may then be data."""
     return any(not isinstance(work, VectorLaunch | Signal) for run in runs for work in run.select(Work))
 
 
@@ -131,7 +131,7 @@ def _regions(run: RankRun, memory: Memory) -> Iterator[Region]:
 
 
 def _stretches(write: HostWrite) -> list[tuple[int, int]]:
-    """The bytes, as (size, pattern)."""
+    """The bytes of the write, as runs of (size, repeated 8-byte pattern)."""
     data = bytes.fromhex(write.pattern)
     if len(data) == 1:
         return [(write.size, int.from_bytes(data * _PATTERN_BYTES, "little"))]

@@ -31,7 +31,7 @@ class Witness(NamedTuple):
 
 class Simulation:
     def __init__(self, plan: Plan, job: Job) -> None:
-        """Raises Stop."""
+        """Runs the cores. Raises Stop if a kernel crashes, misuses the API or cannot be judged."""
         self.steps: dict[int, LaunchSteps] = {}
         self.edges: list[int] | None = None  # None if a kernel hangs
         self.sources: dict[int, Stack] = {0: ()}
@@ -69,7 +69,7 @@ class Simulation:
                 assert_never(record)
 
     def _stop(self, run: RankRun) -> None:
-        """Raises Stop. The cores announce each launch that they turn to as a `Call`."""
+        """Raises Stop, for the launch that ran last. The cores announce each launch as a `Call`."""
         launch = self._plan.launches[run.select(Call)[-1].number if run.select(Call) else 0]
         ending = run.ending
         source = (ending.source if ending else ()) or launch.record.source

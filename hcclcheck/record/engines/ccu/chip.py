@@ -61,7 +61,7 @@ class Kernel:
         return name if self.is_alone else f"{name} of {self.name}"
 
     def scratch_name(self, folded_buffer: int | None = None) -> str:
-        """Of the scratch that holds all its buffers, or of the one that stands for a buffer in a folded loop."""
+        """The name of the scratch that holds all its buffers, or that stands for one buffer in a folded loop."""
         owner = "" if self.is_alone else f" of kernel #{self.number}"
         if folded_buffer is None:
             return f"on-chip buffers{owner}"
@@ -84,7 +84,7 @@ class Kernel:
 
 
 def buffers_in(first: int, size: int) -> range:
-    """A transfer may run on from one buffer into the next."""
+    """The numbers of the buffers that a transfer uses. It may run on from one buffer into the next."""
     return range(first, first + -(-size // BUFFER_BYTES))
 
 
@@ -120,7 +120,7 @@ class Chip:
         self.token_requests = _requests_by_launch(host_calls)
 
     def tag_name(self, kernel: Kernel, tag: str) -> str:
-        """A tag is one event for the kernels of a round, on both dies."""
+        """The name of a tagged event in the trace. The kernels of a round share it, on both dies."""
         rounds = {other.declared.round for other in self.kernels if tag in other.program.tags}
         return f"event '{tag}' of round {kernel.declared.round + 1}" if len(rounds) > 1 else f"event '{tag}'"
 
@@ -142,7 +142,7 @@ class Chip:
         self._sent[to.channel].append((self._send_count, to.slot, value))
 
     def delivery(self, channel: int) -> Callable[[], None]:
-        """What a notify that is posted now brings with it.
+        """A function that delivers the values sent so far. It is called when a wait takes the next post.
 
         A value arrives only with the notify sent with it, or a later one. So a read that is too early always shows.
         """

@@ -11,7 +11,7 @@ from hcclcheck.record.play.world import Cursor
 
 @dataclass
 class _Cause:
-    """Its first instance, and all the ranks that show it."""
+    """The first instance of a fault, and all the ranks that show it."""
 
     call: int
     rank: int
@@ -31,7 +31,7 @@ class _Cause:
 
 
 class Faults:
-    """Those of all ranks and calls of one play. Each cause is kept once, for the first call that shows it."""
+    """The faults of all ranks and calls of one play. Each cause is kept once, for the first call that shows it."""
 
     def __init__(self) -> None:
         # Past a wait that no post ends, values are missing because of it. The hang is the fault.

@@ -29,7 +29,7 @@ _EVENT_STEP, _BUFFER_STEP, _CLONE_STEP = (0, 10), (10, 11), (21, 32)
 
 
 def run_group(executor: Executor, record: Group) -> Routine:
-    """Its loops and clones run side by side, and the kernel goes on when all have ended."""
+    """Runs the group's loops and clones side by side. The kernel goes on when all have ended."""
     loops = _loops(executor, record)
     if not loops:
         return
@@ -39,7 +39,7 @@ def run_group(executor: Executor, record: Group) -> Routine:
     obstacle = "it is short" if is_short else why_not_foldable(executor, loops, record.source)
     _check_declared(executor, loops, record)
     if obstacle:
-        _spend(executor, loops, obstacle, record)
+        _count_unrolled(executor, loops, obstacle, record)
         executor.chip.hints.update(_hints(loops, obstacle, record))
     else:
         executor.kernel.note_folded({buffer for loop in loops for buffer in buffers_of(executor, loop)}, record.source)
@@ -100,7 +100,7 @@ def _field(word: int, field: tuple[int, int]) -> int:
 
 
 def _check_declared(executor: Executor, loops: Sequence[Loop], group: Group) -> None:
-    """Each clone needs buffers, events and a loop engine that the kernel has declared."""
+    """Notes a misuse if the clones need more buffers, events or loop engines than the kernel has declared."""
     clones, engines = sum(loop.clones for loop in loops), executor.kernel.declared.loops
     if clones > engines:
         message = f"ccu::LoopGroup runs {clones} loops, counting the clones, but `maxLoops` reserves only {engines}"
@@ -114,7 +114,7 @@ def _check_declared(executor: Executor, loops: Sequence[Loop], group: Group) -> 
 
 
 def _hints(loops: Sequence[Loop], obstacle: str, record: Group) -> Iterator[Hint]:
-    """Some obstacles are likely causes of a fault. The tasks do not show the words that the group was given."""
+    """A hint with the group's steps, if the obstacle is a likely cause of a fault. Tasks do not show them."""
     step, turn_steps = loops[0].clone_step, " and ".join(f"{loop.turn_step:,}" for loop in loops)
     causes = {
         SHARED_BUFFER: (("race", "unordered-reduce"), f"each clone adds {step.buffer} to the buffers' numbers"),
@@ -126,8 +126,8 @@ def _hints(loops: Sequence[Loop], obstacle: str, record: Group) -> Iterator[Hint
         yield Hint(f"in the loop group of {record.source[0].file}:{record.source[0].line}, {obstacle}: {words}", codes)
 
 
-def _spend(executor: Executor, loops: Sequence[Loop], obstacle: str, record: Group) -> None:
-    """Each rank has an equal share of the limit."""
+def _count_unrolled(executor: Executor, loops: Sequence[Loop], obstacle: str, record: Group) -> None:
+    """Counts the tasks that unrolling adds. Raises Stop if they pass the rank's equal share of the limit."""
     for loop in loops:
         tasks = sum(step.mask.bit_count() for step in loop.body if isinstance(step, BitSignal | Transfer))
         tasks += sum(1 + len(transfer.sources) for transfer in loop.transfers)
@@ -138,12 +138,12 @@ def _spend(executor: Executor, loops: Sequence[Loop], obstacle: str, record: Gro
         raise cannot_judge(what, record.source)
 
 
-def _first(count: int) -> str:
+def _numbers_below(count: int) -> str:
     return f"0-{count - 1}" if count > 1 else "0"
 
 
 def _run_clone(parent: Executor, loop: Loop, clone: int | None, start: Place, end: Mark, nop: Task) -> Routine:
-    """A clone of None stands for all of them, folded."""
+    """Runs the turns of one clone on its lane. A clone of None stands for all of them, folded."""
     tracer, at, step = parent.world.tracer, parent.at, loop.clone_step
     name = f"loop {loop.number}" + ("" if clone is None else f" clone {clone}")
     executor = parent.on_lane(tracer.lane(parent.rank, f"{at.lane.name} {name}", beside=True))
@@ -153,7 +153,7 @@ def _run_clone(parent: Executor, loop: Loop, clone: int | None, start: Place, en
     for turn in range(1 if clone is None else loop.turns):
         if clone is None:
             executor.turn = Turn(folded=loop.slices, in_a_row=loop.turns)
-            context = f"{name}, clones {_first(loop.clones)}, turns {_first(loop.turns)}"
+            context = f"{name}, clones {_numbers_below(loop.clones)}, turns {_numbers_below(loop.turns)}"
         else:
             executor.turn = Turn(clone * step.address + turn * loop.turn_step, clone * step.buffer, clone * step.event)
             context = f"{name} turn {turn}"

@@ -103,7 +103,7 @@ class Executor:
         self._slots_used.clear()
 
     def number(self, handle: int, role: str, source: Stack) -> int:
-        """Raises Stop if the value is not set."""
+        """The value of a register or slot. Raises Stop, which names it by its `role`, if it is not set."""
         value = self._value(handle, source)
         if isinstance(value, int):
             return value

@@ -39,7 +39,7 @@ def run_launch(world: World, chips: Sequence[Chip], at: Cursor, launch: Launch) 
 
 
 def _take_over_pool(executor: Executor, launch: Launch) -> None:
-    """What a kernel keeps between its launches is lost when a kernel of another round runs on its die."""
+    """Gives the die to this kernel. Kernels of other rounds lose what they have kept between their launches."""
     kernel = executor.kernel
     if kernel.was_displaced:
         what = "a register of an earlier launch, which a kernel of another round is presumed to have changed since"

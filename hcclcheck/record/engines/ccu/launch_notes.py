@@ -13,7 +13,7 @@ _LARGEST_IN_DECIMAL = 1 << 32
 
 
 def launch_note(run: RankRun, memory: Memory) -> str | None:
-    """About its first launch."""
+    """A note with the line and the arguments of the rank's first launch, or None if its first call has none."""
     launches = [record for call, record in run.with_calls() if isinstance(record, Launch) and not call]
     if not launches:
         return None
@@ -26,7 +26,7 @@ def launch_note(run: RankRun, memory: Memory) -> str | None:
 
 
 def skipping_note(run: RankRun, issued: Collection[Stack]) -> str | None:
-    """`issued` has the stacks of the rank's tasks."""
+    """A note on the CCU_IFs that skip their transfers, or None. `issued` has the stacks of the rank's tasks."""
     places = list(dict.fromkeys(_place(test.source) for test in _skipping_tests(run, issued)))[:_MOST_SKIPPING]
     if not places:
         return None
@@ -34,7 +34,7 @@ def skipping_note(run: RankRun, issued: Collection[Stack]) -> str | None:
 
 
 def _skipping_tests(run: RankRun, issued: Collection[Stack]) -> Iterator[If]:
-    """Those with transfers of their own, of which none became a task."""
+    """The CCU_IFs that directly hold transfers, of which none became a task."""
     blocks: list[tuple[Record, list[Record]]] = []
     for record in run.records:
         if isinstance(record, If | Else | Do | LoopBody) or (isinstance(record, While) and not record.ends_do):

@@ -20,7 +20,7 @@ _KIND_SHIFT, _KIND_MASK, _BUFFER_KIND = 32, 0xFF, 3
 
 
 def number_of(handle: int) -> int:
-    """Among the kernel's resources of its kind."""
+    """The number of a resource, among those of its kind in its kernel."""
     return handle & ((1 << _KIND_SHIFT) - 1)
 
 
@@ -46,7 +46,7 @@ Step = Instruction | Group | Block
 
 
 def all_records(steps: Iterable[Step]) -> Iterator[Instruction | Group | If | While]:
-    """Those of the steps, and of all that their blocks hold."""
+    """The records of the steps, and of all that their blocks hold."""
     for step in steps:
         if isinstance(step, Block):
             yield step.test
@@ -142,7 +142,7 @@ class _Reader:
 
 
 def _drop_callers(program: Program, registration: Stack) -> None:
-    """The host code that registers a kernel is the same for all its instructions, and is not what runs them."""
+    """Cuts the frames of the registration off each instruction's stack, as that host code does not run them."""
     depth = len(registration)
     record: Record
     for record in chain(program.arguments, all_records(chain(program.steps, *program.bodies))):

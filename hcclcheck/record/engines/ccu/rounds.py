@@ -41,7 +41,7 @@ class Rivals:
                 self._bytes[other].append(Slice(SHARED, number, 1))
 
     def tasks(self, launch: Launch) -> list[Task]:
-        """They go at both ends of the launch. There are none if it has no rival."""
+        """One write for each rival of the launch. They go at both its ends."""
         unwritten = Slice(SHARED, 0, 1)
         return [
             Task(Op.COPY, src=unwritten, dst=byte, source=launch.source) for byte in self._bytes[self._user(launch)]

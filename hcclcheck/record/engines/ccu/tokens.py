@@ -14,12 +14,12 @@ _PRESUMED = "the CCU needs a token from HcommCcuGetMemToken; without one, the tr
 
 
 def token_of(rank: int) -> int:
-    """The library asks the driver for a token of the process, so one serves all memory of a rank."""
+    """The token for all memory of a rank. The library asks the driver for one token for the whole process."""
     return _MARK | rank << _RANK_SHIFT
 
 
 def note_wrong_token(faults: Faults, at: Cursor, record: Transfer, role: str, token: Value | None, owner: int) -> None:
-    """For a token that is not that of the memory's owner. None is a register that nothing has set."""
+    """Notes a misuse or a doubt for a token that is not the owner's. None is a register that nothing has set."""
     subject, rank = f"the token for the {role} of {record.function}", at.lane.rank
     cause: object = (record.source[:1], role)
     if token is None:
@@ -44,7 +44,7 @@ def note_wrong_token(faults: Faults, at: Cursor, record: Transfer, role: str, to
 
 
 def check_request(faults: Faults, memory: Memory, at: Cursor, request: TokenRequest) -> None:
-    """The library gives no token for memory that the rank has not allocated."""
+    """Notes a misuse if the rank asks for a token of memory that it has not allocated."""
     rank, location = at.lane.rank, memory.locate(request.address)
     # A request after the last launch of a call is checked at the first launch of the next.
     call = at.call if location is None or location.call is None else location.call
