@@ -97,6 +97,19 @@ def test_what_the_host_does_to_a_context(played, host, scene, due):
     assert codes(played(scene, cores=2, HOST=host)) == due
 
 
+@pytest.mark.parametrize(
+    ("between", "scene", "due"),
+    [
+        ("kernel", "leaves_the_ccl_alone", set()),
+        ("kernel", "clears_the_ccl", {"missing-data"}),
+        ("kernel", "reads_a_flag_in_the_ccl", {"incomplete-trace"}),
+        ("memset", "leaves_the_ccl_alone", {"incomplete-trace"}),
+    ],
+)
+def test_the_ccl_holds_data_if_another_engine_uses_it(played, between, scene, due):
+    assert codes(played(scene, BETWEEN_COPIES=between)) == due
+
+
 def random_cores(rng):
     """Most waits are for what the flag holds in one order of all steps, so that many programs are right."""
     cores = [[] for _ in range(rng.choice((2, 2, 3)))]
@@ -111,8 +124,13 @@ def random_cores(rng):
         values = after(signal, values)
         wait = Step(rng.choice((Kind.AWAIT_EQUAL, Kind.AWAIT_AT_LEAST)), flag, values[flag] - (rng.random() < 0.1))
         slot = rng.randrange(3)
-        writer += [Step(Kind.WRITE, slot)] * (rng.random() < 0.5) + [signal]
-        reader += [wait] * (rng.random() < 0.85) + [Step(Kind.READ, slot)] * (rng.random() < 0.5)
+        if rng.random() < 0.5:
+            writer.append(Step(Kind.WRITE, slot))
+        writer.append(signal)
+        if rng.random() < 0.85:
+            reader.append(wait)
+        if rng.random() < 0.5:
+            reader.append(Step(Kind.READ, slot))
     return cores
 
 
@@ -160,6 +178,29 @@ def test_a_bug_in_the_example(swept, tmp_path, file, old, new, code):
     (case,) = swept(copy, "--topology", "2", "--count", "20000")["cases"]
     assert code in verdict(case)[1]
     assert not re.search(r"\bpost\b|notify|stream \d", json.dumps([one["message"] for one in case["diagnostics"]]))
+
+
+@pytest.mark.parametrize(("offered", "due"), [(256, ("passed", set())), (128, ("failed", {"api-misuse"}))])
+def test_a_core_reaches_only_the_bytes_that_the_peer_has_offered(swept, tmp_path, offered, due):
+    copy = shutil.copytree(EXAMPLE, tmp_path / "gather")
+    text = (copy / HOST).read_text()
+    # Each rank's input takes the place of its ccl.
+    for old, new in {
+        "uint32_t ranks, State &state": "uint32_t ranks, void *input, State &state",
+        "Connect(comm, rank, ranks,": "Connect(comm, rank, ranks, input,",
+        "HcclMemHandle offer;": f"""HcclMemHandle offers[2], &offer = offers[1];
+            const CommMem data = {{COMM_MEM_TYPE_DEVICE, input, {offered}}};
+            CHECK(HcclCommMemReg(comm, "input", &data, offers));""",
+        "memHandles = &offer": "memHandles = offers",
+        "memHandleNum = 1": "memHandleNum = 2",
+        "ccl[rank] = reinterpret_cast<uint64_t>(ccl)": "ccl[rank] = reinterpret_cast<uint64_t>(input)",
+        "Rank] = reinterpret_cast<uint64_t>(ccl)": "Rank] = reinterpret_cast<uint64_t>(offered[1].addr)",
+    }.items():
+        assert old in text
+        text = text.replace(old, new)
+    (copy / HOST).write_text(text)
+    (case,) = swept(copy, "--topology", "2", "--count", "64", "--dtype", "fp32", "--repeat", "1")["cases"]
+    assert verdict(case) == due
 
 
 def test_a_file_keeps_a_fault_of_the_flags_with_its_tasks(hccl, tmp_path):

@@ -43,8 +43,9 @@ Thread &FindStream(const char *call, aclrtStream stream);
 // Starts a record that stands for all that the stream holds so far.
 Record Reached(const char *kind, const Thread &stream);
 const Channel &FindChannel(const char *call, ChannelHandle handle);
-// The words for a handle that is none of this rank's.
-std::string BadHandle(const char *call, const char *kind, uint64_t handle);
+// A misuse unless the handle is known to be one of this rank's.
+void NeedHandle(const char *call, const char *kind, uint64_t handle, bool isKnown);
+void NeedHandle(const char *call, const char *kind, const void *handle, bool isKnown);
 
 // A misuse that stops nothing, as the tasks are still known. Each stack is reported once.
 void KnownMisuse(const std::string &message);
@@ -75,22 +76,33 @@ std::pair<Port, Port> NearestLink(uint32_t peer);
 // Adds the type and the operator to a record, and returns the size of an element.
 uint64_t AddReduction(const char *call, Record &record, int type, int op);
 void RecordCopy(const char *call, const Thread &thread, void *dst, const void *src, uint64_t bytes);
+// These two write at once, and not on a stream. The bytes can be the host's, a device context's, or for AIV kernels.
+void CopyFromHost(const char *call, void *dst, const void *src, uint64_t bytes);
+void FillFromHost(const char *call, void *dst, uint8_t byte, uint64_t bytes);
 void RecordAclNotify(const char *call, bool posts, const Thread &thread, uint64_t id);
 // Whether batch mode holds tasks that are not submitted yet.
 bool HasBatchedTasks();
 // At the end of a kernel or an entry.
 void NeedBatchClosed();
 
-// What the Init functions of the API do.
 inline HcclResult RefuseNull(const char *call) {
-    NoteRefusal(Format("%s gets a null pointer, as from an empty vector", call));
-    return HCCL_E_PTR;
+    return Refuse(HCCL_E_PTR, Format("%s gets a null pointer, as from an empty vector", call));
 }
 
 template <typename Struct>
 void FillWithHeader(Struct &item, int byte) {
     memset(&item, byte, sizeof(item));
     item.header = {1, 0, sizeof(item), 0};
+}
+
+// What the Init functions of the API do.
+template <typename Struct>
+HcclResult InitAll(const char *call, Struct *items, uint32_t n, int byte) {
+    if (items == nullptr) {
+        return RefuseNull(call);
+    }
+    std::for_each(items, items + n, [byte](Struct &item) { FillWithHeader(item, byte); });
+    return HCCL_SUCCESS;
 }
 
 template <typename Struct>

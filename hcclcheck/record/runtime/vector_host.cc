@@ -24,6 +24,10 @@ std::map<aclrtFuncHandle, std::string> kernels;
 std::map<uint64_t, uint64_t> contexts;  // the bytes, by the address
 uint64_t usedBytes = CONTEXT_GAP_BYTES;
 
+}  // namespace
+
+namespace hcclcheck {
+
 std::string Hex(const void *start, uint64_t bytes) {
     std::string text;
     for (const auto *byte = static_cast<const uint8_t *>(start); text.size() < 2 * bytes; byte++) {
@@ -50,10 +54,6 @@ void RecordHostWrite(const char *call, const void *dst, uint64_t bytes, const st
     }
 }
 
-}  // namespace
-
-namespace hcclcheck {
-
 char *NewVectorContext(uint64_t bytes) {
     if (bytes > CONTEXT_BYTES_PER_RANK || usedBytes + bytes + CONTEXT_GAP_BYTES > CONTEXT_BYTES_PER_RANK) {
         Unsupported(Format("passes hcclcheck's limit of %lu MiB of AIV contexts", CONTEXT_BYTES_PER_RANK >> 20));
@@ -73,14 +73,6 @@ bool IsInVectorContext(const void *address) {
 bool IsForVectorCores(const void *address) {
     const bool isInCcl = reinterpret_cast<uint64_t>(address) - job.ranks[myRank].ccl < job.cclBytes;
     return IsInVectorContext(address) || (isInCcl && !job.vectorLibrary.empty());
-}
-
-void RecordHostCopy(const char *call, const void *dst, const void *src, uint64_t bytes) {
-    RecordHostWrite(call, dst, bytes, Hex(src, bytes));
-}
-
-void RecordHostFill(const char *call, const void *dst, uint8_t byte, uint64_t bytes) {
-    RecordHostWrite(call, dst, bytes, Hex(&byte, 1));
 }
 
 aclrtBinHandle LoadVectorBinary(const char *call) {
@@ -130,9 +122,7 @@ aclrtBinary aclrtCreateBinary(const void *, size_t) { return &kernels; }
 aclError aclrtDestroyBinary(aclrtBinary) { return ACL_SUCCESS; }
 
 aclError aclrtBinaryLoad(aclrtBinary binary, aclrtBinHandle *loaded) {
-    if (binary != &kernels) {
-        Misuse(BadHandle(__func__, "binary", reinterpret_cast<uint64_t>(binary)));
-    }
+    NeedHandle(__func__, "binary", binary, binary == &kernels);
     *loaded = LoadVectorBinary(__func__);
     return ACL_SUCCESS;
 }
@@ -146,9 +136,7 @@ aclError aclrtBinaryUnLoad(aclrtBinHandle) { return ACL_SUCCESS; }
 
 aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream,
                                        aclrtLaunchKernelCfg *, void *args, size_t bytes, void *, size_t placeholders) {
-    if (function == nullptr) {
-        Misuse(BadHandle(__func__, "function", 0));
-    }
+    NeedHandle(__func__, "function", function, function != nullptr);
     if (!IsVectorKernel(function) || placeholders != 0) {
         Unsupported(Format("calls %s with placeholders, or for another engine than AIV", __func__));
     }

@@ -1,6 +1,8 @@
 """Lowers what the simulated cores did: a core is a stream, a copy a task, and a poll an edge."""
 
 from collections.abc import Sequence
+from itertools import chain
+from operator import attrgetter
 from typing import get_args
 
 from hcclcheck.model.task import INPUT, Op, Slice, Task
@@ -8,16 +10,17 @@ from hcclcheck.model.trace import Hint, Trace
 from hcclcheck.model.vocabulary import HCCL_DTYPES, OPERATORS
 from hcclcheck.model.wording import ADDS_TO_FLAG, SETS_FLAG
 from hcclcheck.record.engines.aiv.faults import Hang, add_fault, call_of, core_lane, distinct
-from hcclcheck.record.engines.aiv.plan import Plan, Region, RegionKind
-from hcclcheck.record.engines.aiv.records import HostRecord, Step, StepKind, VectorLaunch
+from hcclcheck.record.engines.aiv.plan import Plan, Region, RegionKind, other_engines_move_data
+from hcclcheck.record.engines.aiv.records import HostRecord, HostWrite, Step, StepKind, VectorLaunch
 from hcclcheck.record.engines.aiv.simulation import Simulation
+from hcclcheck.record.play.channels import offered_up_to
 from hcclcheck.record.play.engine import Engine
 from hcclcheck.record.play.scheduler import Routine
 from hcclcheck.record.play.tracer import Place
 from hcclcheck.record.play.world import Cursor, World
 from hcclcheck.record.run.job import Job
 from hcclcheck.record.run.records import RankRun
-from hcclcheck.record.stops import misuse
+from hcclcheck.record.stops import cannot_judge, misuse
 
 # The cores' own memory. Each value has bytes of its own there, so its offsets are not those of the kernel.
 UB = "ub"
@@ -37,9 +40,12 @@ class Aiv(Engine):
     def begin(self, world: World, records: Sequence[Sequence[HostRecord]]) -> None:
         self._world = world
         self._places: dict[int, Place] = {}  # by the id of a step
-        self._finished_calls = 0
         # By call, the end of the furthest bytes that are read of an input.
         self._input_ends = [0] * len(world.memory.calls)
+        writes = (record for record in chain(*records) if isinstance(record, HostWrite))
+        into_ccl = next((write for write in writes if world.memory.locate(write.address)), None)
+        if into_ccl and other_engines_move_data(self._runs):
+            raise cannot_judge("writes from the host into the ccl, where its tasks can keep data", into_ccl.source)
         if self._simulation is None and any(run.select(VectorLaunch) for run in self._runs):
             self._plan = Plan(self._runs, world.memory)
             self._numbers = {launch.record: number for number, launch in enumerate(self._plan.launches)}
@@ -62,9 +68,8 @@ class Aiv(Engine):
                 self._places[step.id] = tracer.add(at.call, lanes[step.core], task, context)
         yield from ()
 
-    def finish(self, trace: Trace) -> None:
-        call, tracer = self._finished_calls, self._world.tracer
-        self._finished_calls += 1
+    def finish(self, call: int, trace: Trace) -> None:
+        tracer = self._world.tracer
         if self._simulation is None:
             return
         if call == 0:
@@ -74,34 +79,30 @@ class Aiv(Engine):
         for fault, witnesses in distinct(self._simulation.faults):
             if call_of(witnesses) == call:
                 add_fault(trace, tracer, call, fault, witnesses)
-        trace.runtime_buffers |= {
-            UB,
-            *(region.name for region in self._plan.regions if region.kind is RegionKind.CONTEXT),
-        }
-        trace.vector_cores = max(
-            (launch.record.cores for launch in self._plan.launches if launch.call == call), default=0
-        )
+        contexts = {region.name for region in self._plan.regions if region.kind is RegionKind.CONTEXT}
+        trace.runtime_buffers |= {UB, *contexts}
+        cores = [launch.record.cores for launch in self._plan.launches if launch.call == call]
+        trace.vector_cores = max(cores, default=0)
         input_size = self._world.memory.size(call, 0, INPUT)
         if trace.params.element_size > 1 and self._input_ends[call] * trace.params.element_size == input_size:
             trace.hints += (_BYTES_HINT,)
 
     def _task(self, at: Cursor, step: Step) -> tuple[Task, str]:
-        """With the words that go beside it."""
+        """The task of a step, and the words that a report shows beside it."""
+        in_ub = Slice(UB, step.dst, step.size)
         match step.kind:
             case StepKind.LOAD:
                 peer, src = self._slice(at, step, step.src)
                 if src.buffer == INPUT:
                     self._input_ends[at.call] = max(self._input_ends[at.call], src.end)
-                return Task(
-                    Op.COPY if peer is None else Op.READ, peer, src=src, dst=Slice(UB, step.dst, step.size)
-                ), "MTE2"
+                return Task(Op.COPY if peer is None else Op.READ, peer, src=src, dst=in_ub), "MTE2"
             case StepKind.STORE:
                 peer, dst = self._slice(at, step, step.dst)
                 return _move(step, peer, dst), "MTE3"
             case StepKind.ON_V:
-                return _move(step, None, Slice(UB, step.dst, step.size)), "V"
+                return _move(step, None, in_ub), "V"
             case StepKind.ZERO:
-                return Task(Op.ZERO, dst=Slice(UB, step.dst, step.size)), "V"
+                return Task(Op.ZERO, dst=in_ub), "V"
             case StepKind.WAIT:
                 return Task(Op.NOP), f"waits for the flag at {self._flag(step)}"
             case StepKind.SET:
@@ -117,20 +118,23 @@ class Aiv(Engine):
         return f"rank {region.rank} {region.name}[{step.src - region.start:#x}]"
 
     def _slice(self, at: Cursor, step: Step, address: int) -> tuple[int | None, Slice]:
-        """With its rank, if that is a peer. Raises Stop."""
+        """The peer that has these bytes, or None for this rank, and their slice. Raises Stop."""
         region = self._plan.region_at(address)
         piece = Slice(region.name, address - region.start, step.size)
         if region.rank == at.lane.rank:
             return None, piece
-        if region.kind is RegionKind.CALLERS and not self._is_offered(at, region, address):
+        if region.kind is RegionKind.CALLERS and not self._is_offered(at, region, address, step.size):
             assert self._simulation
             message = f"core {step.core} uses the {region.name} of rank {region.rank}, which has not offered it"
             raise misuse(at.lane.rank, message, self._simulation.sources[step.stack])
         return region.rank, piece
 
-    def _is_offered(self, at: Cursor, region: Region, address: int) -> bool:
+    def _is_offered(self, at: Cursor, region: Region, address: int, size: int) -> bool:
         channels = (channel for channel in self._world.channels[at.lane.rank] if channel.peer == region.rank)
-        return any(offer.start <= address < offer.end for channel in channels for offer in channel.peers_regions)
+        offers = sorted((offer for channel in channels for offer in channel.peers_regions), key=attrgetter("start"))
+        end = offered_up_to(offers, address)
+        # What passes the end of the buffer itself is left to the rule for that.
+        return end > address and end >= min(address + size, region.start + region.size)
 
 
 def _move(step: Step, peer: int | None, dst: Slice) -> Task:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hcclcheck.model.task import CCL, INPUT, OUTPUT
 from hcclcheck.record.engines.aiv.records import HostWrite, VectorContext, VectorLaunch
-from hcclcheck.record.play.records import Synchronize
+from hcclcheck.record.play.records import Signal, Synchronize
 from hcclcheck.record.run.job import as_text
 from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.offers import ChannelAcquired, MemoryOffered
@@ -55,18 +55,18 @@ class Write(NamedTuple):
 
 class Plan:
     def __init__(self, runs: Sequence[RankRun], memory: Memory) -> None:
-        """Raises Stop."""
+        """Raises Stop if a rank launches kernels on two streams."""
         self.launches: list[Launch] = []
         self.writes: list[Write] = []
         self.regions = sorted(region for run in runs for region in _regions(run, memory))
         self._starts = [region.start for region in self.regions]
         self._ranks = len(runs)
-        self._has_other_work = any(not isinstance(work, VectorLaunch) for run in runs for work in run.select(Work))
+        self._ccl_holds_data = other_engines_move_data(runs)
         for run in runs:
             self._add_rank(run)
 
     def region_at(self, address: int) -> Region:
-        """The cores have checked that the address lies in one."""
+        """The buffer that holds the address. The cores have checked that there is one."""
         return self.regions[bisect_right(self._starts, address) - 1]
 
     def text(self, settings: Settings) -> str:
@@ -81,7 +81,7 @@ class Plan:
         ]
         most_cores = max(launch.record.cores for launch in self.launches)
         ub_bytes = (256 if settings.soc == SOCS[0] else 192) << 10
-        machine = (self._ranks, most_cores, ub_bytes, settings.auto_sync, self._has_other_work)
+        machine = (self._ranks, most_cores, ub_bytes, settings.auto_sync, self._ccl_holds_data)
         return as_text((machine, self.regions, writes, launches))
 
     def _add_rank(self, run: RankRun) -> None:
@@ -111,6 +111,11 @@ class Plan:
         self.launches += launches
 
 
+def other_engines_move_data(runs: Sequence[RankRun]) -> bool:
+    """Whether any rank has a copy or a CCU launch. Any byte of a ccl may then be data."""
+    return any(not isinstance(work, VectorLaunch | Signal) for run in runs for work in run.select(Work))
+
+
 def _regions(run: RankRun, memory: Memory) -> Iterator[Region]:
     rank = run.rank
     yield Region(
@@ -126,7 +131,7 @@ def _regions(run: RankRun, memory: Memory) -> Iterator[Region]:
 
 
 def _stretches(write: HostWrite) -> list[tuple[int, int]]:
-    """The bytes, as (size, pattern)."""
+    """The bytes of the write, as runs of (size, repeated 8-byte pattern)."""
     data = bytes.fromhex(write.pattern)
     if len(data) == 1:
         return [(write.size, int.from_bytes(data * _PATTERN_BYTES, "little"))]

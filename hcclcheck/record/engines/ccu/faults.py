@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from hcclcheck.base.phrases import number_runs
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.trace import Doubt, Incident
+from hcclcheck.record.play.world import Cursor
 
 
 @dataclass
 class _Cause:
-    """Its first instance, and all the ranks that show it."""
+    """The first instance of a fault, and all the ranks that show it."""
 
     call: int
     rank: int
@@ -30,7 +31,7 @@ class _Cause:
 
 
 class Faults:
-    """Those of all ranks and calls of one play. Each cause is kept once, for the first call that shows it."""
+    """The faults of all ranks and calls of one play. Each cause is kept once, for the first call that shows it."""
 
     def __init__(self) -> None:
         # Past a wait that no post ends, values are missing because of it. The hang is the fault.
@@ -38,9 +39,10 @@ class Faults:
         self._causes: dict[Hashable, _Cause] = {}
         self._doubts: dict[Hashable, tuple[int, Doubt]] = {}
 
-    def misuse(self, cause: Hashable, message: str, *notes: str, call: int, rank: int, stack: Stack) -> None:
+    def misuse(self, cause: Hashable, message: str, *notes: str, at: Cursor, stack: Stack) -> None:
         if not self.is_past_hang:
-            self._causes.setdefault(cause, _Cause(call, rank, message, stack, notes)).ranks.add(rank)
+            rank = at.lane.rank
+            self._causes.setdefault(cause, _Cause(at.call, rank, message, stack, notes)).ranks.add(rank)
 
     def doubt(self, cause: Hashable, doubt: Doubt, *, call: int) -> None:
         self._doubts.setdefault(cause, (call, doubt))

@@ -14,12 +14,12 @@ _PRESUMED = "the CCU needs a token from HcommCcuGetMemToken; without one, the tr
 
 
 def token_of(rank: int) -> int:
-    """The library asks the driver for a token of the process, so one serves all memory of a rank."""
+    """The token for all memory of a rank. The library asks the driver for one token for the whole process."""
     return _MARK | rank << _RANK_SHIFT
 
 
 def note_wrong_token(faults: Faults, at: Cursor, record: Transfer, role: str, token: Value | None, owner: int) -> None:
-    """For a token that is not that of the memory's owner. None is a register that nothing has set."""
+    """Notes a misuse or a doubt for a token that is not the owner's. None is a register that nothing has set."""
     subject, rank = f"the token for the {role} of {record.function}", at.lane.rank
     cause: object = (record.source[:1], role)
     if token is None:
@@ -40,13 +40,11 @@ def note_wrong_token(faults: Faults, at: Cursor, record: Transfer, role: str, to
         faults.doubt(cause, Doubt(reason, (note,)), call=at.call)
         return
     message = f"{subject} {problem}"
-    faults.misuse(
-        ("token", cause), message, _PRESUMED, f"in {at.context}", call=at.call, rank=rank, stack=record.source
-    )
+    faults.misuse(("token", cause), message, _PRESUMED, f"in {at.context}", at=at, stack=record.source)
 
 
 def check_request(faults: Faults, memory: Memory, at: Cursor, request: TokenRequest) -> None:
-    """The library gives no token for memory that the rank has not allocated."""
+    """Notes a misuse if the rank asks for a token of memory that it has not allocated."""
     rank, location = at.lane.rank, memory.locate(request.address)
     # A request after the last launch of a call is checked at the first launch of the next.
     call = at.call if location is None or location.call is None else location.call
@@ -60,4 +58,4 @@ def check_request(faults: Faults, memory: Memory, at: Cursor, request: TokenRequ
         return
     note = "that memory is presumed not to be allocated on this rank, and the call then gives CCU_E_RUNTIME"
     message = f"HcommCcuGetMemToken gets {problem}"
-    faults.misuse(("request", request.source), message, note, call=at.call, rank=rank, stack=request.source)
+    faults.misuse(("request", request.source), message, note, at=at, stack=request.source)

@@ -18,6 +18,8 @@ struct Cell {
     uint32_t bytes;
     std::vector<Tick> writes = {};  // in the order in which they ran
     bool isPlain = true;            // each write sets all of it
+
+    std::string Name() const { return plan.Name(address, bytes); }
 };
 
 // What a read is sure to see. The writes from `next` on may or may not have happened.
@@ -153,11 +155,11 @@ private:
         if (value.kind == Value::CONSTANT) {
             return {BitsAt(value, address), 0, 0};
         }
-        const Region *region = plan.Find(address + value.shift);
-        if (value.kind == Value::COMPUTED || region == nullptr || region->kind == Region::CALLERS) {
+        const uint64_t from = address + value.shift;
+        if (value.kind == Value::COMPUTED || plan.Find(from) == nullptr || plan.HoldsData(from)) {
             return {0, 0, ~0ULL};
         }
-        Cell &origin = At(address + value.shift, bytes);
+        Cell &origin = At(from, bytes);
         forwarded.emplace(value.source, &origin);
         return Oldest(origin, value.source).content;
     }

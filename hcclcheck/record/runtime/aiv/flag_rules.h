@@ -7,8 +7,6 @@
 
 namespace hcclcheck::aiv {
 
-inline std::string NameOf(const Cell &cell) { return plan.Name(cell.address, cell.bytes); }
-
 inline void ReportUnorderedWrites(const Cell &cell, Tick earlier, Tick later) {
     const Access &one = history.accesses[earlier], &other = history.accesses[later];
     if (IsAtomic(one.atomic) && one.atomic == other.atomic) {
@@ -21,7 +19,7 @@ inline void ReportUnorderedWrites(const Cell &cell, Tick earlier, Tick later) {
                                     : NameOfRun(one.run) + " and " + NameOfRun(other.run) + " write the flag at %s";
     const bool isHit = one.address != other.address && !history.IsHosts(earlier) && !history.IsHosts(later);
     faults.Add({"flag-race",
-                Format(writers.c_str(), NameOf(cell).c_str()) + ", in no fixed order",
+                Format(writers.c_str(), cell.Name().c_str()) + ", in no fixed order",
                 {WitnessOf(later), WitnessOf(earlier)},
                 isHit ? "the two stores start at different addresses, but overlap" : "either value can stay"});
 }
@@ -48,13 +46,18 @@ inline void CheckWrites(const Cell &cell) {
     }
 }
 
-// Those that the read has not taken. Of very many sets, only the nearest and the last.
-inline std::vector<Tick> OpenWrites(const Cell &cell, size_t next, Tick first, Tick last) {
+// The open writes from `next` on, without the taken ones. Of very many sets, only the nearest and the last.
+inline std::vector<Tick> OpenWrites(const Cell &cell, size_t next, Tick first, Tick last,
+                                    const std::vector<Tick> &taken = {}) {
     constexpr ptrdiff_t MOST_SETS = 64;
-    const auto isOpen = [&](Tick write) { return !history.IsBefore(write, first) && !history.IsBefore(last, write); };
+    const auto isOpen = [&](Tick write) {
+        const bool isTaken = std::binary_search(taken.begin(), taken.end(), write);
+        return !isTaken && !history.IsBefore(write, first) && !history.IsBefore(last, write);
+    };
     auto begin = cell.writes.begin() + next, end = cell.writes.end();
     std::vector<Tick> open;
     if (cell.isPlain) {
+        begin += taken.size();
         end = std::partition_point(begin, end, [last](Tick write) { return !history.IsBefore(last, write); });
         begin = std::partition_point(begin, end, [first](Tick write) { return history.IsBefore(write, first); });
         std::copy_if(begin, begin + std::min(end - begin, MOST_SETS), std::back_inserter(open), isOpen);
@@ -81,13 +84,13 @@ inline void CheckScalarRead(const Read &read) {
     const Tick write = FirstChange(*read.cell, read.first, read.last);
     if (write != 0 && history.IsHosts(write)) {
         faults.Add({"api-misuse",
-                    NameOfRun(history.accesses[write].run) + " changes " + NameOf(*read.cell) +
+                    NameOfRun(history.accesses[write].run) + " changes " + read.cell->Name() +
                         " at once, while a kernel may still have to read it",
                     {WitnessOf(write), WitnessOf(read.first)},
                     "pass the bytes as arguments of the kernel, or call aclrtSynchronizeStream first"});
     } else if (write != 0) {
         faults.Add({DOUBT,
-                    "has a kernel that reads " + NameOf(*read.cell) +
+                    "has a kernel that reads " + read.cell->Name() +
                         " through the scalar cache, while another write changes it",
                     {WitnessOf(read.first), WitnessOf(write)}});
     }
@@ -101,7 +104,7 @@ inline bool CheckCounter(const Read &read, const std::vector<Tick> &open) {
     for (const Tick write : all) {
         if (!IsAdd(write)) {
             faults.Add({"flag-race",
-                        waiter + " waits for the counter at " + NameOf(*read.cell) + " while it can still be set",
+                        waiter + " waits for the counter at " + read.cell->Name() + " while it can still be set",
                         {WitnessOf(read), WitnessOf(write)},
                         "set a counter only where no core can be waiting for it or adding to it"});
             return false;
@@ -117,7 +120,7 @@ inline bool CheckCounter(const Read &read, const std::vector<Tick> &open) {
         for (const Tick needed : read.taken) {
             if (!history.IsBefore(needed, other)) {
                 faults.Add({"flag-race",
-                            waiter + " cannot tell which adds have reached the counter at " + NameOf(*read.cell),
+                            waiter + " cannot tell which adds have reached the counter at " + read.cell->Name(),
                             {WitnessOf(read), WitnessOf(other), WitnessOf(needed)},
                             "the first of these two adds can take the place of the second, and end the wait early"});
                 return false;
@@ -163,22 +166,25 @@ inline std::vector<Trial> Sampled(std::vector<Trial> trials, uint32_t bytes) {
     return trials;
 }
 
+// Bytes that nothing has set could end a wait too early, or never.
+inline void CheckIsSet(const Read &read, const std::vector<Tick> &open) {
+    Content content = read.start.content;
+    if (read.IsUnset(content) && !(open.empty() && read.taken.empty())) {
+        return ReportUnset(read, read.WriteBefore());
+    }
+    for (const Tick write : read.taken) {
+        content = cells.After(*read.cell, content, write);
+        if (read.IsUnset(content)) {
+            return ReportUnset(read, write);
+        }
+    }
+}
+
 // The other values that the read can see.
 inline std::vector<Trial> TrialsOf(const Read &read) {
     const Cell &cell = *read.cell;
-    const std::vector<Tick> open = OpenWrites(cell, read.start.next, read.last, read.last);
-    if (LowBytes(read.start.content.unset, cell.bytes) != 0 && !(open.empty() && read.taken.empty())) {
-        Fault fault = {"flag-race",
-                       NameOfRun(history.accesses[read.last].run) + " can read the flag at " + NameOf(cell) +
-                           " before anything has set it",
-                       {WitnessOf(read)},
-                       "it is presumed to hold any value then; clear flags with aclrtMemset before HcclChannelAcquire"};
-        if (read.start.next != 0) {
-            fault.witnesses.push_back(WitnessOf(cell.writes[read.start.next - 1]));
-            fault.note = "the last store before the read put bytes there that the kernel never set";
-        }
-        faults.Add(fault);
-    }
+    const std::vector<Tick> open = OpenWrites(cell, read.start.next, read.first, read.last, read.taken);
+    CheckIsSet(read, open);
     const bool counts =
         std::any_of(open.begin(), open.end(), IsAdd) || std::any_of(read.taken.begin(), read.taken.end(), IsAdd);
     if (counts && !CheckCounter(read, open)) {
@@ -193,8 +199,14 @@ inline std::vector<Trial> TrialsOf(const Read &read) {
             if (LowBytes(other.opaque, cell.bytes) != 0) {
                 faults.Add(
                     {DOUBT, "has a kernel that reads a flag where data can lie", {WitnessOf(read), WitnessOf(write)}});
-            } else if (tried.insert(LowBytes(other.bits, cell.bytes)).second) {
-                trials.push_back({other.bits, write});
+                continue;
+            }
+            // Bytes that the write leaves unset can be 0 as well.
+            const uint64_t newlyUnset = other.unset & ~read.content.unset;
+            for (const uint64_t bits : {other.bits, other.bits & ~newlyUnset}) {
+                if (tried.insert(LowBytes(bits, cell.bytes)).second) {
+                    trials.push_back({bits, write});
+                }
             }
         }
     }
@@ -241,12 +253,13 @@ inline void CheckReads() {
     for (uint32_t run = 0; run < scripts.size(); run++) {
         const Script &script = scripts[run];
         std::vector<std::vector<Trial>> trials;
-        bool hasNewWait = false;
+        bool hasNewWait = false, hasUnsetRead = false;
         for (const Read &read : script.reads) {
             trials.push_back(TrialsOf(read));
             size_t &longest = longestWaits[{history.runs[run].launch, read.stack}];
             hasNewWait |= read.taken.size() > longest;
             longest = std::max(longest, read.taken.size());
+            hasUnsetRead |= read.GoesOnUnset();
         }
         if (hasNewWait) {
             TriedCore(run, Choices(trials.size())).Try();
@@ -254,6 +267,10 @@ inline void CheckReads() {
         TryOtherValues(run, trials);
         for (const auto &[_, read] : script.scalarReads) {
             CheckScalarRead(read);
+            hasUnsetRead |= read.GoesOnUnset();
+        }
+        if (hasUnsetRead) {
+            TriedCore(run, Choices(trials.size())).TryWithZeros();
         }
     }
     // Working out a value can add to the set.
@@ -262,7 +279,7 @@ inline void CheckReads() {
             const Tick write = checked.emplace(load, cell).second ? FirstChange(*cell, load, load) : 0;
             if (write != 0) {
                 faults.Add({DOUBT,
-                            "has a kernel that copies " + NameOf(*cell) + " into a flag while it can change",
+                            "has a kernel that copies " + cell->Name() + " into a flag while it can change",
                             {WitnessOf(load), WitnessOf(write)}});
             }
         }

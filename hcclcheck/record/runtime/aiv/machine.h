@@ -16,14 +16,19 @@ struct Read {
     View start;
     Content content;          // the value with which it goes on
     std::vector<Tick> taken;  // the writes that it has waited for
+
+    // The last write that it is sure to see from the start, or 0.
+    Tick WriteBefore() const { return start.next == 0 ? 0 : cell->writes[start.next - 1]; }
+    bool IsUnset(const Content &value) const { return LowBytes(value.unset, cell->bytes) != 0; }
+    bool GoesOnUnset() const { return taken.empty() && IsUnset(content); }
 };
 
 // All that a core's way through its kernel depends on.
 struct Script {
     std::vector<Read> reads;
     std::map<std::pair<uint64_t, uint32_t>, Read> scalarReads;
-    std::vector<bool> heard;  // each answer of HasHeardOf
-    uint64_t digest = 0;      // at the end
+    std::set<std::pair<uint64_t, StackId>> heard;  // the digest and the line, wherever HasHeardOf held
+    uint64_t digest = 0;                           // at the end
 };
 
 // By run.
@@ -107,12 +112,10 @@ private:
         if (history.Now() == MOST_ACCESSES) {
             Unsupported(Format("passes hcclcheck's limit of %u copies for all cores", MOST_ACCESSES), site);
         }
-        const Done done = pipes_.Gate(pipe);
+        // The scalar cache can hold what was there when the launch began.
+        const Done done = pipe == S ? Done{} : pipes_.Gate(pipe);
         Access access = {address, bytes, site, run_, pipe == S ? start_ : point, done[MTE2], done[MTE3]};
         access.pipe = pipe;
-        if (pipe == S) {
-            access.loadsDone = access.storesDone = 0;
-        }
         access.atomic = pipe == MTE3 ? atomic_ : Reduction{};
         return history.Add(access);
     }
@@ -133,9 +136,7 @@ private:
     void Stored(Tick store, const std::vector<Part> &parts) override {
         Access &access = history.accesses[store];
         access.firstPart = history.parts.size();
-        for (const Part &part : parts) {
-            history.parts.push_back(part);
-        }
+        history.parts.insert(history.parts.end(), parts.begin(), parts.end());
         access.endPart = history.parts.size();
         machine.NoteWrite(store);
     }
@@ -143,6 +144,9 @@ private:
     Read NewRead(const Question &question, Tick load) {
         if (plan.Find(question.address)->kind == Region::CALLERS) {
             GiveUp("reads a value of the input or the output");
+        }
+        if (plan.HoldsData(question.address)) {
+            GiveUp("reads a value of the ccl while other engines move data");
         }
         Cell &cell = cells.At(question.address, question.bytes);
         const View view = cells.Oldest(cell, load);
@@ -192,12 +196,12 @@ private:
         while (next_ < cell.writes.size()) {
             const Tick write = cell.writes[next_++];
             // A call has to end even if no other follows it.
-            if (CallOf(write) > launch_.call || history.IsBefore(write, read.last) ||
+            if (CallOf(write) > launch_.call || history.IsBefore(write, read.first) ||
                 (IsAdd(write) && cells.Amount(cell, write) == 0)) {
                 continue;
             }
             if (read.taken.empty()) {
-                point = NewPoint({Point::WAIT, run_, 0, Site(), cell.address, cell.bytes, point});
+                point = NewPoint({Step::WAIT, run_, 0, Site(), cell.address, cell.bytes, point});
             }
             read.taken.push_back(write);
             read.content = cells.After(cell, read.content, write);
@@ -214,18 +218,16 @@ private:
 
     Fault EndlessWait(const Read &read) const {
         const Cell &cell = *read.cell;
-        const std::string flag = plan.Name(cell.address, cell.bytes);
+        const std::string flag = cell.Name();
         Fault fault = {"deadlock",
                        NameOfRun(run_) + " waits for ever for the flag at " + flag,
                        {{run_, read.stack, "polls " + flag}},
                        "nothing has written the flag"};
-        const Tick write = !read.taken.empty() ? read.taken.back()
-                           : read.start.next   ? cell.writes[read.start.next - 1]
-                                               : 0;
+        const Tick write = read.taken.empty() ? read.WriteBefore() : read.taken.back();
         if (write != 0) {
             fault.note =
                 Format("the flag stays at %ld, which does not end the wait", Signed(read.content.bits, cell.bytes));
-            if (LowBytes(read.content.unset, cell.bytes) != 0) {
+            if (read.IsUnset(read.content)) {
                 fault.note = "the last store to the flag put bytes there that the kernel never set";
             }
             fault.witnesses.push_back(WitnessOf(write));
@@ -243,9 +245,7 @@ private:
 
     [[noreturn]] void Hang(const Fault &fault) override {
         obstacle = [fault] { return fault; };
-        for (;;) {
-            coroutine_.Yield();
-        }
+        coroutine_.YieldForEver();
     }
 
     bool HasHeardOf(Tick tick) override {
@@ -255,7 +255,9 @@ private:
         history.accesses.push_back(now);
         const bool isDone = history.IsBefore(tick, history.Now());
         history.accesses.pop_back();
-        scripts[run_].heard.push_back(isDone);
+        if (isDone) {
+            scripts[run_].heard.emplace(digest_, Site());
+        }
         return isDone;
     }
 
@@ -300,7 +302,7 @@ inline bool Machine::RunAll() {
 
 inline void Machine::NoteWrite(Tick store) {
     const Access &access = history.accesses[store];
-    if (plan.Find(access.address)->kind == Region::CALLERS) {
+    if (plan.HoldsData(access.address)) {
         return;
     }
     cells.Add(store);
@@ -317,7 +319,7 @@ inline void Machine::ArriveAtSyncAll(RunningCore *core) {
         return;
     }
     const RunningCore &first = *rank.cores[0];
-    const uint32_t point = NewPoint({Point::SYNC_ALL, first.Number(), 0, first.syncAllAt});
+    const uint32_t point = NewPoint({Step::SYNC_ALL, first.Number(), 0, first.syncAllAt});
     std::vector<Arrival> arrivals;
     for (const auto &member : rank.cores) {
         arrivals.push_back(member->Arrive());
@@ -355,7 +357,7 @@ inline void Machine::StartNextLaunch(int32_t number) {
     }
     const int32_t launch = rank.firstLaunch + ended;
     const uint32_t firstRun = history.runs.size();
-    const uint32_t start = NewPoint({Point::START, firstRun, 0, 0, 0, 0, ended == 0 ? 0 : rank.ends.back()});
+    const uint32_t start = NewPoint({Step::START, firstRun, 0, 0, 0, 0, ended == 0 ? 0 : rank.ends.back()});
     history.points[start].clock.Edit(number)[plan.mostCores].stores = rank.lastHostWrite;
     for (uint32_t core = 0; core < plan.launches[launch].cores; core++) {
         rank.cores.push_back(std::make_unique<RunningCore>(NewRun(number, core, launch), start));
@@ -370,7 +372,7 @@ inline void Machine::End(RunningCore *core) {
     if (rank.ended.size() < rank.cores.size()) {
         return;
     }
-    rank.ends.push_back(NewPoint({Point::END, core->Number()}));
+    rank.ends.push_back(NewPoint({Step::END, core->Number()}));
     history.Learn(rank.ends.back(), std::exchange(rank.ended, {}));
     rank.cores.clear();
     StartNextLaunch(run.rank);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <iomanip>
 #include <istream>
 #include <string>
 #include <vector>
@@ -64,6 +63,12 @@ struct Plan {
         return after != regions.begin() && address - after[-1].start < after[-1].reach ? &after[-1] : nullptr;
     }
 
+    // Whether all bytes of the buffer are data, so that none is a flag. The address has to lie in a buffer.
+    bool HoldsData(uint64_t address) const {
+        const int kind = Find(address)->kind;
+        return kind == Region::CALLERS || (kind == Region::CCL && cclHoldsData);
+    }
+
     // As "rank 1 ccl[0x0,0x4)".
     std::string Name(uint64_t address, uint64_t bytes) const {
         const Region &region = *Find(address);
@@ -79,7 +84,7 @@ using hcclcheck::operator>>;
 
 inline std::istream &operator>>(std::istream &text, Region &region) {
     text >> region.start >> region.bytes >> region.reach >> region.rank >> region.call >> region.kind;
-    return text >> std::quoted(region.name);
+    return text >> region.name;
 }
 
 inline std::istream &operator>>(std::istream &text, Stretch &stretch) {
@@ -92,7 +97,7 @@ inline std::istream &operator>>(std::istream &text, HostWrite &write) {
 }
 
 inline std::istream &operator>>(std::istream &text, Launch &launch) {
-    return text >> launch.rank >> launch.call >> std::quoted(launch.kernel) >> launch.cores >> launch.arguments;
+    return text >> launch.rank >> launch.call >> launch.kernel >> launch.cores >> launch.arguments;
 }
 
 inline std::istream &operator>>(std::istream &text, Plan &read) {

@@ -18,7 +18,21 @@ using Choices = std::vector<const Trial *>;
 
 inline Witness WitnessOf(const Read &read) {
     const char *verb = read.first == read.last ? "reads " : "polls ";
-    return {history.accesses[read.last].run, read.stack, verb + plan.Name(read.cell->address, read.cell->bytes)};
+    return {history.accesses[read.last].run, read.stack, verb + read.cell->Name()};
+}
+
+// `write` is the store that left the bytes unset, or 0 if nothing has written them.
+inline void ReportUnset(const Read &read, Tick write) {
+    const Witness reader = WitnessOf(read);
+    Fault fault = {"flag-race",
+                   NameOfRun(reader.run) + " can read the flag at " + read.cell->Name() + " before anything has set it",
+                   {reader},
+                   "it is presumed to hold any value then; clear flags with aclrtMemset before HcclChannelAcquire"};
+    if (write != 0) {
+        fault.witnesses.push_back(WitnessOf(write));
+        fault.note = "the last store before the read put bytes there that the kernel never set";
+    }
+    faults.Add(fault);
 }
 
 class TriedCore : public Core {
@@ -29,6 +43,12 @@ public:
         if (Resume() && (next_ != script_.reads.size() || digest_ != script_.digest || IsTooEarly())) {
             ReportOtherWay();
         }
+    }
+
+    // Bytes that nothing has set read as 0 this time. That shows whether their value matters.
+    void TryWithZeros() {
+        readsZeros_ = true;
+        Try();
     }
 
 private:
@@ -47,7 +67,7 @@ private:
         if (read == script_.scalarReads.end()) {
             Leave();
         }
-        return LowBytes(read->second.content.bits, question.bytes);
+        return ValueOf(read->second);
     }
 
     uint64_t ReadFirst(const Question &question) override {
@@ -71,7 +91,7 @@ private:
         if (spins && trial_ == nullptr) {
             // The real run got past an earlier wait on this cell only because it saw each value in turn.
             read.taken.empty() ? Leave() : ReportMissedValue(read, read.taken.back(), read.content.bits);
-            Stop();
+            coroutine_.YieldForEver();
         }
         if (spins && !trial_->isTooEarly) {
             ReportMissedValue(read, trial_->write, trial_->bits);
@@ -80,19 +100,27 @@ private:
         return Answer();
     }
 
-    uint64_t Answer() const {
+    uint64_t Answer() {
         const Read &read = script_.reads[next_ - 1];
-        return LowBytes(trial_ != nullptr ? trial_->bits : read.content.bits, read.cell->bytes);
+        return trial_ != nullptr ? LowBytes(trial_->bits, read.cell->bytes) : ValueOf(read);
+    }
+
+    uint64_t ValueOf(const Read &read) {
+        uint64_t bits = read.content.bits;
+        if (readsZeros_ && read.GoesOnUnset()) {
+            zeroed_ = &read;
+            bits &= ~read.content.unset;
+        }
+        return LowBytes(bits, read.cell->bytes);
     }
 
     bool IsTooEarly() const { return trial_ != nullptr && trial_->isTooEarly; }
 
     void ReportMissedValue(const Read &read, Tick write, uint64_t bits) const {
         const Cell &cell = *read.cell;
-        const std::string message =
-            Format("%s can wait for ever: %s can change the flag at %s to %ld before it is read",
-                   NameOfRun(run_).c_str(), NameOfRun(history.accesses[write].run).c_str(),
-                   plan.Name(cell.address, cell.bytes).c_str(), Signed(bits, cell.bytes));
+        const std::string message = Format(
+            "%s can wait for ever: %s can change the flag at %s to %ld before it is read", NameOfRun(run_).c_str(),
+            NameOfRun(history.accesses[write].run).c_str(), cell.Name().c_str(), Signed(bits, cell.bytes));
         faults.Add(
             {IsAdd(write) ? "flag-race" : "flag-overwritten",
              message,
@@ -101,10 +129,13 @@ private:
     }
 
     void ReportOtherWay() const {
+        if (zeroed_ != nullptr) {
+            return ReportUnset(*zeroed_, zeroed_->WriteBefore());
+        }
         if (changed_ == nullptr) {
             GiveUp("does something else when it is run again, as with a static variable", script_.reads[0].stack);
         }
-        const std::string flag = plan.Name(changed_->cell->address, changed_->cell->bytes);
+        const std::string flag = changed_->cell->Name();
         if (IsTooEarly()) {
             faults.Add({"flag-race",
                         NameOfRun(run_) + " can end its wait for the counter at " + flag + " without one of the adds",
@@ -123,30 +154,31 @@ private:
 
     [[noreturn]] void Leave() {
         ReportOtherWay();
-        Stop();
+        coroutine_.YieldForEver();
     }
 
-    [[noreturn]] void Stop() {
-        for (;;) {
-            coroutine_.Yield();
+    // A fault that the real run did not have makes the digests differ.
+    void Report(const Fault &fault) override {
+        if (!faults.Has(fault)) {
+            Note(fault.witnesses[0].stack);
         }
     }
 
     void Stored(Tick, const std::vector<Part> &) override {}
     void Meet() override {}
-    // The real run has reported these, unless the digests differ.
-    void Report(const Fault &) override {}
     [[noreturn]] void Hang(const Fault &) override { Leave(); }
-    bool HasHeardOf(Tick) override { return clashes_ < script_.heard.size() && script_.heard[clashes_++]; }
+    bool HasHeardOf(Tick) override { return script_.heard.count({digest_, Site()}) != 0; }
 
     const Script &script_;
     const Choices &choices_;
-    size_t next_ = 0, clashes_ = 0;
+    size_t next_ = 0;
     Tick ticks_ = 0;
     const Trial *trial_ = nullptr;
     // The latest read that went otherwise than in the real run.
     const Read *changed_ = nullptr;
     Tick changedWrite_ = 0;
+    bool readsZeros_ = false;
+    const Read *zeroed_ = nullptr;  // the latest read that got zeros
 };
 
 }  // namespace hcclcheck::aiv
