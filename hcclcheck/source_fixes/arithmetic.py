@@ -95,7 +95,7 @@ class Arithmetic:
 
     def numbers(self, site: Node) -> Iterator[Other]:
         node, code = site.bare, Code.of(site)
-        around = site.parent.operator if site.parent and site.parent.kind == "binary_expression" else ""
+        around = site.parent.operator if site.parent.kind == "binary_expression" else ""
         is_literal = node.kind == "number_literal"
         if not is_literal:
             # Within a sum, the same edit of the whole sum has the same effect.
@@ -125,7 +125,7 @@ class Arithmetic:
                 yield name.code, 4
         target, parent = self._program.target_of(site), site.parent
         own, wanted = words_of(site.text), words_of(target.name if target else "")
-        is_offset = parent is not None and parent.operator == "+" and self._program.type_of(parent) == BYTES
+        is_offset = parent.operator == "+" and self._program.type_of(parent) == BYTES
         if own & _OF_ELEMENTS and not own & _OF_BYTES and (is_offset or wanted & _OF_BYTES):
             operator = "*"
         elif own & _OF_BYTES and not own & _OF_ELEMENTS and wanted & _OF_ELEMENTS:
@@ -138,17 +138,15 @@ class Arithmetic:
 
     def _rests(self, site: Node) -> Iterator[tuple[Code, float]]:
         """In a loop, the smaller of a piece and the whole should be that of a piece and what is left."""
-        call, loop = site.parent.parent if site.parent else None, site.inside(*LOOPS)
-        if call and loop and callee(call) == "min" and " - " not in call.text:
+        call, loop = site.parent.parent, site.inside(*LOOPS)
+        if loop and callee(call) == "min" and " - " not in call.text:
             for name in self._supplies.names(site):
                 if name.type in NUMBERS and name.symbol and loop.holds(name.symbol.node):
                     yield Code.of(site).join("-", name.code), 10 * name.weight
 
     def offsets(self, site: Node) -> Iterator[Other]:
         code = Code.of(site)
-        is_in_sum = site.parent is not None and site.parent.kind == "binary_expression"
-        is_cast = site.parent is not None and site.parent.parent is not None and callee(site.parent.parent) in CASTS
-        if not (is_in_sum or is_cast):
+        if site.parent.kind != "binary_expression" and callee(site.parent.parent) not in CASTS:
             terms = ((code.join("+", term), weight) for term, weight in self.operands(site, "+", wanted=LONG))
             yield from shared("term", 0.25, terms)
 
@@ -159,7 +157,7 @@ class Arithmetic:
         node = site.bare
         present = {part.bare.text for part in (node, *node.children) if part is node or node.operator == operator}
         # What the same statement has beside this operator is likelier still.
-        beside = {part.bare.text for part in site.anchor.walk() if part.parent and part.parent.operator == operator}
+        beside = {part.bare.text for part in site.anchor.walk() if part.parent.operator == operator}
         for code, given, weight, *_ in self._supplies.names(site):
             if given in NUMBERS and code.text not in present:
                 fit = (1 if operator == "*" else type_fit(wanted, given)) * (3 if code.text in beside else 1)

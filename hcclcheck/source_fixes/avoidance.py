@@ -81,12 +81,12 @@ def _is_threshold(node: Node, program: Program) -> bool:
 def _does_work(node: Node, cited: Collection[Line]) -> bool:
     """Whether it is a statement with an effect, and no part of giving up."""
     block = node.parent
-    if node.kind not in ("expression_statement", "return_statement") or block is None:
+    if node.kind not in ("expression_statement", "return_statement"):
         return False
     if only_prints(node):
         return (node.file.path, node.line) in cited
     last = block.children[-1] if block.kind == BLOCK else node
-    gives_up = last.kind == "return_statement" and block.parent is not None and block.parent.kind == "if_statement"
+    gives_up = last.kind == "return_statement" and block.parent.kind == "if_statement"
     gives_up = gives_up and "(" not in last.text and "SUCCESS" not in last.text
     is_bare_return = node.kind == "return_statement" and "(" not in node.text
     return not (gives_up or is_bare_return or node.inside("macro_body"))

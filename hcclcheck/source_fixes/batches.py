@@ -77,7 +77,7 @@ def _blamed(error: NotBuilt, texts: Mapping[str, SwitchedText], edits: Mapping[i
     """For each complaint, the edit on one of its lines, or else all edits of the expression that it is in."""
     sure: set[int] = set()
     likely: set[int] = set()
-    unknown: set[tuple[str, Node | None]] = set()
+    unknown: set[tuple[str, Node]] = set()
     for lines, unknown_name in error.complaints:
         places = [(texts[path], line) for path, line in lines if path in texts]
         likely.update(next((text.suspects[line] for text, line in places if text.suspects.get(line)), ()))
@@ -89,7 +89,7 @@ def _blamed(error: NotBuilt, texts: Mapping[str, SwitchedText], edits: Mapping[i
     return sure.union(*(_naming(name, block, edits) for name, block in unknown)) or likely
 
 
-def _naming(name: str, block: Node | None, edits: Mapping[int, Edit]) -> Iterator[int]:
+def _naming(name: str, block: Node, edits: Mapping[int, Edit]) -> Iterator[int]:
     """The edits that bring this name into the block."""
     word = re.compile(rf"\b{name}\b")
     for number, edit in edits.items():

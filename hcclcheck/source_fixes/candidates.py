@@ -13,7 +13,7 @@ from hcclcheck.source_fixes.slicing import Slice
 from hcclcheck.source_fixes.statements import Statements, gaps_of, statements_of
 from hcclcheck.source_fixes.supplies import Supplies
 from hcclcheck.source_fixes.symbols import BOOL, CASTS, INT, LONG, NUMBERS, Sort, Symbol
-from hcclcheck.source_fixes.syntax import BLOCK, Node, callee, is_logging
+from hcclcheck.source_fixes.syntax import BLOCK, Node, is_logging, is_macro_statement
 
 _SITES = (
     *LEAVES, "binary_expression", "call_expression", "subscript_expression", "conditional_expression",
@@ -65,7 +65,7 @@ class Candidates:
 
     def _of_expressions(self) -> Iterator[Edit]:
         sites = [site for site in self._sites if self._constant_around(site) is None]
-        twins: dict[tuple[Node | None, str], list[Node]] = defaultdict(list)
+        twins: dict[tuple[Node, str], list[Node]] = defaultdict(list)
         for site in sites:
             twins[site.statement.parent, site.text].append(site)
         for site in sorted(sites, key=lambda site: -self._weight(site))[:_MOST_SITES]:
@@ -91,7 +91,7 @@ class Candidates:
     def _others(self, site: Node) -> Iterator[Other]:
         others = (other for other in self._expressions.others(site) if other.code.text != site.bare.text)
         # A zero there turns a mask or a size off.
-        if site.parent and (site.parent.operator == "*" or (site.parent.operator == "<<" and site.role == "left")):
+        if site.parent.operator == "*" or (site.parent.operator == "<<" and site.role == "left"):
             others = (other for other in others if other.code.text.rstrip("uUlL") != "0")
         return (other for other in others if other.kind in _GIVING_A_PLACE) if _is_place(site) else others
 
@@ -133,7 +133,7 @@ class Candidates:
                     else []
                 )
             # To lower a count of slots, lanes or threads ends a race only by turning the overlap off.
-            is_count = any(use.parent and use.parent.operator in ("*", "/", "%", "<") for use in self._uses[symbol])
+            is_count = any(use.parent.operator in ("*", "/", "%", "<") for use in self._uses[symbol])
             taken = {other.text for other in self._constants if other.file is value.file and _is_next(other, value)}
             for site, (kind, code, chance) in others:
                 if is_count and self._clues.is_of_order and code.text.rstrip("uUlL") in ("0", "1"):
@@ -221,8 +221,7 @@ class Candidates:
             ):
                 chance = (0.5 if is_narrowed else 0.2) * weight * self._clues.is_huge
                 yield Edit("type", chance, written, (Change(How.VALUE, written, _NARROW_TYPES[written.text]),), ())
-            array = symbol.node.parent
-            if array and array.kind == "array_declarator" and (size := array.child("size")) and self._clues.is_overrun:
+            if symbol.is_array and (size := symbol.node.parent.child("size")) and self._clues.is_overrun:
                 larger = [
                     name
                     for name in self._supplies.names(size)
@@ -242,12 +241,8 @@ def _sites_in(part: Node) -> Iterator[Node]:
         node = waiting.pop()
         if is_logging(node) or node.role == "type" or (node.is_broken and not node.inside("macro_body")):
             continue
-        is_checked_call = node.kind == "call_expression" and callee(node).isupper() and node.parent is node.statement
-        if node.kind in _SITES and node.role not in ("function", "declarator", "name") and not is_checked_call:
-            is_inner = node.parent is not None and node.parent.kind in (
-                "parenthesized_expression",
-                "reference_declarator",
-            )
+        if node.kind in _SITES and node.role not in ("function", "declarator", "name") and not is_macro_statement(node):
+            is_inner = node.parent.kind in ("parenthesized_expression", "reference_declarator")
             if not is_inner and not any(inner.kind in ("lambda_expression", "string_literal") for inner in node.walk()):
                 yield node
         if node.kind not in _CLOSED and not (node.kind == "template_function" and node.text_of("name") in CASTS):
@@ -267,11 +262,6 @@ def _lowers(site: Node, text: str) -> bool:
 def _is_place(site: Node) -> bool:
     """Whether it is written to, or its address is taken."""
     parent = site.parent
-    if parent is None:
-        return False
     is_assigned = parent.kind == "assignment_expression" and site.role == "left"
-    return (
-        is_assigned
-        or parent.kind == "update_expression"
-        or (parent.kind == "pointer_expression" and parent.operator == "&")
-    )
+    is_pointed_to = parent.kind == "pointer_expression" and parent.operator == "&"
+    return is_assigned or is_pointed_to or parent.kind == "update_expression"

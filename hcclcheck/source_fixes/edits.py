@@ -51,11 +51,11 @@ class Code(NamedTuple):
 
     def in_place_of(self, node: Node) -> str:
         parent = node.parent
-        if parent and parent.kind == "binary_expression":
+        if parent.kind == "binary_expression":
             return self.operand(parent.operator, is_right=node.role == "right")
-        if parent and parent.kind == "conditional_expression":
+        if parent.kind == "conditional_expression":
             return self.at_least(2)
-        is_operand = parent and (node.role == "argument" or parent.kind == "cast_expression")
+        is_operand = node.role == "argument" or parent.kind == "cast_expression"
         is_whole_macro = node.statement.is_broken and node.kind == "parenthesized_expression"
         return self.at_least(TIGHTEST) if is_operand or is_whole_macro else self.text
 
@@ -122,7 +122,7 @@ def _replacement(change: Change) -> tuple[int, int, str]:
     next_line = file.text.find("\n", node.end) + 1 or len(file.text)
     is_alone = not (file.code[line_start : node.start] + file.code[node.end : next_line]).strip(" \t\r\n\\")
     if how is How.STATEMENT:
-        is_needed = node.parent is not None and node.parent.kind != BLOCK
+        is_needed = node.parent.kind != BLOCK
         if text or is_needed or not is_alone:
             return node.start, node.end, text or ("{}" if is_needed else "")
         return line_start, next_line, ""

@@ -28,7 +28,7 @@ from hcclcheck.source_fixes.symbols import (
     Symbol,
     element_of,
 )
-from hcclcheck.source_fixes.syntax import Node, callee, last_name
+from hcclcheck.source_fixes.syntax import Node, callee, calls_giving, checks_a_call, last_name
 
 LEAVES = ("identifier", "qualified_identifier", "field_expression", "number_literal", "true", "false")
 
@@ -55,11 +55,11 @@ class Expressions:
         elif node.kind == "sizeof_expression" and node.children:
             # Bytes where a count belongs.
             array = self._program.symbol(node.children[0].bare)
-            if array and array.node.parent and (size := array.node.parent.child("size")):
+            if array and (size := array.node.parent.child("size")):
                 yield Other("count", Code.of(size), 0.2)
         if node.kind == "number_literal":
             # A test for 0 is seldom wrong.
-            is_test = node.text == "0" and site.parent is not None and site.parent.operator in ("==", "!=")
+            is_test = node.text == "0" and site.parent.operator in ("==", "!=")
             yield from (
                 other._replace(chance=other.chance / (10 if is_test else 2)) for other in numbers_for(node.text)
             )
@@ -73,35 +73,15 @@ class Expressions:
     def _is_status(self, site: Node) -> bool:
         """Whether it only tells success from failure, as the result of a call that does work."""
         type_name, parent = self._program.type_of(site), site.parent
-        if site.role in ("consequence", "alternative") and parent and self._is_status(parent):
+        if site.role in ("consequence", "alternative") and self._is_status(parent):
             return True
-        if (
-            type_name == "void"
-            or type_name.endswith(("Result", "Error"))
-            or (parent and parent.kind == "expression_statement")
-        ):
+        if type_name == "void" or type_name.endswith(("Result", "Error")) or parent.kind == "expression_statement":
             return True
-        calls = (
-            node.bare
-            for node in (site, *site.bare.children[1:])
-            if node is site or site.bare.kind == "conditional_expression"
-        )
-        is_checked = (
-            parent is not None
-            and parent.parent is not None
-            and callee(parent.parent).isupper()
-            and len(parent.children) == 1
-        )
-        is_checked = (
-            is_checked and parent is not None and parent.parent is not None and parent.parent.parent is site.statement
-        )
-        return any(
-            call.kind == "call_expression" and (is_checked or callee(call).startswith(API_PREFIXES)) for call in calls
-        )
+        return checks_a_call(parent.parent) or any(callee(call).startswith(API_PREFIXES) for call in calls_giving(site))
 
     def is_number(self, site: Node) -> bool:
         type_name = self._program.type_of(site)
-        is_operand = site.parent is not None and site.parent.kind in ("binary_expression", "subscript_argument_list")
+        is_operand = site.parent.kind in ("binary_expression", "subscript_argument_list")
         return type_name in NUMBERS or (not type_name and (is_operand or site.bare.kind == "binary_expression"))
 
     def _replacements(self, site: Node) -> Iterator[Other]:
@@ -117,8 +97,8 @@ class Expressions:
         same_place = self._supplies.uses[place_of(site)]
 
         # An index is often made of what its array's length is made of.
-        indexed = site.parent.parent if site.parent and site.parent.kind == "subscript_argument_list" else None
-        array = self._program.symbol(indexed.children[0]) if indexed else None
+        is_index = site.parent.kind == "subscript_argument_list"
+        array = self._program.symbol(site.parent.parent.children[0]) if is_index else None
         lengths = {part.text for part in array.declaration.walk() if part.kind == "identifier"} if array else set()
 
         # The length itself is past the end.
@@ -182,7 +162,7 @@ class Expressions:
         if node.operator not in (*COMPARISONS, "!"):
             negated = {"true": "false", "false": "true"}.get(code.text, f"!{code.at_least(TIGHTEST)}")
             yield Other("condition", Code(negated, UNARY), 0.04)
-        if node.parent and node.parent.kind == "binary_expression":
+        if node.parent.kind == "binary_expression":
             return
         clauses = [
             supply for supply in (*self._supplies.names(node), *self._supplies.reused(node)) if supply.type == BOOL

@@ -20,7 +20,7 @@ from hcclcheck.source_fixes.supplies import (
     words_of,
 )
 from hcclcheck.source_fixes.symbols import NUMBERS, Sort, Symbol
-from hcclcheck.source_fixes.syntax import BLOCK, FUNCTIONS, LOOPS, Node, callee
+from hcclcheck.source_fixes.syntax import BLOCK, FUNCTIONS, LOOPS, Node, callee, checks_a_call
 
 _LONGEST_COPIED = 5  # lines
 _MOST_MODELS = 80
@@ -212,15 +212,14 @@ class Insertions:
         checks = [
             (self._program.type_of(node.arguments[0]) != result, abs(node.start - at.start), callee(node))
             for node in (at.function or at).walk()
-            if node.kind == "call_expression" and callee(node).isupper() and len(node.arguments) == 1
-            and node.arguments[0].kind == "call_expression"
-        ]  # fmt: skip
+            if checks_a_call(node)
+        ]
         return f"{min(checks)[2]}({call});" if checks and result != "void" else f"{call};"
 
     def _assignments(self, gap: Gap) -> Iterator[tuple[str, float]]:
         node = gap.node
-        holder = node.parent and node.parent.parent
-        ends_turn = gap.how is How.AFTER and holder is not None and holder.kind in LOOPS
+        holder = node.parent.parent
+        ends_turn = gap.how is How.AFTER and holder.kind in LOOPS
         for target in filter(self._is_assignable, self._supplies.names(node)):
             assert target.symbol
             chance = self._chance_of_unset(target, gap)
@@ -243,10 +242,10 @@ class Insertions:
                 yield from (
                     (f"{text} = {value};", share) for value, share in shares(chance * suspicion, [*zero, *fits], most=8)
                 )
-            is_from_before = holder is not None and not holder.holds(target.symbol.node)
+            is_from_before = not holder.holds(target.symbol.node)
             if ends_turn and is_from_before and (target.symbol.sort is Sort.VARIABLE or "." in text):
                 steps = [
-                    (value.code.text, value.weight * (3 if holder and holder.holds(value.symbol.node) else 1))
+                    (value.code.text, value.weight * (3 if holder.holds(value.symbol.node) else 1))
                     for value in values
                     if value.symbol and value.type in NUMBERS
                 ]
@@ -275,7 +274,6 @@ class Insertions:
         """That the assignment of this variable is missing just here."""
         symbol, node, text = target.symbol, gap.node, target.code.text
         assert symbol
-        assert node.parent
         siblings, at = gap.among_statements()
         previous = siblings[at - 1] if at else None
         is_unset = not self._writes[node.function, text]

@@ -108,7 +108,7 @@ class Program:
     def is_in_a_check(self, node: Node) -> bool:
         """Whether it is in a macro that only gives up on an error. An edit there is compiled once for each use."""
         body = node.inside("macro_body")
-        if body is None or body.parent is None:
+        if body is None:
             return False
         if any(part.kind == "call_expression" and part.text.startswith(API_PREFIXES) for part in body.walk()):
             return False
@@ -153,11 +153,11 @@ class Program:
     def target_of(self, site: Node) -> Symbol | None:
         """The parameter or the variable that gets its value."""
         parent = site.parent
-        if parent and parent.kind == "argument_list" and parent.parent:
+        if parent.kind == "argument_list":
             position = parent.children.index(site)
             return next((function.parameters[position] for function in self.called(parent.parent)), None)
-        named = parent and site.role in ("value", "right") and parent.kind != "binary_expression" and parent.children[0]
-        return self.symbol(named) if named else None
+        is_assigned = site.role in ("value", "right") and parent.kind != "binary_expression"
+        return self.symbol(parent.children[0]) if is_assigned else None
 
     def type_of(self, node: Node) -> str:
         if node not in self._types:
@@ -377,22 +377,17 @@ def _outside_bodies(root: Node) -> Iterator[Node]:
 
 
 def _class_name(node: Node) -> str:
-    if node.parent and node.parent.kind == "type_definition":
+    if node.parent.kind == "type_definition":
         return node.parent.text_of("declarator")
     return last_name(node.child("name")) or f"{node.file.path}:{node.start}"
 
 
 def _is_written(name: Node) -> bool:
     """Whether this is where it is declared or assigned."""
-    parent = name.parent
-    if (
-        parent is None
-        or name.role == "declarator"
-        or parent.kind in ("reference_declarator", "enumerator", "preproc_def")
-    ):
+    if name.role == "declarator" or name.parent.kind in ("reference_declarator", "enumerator", "preproc_def"):
         return True
-    target = parent if name.role == "field" else name
-    return target.role == "left" and target.parent is not None and target.parent.kind == "assignment_expression"
+    target = name.parent if name.role == "field" else name
+    return target.role == "left" and target.parent.kind == "assignment_expression"
 
 
 def _include_closure(roots: Sequence[Node]) -> dict[SourceFile, set[SourceFile]]:

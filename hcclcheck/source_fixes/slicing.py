@@ -126,8 +126,7 @@ class Slice:
             if any(value and value.kind == "argument_list" for value in values):
                 yield part, functions[part.function] * _OF_A_SKIPPED_BODY
         issuing = {path for path, _ in self._innermost}
-        for head in (part for part in self.parts if part.parent and part.parent.kind in _HEADED):
-            assert head.parent
+        for head in (part for part in self.parts if part.parent.kind in _HEADED):
             body = head.parent.child("body") or head.parent.child("consequence")
             calls = (
                 [node for node in body.walk() if node.kind == "call_expression" and not is_logging(node)]
@@ -170,7 +169,7 @@ class Slice:
                 yield _Carried(_CARRIERS[callee(node)])
         elif node.kind in ("identifier", "qualified_identifier") and (symbol := self._program.symbol(node)):
             yield _key(symbol)
-            if not (node.parent and node.parent.kind == "field_expression"):
+            if node.parent.kind != "field_expression":
                 yield _Whole(symbol)
 
     def _keys_written(self, target: Node | None) -> Iterator[Hashable]:
@@ -252,10 +251,7 @@ def _key(symbol: Symbol) -> Hashable:
 def _parts(root: Node) -> Iterator[Node]:
     """The simple statements of functions, and what stands in the heads of the others."""
     for node in root.walk():
-        parent = node.parent
-        is_head = (
-            parent is not None and parent.kind in _HEADED and node.role not in (*_BODY_ROLES, "type", "declarator")
-        )
+        is_head = node.parent.kind in _HEADED and node.role not in (*_BODY_ROLES, "type", "declarator")
         if (is_head or node.kind in (*SIMPLE, "field_initializer")) and node.function:
             yield node
 
@@ -275,7 +271,7 @@ def _conditions(node: Node) -> Iterator[Node]:
     statement = node.statement
     if holder := statement.inside(*_HEADED):
         yield from (child for child in holder.children if child.role not in _BODY_ROLES)
-    for earlier in statement.parent.children if statement.parent else ():
+    for earlier in statement.parent.children:
         is_guard = earlier.kind == "if_statement" and earlier.last_line - earlier.line < _MOST_LINES_OF_A_GUARD
         if (
             is_guard

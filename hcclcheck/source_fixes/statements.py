@@ -33,7 +33,6 @@ class Gap(NamedTuple):
 
     def among_statements(self) -> tuple[list[Node], int]:
         """The statements of its block, and how many of them stand before it."""
-        assert self.node.parent
         siblings = statements_of(self.node.parent)
         return siblings, siblings.index(self.node) + (self.how is How.AFTER)
 
@@ -65,7 +64,6 @@ class Statements:
             yield plain_edit(kind, chance, statement, Change(How.STATEMENT, statement, text))
 
     def _moves(self, statement: Node) -> Iterator[Edit]:
-        assert statement.parent
         siblings = statements_of(statement.parent)
         position = siblings.index(statement)
         runs = [(siblings[position : position + 1], 0.35)]
@@ -77,12 +75,11 @@ class Statements:
             for gap, chance in shares(total, self._destinations(run, siblings)):
                 yield plain_edit("move", chance, statement, *removals, gap.filled(text))
         loop = statement.parent.parent
-        if loop and loop.kind in ("for_statement", "for_range_loop") and statement is siblings[-1] and position:
+        if loop.kind in ("for_statement", "for_range_loop") and statement is siblings[-1] and position:
             yield from self._split(loop, statement)
 
     def _destinations(self, run: Sequence[Node], siblings: Sequence[Node]) -> Iterator[tuple[Gap, float]]:
         block = run[0].parent
-        assert block
         first, last = siblings.index(run[0]), siblings.index(run[-1])
         weighted = []
         for at, gap in enumerate(gaps_of(block)):
@@ -92,8 +89,8 @@ class Statements:
             if passed and len(passed) <= _FARTHEST_MOVE and not only_prints(nearest_to_gap[0]):
                 weight = 0.2 if nearest_to_gap[0].kind == "declaration" else 1
                 weighted.append((gap, weight * max(map(self._suspicion.within, passed)) / len(passed) ** 0.7))
-        holder = block.parent.parent if block.parent and block.parent.kind == "else_clause" else block.parent
-        if holder and holder.parent and holder.parent.kind == BLOCK:
+        holder = block.parent.parent if block.parent.kind == "else_clause" else block.parent
+        if holder.parent.kind == BLOCK:
             weighted.append((Gap(How.BEFORE, holder), 0.5 if first == 0 else 0.15))
             weighted.append((Gap(How.AFTER, holder), 0.5 if last == len(siblings) - 1 else 0.15))
         for neighbour in (*siblings[max(first - 1, 0) : first], *siblings[last + 1 : last + 2]):
@@ -110,9 +107,9 @@ class Statements:
     def _split(self, loop: Node, last: Node) -> Iterator[Edit]:
         """The last statement gets a loop of its own, so that it runs after all turns of the others."""
         body = last.parent
-        is_own = (symbol for symbol in self._supplies.variables_in(last) if body and body.holds(symbol.node))
-        if body and loop.parent and loop.parent.kind == BLOCK:
-            declarations = dict.fromkeys(symbol.declaration.text for symbol in is_own if symbol.sort is Sort.VARIABLE)
+        if loop.parent.kind == BLOCK:
+            needed = (symbol for symbol in self._supplies.variables_in(last) if body.holds(symbol.node))
+            declarations = dict.fromkeys(symbol.declaration.text for symbol in needed if symbol.sort is Sort.VARIABLE)
             head = loop.file.code[loop.start : body.start].strip()
             text = "\n    ".join([f"{head} {{", *declarations, last.text]) + "\n}"
             yield plain_edit("move", 0.04, last, Change(How.STATEMENT, last, ""), Change(How.AFTER, loop, text))

@@ -78,9 +78,9 @@ def renamed(text: str, names: Mapping[str, str]) -> str:
 def place_of(site: Node) -> str:
     """Where an argument or an index stands, as `Supplies.uses` names it."""
     parent = site.parent
-    if parent and parent.kind == "argument_list" and parent.parent:
+    if parent.kind == "argument_list":
         return f"{callee(parent.parent)} {parent.children.index(site)}"
-    return "[]" if parent and parent.kind == "subscript_argument_list" else ""
+    return "[]" if parent.kind == "subscript_argument_list" else ""
 
 
 class Supplies:
@@ -181,7 +181,7 @@ class Supplies:
 
     def _note(self, node: Node) -> None:
         parent = node.parent
-        if parent is None or not node.function:
+        if not node.function:
             return
         if parent.kind in ("binary_expression", "assignment_expression"):
             operator = parent.operator if parent.kind == "binary_expression" else parent.operator[:-1]

@@ -41,7 +41,7 @@ class Symbol:
 
     @property
     def is_array(self) -> bool:
-        return self.node.parent is not None and self.node.parent.kind == "array_declarator"
+        return self.node.parent.kind == "array_declarator"
 
     @property
     def is_public(self) -> bool:

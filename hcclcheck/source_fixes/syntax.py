@@ -62,7 +62,7 @@ class Node:
     end: int
     line: int
     last_line: int
-    parent: "Node | None"
+    parent: "Node" = field(init=False)  # the root is its own parent, as in pathlib
     operator: str = ""
     is_broken: bool = False  # the parser did not understand all of it
     children: "list[Node]" = field(default_factory=list)
@@ -96,10 +96,10 @@ class Node:
             waiting += reversed(node.children)
 
     def ancestors(self) -> "Iterator[Node]":
-        node = self.parent
-        while node:
-            yield node
+        node = self
+        while node.parent is not node:
             node = node.parent
+            yield node
 
     def inside(self, *kinds: str) -> "Node | None":
         """The nearest ancestor of one of these kinds."""
@@ -129,8 +129,8 @@ class Node:
     def statement(self) -> "Node":
         """The innermost statement that it is a part of."""
         if self._statement is None:
-            is_one = self.parent is None or self.kind.endswith(("statement", "declaration", "_loop"))
-            self._statement = self.parent.statement if self.parent and not is_one else self
+            is_one = self.parent is self or self.kind.endswith(("statement", "declaration", "_loop"))
+            self._statement = self if is_one else self.parent.statement
         return self._statement
 
     @property
@@ -158,10 +158,20 @@ def callee(call: Node) -> str:
     return last_name(call.child("function"))
 
 
-def checks_a_call(call: Node) -> bool:
+def calls_giving(value: Node) -> list[Node]:
+    """The calls whose result it may be: itself, or the branches of a `?:`."""
+    value = value.bare
+    choices = value.children[1:] if value.kind == "conditional_expression" else [value]
+    return [choice.bare for choice in choices if choice.bare.kind == "call_expression"]
+
+
+def is_macro_statement(node: Node) -> bool:
+    return node.kind == "call_expression" and callee(node).isupper() and node.parent is node.statement
+
+
+def checks_a_call(node: Node) -> bool:
     """Whether it is a statement such as `CHECK(Send(peer));`."""
-    kinds = [argument.bare.kind for argument in call.arguments]
-    return callee(call).isupper() and call.parent is call.statement and kinds == ["call_expression"]
+    return is_macro_statement(node) and len(node.arguments) == 1 and bool(calls_giving(node.arguments[0]))
 
 
 def parse(path: str, content: bytes) -> Node:
@@ -197,9 +207,9 @@ def _converted(top: tree_sitter.Node, file: SourceFile, parent: Node | None, shi
             end=raw.end_byte + shift,
             line=raw.start_point[0] + first_line,
             last_line=raw.end_point[0] + first_line,
-            parent=parent,
             is_broken=raw.has_error,
         )
+        node.parent = parent or node
         cursor = raw.walk()
         has_more = depth < _MOST_DEPTH and cursor.goto_first_child()
         while has_more and (child := cursor.node):
@@ -218,7 +228,7 @@ def _converted(top: tree_sitter.Node, file: SourceFile, parent: Node | None, shi
 def _as_construction(declarator: Node, masked: str) -> None:
     """In a function, `Loop rows(turns, body);` makes an object. The grammar takes it for a function's declaration."""
     listed = declarator.child("parameters")
-    if listed is None or declarator.parent is None or declarator.parent.kind != "declaration":
+    if listed is None or declarator.parent.kind != "declaration":
         return
     top = _parser().parse(f"{_CALL_OPENING}{masked[listed.start : listed.end]};".encode()).root_node
     raw = top.descendant_for_byte_range(len(_CALL_OPENING), len(_CALL_OPENING) + listed.end - listed.start)
