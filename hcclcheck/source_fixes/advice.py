@@ -8,7 +8,7 @@ from hcclcheck.base.phrases import plural
 from hcclcheck.model.result import Location, Result, SourceFix, SourceHunk
 from hcclcheck.model.stack import line_text
 from hcclcheck.source_fixes.clues import new_errors
-from hcclcheck.source_fixes.edits import Edit, differences, edited_texts
+from hcclcheck.source_fixes.edits import Edit, edited_texts, line_matcher
 from hcclcheck.source_fixes.search import Findings
 from hcclcheck.source_fixes.slicing import Line
 from hcclcheck.source_fixes.syntax import Node, SourceFile
@@ -54,13 +54,13 @@ def advised(result: Result, advice: Advice, left: frozenset[str] | None) -> Resu
 def hunks_of(edit: Edit, shown: _Shown) -> Iterator[SourceHunk]:
     for file, text in edited_texts(edit).items():
         old, new = file.text.split("\n"), text.split("\n")
-        for difference in differences(old, new):
-            if not difference.is_equal:
+        for tag, old_start, old_end, new_start, new_end in line_matcher(file, text).get_opcodes():
+            if tag != "equal":
                 yield SourceHunk(
                     file=shown(file.path),
-                    line=difference.old.start + 1,
-                    old=tuple(_readable(old[line]) for line in difference.old),
-                    new=tuple(_readable(new[line]) for line in difference.new),
+                    line=old_start + 1,
+                    old=tuple(map(_readable, old[old_start:old_end])),
+                    new=tuple(map(_readable, new[new_start:new_end])),
                 )
 
 

@@ -3,15 +3,15 @@
 Every case passes with such an edit, but the bug stays.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping
 
-from hcclcheck.source_fixes.edits import Edit, How, differences, edited_texts
+from hcclcheck.source_fixes.edits import Edit, How, edited_texts, line_matcher
 from hcclcheck.source_fixes.gate import Passage
 from hcclcheck.source_fixes.program import Program
 from hcclcheck.source_fixes.slicing import Line, Slice
 from hcclcheck.source_fixes.statements import only_prints
 from hcclcheck.source_fixes.symbols import BOOL, Sort
-from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node
+from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node, SourceFile
 from hcclcheck.subjects.workshop import Coverage
 
 _ORDERINGS = ("<", "<=", ">", ">=")
@@ -23,20 +23,17 @@ def does_less(passage: Passage) -> str | None:
         before, after = entry.unedited.shape, outcome.shape
         if before is None or after is None:
             continue
-        if after.moved_bytes == before.moved_bytes and after.threads < before.threads:
+        is_same_work, was_right = after.moved_bytes == before.moved_bytes, entry.unedited.status == "passed"
+        if is_same_work and after.threads < before.threads:
             return "does the same work on fewer threads"
-        if (
-            after.moved_bytes == before.moved_bytes
-            and after.moves < before.moves
-            and after.distance(before)
-            and (entry.case.size.is_large or entry.unedited.status == "passed")
-        ):
+        has_fewer_moves = after.moves < before.moves and after.tasks != before.tasks
+        if is_same_work and has_fewer_moves and (entry.case.size.is_large or was_right):
             return "cuts the same data into fewer pieces"
         if after.moved_bytes and after.dies < before.dies:
             return "does the work on fewer dies"
         if after.lanes < before.lanes:
             return "lets fewer transfers overlap"
-        if entry.unedited.status == "passed" and after.channels > before.channels:
+        if was_right and after.channels > before.channels:
             return "takes channels that it does not need"
     return None
 
@@ -45,7 +42,7 @@ def lost_lines(program: Program, edit: Edit, before: Coverage, after: Coverage, 
     """The statements that ran without the edit and do not run with it, by their old lines."""
     new_lines = _new_lines(edit)
     lost = []
-    for statement in (node for root in program.roots for node in root.walk() if _does_work(node, cited)):
+    for statement in (node for node in program.nodes if _does_work(node, cited)):
         path, lines = statement.file.path, range(statement.line, statement.last_line + 1)
         # A line that the edit changes has no twin.
         twins = [new_lines[path].get(line) if path in new_lines else line for line in lines]
@@ -68,12 +65,8 @@ def steers(edit: Edit, program: Program, suspicion: Slice) -> bool:
 
 def _is_threshold(node: Node, program: Program) -> bool:
     if node.kind == "binary_expression":
-        has_constant = any(map(program.is_constant, node.children))
-        return (
-            node.operator in ("&&", "||")
-            or has_constant
-            or (node.operator in _ORDERINGS and node.statement.kind not in LOOPS)
-        )
+        is_choice = node.operator in ("&&", "||") or (node.operator in _ORDERINGS and node.statement.kind not in LOOPS)
+        return is_choice or any(map(program.is_constant, node.children))
     symbol = program.symbol(node) if node.kind in ("identifier", "field_expression") else None
     return symbol is not None and symbol.type == BOOL and symbol.sort is not Sort.FUNCTION
 
@@ -95,11 +88,8 @@ def _does_work(node: Node, cited: Collection[Line]) -> bool:
 def _new_lines(edit: Edit) -> Mapping[str, Mapping[int, int]]:
     """For each edited file, the new number of each line that stays."""
 
-    def kept(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
-        for difference in differences(old, new):
-            if difference.is_equal:
-                yield from (
-                    (before + 1, after + 1) for before, after in zip(difference.old, difference.new, strict=True)
-                )
+    def kept(file: SourceFile, text: str) -> dict[int, int]:
+        blocks = line_matcher(file, text).get_matching_blocks()
+        return {old + step: new + step for old, new, size in blocks for step in range(1, size + 1)}
 
-    return {file.path: dict(kept(file.text.split("\n"), text.split("\n"))) for file, text in edited_texts(edit).items()}
+    return {file.path: kept(file, text) for file, text in edited_texts(edit).items()}

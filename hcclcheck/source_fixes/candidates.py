@@ -40,7 +40,7 @@ class Candidates:
         self._constants = {
             symbol.value: symbol
             for symbol in program.symbols
-            if symbol.sort is Sort.CONSTANT and symbol.value and symbol.node.file in program.files
+            if symbol.sort is Sort.CONSTANT and symbol.value and program.is_users(symbol)
         }
         self._uses: dict[Symbol, list[Node]] = defaultdict(list)
         for site in dict.fromkeys([*self._sites, *(site for value in self._constants for site in _sites_in(value))]):
@@ -236,17 +236,15 @@ class Candidates:
 
 def _sites_in(part: Node) -> Iterator[Node]:
     """The expressions that an edit may replace."""
-    waiting = [part]
-    while waiting:
-        node = waiting.pop()
-        if is_logging(node) or node.role == "type" or (node.is_broken and not node.inside("macro_body")):
-            continue
-        if node.kind in _SITES and node.role not in ("function", "declarator", "name") and not is_macro_statement(node):
-            is_inner = node.parent.kind in ("parenthesized_expression", "reference_declarator")
-            if not is_inner and not any(inner.kind in ("lambda_expression", "string_literal") for inner in node.walk()):
-                yield node
-        if node.kind not in _CLOSED and not (node.kind == "template_function" and node.text_of("name") in CASTS):
-            waiting += reversed(node.children)
+    if is_logging(part) or part.role == "type" or (part.is_broken and not part.inside("macro_body")):
+        return
+    is_value = part.kind in _SITES and part.role not in ("function", "declarator", "name")
+    is_inner = part.parent.kind in ("parenthesized_expression", "reference_declarator")
+    if is_value and not (is_inner or is_macro_statement(part) or part.find("lambda_expression", "string_literal")):
+        yield part
+    if part.kind not in _CLOSED and not (part.kind == "template_function" and part.text_of("name") in CASTS):
+        for child in part.children:
+            yield from _sites_in(child)
 
 
 def _is_next(one: Node, other: Node) -> bool:

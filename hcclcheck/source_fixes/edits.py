@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from typing import NamedTuple
@@ -132,14 +131,6 @@ def _replacement(change: Change) -> tuple[int, int, str]:
     return at, at, indent + text + line_end
 
 
-class Difference(NamedTuple):
-    """Two ranges of lines, which count from 0."""
-
-    is_equal: bool
-    old: range
-    new: range
-
-
-def differences(old: Sequence[str], new: Sequence[str]) -> Iterator[Difference]:
-    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        yield Difference(tag == "equal", range(old_start, old_end), range(new_start, new_end))
+def line_matcher(file: SourceFile, text: str) -> "SequenceMatcher[str]":
+    """Compares the lines of a file with those of its edited text."""
+    return SequenceMatcher(None, file.text.split("\n"), text.split("\n"), autojunk=False)

@@ -47,25 +47,19 @@ class Insertions:
     def __init__(self, program: Program, supplies: Supplies, suspicion: Slice, wanted: Collection[Line]) -> None:
         """`wanted` are the lines that issue tasks of the kind that the fault may lack."""
         self._program, self._supplies, self._suspicion, self._wanted = program, supplies, suspicion, wanted
-        blocks = [
-            node
-            for root in program.roots
-            for node in root.walk()
-            if node.kind == BLOCK and not node.inside("macro_body")
-        ]
+        blocks = [node for node in program.nodes if node.kind == BLOCK and not node.inside("macro_body")]
         self._models = [model for block in blocks for model in self._models_in(block)]
         self._unused = [
             symbol
             for symbol in program.symbols
             if symbol.sort is Sort.FUNCTION and symbol.value and symbol.value.kind == BLOCK
-            and symbol.node.file in program.files and not program.reads(symbol)
+            and program.is_users(symbol) and not program.reads(symbol)
             and symbol.declaration.child("type")  # a constructor has none
             and not any(symbol.value.holds(part) for part in suspicion.parts)
         ]  # fmt: skip
         self._writes = Counter(
             (node.function, written)
-            for root in program.roots
-            for node in root.walk()
+            for node in program.nodes
             if node.kind == "assignment_expression" and node.operator == "="
             for written in {node.text_of("left"), node.text_of("left").partition(".")[0]}
         )
@@ -138,7 +132,7 @@ class Insertions:
 
     def _variations(self, statements: Sequence[Node], at: Node, with_objects: bool) -> Iterator[tuple[str, str, float]]:
         """A name of the model, another in its place, and how likely that is beside the plain copy."""
-        names = {part.text: part for statement in statements for part in statement.walk() if part.kind == "identifier"}
+        names = {part.text: part for statement in statements for part in statement.find("identifier")}
         for old, part in names.items():
             words = words_of(old)
             for sibling in self._supplies.siblings(part):
@@ -158,8 +152,8 @@ class Insertions:
         """The other half of a pair whose one half stands next to the gap."""
         siblings, at = gap.among_statements()
         for statement in siblings[max(at - 2, 0) : at + 1]:
-            calls = [node for node in statement.walk() if node.kind == "call_expression"]
-            for call in calls if statement.kind in ("expression_statement", "return_statement") else ():
+            is_simple = statement.kind in ("expression_statement", "return_statement")
+            for call in statement.find("call_expression") if is_simple else ():
                 names = (callee(call).replace(one, other) for one, other in _TWINS if one in callee(call))
                 for twin in (function for name in names for function in self._program.functions.get(name, ())[:1]):
                     prefix = call.text_of("function").removesuffix(callee(call))
@@ -291,5 +285,5 @@ class Insertions:
             and not (gap.how is How.BEFORE and node.text.startswith(base))
         )
         if follows_its_fields and is_unset:
-            return 0.6 if symbol.node.file in self._program.files else 0.3
+            return 0.6 if self._program.is_users(symbol) else 0.3
         return 0

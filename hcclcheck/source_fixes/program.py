@@ -24,9 +24,12 @@ from hcclcheck.source_fixes.syntax import BLOCK, FUNCTIONS, LOOPS, Node, SourceF
 _LONG = re.compile(r"u?int64_t|[us]64|s?size_t|u?intptr_t|ptrdiff_t|.*\blong\b.*")
 _INT = re.compile(r"u?int(8|16|32)_t|[us](8|16|32)|(unsigned |signed )?(int|short)|unsigned")
 _BYTE = re.compile(r"void|(unsigned |signed )?char|u?int8_t|[us]8|byte")
+_INCLUDE = re.compile(r'#\s*include\s*["<](?:[^">]*/)?([^">]+)')
 _CONTAINERS = frozenset({"vector", "array", "Array", "deque", "span"})
 _POINTERS = frozenset({"unique_ptr", "shared_ptr"})
 _SCOPES = frozenset({BLOCK, "if_statement", "switch_statement", "template_declaration", *LOOPS, *FUNCTIONS})
+# What a declared name belongs to.
+_HOLDERS = (*_SCOPES - {"template_declaration"}, *CLASSES)
 _BODIES = (BLOCK, "macro_body")
 _NAMES = ("identifier", "field_identifier", "qualified_identifier", "operator_name", "destructor_name")
 _DECLARATIONS = frozenset(
@@ -38,7 +41,7 @@ INTEGER = re.compile(r"\(?(0[xX][0-9a-fA-F]+|0|[1-9][0-9]*)([uUlL]*)\)?")
 class Program:
     def __init__(self, editable: Sequence[Node], others: Sequence[Node]) -> None:
         """`others` are read only for their declarations."""
-        self.roots = editable
+        self.nodes = [node for root in editable for node in root.walk()]
         self.members: dict[str, dict[str, Symbol]] = defaultdict(dict)  # by class or enum
         self.globals: dict[str, list[Symbol]] = defaultdict(list)
         self.functions: dict[str, list[Symbol]] = defaultdict(list)  # with methods, lambdas and macros
@@ -51,8 +54,8 @@ class Program:
         self._types: dict[Node, str] = {}
         self._calls: dict[str, list[Node]] = defaultdict(list)
         self.files = {root.file for root in editable}
-        self._includes = _include_closure([*editable, *others])
-        for node in (node for root in editable for node in root.walk()):
+        self._includes = _include_closure([root.file for root in (*editable, *others)])
+        for node in self.nodes:
             self._note_alias(node)
         # A method may stand before the members that it names.
         for node in (node for root in (*others, *editable) for node in _outside_bodies(root)):
@@ -64,22 +67,25 @@ class Program:
                 self._declare(node)
         self._visible.clear()
         self._types.clear()
-        for node in (node for root in editable for node in root.walk()):
+        for node in self.nodes:
             if node.kind == "call_expression" and not node.inside("macro_body"):
                 self._calls[callee(node)].append(node)
-        self.mentions = Counter(
-            (node.function if self.is_local(node) else None, node.text)
-            for root in editable
-            for node in root.walk()
+        self._mentions = Counter(
+            (node.function if self._is_local(node) else None, node.text)
+            for node in self.nodes
             if node.kind in ("identifier", "field_identifier") and not _is_written(node)
         )
 
-    def is_local(self, node: Node) -> bool:
+    def _is_local(self, node: Node) -> bool:
         return node.kind == "identifier" and (symbol := self.symbol(node)) is not None and symbol.scope is not None
+
+    def is_users(self, symbol: Symbol) -> bool:
+        """Whether it is declared in a file that may be edited."""
+        return symbol.node.file in self.files
 
     def reads(self, symbol: Symbol) -> int:
         """How often its name stands where it is neither declared nor assigned."""
-        return self.mentions[symbol.node.function if symbol.scope else None, symbol.name]
+        return self._mentions[symbol.node.function if symbol.scope else None, symbol.name]
 
     def visible(self, at: Node) -> dict[str, Symbol]:
         """The local variables, the parameters and the members that this node can name. The nearest come first."""
@@ -110,10 +116,10 @@ class Program:
         body = node.inside("macro_body")
         if body is None:
             return False
-        if any(part.kind == "call_expression" and part.text.startswith(API_PREFIXES) for part in body.walk()):
+        if any(call.text.startswith(API_PREFIXES) for call in body.find("call_expression")):
             return False
         uses = self._calls[body.parent.text_of("name")]
-        return any(part.kind == "return_statement" for part in body.walk()) or any(map(checks_a_call, uses))
+        return bool(body.find("return_statement")) or any(map(checks_a_call, uses))
 
     def members_of(self, owner: str) -> dict[str, Symbol]:
         inherited = (self.members.get(base, {}) for base in self._bases.get(owner, ()))
@@ -168,9 +174,7 @@ class Program:
 
     def is_constant(self, node: Node) -> bool:
         """Whether the compiler can work out its value."""
-        names = (
-            part for part in node.walk() if part.kind in ("identifier", "this") and not part.inside("sizeof_expression")
-        )
+        names = (name for name in node.find("identifier", "this") if not name.inside("sizeof_expression"))
         return all(map(self._is_constant_name, names))
 
     def _is_constant_name(self, name: Node) -> bool:
@@ -230,7 +234,7 @@ class Program:
         if node is None or node.kind in ("placeholder_type_specifier", "decltype"):
             return ""
         name = last_name(node)
-        template = next((part for part in node.walk() if part.kind == "template_type"), None)
+        template = next(iter(node.find("template_type")), None)
         if template and template.arguments and name in _CONTAINERS | _POINTERS:
             return self._described(template.arguments[0]) + ("[]" if name in _CONTAINERS else "*") + "*" * pointers
         if alias := self._aliases.pop(name, None):
@@ -342,11 +346,7 @@ class Program:
     def _add(self, symbol: Symbol) -> None:
         self.symbols.append(symbol)
         declaration = symbol.declaration
-        holder = (
-            declaration
-            if declaration.kind in LOOPS
-            else declaration.inside(*_SCOPES - {"template_declaration"}, *CLASSES)
-        )
+        holder = declaration if declaration.kind in LOOPS else declaration.inside(*_HOLDERS)
         if symbol.scope is None and holder and holder.kind in CLASSES:
             symbol.owner = symbol.owner or _class_name(holder)
             self.members[_class_name(holder)].setdefault(symbol.name, symbol)
@@ -368,12 +368,7 @@ def class_of(node: Node) -> str:
 
 def _outside_bodies(root: Node) -> Iterator[Node]:
     """With each body of a function, but with nothing in it."""
-    waiting = [root]
-    while waiting:
-        node = waiting.pop()
-        yield node
-        if node.kind not in _BODIES:
-            waiting += reversed(node.children)
+    return root.walk(enters=lambda node: node.kind not in _BODIES)
 
 
 def _class_name(node: Node) -> str:
@@ -390,19 +385,19 @@ def _is_written(name: Node) -> bool:
     return target.role == "left" and target.parent.kind == "assignment_expression"
 
 
-def _include_closure(roots: Sequence[Node]) -> dict[SourceFile, set[SourceFile]]:
-    """The files that each includes, going by their last names."""
-    by_name: dict[str, list[Node]] = defaultdict(list)
-    for root in roots:
-        by_name[os.path.basename(root.file.path)].append(root)
-    names = {root: re.findall(r'#\s*include\s*["<](?:[^">]*/)?([^">]+)', root.file.text) for root in roots}
+def _include_closure(files: Sequence[SourceFile]) -> dict[SourceFile, set[SourceFile]]:
+    """Each file with those that it includes, going by their last names."""
+    by_name: dict[str, list[SourceFile]] = defaultdict(list)
+    for file in files:
+        by_name[os.path.basename(file.path)].append(file)
+    included = {file: [other for name in _INCLUDE.findall(file.text) for other in by_name[name]] for file in files}
 
-    def reached(start: Node) -> Iterator[SourceFile]:
+    def reached(start: SourceFile) -> set[SourceFile]:
         waiting, seen = [start], {start}
         while waiting:
-            for root in {root for name in names[waiting.pop()] for root in by_name.get(name, ())} - seen:
-                seen.add(root)
-                waiting.append(root)
-                yield root.file
+            new = set(included[waiting.pop()]) - seen
+            seen |= new
+            waiting += new
+        return seen
 
-    return {root.file: set(reached(root)) for root in roots}
+    return {file: reached(file) for file in files}

@@ -79,7 +79,7 @@ class _Finalist(NamedTuple):
         right = [
             (entry.unedited.shape, outcome.shape) for entry, outcome in outcomes if entry.unedited.status == "passed"
         ]
-        if any(before and after and before.distance(after) for before, after in right):
+        if any(before and after and before.tasks != after.tasks for before, after in right):
             merit /= 3
         if any(outcome.warnings - entry.unedited.warnings for entry, outcome in outcomes):
             merit /= 20

@@ -14,6 +14,7 @@ Line = tuple[str, int]  # a file's path, and a line in it
 
 SIMPLE = ("expression_statement", "declaration", "return_statement", "break_statement", "continue_statement")
 _HEADED = ("if_statement", "switch_statement", *LOOPS)
+_LEAVING = ("continue", "break", "SUCCESS", "return")
 _LISTS = ("argument_list", "initializer_list")
 _BODY_ROLES = ("body", "consequence", "alternative")
 # What a step back keeps of the suspicion.
@@ -50,16 +51,15 @@ class Slice:
         """`run` has the lines that the failing case ran, by file. A file that it lacks is taken to have run whole."""
         self._program, self._seeds, self._run = program, seeds, run
         self._innermost = innermost
-        self._sources: dict[Hashable, list[tuple[Node | Hashable, float]]] = defaultdict(list)
+        self._sources: dict[Hashable, list[tuple[Hashable, float]]] = defaultdict(list)
         self._weights: dict[Hashable, float] = {}
         self._has_run: dict[Node, bool] = {}
-        parts = (part for root in program.roots for part in _parts(root))
-        self.parts = [part for part in parts if self.has_run(part) and not program.is_in_a_check(part)]
+        self.parts = [node for node in program.nodes if self._is_part(node) and self.has_run(node)]
         for node in (node for part in self.parts for node in _own_nodes(part)):
             self._note_flow(node)
         for symbol in program.symbols:
             self._note_value(symbol)
-        seeded = dict(seed for part in self.parts for seed in self._seeded(part))
+        seeded = {part: self._first_weight(part) for part in self.parts if self.seed_at(part)}
         self._spread(dict(self._acting_unseen(seeded)) | seeded)
 
     def has_run(self, node: Node) -> bool:
@@ -76,13 +76,9 @@ class Slice:
         return max(self._seeds.get((node.file.path, line), 0) for line in node.code_lines)
 
     def of(self, node: Node) -> float:
-        statement = node.statement
+        """The most that the node has, or a node round it within its statement."""
         weight = self._weights.get(node, _LEAST)
-        for outer in node.ancestors() if node is not statement else ():
-            weight = max(weight, self._weights.get(outer, 0))
-            if outer is statement:
-                break
-        return weight
+        return weight if node is node.statement else max(weight, self.of(node.parent))
 
     def within(self, statement: Node) -> float:
         return max(self.seed_at(statement), *(self._weights.get(node, _LEAST) for node in statement.walk()))
@@ -94,8 +90,9 @@ class Slice:
         """The parts in the slice that work out a size or an address."""
         for part in self.parts:
             sums = (node for node in _own_nodes(part) if node.kind == "binary_expression")
-            if part.kind in SIMPLE and any(self._program.type_of(node) in (LONG, BYTES) for node in sums):
-                yield from [part] if self.within(part) > _LEAST_FOR_A_COMPUTATION else []
+            is_computation = part.kind in SIMPLE and any(self._program.type_of(node) in (LONG, BYTES) for node in sums)
+            if is_computation and self.within(part) > _LEAST_FOR_A_COMPUTATION:
+                yield part
 
     def behind(self, start: Node) -> Iterator[Node]:
         """The values that flow into a node, the nearest first."""
@@ -107,11 +104,16 @@ class Slice:
                     if isinstance(source, Node):
                         yield source
 
-    def _seeded(self, part: Node) -> Iterator[tuple[Node, float]]:
+    def _is_part(self, node: Node) -> bool:
+        """Whether it is a simple statement of a function, or stands in the head of another statement."""
+        is_head = node.parent.kind in _HEADED and node.role not in (*_BODY_ROLES, "type", "declarator")
+        is_simple = node.kind in (*SIMPLE, "field_initializer")
+        return (is_head or is_simple) and node.function is not None and not self._program.is_in_a_check(node)
+
+    def _first_weight(self, part: Node) -> float:
         """A call of the API is suspect as a whole. Of any other call, the slice finds the arguments that matter."""
-        if weight := self.seed_at(part):
-            lines = ((part.file.path, line) for line in part.code_lines)
-            yield part, weight * (_OF_A_CALLER if self._innermost.isdisjoint(lines) else 1)
+        lines = ((part.file.path, line) for line in part.code_lines)
+        return self.seed_at(part) * (_OF_A_CALLER if self._innermost.isdisjoint(lines) else 1)
 
     def _acting_unseen(self, seeded: Mapping[Node, float]) -> Iterator[tuple[Node, float]]:
         """The heads of branches and loops whose work was not done, in the functions that issue tasks.
@@ -128,16 +130,14 @@ class Slice:
         issuing = {path for path, _ in self._innermost}
         for head in (part for part in self.parts if part.parent.kind in _HEADED):
             body = head.parent.child("body") or head.parent.child("consequence")
-            calls = (
-                [node for node in body.walk() if node.kind == "call_expression" and not is_logging(node)]
-                if body
-                else []
-            )
-            weight = functions[head.function]
-            is_silent = body and not self.seed_at(body) and any(call.text.startswith(API_PREFIXES) for call in calls)
-            if body and calls and head.file.path in issuing and (is_silent or not self.has_run(body)):
+            calls = [call for call in body.find("call_expression") if not is_logging(call)] if body else []
+            if body is None or not calls:
+                continue
+            weight, has_tasks = functions[head.function], self.seed_at(body) > 0
+            is_silent = not has_tasks and any(call.text.startswith(API_PREFIXES) for call in calls)
+            if head.file.path in issuing and (is_silent or not self.has_run(body)):
                 yield head, max(weight, _LEAST_OF_A_SKIPPING_FUNCTION) * _OF_A_SKIPPED_BODY
-            elif body and calls and weight and not self.seed_at(body):
+            elif weight and not has_tasks:
                 yield head, weight * _OF_A_CALLER
 
     def _spread(self, seeds: Mapping[Node, float]) -> None:
@@ -226,15 +226,15 @@ class Slice:
                 self._sources[key].append((call, _TO_VALUE))
 
     def _note_value(self, symbol: Symbol) -> None:
-        if symbol.node.file not in self._program.files:
+        if not self._program.is_users(symbol):
             return
         value = symbol.value
         if symbol.sort is not Sort.FUNCTION:
             values = [value or symbol.declaration] if symbol.sort is not Sort.PARAMETER or value else []
         elif value and value.kind == "macro_body":
-            values = [part for part in _parts(value) if not self._program.is_in_a_check(part)]
+            values = list(filter(self._is_part, value.walk()))
         else:
-            values = [node for node in value.walk() if node.kind == "return_statement"] if value else []
+            values = value.find("return_statement") if value else []
         for node in filter(self.has_run, values):
             self._sources[_key(symbol)].append((node, _TO_VALUE))
             listed = node.children[0] if node.kind == "return_statement" and node.children else node
@@ -248,22 +248,13 @@ def _key(symbol: Symbol) -> Hashable:
     return symbol.name if symbol.sort is Sort.FIELD else symbol
 
 
-def _parts(root: Node) -> Iterator[Node]:
-    """The simple statements of functions, and what stands in the heads of the others."""
-    for node in root.walk():
-        is_head = node.parent.kind in _HEADED and node.role not in (*_BODY_ROLES, "type", "declarator")
-        if (is_head or node.kind in (*SIMPLE, "field_initializer")) and node.function:
-            yield node
-
-
 def _own_nodes(part: Node) -> Iterator[Node]:
     """Without the bodies of lambdas, and without what is only printed."""
-    waiting = [part]
-    while waiting:
-        node = waiting.pop()
-        if node.kind != BLOCK and not is_logging(node):
-            yield node
-            waiting += reversed(node.children)
+
+    def is_own(node: Node) -> bool:
+        return node.kind != BLOCK and not is_logging(node)
+
+    return filter(is_own, part.walk(enters=is_own))
 
 
 def _conditions(node: Node) -> Iterator[Node]:
@@ -273,9 +264,6 @@ def _conditions(node: Node) -> Iterator[Node]:
         yield from (child for child in holder.children if child.role not in _BODY_ROLES)
     for earlier in statement.parent.children:
         is_guard = earlier.kind == "if_statement" and earlier.last_line - earlier.line < _MOST_LINES_OF_A_GUARD
-        if (
-            is_guard
-            and earlier.end <= statement.start
-            and earlier.text.rstrip(" };").endswith(("continue", "break", "SUCCESS", "return"))
-        ):
-            yield from filter(None, [earlier.child("condition")])
+        is_guard = is_guard and earlier.end <= statement.start and earlier.text.rstrip(" };").endswith(_LEAVING)
+        if is_guard and (condition := earlier.child("condition")):
+            yield condition

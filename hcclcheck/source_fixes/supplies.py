@@ -94,7 +94,7 @@ class Supplies:
         self._expressions: dict[SourceFile, list[Node]] = defaultdict(list)
         # How often each text is an operand of an operator, an index, or an argument at a place of a function.
         self.uses: dict[str, Counter[str]] = defaultdict(Counter)
-        for node in (node for root in program.roots for node in root.walk()):
+        for node in program.nodes:
             self._note(node)
 
     def names(self, at: Node) -> list[Supply]:
@@ -139,7 +139,7 @@ class Supplies:
     def variables_in(self, node: Node) -> list[Symbol]:
         """The local variables and the members that it names, and that are declared outside it."""
         if node not in self._variables:
-            named = (self._program.symbol(part) for part in node.walk() if part.kind == "identifier")
+            named = map(self._program.symbol, node.find("identifier"))
             outer = (symbol for symbol in named if symbol and not node.holds(symbol.node))
             self._variables[node] = list(
                 dict.fromkeys(symbol for symbol in outer if symbol.scope or symbol.sort is Sort.FIELD)
@@ -175,7 +175,7 @@ class Supplies:
         """Those that it calls on `this`."""
         if node not in self._methods:
             members = self._program.members_of(class_of(node))
-            calls = (part for part in node.walk() if part.kind == "call_expression" and callee(part) in members)
+            calls = (call for call in node.find("call_expression") if callee(call) in members)
             self._methods[node] = [callee(call) for call in calls if call.text.startswith(callee(call))]
         return self._methods[node]
 
@@ -196,16 +196,17 @@ class Supplies:
         """Whether it is short, and gives a value with no other effect."""
         if node.is_broken or node.role == "function" or len(node.text) > _LONGEST_REUSED or node.inside("macro_body"):
             return False
-        for part in node.walk():
-            if part.kind in ("assignment_expression", "update_expression", "lambda_expression", "string_literal"):
-                return False
-            if part.kind == "call_expression" and callee(part) not in (*CASTS, "min", "max", "size"):
-                functions = self._program.called(part)
-                if not functions or functions[0].node.file not in self._program.files or is_logging(part):
-                    return False
-                if functions[0].type == "void" or functions[0].type.endswith("Result"):
-                    return False
-        return bool(self._program.type_of(node))
+        if node.find("assignment_expression", "update_expression", "lambda_expression", "string_literal"):
+            return False
+        return all(map(self._only_computes, node.find("call_expression"))) and bool(self._program.type_of(node))
+
+    def _only_computes(self, call: Node) -> bool:
+        if callee(call) in (*CASTS, "min", "max", "size"):
+            return True
+        function = next(iter(self._program.called(call)), None)
+        if function is None or not self._program.is_users(function) or is_logging(call):
+            return False
+        return function.type != "void" and not function.type.endswith("Result")
 
     def _all_names(self, at: Node) -> Iterator[Supply]:
         program = self._program
@@ -218,9 +219,7 @@ class Supplies:
             symbol
             for symbols in program.globals.values()
             for symbol in symbols
-            if symbol.sort is not Sort.FUNCTION
-            and symbol.node.file in program.files
-            and program.is_in_sight(symbol, at)
+            if symbol.sort is not Sort.FUNCTION and program.is_users(symbol) and program.is_in_sight(symbol, at)
         ]
         constants.sort(key=lambda symbol: symbol.node.file is not at.file)
         for symbol in constants[:_MOST_CONSTANTS]:
@@ -241,7 +240,7 @@ class Supplies:
         members = self._program.members_of(owner).values() if depth and not is_array else ()
         for member in (member for member in members if member.is_public):
             path = f"{text}{'->' if supply.type.endswith('*') else '.'}{member.name}"
-            is_users = member.node.file in self._program.files
+            is_users = self._program.is_users(member)
             if member.sort is Sort.FIELD and (is_users or member.name != "handle"):
                 field = Supply(
                     Code(path), member.type, weight * (self._novelty(member) if is_users else 0.3), member, is_fixed
@@ -253,4 +252,4 @@ class Supplies:
                 yield Supply(Code(f"{path}()"), member.type, weight)
 
     def _novelty(self, symbol: Symbol) -> float:
-        return UNREAD if symbol.node.file in self._program.files and not self._program.reads(symbol) else 1
+        return UNREAD if self._program.is_users(symbol) and not self._program.reads(symbol) else 1

@@ -18,11 +18,6 @@ class SwitchedText(NamedTuple):
     own_lines: frozenset[int]
 
 
-class _Choice(NamedTuple):
-    number: int
-    text: str
-
-
 class _Piece(NamedTuple):
     text: str
     number: int = 0  # of the edit that it belongs to
@@ -40,27 +35,25 @@ class _Mark(NamedTuple):
 
 def switched_texts(edits: Mapping[int, Edit]) -> dict[SourceFile, SwitchedText]:
     """`edits` are by their numbers, which start at 1."""
-    choices: dict[tuple[Node, How], list[_Choice]] = defaultdict(list)
+    choices: dict[tuple[Node, How], list[_Piece]] = defaultdict(list)
     for number, edit in edits.items():
         for how, node, text in edit.switches:
-            choices[node, how].append(_Choice(number, text))
+            choices[node, how].append(_Piece(text, number))
     marks: dict[SourceFile, list[_Mark]] = defaultdict(list)
     for (node, how), listed in choices.items():
         marks[node.file] += _marks(node, how, listed)
     return {file: _woven(file, sorted(of_file)) for file, of_file in marks.items()}
 
 
-def _marks(node: Node, how: How, choices: Sequence[_Choice]) -> Iterator[_Mark]:
+def _marks(node: Node, how: How, choices: Sequence[_Piece]) -> Iterator[_Mark]:
     line_end = " \\\n" if node.inside("macro_body") else "\n"
 
     def lines(form: str) -> list[_Piece]:
-        return [
-            _Piece(
-                line_end + form.format(on=f"HCCLCHECK_ON({number})", new=text.replace("\n", line_end), old=node.text),
-                number,
-            )
-            for number, text in choices
-        ]
+        pieces = []
+        for text, number in choices:
+            line = form.format(on=f"HCCLCHECK_ON({number})", new=text.replace("\n", line_end), old=node.text)
+            pieces.append(_Piece(line_end + line, number))
+        return pieces
 
     opening, closing = [], []
     if how is How.VALUE:

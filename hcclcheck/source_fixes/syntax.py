@@ -1,9 +1,9 @@
 """C++ files as trees. tree-sitter parses them with no headers and no flags."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 
 import tree_sitter
 import tree_sitter_cpp
@@ -30,6 +30,7 @@ _CALL_OPENING = "int x = f"
 _MACRO_OPENING, _MACRO_CLOSING = "void f(){", "\n;}"
 # A deeper tree, as of a generated table, is cut off there.
 _MOST_DEPTH = 120
+_PARSER = tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language()))
 
 
 @dataclass(eq=False)
@@ -87,13 +88,18 @@ class Node:
         child = self.child(role)
         return child.text if child else ""
 
-    def walk(self) -> "Iterator[Node]":
-        """Itself and all below it, in the order of the text."""
+    def walk(self, enters: "Callable[[Node], bool] | None" = None) -> "Iterator[Node]":
+        """Itself and all below it, in the order of the text. With `enters`, only below the nodes that it accepts."""
         waiting = [self]
         while waiting:
             node = waiting.pop()
             yield node
-            waiting += reversed(node.children)
+            if enters is None or enters(node):
+                waiting += reversed(node.children)
+
+    def find(self, *kinds: str) -> "list[Node]":
+        """The nodes of these kinds among itself and all below it."""
+        return [node for node in self.walk() if node.kind in kinds]
 
     def ancestors(self) -> "Iterator[Node]":
         node = self
@@ -179,17 +185,12 @@ def parse(path: str, content: bytes) -> Node:
     masked = file.text
     for pattern, word in _MASKS:
         masked = _masked(masked, pattern, word)
-    root = _converted(_parser().parse(masked.encode()).root_node, file, parent=None, shift=0, first_line=1)
-    for macro in [node for node in root.walk() if node.kind == "preproc_function_def"]:
+    root = _converted(_PARSER.parse(masked.encode()).root_node, file, parent=None, shift=0, first_line=1)
+    for macro in root.find("preproc_function_def"):
         _add_body(macro, masked)
-    for declarator in [node for node in root.walk() if node.kind == "function_declarator" and node.inside(BLOCK)]:
+    for declarator in root.find("function_declarator"):
         _as_construction(declarator, masked)
     return root
-
-
-@cache
-def _parser() -> tree_sitter.Parser:
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language()))
 
 
 def _masked(text: str, pattern: re.Pattern[str], word: str) -> str:
@@ -228,9 +229,9 @@ def _converted(top: tree_sitter.Node, file: SourceFile, parent: Node | None, shi
 def _as_construction(declarator: Node, masked: str) -> None:
     """In a function, `Loop rows(turns, body);` makes an object. The grammar takes it for a function's declaration."""
     listed = declarator.child("parameters")
-    if listed is None or declarator.parent.kind != "declaration":
+    if listed is None or declarator.parent.kind != "declaration" or not declarator.inside(BLOCK):
         return
-    top = _parser().parse(f"{_CALL_OPENING}{masked[listed.start : listed.end]};".encode()).root_node
+    top = _PARSER.parse(f"{_CALL_OPENING}{masked[listed.start : listed.end]};".encode()).root_node
     raw = top.descendant_for_byte_range(len(_CALL_OPENING), len(_CALL_OPENING) + listed.end - listed.start)
     if raw and raw.type == "argument_list" and not top.has_error:
         arguments = _converted(raw, listed.file, declarator, listed.start - len(_CALL_OPENING), first_line=listed.line)
@@ -247,7 +248,7 @@ def _add_body(macro: Node, masked: str) -> None:
     for name in re.findall(r"\w+", macro.text_of("parameters")):
         text = re.sub(rf"(?<![\w>])(?<!if )(?<!while )\({name}\)", f"_{name}_", text)
     wrapped = _MACRO_OPENING + re.sub(r"\\(?=\r?\n)", " ", text) + _MACRO_CLOSING
-    top = _parser().parse(wrapped.encode()).root_node
+    top = _PARSER.parse(wrapped.encode()).root_node
     if top.has_error or not (block := top.children[0].child_by_field_name("body")):
         return
     body = _converted(block, macro.file, macro, shift=value.start - len(_MACRO_OPENING), first_line=value.line)

@@ -35,9 +35,6 @@ class Shape(NamedTuple):
     dies: int  # with CCU kernels, over all ranks
     lanes: int  # the buffers and the loops of the CCU, which let its transfers overlap
 
-    def distance(self, other: "Shape") -> int:
-        return (self.tasks - other.tasks).total() + (other.tasks - self.tasks).total()
-
 
 class Outcome(NamedTuple):
     status: Status | Literal["refused"]
@@ -87,9 +84,9 @@ class Trials:
             outcome = Outcome("refused")
         except InputError:
             outcome = Outcome("inconclusive")
-        cost = _cost(run, build) + (
-            0 if run.steps > most_steps else _PER_JUDGED_RECORD * max(run.records, _RECORDS_PER_TASK * tasks)
-        )
+        cost = _cost(run, build)
+        if run.steps <= most_steps:
+            cost += _PER_JUDGED_RECORD * max(run.records, _RECORDS_PER_TASK * tasks)
         self.work += cost
         known[run.digest] = outcome._replace(digest=run.digest, steps=run.steps, cost=cost)
         return known[run.digest]
