@@ -81,7 +81,8 @@ class Arithmetic:
         if operator in ("/", "%") and first.kind == "binary_expression":
             yield from (Other("round", Code.of(part).join(operator, right), 0.02) for part in _first_terms(first))
         if operator == "%":
-            yield Other("term", left.join("+", right).join("%", right), 0.05 if "-" in left.text else 0)
+            if "-" in left.text:
+                yield Other("term", left.join("+", right).join("%", right), 0.05)
             yield from (Other("direction", turned.join("%", right), 0.1) for turned in _turned(first, right))
         if operator in COMPARISONS or self._program.type_of(node) == BOOL or is_pointer:
             return
@@ -96,44 +97,44 @@ class Arithmetic:
     def numbers(self, site: Node) -> Iterator[Other]:
         node, code = site.bare, Code.of(site)
         around = site.parent.operator if site.parent.kind == "binary_expression" else ""
-        is_literal = node.kind == "number_literal"
-        if not is_literal:
+        if node.kind != "number_literal":
             # Within a sum, the same edit of the whole sum has the same effect.
             chance = 0.005 if around == "+" or (around == "-" and site.role == "left") else 0.04
             yield from (Other("off by one", code.join(sign, ONE), chance) for sign in "+-")
             yield from (Other("number", number, 0.015) for number in (ZERO, ONE))
             yield from (Other("factor", code.join(sign, Code("2")), 0.008) for sign in "*/")
-        is_sum = around == "+"
-        if not is_literal:
             yield from shared("unit", 0.5, self._in_other_units(site))
             yield from shared("rest", 0.5, self._rests(site))
-        for operator, total in _TERMS.items() if not is_literal else ():
-            is_repeated = (is_sum and operator in "+-") or (around == "*" and operator == "*")
-            terms = ((code.join(operator, term), weight) for term, weight in self.operands(site, operator))
-            yield from shared("term", total * (0.1 if is_repeated else 1), terms)
+            for operator, total in _TERMS.items():
+                is_repeated = (around == "+" and operator in "+-") or (around == "*" and operator == "*")
+                terms = ((code.join(operator, term), weight) for term, weight in self.operands(site, operator))
+                yield from shared("term", total * (0.1 if is_repeated else 1), terms)
         if self._program.type_of(site) == LONG and not around:
             yield from shared("limit", 0.06, self._limits(site))
-        if "<<" in node.text or (not around and "mask" in words_of(getattr(self._program.target_of(site), "name", ""))):
+        if "<<" in node.text or (not around and "mask" in self._words_of_target(site)):
             yield from shared("mask", 0.15, self.masks(site))
+
+    def _words_of_target(self, site: Node) -> frozenset[str]:
+        target = self._program.target_of(site)
+        return words_of(target.name if target else "")
 
     def _in_other_units(self, site: Node) -> Iterator[tuple[Code, float]]:
         """Elements stand where bytes belong, or bytes where elements do. The names tell."""
         symbol = self._program.symbol(site.bare)
         for name in self._supplies.names(site):
-            is_twin = _is_product_of(name.symbol, site.text) or _is_product_of(symbol, name.code.text)
-            if is_twin and name.type in NUMBERS and not _UNIT.search(name.code.text + site.text):
+            is_twin = _is_product_of(name.symbol, site.text) or _is_product_of(symbol, name.text)
+            if is_twin and name.type in NUMBERS and not _UNIT.search(name.text + site.text):
                 yield name.code, 4
-        target, parent = self._program.target_of(site), site.parent
-        own, wanted = words_of(site.text), words_of(target.name if target else "")
-        is_offset = parent.operator == "+" and self._program.type_of(parent) == BYTES
-        if own & _OF_ELEMENTS and not own & _OF_BYTES and (is_offset or wanted & _OF_BYTES):
+        given, wanted = words_of(site.text), self._words_of_target(site)
+        is_offset = site.parent.operator == "+" and self._program.type_of(site.parent) == BYTES
+        if given & _OF_ELEMENTS and not given & _OF_BYTES and (is_offset or wanted & _OF_BYTES):
             operator = "*"
-        elif own & _OF_BYTES and not own & _OF_ELEMENTS and wanted & _OF_ELEMENTS:
+        elif given & _OF_BYTES and not given & _OF_ELEMENTS and wanted & _OF_ELEMENTS:
             operator = "/"
         else:
             return
-        for name in (*self._supplies.names(site), *self._supplies.reused(site)):
-            if name.type in NUMBERS and name.code.level == TIGHTEST and _UNIT.search(name.code.text):
+        for name in self._supplies.values(site):
+            if name.type in NUMBERS and name.code.level == TIGHTEST and _UNIT.search(name.text):
                 yield Code.of(site).join(operator, name.code), 10 * name.weight
 
     def _rests(self, site: Node) -> Iterator[tuple[Code, float]]:
@@ -174,7 +175,7 @@ class Arithmetic:
         names = [name for name in self._supplies.names(site) if name.weight >= 0.5]
         for index in (name for name in names if name.type == INT):
             for stride in (name for name in names if name.type == LONG):
-                known = (1 + 3 * bool(factors[index.code.text])) * (1 + 3 * bool(factors[stride.code.text]))
+                known = (4 if factors[index.text] else 1) * (4 if factors[stride.text] else 1)
                 yield index.code.join("*", stride.code), index.weight * stride.weight * known
 
     def _limits(self, site: Node) -> Iterator[tuple[Code, float]]:
@@ -182,23 +183,19 @@ class Arithmetic:
         code = Code.of(site)
         for loop in (node for node in site.ancestors() if node.kind in LOOPS):
             head = loop.child("condition")
-            for test in head.walk() if head and not head.holds(site) else ():
-                if test.kind == "binary_expression" and test.operator == "<":
+            for test in head.find("binary_expression") if head and not head.holds(site) else ():
+                if test.operator == "<":
                     rest = Code.of(test.children[1]).join("-", Code.of(test.children[0]))
                     yield _smaller(code, rest, site), 20 if self._program.type_of(test.children[0]) == LONG else 0.5
-        for name in (*self._supplies.names(site), *self._supplies.reused(site)):
+        for name in self._supplies.values(site):
             if name.type == LONG:
-                yield _smaller(code, name.code, site), name.weight * (3 if " - " in name.code.text else 0.5)
+                yield _smaller(code, name.code, site), name.weight * (3 if " - " in name.text else 0.5)
 
     def masks(self, site: Node) -> Iterator[tuple[Code, float]]:
-        own = {part.text for part in site.walk()}
+        present, shifts = {part.text for part in site.walk()}, self._supplies.uses["<<"]
         for name in self._supplies.names(site):
             if name.type == INT:
-                weight = (
-                    name.weight
-                    * (5 if name.code.text in own else 1)
-                    * (3 if self._supplies.uses["<<"][name.code.text] else 1)
-                )
+                weight = name.weight * (5 if name.text in present else 1) * (3 if shifts[name.text] else 1)
                 yield ONE.join("<<", name.code), weight
                 yield ONE.join("<<", name.code).join("-", ONE), weight
 

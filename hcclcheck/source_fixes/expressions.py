@@ -20,6 +20,7 @@ from hcclcheck.source_fixes.supplies import (
 from hcclcheck.source_fixes.symbols import (
     API_PREFIXES,
     BOOL,
+    BYTES,
     CASTS,
     COMPARISONS,
     INT,
@@ -60,14 +61,13 @@ class Expressions:
         if node.kind == "number_literal":
             # A test for 0 is seldom wrong.
             is_test = node.text == "0" and site.parent.operator in ("==", "!=")
-            yield from (
-                other._replace(chance=other.chance / (10 if is_test else 2)) for other in numbers_for(node.text)
-            )
+            for other in numbers_for(node.text):
+                yield other._replace(chance=other.chance / (10 if is_test else 2))
         if type_name == BOOL:
             yield from self._conditions(node)
-        elif self.is_number(site):
+        elif self._is_number(site):
             yield from self._arithmetic.numbers(site)
-        elif type_name == "byte*":
+        elif type_name == BYTES:
             yield from self._arithmetic.offsets(site)
 
     def _is_status(self, site: Node) -> bool:
@@ -79,7 +79,7 @@ class Expressions:
             return True
         return checks_a_call(parent.parent) or any(callee(call).startswith(API_PREFIXES) for call in calls_giving(site))
 
-    def is_number(self, site: Node) -> bool:
+    def _is_number(self, site: Node) -> bool:
         type_name = self._program.type_of(site)
         is_operand = site.parent.kind in ("binary_expression", "subscript_argument_list")
         return type_name in NUMBERS or (not type_name and (is_operand or site.bare.kind == "binary_expression"))
@@ -99,7 +99,7 @@ class Expressions:
         # An index is often made of what its array's length is made of.
         is_index = site.parent.kind == "subscript_argument_list"
         array = self._program.symbol(site.parent.parent.children[0]) if is_index else None
-        lengths = {part.text for part in array.declaration.walk() if part.kind == "identifier"} if array else set()
+        lengths = {name.text for name in array.declaration.find("identifier")} if array else set()
 
         # The length itself is past the end.
         lengths = lengths if len(lengths) > 2 else set()
@@ -131,13 +131,13 @@ class Expressions:
 
     def _elements(self, site: Node) -> Iterator[Supply]:
         names = self._supplies.names(site)
-        own = {part.text for part in site.walk()}
-        indices = [name for name in names if name.type in NUMBERS and self._supplies.uses["[]"][name.code.text]]
+        present = {part.text for part in site.walk()}
+        indices = [name for name in names if name.type in NUMBERS and self._supplies.uses["[]"][name.text]]
         for array in names:
             element = element_of(array.type)
             for index in indices if element and element != "byte" else ():
-                weight = array.weight * index.weight * (4 if index.code.text in own else 1)
-                yield Supply(Code(f"{array.code.text}[{index.code.text}]"), element, weight)
+                weight = array.weight * index.weight * (4 if index.text in present else 1)
+                yield Supply(Code(f"{array.text}[{index.text}]"), element, weight)
 
     def _casts(self, site: Node, type_name: str) -> Iterator[tuple[Code, float]]:
         """A fixed value of an enum often stands where the caller's belongs, which has a like enum."""
@@ -145,7 +145,7 @@ class Expressions:
             members = self._program.members.get(name.type, {}).values()
             alike = likeness(words_of(type_name), name.type)
             if name.type != type_name and alike > 1 and any(member.sort is Sort.CONSTANT for member in members):
-                yield Code(f"static_cast<{type_name}>({name.code.text})"), alike**2
+                yield Code(f"static_cast<{type_name}>({name.text})"), alike**2
 
     def _parts(self, node: Node) -> Iterator[Other]:
         """A term, a factor or a call that is too many."""
@@ -164,13 +164,10 @@ class Expressions:
             yield Other("condition", Code(negated, UNARY), 0.04)
         if node.parent.kind == "binary_expression":
             return
-        clauses = [
-            supply for supply in (*self._supplies.names(node), *self._supplies.reused(node)) if supply.type == BOOL
-        ]
+        clauses = [supply for supply in self._supplies.values(node) if supply.type == BOOL]
         for operator in ("&&", "||"):
-            yield from shared(
-                "condition", 0.05, ((code.join(operator, clause.code), clause.weight) for clause in clauses)
-            )
+            joined = ((code.join(operator, clause.code), clause.weight) for clause in clauses)
+            yield from shared("condition", 0.05, joined)
         yield from shared("condition", 0.08, ((code.join("||", clause), 1) for clause in self._mirrored(node)))
 
     def _mirrored(self, node: Node) -> Iterator[Code]:
@@ -196,40 +193,27 @@ class Expressions:
         types = list(map(self._program.type_of, arguments))
         for first, second in combinations(range(len(texts)), 2):
             if type_fit(types[first], types[second]) == 1:
-                swapped = [
-                    *texts[:first],
-                    texts[second],
-                    *texts[first + 1 : second],
-                    texts[first],
-                    *texts[second + 1 :],
-                ]
+                swapped = list(texts)
+                swapped[first], swapped[second] = texts[second], texts[first]
                 yield Other("swap", written(name, swapped), 0.06 / (second - first))
-        for own in self._program.called(call)[:1]:
-            others = ((written(other.name, texts), fit) for other, fit in self._like_functions(own, len(texts)))
+        for called in self._program.called(call)[:1]:
+            others = ((written(other.name, texts), fit) for other, fit in self._like_functions(called, len(texts)))
             yield from shared("callee", 0.12, others)
-            left_out = next(iter(own.parameters[len(texts) :]), None)
+            left_out = next(iter(called.parameters[len(texts) :]), None)
             if left_out and arguments and left_out.type in NUMBERS:
-                values = (
-                    self._arithmetic.masks(call)
-                    if "mask" in left_out.name.lower()
-                    else self._arithmetic.operands(call, "", left_out.type)
-                )
-                yield from shared(
-                    "argument", 0.06, ((written(name, [*texts, value.text]), weight) for value, weight in values)
-                )
+                is_mask = "mask" in left_out.name.lower()
+                values = self._arithmetic.masks(call) if is_mask else self._arithmetic.operands(call, "", left_out.type)
+                longer = ((written(name, [*texts, value.text]), weight) for value, weight in values)
+                yield from shared("argument", 0.06, longer)
 
-    def _like_functions(self, own: Symbol, count: int) -> Iterator[tuple[Symbol, float]]:
-        def types(function: Symbol) -> list[str]:
-            return sorted(parameter.type if parameter else "" for parameter in function.parameters[:count])
+    def _like_functions(self, called: Symbol, count: int) -> Iterator[tuple[Symbol, float]]:
+        """Those that could take the same `count` arguments, each with its weight."""
 
-        is_users = own.node.file in self._program.files
-        for other in (functions[0] for functions in self._program.functions.values()):
-            if (
-                other.name != own.name
-                and (other.node.file in self._program.files) == is_users
-                and other.type == own.type
-            ):
-                has_count = len(other.parameters) == count or len(other.parameters) == len(own.parameters)
-                if has_count and types(other) == types(own):
-                    novelty = UNREAD if is_users and not self._program.reads(other) else 1
-                    yield other, novelty * likeness(words_of(own.name), other.name) ** 2
+        def signature(function: Symbol) -> object:
+            types = sorted(parameter.type if parameter else "" for parameter in function.parameters[:count])
+            return self._program.is_users(function), function.type, types
+
+        for other, *_ in self._program.functions.values():
+            has_count = len(other.parameters) in (count, len(called.parameters))
+            if other.name != called.name and has_count and signature(other) == signature(called):
+                yield other, self._supplies.novelty(other) * likeness(words_of(called.name), other.name) ** 2

@@ -3,7 +3,8 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 
 from hcclcheck.source_fixes.symbols import (
     API_PREFIXES,
@@ -50,7 +51,7 @@ class Program:
         self._bases: dict[str, list[str]] = {}
         self._aliases: dict[str, Node] = {}
         self._by_declaration: dict[Node, Symbol] = {}
-        self._visible: dict[Node, dict[str, Symbol]] = {}
+        self.visible = cache(self._visible)
         self._types: dict[Node, str] = {}
         self._calls: dict[str, list[Node]] = defaultdict(list)
         self.files = {root.file for root in editable}
@@ -58,15 +59,11 @@ class Program:
         for node in self.nodes:
             self._note_alias(node)
         # A method may stand before the members that it names.
-        for node in (node for root in (*others, *editable) for node in _outside_bodies(root)):
-            self._declare(node)
-        self._visible.clear()
-        self._types.clear()
-        for body in (node for root in editable for node in _outside_bodies(root) if node.kind in _BODIES):
-            for node in body.walk():
-                self._declare(node)
-        self._visible.clear()
-        self._types.clear()
+        roots = (*others, *editable)
+        outside = [node for root in roots for node in root.walk(enters=lambda node: node.kind not in _BODIES)]
+        self._declare_all(outside)
+        bodies = (node for node in outside if node.kind in _BODIES and node.file in self.files)
+        self._declare_all([node for body in bodies for node in body.walk()])
         for node in self.nodes:
             if node.kind == "call_expression" and not node.inside("macro_body"):
                 self._calls[callee(node)].append(node)
@@ -87,24 +84,22 @@ class Program:
         """How often its name stands where it is neither declared nor assigned."""
         return self._mentions[symbol.node.function if symbol.scope else None, symbol.name]
 
-    def visible(self, at: Node) -> dict[str, Symbol]:
+    def _visible(self, at: Node) -> dict[str, Symbol]:
         """The local variables, the parameters and the members that this node can name. The nearest come first."""
-        if at not in self._visible:
-            names: dict[str, Symbol] = {}
-            captured: set[str] | None = None
-            for scope in at.ancestors():
-                for symbol in reversed(self._locals.get(scope, ())):
-                    is_declared = (symbol.value or symbol.node).end <= at.start
-                    if is_declared and (captured is None or symbol.name in captured or symbol.sort is Sort.CONSTANT):
-                        names.setdefault(symbol.name, symbol)
-                if scope.kind == "preproc_function_def":
-                    names = self._visible_at_all(self._calls[scope.text_of("name")]) | names
-                if scope.kind == "lambda_expression" and not re.match(r"\[\s*[&=]\s*[,\]]", scope.text_of("captures")):
-                    captured = set(re.findall(r"\w+", scope.text_of("captures")))
-            if captured is None or "this" in captured:
-                names |= {name: member for name, member in self.members_of(class_of(at)).items() if name not in names}
-            self._visible[at] = names
-        return self._visible[at]
+        names: dict[str, Symbol] = {}
+        captured: set[str] | None = None
+        for scope in at.ancestors():
+            for symbol in reversed(self._locals.get(scope, ())):
+                is_declared = (symbol.value or symbol.node).end <= at.start
+                if is_declared and (captured is None or symbol.name in captured or symbol.sort is Sort.CONSTANT):
+                    names.setdefault(symbol.name, symbol)
+            if scope.kind == "preproc_function_def":
+                names = self._visible_at_all(self._calls[scope.text_of("name")]) | names
+            if scope.kind == "lambda_expression" and not re.match(r"\[\s*[&=]\s*[,\]]", scope.text_of("captures")):
+                captured = set(re.findall(r"\w+", scope.text_of("captures")))
+        if captured is None or "this" in captured:
+            names |= {name: member for name, member in self.members_of(class_of(at)).items() if name not in names}
+        return names
 
     def _visible_at_all(self, uses: Sequence[Node]) -> dict[str, Symbol]:
         """A macro can name what each of its uses can."""
@@ -122,15 +117,14 @@ class Program:
         return bool(body.find("return_statement")) or any(map(checks_a_call, uses))
 
     def members_of(self, owner: str) -> dict[str, Symbol]:
-        inherited = (self.members.get(base, {}) for base in self._bases.get(owner, ()))
-        return {
-            name: member for members in (*inherited, self.members.get(owner, {})) for name, member in members.items()
-        }
+        members: dict[str, Symbol] = {}
+        for name in (*self._bases.get(owner, ()), owner):
+            members |= self.members.get(name, {})
+        return members
 
     def lookup(self, name: str, at: Node) -> Symbol | None:
-        return self.visible(at.anchor).get(name) or next(
-            (symbol for symbol in self.globals.get(name, ()) if self.is_in_sight(symbol, at)), None
-        )
+        in_sight = (symbol for symbol in self.globals.get(name, ()) if self.is_in_sight(symbol, at))
+        return self.visible(at.anchor).get(name) or next(in_sight, None)
 
     def is_in_sight(self, symbol: Symbol, at: Node) -> bool:
         file = symbol.node.file
@@ -253,6 +247,13 @@ class Program:
         if meant and node.kind in ("alias_declaration", "type_definition") and not meant.child("body"):
             self._aliases[node.text_of("name") or node.text_of("declarator")] = meant
 
+    def _declare_all(self, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            self._declare(node)
+        # These were worked out while names were still missing.
+        self.visible.cache_clear()
+        self._types.clear()
+
     def _declare(self, node: Node) -> None:
         if node.kind in _DECLARATIONS or node.kind == "function_definition":
             for declarator in node.children:
@@ -327,18 +328,12 @@ class Program:
             symbol.type += "*" * dimensions
         elif value:
             symbol.type = element_of(self.type_of(value)) if declaration.kind in LOOPS else self.type_of(value)
+        is_fixed = symbol.is_const and declaration.kind not in LOOPS and not dimensions
         if declaration.kind.endswith("parameter_declaration"):
             symbol.sort = Sort.PARAMETER
             holder = declaration.inside(*_SCOPES, "declaration", "field_declaration")
             symbol.scope = holder if holder and holder.kind in _SCOPES else None
-        elif (
-            value
-            and value.kind != "argument_list"
-            and symbol.is_const
-            and declaration.kind not in LOOPS
-            and not dimensions
-            and self.is_constant(value)
-        ):
+        elif is_fixed and value and value.kind != "argument_list" and self.is_constant(value):
             symbol.sort = Sort.CONSTANT
         elif declaration.kind == "field_declaration":
             symbol.sort = Sort.FIELD
@@ -364,11 +359,6 @@ def class_of(node: Node) -> str:
     function = node.inside("function_definition")
     qualified = function and re.search(r"(\w+)(?:<[^()]*>)?::~?\w+\s*\(", function.text_of("declarator"))
     return qualified[1] if qualified else ""
-
-
-def _outside_bodies(root: Node) -> Iterator[Node]:
-    """With each body of a function, but with nothing in it."""
-    return root.walk(enters=lambda node: node.kind not in _BODIES)
 
 
 def _class_name(node: Node) -> str:

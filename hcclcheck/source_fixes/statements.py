@@ -8,7 +8,7 @@ from hcclcheck.source_fixes.edits import Change, Edit, How, lines_of, plain_edit
 from hcclcheck.source_fixes.program import Program
 from hcclcheck.source_fixes.slicing import Slice
 from hcclcheck.source_fixes.supplies import Supplies, shares
-from hcclcheck.source_fixes.symbols import BOOL, BYTES, CCU_TEST, NUMBERS, Sort
+from hcclcheck.source_fixes.symbols import BOOL, BYTES, CCU_TEST, NUMBERS, REGISTERS, Sort
 from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node, is_logging
 
 _ENDINGS = ("return_statement", "break_statement", "continue_statement")
@@ -17,7 +17,6 @@ _LONGEST_MOVED = 6  # lines
 _FARTHEST_MOVE = 10  # statements
 _ASSIGNMENTS = {"=": ("+=", "|="), "+=": ("=", "-="), "-=": ("+=",), "|=": ("=",), "<<=": (">>=",), ">>=": ("<<=",)}
 _IFS = {BOOL: "if ", CCU_TEST: "CCU_IF"}
-_REGISTERS = ("Variable", "Address")  # of the CCU
 # From this weight on, a line is one that a diagnostic cites.
 CITED = 0.65
 
@@ -30,6 +29,9 @@ class Gap(NamedTuple):
 
     def filled(self, text: str) -> Change:
         return Change(self.how, self.node, text)
+
+    def filled_by(self, kind: str, text: str, chance: float) -> Edit:
+        return plain_edit(kind, chance, self.node, self.filled(text))
 
     def among_statements(self) -> tuple[list[Node], int]:
         """The statements of its block, and how many of them stand before it."""
@@ -124,13 +126,7 @@ class Statements:
             yield from self._unwrapped(statement)
         elif statement.kind == "expression_statement":
             if inner.kind == "assignment_expression":
-                type_name = self._program.type_of(inner.children[0])
-                # Only a number can be added.
-                is_plain = type_name in (*NUMBERS, BYTES, "") and self._program.type_of(inner.children[1]) in NUMBERS
-                is_plain = is_plain or (inner.operator != "=" and type_name not in _REGISTERS)
-                for operator in _ASSIGNMENTS.get(inner.operator, ()) if is_plain or type_name in _REGISTERS else ():
-                    if not is_plain and operator not in ("=", "+="):
-                        continue
+                for operator in self._other_operators(inner):
                     text = f"{inner.text_of('left')} {operator} {inner.text_of('right')};"
                     yield "operator", text, 0.01 if operator == "|=" else 0.1
             yield from self._guarded(statement)
@@ -139,6 +135,15 @@ class Statements:
         is_cited = self._suspicion.seed_at(statement) >= CITED
         if statement.kind in ("expression_statement", "if_statement") and is_short and is_cited:
             yield "deletion", "", 0.012 if statement.kind == "if_statement" else 0.01
+
+    def _other_operators(self, assignment: Node) -> Sequence[str]:
+        left, right = map(self._program.type_of, assignment.children[:2])
+        others = _ASSIGNMENTS.get(assignment.operator, ())
+        if left in REGISTERS:
+            return [operator for operator in others if operator in ("=", "+=")]
+        # Only a number can be added.
+        is_number = left in (*NUMBERS, BYTES, "") and right in NUMBERS
+        return others if is_number or assignment.operator != "=" else ()
 
     def _unwrapped(self, test: Node) -> Iterator[tuple[str, str, float]]:
         body = test.child("consequence")
@@ -149,9 +154,9 @@ class Statements:
 
     def _guarded(self, statement: Node) -> Iterator[tuple[str, str, float]]:
         heads = (
-            (f"{_IFS[test.type]}({test.code.text})", test.weight)
+            (f"{_IFS[test.type]}({test.text})", test.weight)
             for test in self._supplies.reused(statement)
-            if test.type in _IFS and re.search(r"[=!]=|>", test.code.text)
+            if test.type in _IFS and re.search(r"[=!]=|>", test.text)
         )
         body = lines_of(statement).replace("\n", "\n    ")
         for head, chance in shares(0.03, heads, most=6):

@@ -34,6 +34,14 @@ class Supply(NamedTuple):
     symbol: Symbol | None = None  # if it is a name or a field
     is_fixed: bool = False  # it is a field of something const
 
+    @property
+    def text(self) -> str:
+        return self.code.text
+
+    def fit_for(self, symbol: Symbol) -> float:
+        """How well it stands for that variable or parameter, by its type and its words."""
+        return type_fit(symbol.type, self.type) * likeness(words_of(symbol.name), self.text) ** 2 * self.weight
+
 
 @cache
 def words_of(text: str) -> frozenset[str]:
@@ -86,11 +94,11 @@ def place_of(site: Node) -> str:
 class Supplies:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._names: dict[Node, list[Supply]] = {}
-        self._reused: dict[Node, list[Supply]] = {}
-        self._siblings: dict[Node, list[Supply]] = {}
-        self._variables: dict[Node, list[Symbol]] = {}
-        self._methods: dict[Node, list[str]] = {}
+        self._names = cache(lambda anchor: list(self._all_names(anchor)))
+        self._reused = cache(self._all_reused)
+        self.siblings = cache(self._siblings)
+        self.variables_in = cache(self._variables_in)
+        self._methods_in = cache(self._methods_called)
         self._expressions: dict[SourceFile, list[Node]] = defaultdict(list)
         # How often each text is an operand of an operator, an index, or an argument at a place of a function.
         self.uses: dict[str, Counter[str]] = defaultdict(Counter)
@@ -99,52 +107,46 @@ class Supplies:
 
     def names(self, at: Node) -> list[Supply]:
         """Variables, their fields, and the user's constants."""
-        if at.anchor not in self._names:
-            self._names[at.anchor] = list(self._all_names(at.anchor))
-        return self._names[at.anchor]
+        return self._names(at.anchor)
 
     def reused(self, at: Node) -> list[Supply]:
         """Expressions from nearby."""
-        anchor = at.anchor
-        if anchor not in self._reused:
-            nearest = sorted(self._expressions[at.file], key=lambda node: abs(node.start - anchor.start))
-            supplies: dict[str, Supply] = {}
-            for node in nearest[:_MOST_REUSED]:
-                for names, fit in self.adaptations([node], anchor):
-                    code = Code.of(node)._replace(text=renamed(node.text, names))
-                    weight = fit * (1 if node.function is anchor.function else 0.4)
-                    supplies.setdefault(code.text, Supply(code, self._program.type_of(node), weight))
-            named = {supply.code.text for supply in self.names(anchor)}
-            self._reused[anchor] = [supply for text, supply in supplies.items() if text not in named]
-        return self._reused[anchor]
+        return self._reused(at.anchor)
 
-    def siblings(self, node: Node) -> list[Supply]:
+    def values(self, at: Node) -> list[Supply]:
+        return self.names(at) + self.reused(at)
+
+    def _all_reused(self, anchor: Node) -> list[Supply]:
+        nearest = sorted(self._expressions[anchor.file], key=lambda node: abs(node.start - anchor.start))
+        supplies: dict[str, Supply] = {}
+        for node in nearest[:_MOST_REUSED]:
+            for names, fit in self.adaptations([node], anchor):
+                code = Code.of(node)._replace(text=renamed(node.text, names))
+                weight = fit * (1 if node.function is anchor.function else 0.4)
+                supplies.setdefault(code.text, Supply(code, self._program.type_of(node), weight))
+        named = {supply.text for supply in self.names(anchor)}
+        return [supply for text, supply in supplies.items() if text not in named]
+
+    def _siblings(self, node: Node) -> list[Supply]:
         """For a constant, the others of its enum, or those that are declared next to it."""
-        if node not in self._siblings:
-            self._siblings[node] = list(self._all_siblings(node))
-        return self._siblings[node]
-
-    def _all_siblings(self, node: Node) -> Iterator[Supply]:
         symbol = self._program.symbol(node)
         if symbol is None or symbol.sort is not Sort.CONSTANT:
-            return
+            return []
         prefix = node.text.removesuffix(symbol.name)
+        siblings = []
         for other in self._program.symbols:
             is_near = other.node.file is symbol.node.file and abs(other.node.line - symbol.node.line) < 12
             is_kin = other.owner == symbol.owner and other.scope is symbol.scope and (symbol.owner or is_near)
             if other.sort is Sort.CONSTANT and other is not symbol and is_kin:
                 kinship = _OF_ONE_FAMILY if _family(other.name) == _family(symbol.name) else 1
-                yield Supply(Code(prefix + other.name), other.type, kinship * self._novelty(other), other)
+                siblings.append(Supply(Code(prefix + other.name), other.type, kinship * self.novelty(other), other))
+        return siblings
 
-    def variables_in(self, node: Node) -> list[Symbol]:
+    def _variables_in(self, node: Node) -> list[Symbol]:
         """The local variables and the members that it names, and that are declared outside it."""
-        if node not in self._variables:
-            named = map(self._program.symbol, node.find("identifier"))
-            outer = (symbol for symbol in named if symbol and not node.holds(symbol.node))
-            self._variables[node] = list(
-                dict.fromkeys(symbol for symbol in outer if symbol.scope or symbol.sort is Sort.FIELD)
-            )
-        return self._variables[node]
+        named = dict.fromkeys(map(self._program.symbol, node.find("identifier")))
+        outer = (symbol for symbol in named if symbol and not node.holds(symbol.node))
+        return [symbol for symbol in outer if symbol.scope or symbol.sort is Sort.FIELD]
 
     def adaptations(self, nodes: Sequence[Node], at: Node) -> Iterator[tuple[dict[str, str], float]]:
         """Ways to put this code at another place: the names to change, and how likely that is."""
@@ -160,24 +162,14 @@ class Supplies:
             yield {}, 1
         elif len(missing) == 1:
             (symbol,) = missing
-            fits = (
-                (
-                    name.code.text,
-                    type_fit(symbol.type, name.type)
-                    * likeness(words_of(symbol.name), name.code.text) ** 2
-                    * name.weight,
-                )
-                for name in self.names(at)
-            )
+            fits = ((name.text, name.fit_for(symbol)) for name in self.names(at))
             yield from (({symbol.name: name}, fit) for name, fit in shares(1, fits, most=2))
 
-    def _methods_in(self, node: Node) -> list[str]:
+    def _methods_called(self, node: Node) -> list[str]:
         """Those that it calls on `this`."""
-        if node not in self._methods:
-            members = self._program.members_of(class_of(node))
-            calls = (call for call in node.find("call_expression") if callee(call) in members)
-            self._methods[node] = [callee(call) for call in calls if call.text.startswith(callee(call))]
-        return self._methods[node]
+        members = self._program.members_of(class_of(node))
+        calls = (call for call in node.find("call_expression") if callee(call) in members)
+        return [callee(call) for call in calls if call.text.startswith(callee(call))]
 
     def _note(self, node: Node) -> None:
         parent = node.parent
@@ -213,7 +205,7 @@ class Supplies:
         for symbol in program.visible(at).values():
             if symbol.sort is not Sort.FUNCTION:
                 is_counter = symbol.scope is not None and symbol.scope.kind in LOOPS
-                weight = self._novelty(symbol) * (2 if is_counter else 1)
+                weight = self.novelty(symbol) * (2 if is_counter else 1)
                 yield from self._with_fields(Supply(Code(symbol.name), symbol.type, weight, symbol), depth=2)
         constants = [
             symbol
@@ -225,12 +217,12 @@ class Supplies:
         for symbol in constants[:_MOST_CONSTANTS]:
             # An enum that is no class gives numbers, such as the count that ends it.
             if symbol.owner:
-                yield Supply(Code(symbol.name), INT, 0.15 * self._novelty(symbol), symbol)
-            yield Supply(Code(symbol.name), symbol.type, 0.25 * self._novelty(symbol), symbol)
+                yield Supply(Code(symbol.name), INT, 0.15 * self.novelty(symbol), symbol)
+            yield Supply(Code(symbol.name), symbol.type, 0.25 * self.novelty(symbol), symbol)
 
     def _with_fields(self, supply: Supply, depth: int) -> Iterator[Supply]:
         yield supply
-        text, owner = supply.code.text, supply.type.removesuffix("*")
+        text, owner = supply.text, supply.type.removesuffix("*")
         is_fixed = supply.is_fixed or bool(supply.symbol and supply.symbol.is_const)
         # Of an array, `->` would name only the first element.
         is_array = supply.symbol and supply.symbol.is_array
@@ -241,15 +233,13 @@ class Supplies:
         for member in (member for member in members if member.is_public):
             path = f"{text}{'->' if supply.type.endswith('*') else '.'}{member.name}"
             is_users = self._program.is_users(member)
+            is_getter = member.sort is Sort.FUNCTION and not member.parameters
             if member.sort is Sort.FIELD and (is_users or member.name != "handle"):
-                field = Supply(
-                    Code(path), member.type, weight * (self._novelty(member) if is_users else 0.3), member, is_fixed
-                )
+                share = self.novelty(member) if is_users else 0.3
+                field = Supply(Code(path), member.type, weight * share, member, is_fixed)
                 yield from self._with_fields(field, depth - 1 if is_users else 0)
-            elif (
-                member.sort is Sort.FUNCTION and is_users and not member.parameters and member.type in (*NUMBERS, BOOL)
-            ):
+            elif is_getter and is_users and member.type in (*NUMBERS, BOOL):
                 yield Supply(Code(f"{path}()"), member.type, weight)
 
-    def _novelty(self, symbol: Symbol) -> float:
+    def novelty(self, symbol: Symbol) -> float:
         return UNREAD if self._program.is_users(symbol) and not self._program.reads(symbol) else 1

@@ -11,6 +11,7 @@ from hcclcheck.source_fixes.syntax import Node
 
 INT, LONG, BOOL, BYTES = "int", "long", "bool", "byte*"
 CCU_TEST = "test"  # what CCU_IF takes, which is no bool
+REGISTERS = ("Variable", "Address")  # of the CCU
 NUMBERS = frozenset({INT, LONG})
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast"})
