@@ -23,6 +23,18 @@ class Advice(NamedTuple):
     notes: tuple[str, ...]
     fix: SourceFix | None = None
 
+    def added_to(self, result: Result, left: frozenset[str] | None) -> Result:
+        """`left` has the codes of the errors that the case keeps with the fix, or is None if that was not tried."""
+        cause, *others = new_errors(result)
+        if left is None or cause.code in left:
+            notes = (*cause.notes, *self.notes) if self.fix is None and left is not None else cause.notes
+            lead = replace(cause, suspects=self.suspects, notes=notes)
+            return replace(result, diagnostics=tuple(lead if old is cause else old for old in result.diagnostics))
+        lead = replace(cause, suspects=self.suspects, source_fix=self.fix, notes=(*cause.notes, *self.notes))
+        effects = [other for other in others if other.code not in left]
+        rest = [other for other in result.diagnostics if all(other is not taken for taken in (cause, *effects))]
+        return replace(result, diagnostics=(lead, *(replace(effect, effect_of=0) for effect in effects), *rest))
+
 
 def advice_from(findings: Findings, shown: _Shown) -> Advice:
     """`shown` spells a path as reports do."""
@@ -36,19 +48,6 @@ def advice_from(findings: Findings, shown: _Shown) -> Advice:
             notes.append("check that the device does not need what this deletes")
         return Advice(suspects, tuple(notes), SourceFix(tuple(hunks_of(fix.edit, shown)), len(fix.passage.outcomes)))
     return Advice(suspects, tuple(_notes_with_no_fix(findings, lines, shown)))
-
-
-def advised(result: Result, advice: Advice, left: frozenset[str] | None) -> Result:
-    """`left` has the codes of the errors that the case keeps with the fix, or is None if that was not tried."""
-    cause, *others = new_errors(result)
-    if left is None or cause.code in left:
-        notes = (*cause.notes, *advice.notes) if advice.fix is None and left is not None else cause.notes
-        lead = replace(cause, suspects=advice.suspects, notes=notes)
-        return replace(result, diagnostics=tuple(lead if old is cause else old for old in result.diagnostics))
-    lead = replace(cause, suspects=advice.suspects, source_fix=advice.fix, notes=(*cause.notes, *advice.notes))
-    effects = [other for other in others if other.code not in left]
-    rest = [other for other in result.diagnostics if all(other is not taken for taken in (cause, *effects))]
-    return replace(result, diagnostics=(lead, *(replace(effect, effect_of=0) for effect in effects), *rest))
 
 
 def hunks_of(edit: Edit, shown: _Shown) -> Iterator[SourceHunk]:
@@ -75,12 +74,8 @@ def _suspects(findings: Findings) -> Iterator[Line]:
     yield from passing[:2]
     # The callers in other files only launch the kernel.
     issuing = {path for path, _ in findings.clues.innermost.intersection(findings.clues.cited)}
-    lists = [
-        list(findings.clues.foci),
-        hopeful,
-        list(map(_line_of, _computations(findings))),
-        [line for line in findings.clues.cited if line[0] in issuing],
-    ]
+    cited = [line for line in findings.clues.cited if line[0] in issuing]
+    lists = [findings.clues.foci, hopeful, _computations(findings), cited]
     for turn in range(_MOST_SUSPECTS):
         yield from (listed[turn] for listed in lists if turn < len(listed))
     suspicion = findings.suspicion
@@ -88,11 +83,10 @@ def _suspects(findings: Findings) -> Iterator[Line]:
     yield from map(_line_of, parts)
 
 
-def _computations(findings: Findings) -> list[Node]:
-    """The statements that work out an offset or a size for the faulty tasks, the likeliest first."""
-    suspicion = findings.suspicion
-    statements = [part for part in suspicion.computations() if findings.clues.is_of_data]
-    return sorted(statements, key=lambda part: -suspicion.within(part))
+def _computations(findings: Findings) -> list[Line]:
+    """The lines that work out an offset or a size for the faulty tasks, the likeliest first."""
+    statements = findings.suspicion.computations() if findings.clues.is_of_data else ()
+    return list(map(_line_of, sorted(statements, key=findings.suspicion.within, reverse=True)))
 
 
 def _notes_with_no_fix(findings: Findings, lines: list[Line], shown: _Shown) -> Iterator[str]:
@@ -104,10 +98,8 @@ def _notes_with_no_fix(findings: Findings, lines: list[Line], shown: _Shown) -> 
 
     yield f"no fix was found among {plural(findings.tried, 'small edit')} of the source, so these lines are guesses"
     yield from (f"suspect: {quoted(*line)}" for line in lines[:_MOST_SHOWN])
-    computed = (
-        line for line in dict.fromkeys(map(_line_of, _computations(findings))) if line not in lines[:_MOST_SHOWN]
-    )
-    for line in list(computed)[:_MOST_COMPUTATIONS]:
+    computed = [line for line in _computations(findings) if line not in lines[:_MOST_SHOWN]]
+    for line in list(dict.fromkeys(computed))[:_MOST_COMPUTATIONS]:
         yield f"an offset or a size of these tasks is computed at {quoted(*line)}"
     for edit, avoidance in findings.avoiders[:1]:
         place = f"{shown(edit.site.file.path)}:{edit.site.line}"

@@ -19,21 +19,18 @@ _ORDERINGS = ("<", "<=", ">", ">=")
 
 def does_less(passage: Passage) -> str | None:
     """How the edit makes the same work simpler or dearer, if it does."""
-    for entry, outcome in passage.outcomes:
-        before, after = entry.unedited.shape, outcome.shape
-        if before is None or after is None:
-            continue
-        is_same_work, was_right = after.moved_bytes == before.moved_bytes, entry.unedited.status == "passed"
+    for entry, before, after in passage.shapes:
+        is_same_work = after.moved_bytes == before.moved_bytes
         if is_same_work and after.threads < before.threads:
             return "does the same work on fewer threads"
         has_fewer_moves = after.moves < before.moves and after.tasks != before.tasks
-        if is_same_work and has_fewer_moves and (entry.case.size.is_large or was_right):
+        if is_same_work and has_fewer_moves and (entry.case.size.is_large or entry.has_passed):
             return "cuts the same data into fewer pieces"
         if after.moved_bytes and after.dies < before.dies:
             return "does the work on fewer dies"
         if after.lanes < before.lanes:
             return "lets fewer transfers overlap"
-        if was_right and after.channels > before.channels:
+        if entry.has_passed and after.channels > before.channels:
             return "takes channels that it does not need"
     return None
 

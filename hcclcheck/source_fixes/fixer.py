@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hcclcheck.model.result import Diagnostic, Result
 from hcclcheck.rules.options import Options
-from hcclcheck.source_fixes.advice import Advice, advice_from, advised
+from hcclcheck.source_fixes.advice import Advice, advice_from
 from hcclcheck.source_fixes.clues import new_errors
 from hcclcheck.source_fixes.search import Fix, Search
 from hcclcheck.source_fixes.trials import SECOND, Trials
@@ -24,7 +24,9 @@ _LEAST_WORK_FOR_A_SEARCH = 6 * SECOND
 _LACKING_CODES = ("missing-data", "reduce-missing-rank", "reduce-undefined", "deadlock", "unconsumed-post")
 
 
-class Found(NamedTuple):
+class Answer(NamedTuple):
+    """What one search gives."""
+
     subject: Subject
     advice: Advice
     fix: Fix | None
@@ -32,12 +34,13 @@ class Found(NamedTuple):
 
 def with_source_fix(request: Request, combination: Combination, result: Result) -> Result:
     """The result of a failing combination, with suspects and a tested fix of the source, as far as there are any."""
-    with Fixer(request, default_sweep(request)) as fixer:
-        found = fixer.search(combination, result)
-        return fixer.applied(found, combination, result) if found else result
+    with ExitStack() as stack:
+        fixer = Fixer(request, _default_sweep(request), stack)
+        answer = fixer.search(combination, result)
+        return fixer.applied(answer, combination, result) if answer else result
 
 
-def default_sweep(request: Request) -> Request:
+def _default_sweep(request: Request) -> Request:
     """The same sweep with no case named."""
     options = replace(request.options, repeat=2)
     grid = Grid(options=request.grid.options)
@@ -45,24 +48,15 @@ def default_sweep(request: Request) -> Request:
 
 
 class Fixer:
-    """A context manager. The builds of its fixes last until it ends."""
-
-    def __init__(self, request: Request, wide: Request) -> None:
-        """A fix is checked on cases of the `wide` sweep."""
-        self._request = request
+    def __init__(self, request: Request, wide: Request, stack: ExitStack) -> None:
+        """A fix is checked on cases of the `wide` sweep. Its build lasts until the stack is closed."""
+        self._request, self._stack = request, stack
         # A known fault may stay.
         self.wide = replace(wide, options=replace(wide.options, fixes=False, lists_hidden=False))
         self._most_work = MOST_WORK * (_LONG_SEARCH_FACTOR if request.options.fix_any_size else 1)
         self._trials: dict[Subject, Trials] = {}
-        self._stack = ExitStack()
 
-    def __enter__(self) -> "Fixer":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stack.close()
-
-    def search(self, case: Combination, result: Result, progress: Callable[[], None] = lambda: None) -> Found | None:
+    def search(self, case: Combination, result: Result, progress: Callable[[], None] = lambda: None) -> Answer | None:
         """None if the case has no source to edit, or if earlier searches have used up the work."""
         subject, workshop = case.subject, case.subject.workshop()
         if workshop is None or not self._request.options.fixes or result.status != "failed" or not new_errors(result):
@@ -76,11 +70,10 @@ class Fixer:
             return self._search(trials, self._with_repeat(case), result, progress)
         except Exception as error:
             # Other people's C++ has no end of forms, and the verdict must not be lost over one of them.
-            return Found(
-                subject, Advice((), (f"the search for a fix broke off: {type(error).__name__}: {error}",)), None
-            )
+            note = f"the search for a fix broke off: {type(error).__name__}: {error}"
+            return Answer(subject, Advice((), (note,)), None)
 
-    def _search(self, trials: Trials, case: Combination, result: Result, progress: Callable[[], None]) -> Found:
+    def _search(self, trials: Trials, case: Combination, result: Result, progress: Callable[[], None]) -> Answer:
         subject = case.subject
         findings = Search(trials, self.wide, case, result, self._most_work).run(progress)
         advice = advice_from(findings, trials.workshop.shown)
@@ -91,19 +84,19 @@ class Fixer:
             if is_cut_short and not self._request.options.fix_any_size:
                 more.append("its cases are large, so few edits were tried; --fixes searches ten times as long")
             advice = advice._replace(notes=(*advice.notes, *more))
-        return Found(subject, advice, findings.fix)
+        return Answer(subject, advice, findings.fix)
 
-    def left_by(self, found: Found, case: Combination) -> frozenset[str] | None:
+    def left_by(self, answer: Answer, case: Combination) -> frozenset[str] | None:
         """The codes of the errors that the case has with the fix. None if there is no fix, or it cannot be told."""
-        if found.fix is None or case.subject is not found.subject:
+        if answer.fix is None or case.subject is not answer.subject:
             return None
-        outcome = self._trials[found.subject].run(found.fix.build, self._with_repeat(case))
+        outcome = self._trials[answer.subject].run(answer.fix.build, self._with_repeat(case))
         return outcome.errors if outcome.status in ("passed", "failed") else None
 
-    def applied(self, found: Found, case: Combination, result: Result) -> Result:
+    def applied(self, answer: Answer, case: Combination, result: Result) -> Result:
         """The result with the advice. It gets the fix only if that removes its first error."""
-        left = self.left_by(found, case) if found.fix else frozenset(result.codes)
-        return advised(result, found.advice, left)
+        left = self.left_by(answer, case) if answer.fix else frozenset(result.codes)
+        return answer.advice.added_to(result, left)
 
     def _with_repeat(self, case: Combination) -> Combination:
         return replace(case, repeat=case.repeat or self._request.options.repeat)
@@ -120,9 +113,5 @@ class Fixer:
 
     def _of_the_tasks(self, case: Combination) -> list[str]:
         """An edit of the tasks may show what the source lacks."""
-        errors = new_errors(case.check(self._request.options))
-        return [
-            f"on a copy of the tasks, this removes the fault; no C++ was tested for it: {error.help}"
-            for error in errors[:1]
-            if error.help
-        ]
+        helps = [error.help for error in new_errors(case.check(self._request.options))[:1] if error.help]
+        return [f"on a copy of the tasks, this removes the fault; no C++ was tested for it: {text}" for text in helps]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from hcclcheck.generate.axes import UNEVEN_KEYS
 from hcclcheck.model.task import CCL
 from hcclcheck.model.topology import Topology
-from hcclcheck.source_fixes.trials import MOST_STEPS, SECOND, Outcome, Trials
+from hcclcheck.source_fixes.trials import MOST_STEPS, SECOND, Outcome, Shape, Trials
 from hcclcheck.subjects.workshop import Build, Run
 from hcclcheck.sweep.combination import Combination
 from hcclcheck.sweep.request import Request
@@ -38,6 +38,10 @@ class Entry(NamedTuple):
         return self.unedited.steps > self.most_steps
 
     @property
+    def has_passed(self) -> bool:
+        return self.unedited.status == "passed"
+
+    @property
     def is_telling(self) -> bool:
         return self.unedited.status in ("passed", "failed") and not self.is_cut_off
 
@@ -48,12 +52,15 @@ class Passage(NamedTuple):
     outcomes: Sequence[tuple[Entry, Outcome]]
 
     @property
-    def other_faults(self) -> frozenset[str]:
-        return frozenset(code for _, outcome in self.outcomes for code in outcome.errors)
+    def shapes(self) -> Iterator[tuple[Entry, Shape, Shape]]:
+        """Of each case that has both, the shape without the edit and the one with it."""
+        for entry, outcome in self.outcomes:
+            if entry.unedited.shape and outcome.shape:
+                yield entry, entry.unedited.shape, outcome.shape
 
     @property
-    def passed(self) -> int:
-        return sum(outcome.status == "passed" for _, outcome in self.outcomes)
+    def other_faults(self) -> frozenset[str]:
+        return frozenset(code for _, outcome in self.outcomes for code in outcome.errors)
 
 
 class Gate:
@@ -146,9 +153,8 @@ class Gate:
             return [case for topology in topologies for count in counts for case in self._variants(topology, count)]
         request = replace(wide, grid=replace(wide.grid, topologies=topologies), speeds=None, shard=None)
         self._trials.work += _PLANNING_WORK
-        with self._trials.workshop.quickly(
-            Run(edit=0, most_steps=_STEPS_OF_A_SMALL_CASE, most_tasks=_STEPS_OF_A_SMALL_CASE, known=())
-        ):
+        run = Run(edit=0, most_steps=_STEPS_OF_A_SMALL_CASE, most_tasks=_STEPS_OF_A_SMALL_CASE, known=())
+        with self._trials.workshop.quickly(run):
             stages = list(request.stages([self._trials.workshop.unedited.subject]))
         return [replace(case, repeat=case.repeat or wide.options.repeat) for stage in stages for case in stage]
 

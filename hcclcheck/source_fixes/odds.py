@@ -33,9 +33,8 @@ class Odds:
         ratio, before = self._ratio(outcome), self._unedited
         site, statement = _keys(edit)
         self._of_sites[site] = min(max(self._of_sites[site] * ratio, _LEAST), _MOST)
-        shared = self._of_statements[statement] * ratio ** (
-            _SHARE_OF_A_PASS if ratio == _PASS else _SHARE_OF_THE_STATEMENT
-        )
+        share = _SHARE_OF_A_PASS if ratio == _PASS else _SHARE_OF_THE_STATEMENT
+        shared = self._of_statements[statement] * ratio**share
         self._of_statements[statement] = min(max(shared, _LEAST_OF_A_STATEMENT), _MOST_OF_A_STATEMENT)
         if ratio >= _FEWER_FAULTS:
             promise = 1 + edit.chance if ratio == _PASS else (1 - outcome.faults / before.faults) * edit.chance

@@ -74,12 +74,8 @@ class _Finalist(NamedTuple):
     @property
     def merit(self) -> float:
         """Less if it changes tasks in cases that were right, or leaves something to warn of."""
-        merit = self.edit.chance
-        outcomes = self.passage.outcomes
-        right = [
-            (entry.unedited.shape, outcome.shape) for entry, outcome in outcomes if entry.unedited.status == "passed"
-        ]
-        if any(before and after and before.tasks != after.tasks for before, after in right):
+        merit, outcomes = self.edit.chance, self.passage.outcomes
+        if any(entry.has_passed and before.tasks != after.tasks for entry, before, after in self.passage.shapes):
             merit /= 3
         if any(outcome.warnings - entry.unedited.warnings for entry, outcome in outcomes):
             merit /= 20
@@ -92,8 +88,7 @@ class _Finalist(NamedTuple):
     @property
     def added_share(self) -> float:
         """The tasks that it adds to the cases, in tenths of those that they had."""
-        shapes = [(entry.unedited.shape, outcome.shape) for entry, outcome in self.passage.outcomes]
-        counts = [(before.tasks.total(), after.tasks.total()) for before, after in shapes if before and after]
+        counts = [(before.tasks.total(), after.tasks.total()) for _, before, after in self.passage.shapes]
         return 10 * max(sum(after - before for before, after in counts), 0) / (sum(before for before, _ in counts) or 1)
 
     @property
@@ -125,9 +120,8 @@ class Search:
         coverage = self._covered.of_probe if clues.cited else self._covered.of_gate
         coverage = coverage if self._workshop.counts_lines else {}
         run = {path: {line for line in lines if lines[line]} for path, lines in coverage.items()}
-        self.findings = Findings(
-            Slice(self._program, clues.seeds, clues.innermost, run), clues, Odds(self._probe.unedited)
-        )
+        suspicion = Slice(self._program, clues.seeds, clues.innermost, run)
+        self.findings = Findings(suspicion, clues, Odds(self._probe.unedited))
         self._through: Counter[Hashable] = Counter()
         self._rejected: set[Hashable] = set()
 
@@ -139,7 +133,7 @@ class Search:
         ranked = Candidates(self._program, findings.suspicion, findings.clues).ranked()
         self._trials.work += _WORK_PER_EDIT * len(ranked)
         batches = Batches(self._trials, self._probe, findings.clues.is_overrun, self._most_work)
-        batches.unswitchable = [edit for edit in ranked if not edit.switches and edit.chance]
+        batches.unswitchable = [edit for edit in ranked if not edit.switches]
         waiting = [edit for edit in ranked if edit.switches]
         size = _FIRST_BATCH
         while waiting and not self._is_over():
@@ -169,9 +163,8 @@ class Search:
 
         def tried(case: Combination) -> Entry | None:
             entry = gate.entry(case, smallest.most_steps)
-            return (
-                entry if code in entry.unedited.errors and entry.unedited.errors <= smallest.unedited.errors else None
-            )
+            errors = entry.unedited.errors
+            return entry if code in errors and errors <= smallest.unedited.errors else None
 
         if smallest.case.repeat != 1 or smallest.case.mixed:
             smallest = tried(replace(smallest.case, repeat=1, mixed=())) or smallest
@@ -191,7 +184,7 @@ class Search:
             checked = replace(self._probe.case, subject=subject).checked(options)
             result, traces = checked.result if new_errors(checked.result) else result, checked.facts.calls
         # The failing case may issue too few tasks to show where tasks come from.
-        passing = [entry for entry in entries if entry.unedited.status == "passed" and entry.case.size.ranks > 1]
+        passing = [entry for entry in entries if entry.has_passed and entry.case.size.ranks > 1]
         busy = [entry for entry in passing if entry.unedited.shape and entry.unedited.shape.moved_bytes]
         more = busy[0].case.traces_of(subject) if busy and not new_errors(result)[0].tasks else []
         failing = (entry.case.size for entry in entries if entry.unedited.errors & self._removed)
@@ -209,12 +202,10 @@ class Search:
             weights[path] = max(weights.get(path, 0), weight)
         files = self._workshop.files
         if sum(map(os.path.getsize, files)) > _MOST_EDITED_BYTES:
-            files = list(
-                _up_to(sorted(weights, key=lambda path: -weights[path])[:_MOST_FILES_OF_A_LIBRARY], _MOST_EDITED_BYTES)
-            )
-        headers = list(
-            _up_to([path for path in self._workshop.read_with(files) if path not in files], _MOST_READ_BYTES)
-        )
+            likeliest = sorted(weights, key=lambda path: -weights[path])[:_MOST_FILES_OF_A_LIBRARY]
+            files = list(_up_to(likeliest, _MOST_EDITED_BYTES))
+        included = [path for path in self._workshop.read_with(files) if path not in files]
+        headers = list(_up_to(included, _MOST_READ_BYTES))
         self._trials.work += _WORK_PER_READ_BYTE * sum(map(os.path.getsize, [*files, *headers]))
         # Headers come first, as they declare what the sources use.
         files.sort(key=lambda path: Path(path).suffix[:2] != ".h")
@@ -288,14 +279,13 @@ class Search:
         """Keeps the best one whose real text passes too."""
         findings, checks = self.findings, 0
         for finalist in _best_first(finalists):
-            is_better = findings.fix is None or (
-                findings.fix.passage.other_faults and not finalist.passage.other_faults
-            )
+            fix = findings.fix
+            is_better = fix is None or (fix.passage.other_faults and not finalist.passage.other_faults)
             if finalist.effect in self._rejected:
                 continue
             if is_better and checks < _MOST_REAL_CHECKS and (not checks or self._trials.work < self._most_work):
                 checks += 1
-                findings.fix = self._checked(finalist) or findings.fix
+                findings.fix = self._checked(finalist) or fix
             else:
                 findings.rivals.append(finalist.edit)
 
