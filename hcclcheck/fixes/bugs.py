@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hcclcheck.diagnose.folding import Fault
 from hcclcheck.engine import Facts, analyse
 from hcclcheck.fixes.budget import Budget
-from hcclcheck.fixes.edits import Change, Edit, Editor, Handshake, Insertion, Removal
+from hcclcheck.fixes.edits import Change, Edit, Edited, Editor, Handshake, Insertion, Removal
 from hcclcheck.fixes.move_changes import drops_data
 from hcclcheck.fixes.patterns import is_one_bug
 from hcclcheck.fixes.proposal import Mistake, Proposal
@@ -53,9 +53,9 @@ class Patch(NamedTuple):
 
 
 def task_of(edit: Edit) -> int:
-    return (
-        edit.wait.task if isinstance(edit, Handshake) else edit.gap.task if isinstance(edit, Insertion) else edit.task
-    )
+    if isinstance(edit, Handshake):
+        return edit.wait.task
+    return edit.gap.task if isinstance(edit, Insertion) else edit.task
 
 
 def find_patch(facts: Facts, distinct: int, options: Options, faults: Sequence[Fault]) -> Patch:
@@ -73,7 +73,8 @@ def find_patch(facts: Facts, distinct: int, options: Options, faults: Sequence[F
     if not edits or (steps[-1].after.score.wrong_data and any(drops_data(facts, edit) for edit in edits)):
         return no_patch
     patched = _Outcome(editor, options, edits)
-    marks = {at: _marks_of(editor, fault) for at, fault in enumerate(faults) if fault.first.severity != "note"}
+    real = {at: fault for at, fault in enumerate(faults) if fault.first.severity != "note"}
+    marks = {at: _marks(trial.edited, facts, fault.findings) for at, fault in real.items()}
     removed = {at: of_fault for at, of_fault in marks.items() if of_fault.isdisjoint(patched.marks)}
     removes_an_error = any(options.severity(faults[at].first) == "error" for at in removed)
     if not removes_an_error or _misleads(faults, edits, patched):
@@ -181,29 +182,21 @@ class _Outcome:
     """The full verdict on the calls with some edits made."""
 
     def __init__(self, editor: Editor, options: Options, edits: Sequence[Edit]) -> None:
-        edited, calls = editor.apply(edits), editor.calls
+        edited = editor.apply(edits)
         self.traces = edited.traces
-        facts = analyse(*(edited.traces[index] for index in calls))
-        findings, graph = judge(facts, options).findings, facts.graph
+        facts = analyse(*(edited.traces[index] for index in editor.calls))
+        findings = judge(facts, options).findings
         self.codes = list(dict.fromkeys(finding.code for finding in findings if options.severity(finding) == "error"))
-        self.marks: set[Hashable] = set()
-        for finding in findings:
-            origins = [edited.entry(calls[graph.call_of(task)], graph.task_id(task)).origin for task in finding.tasks]
-            self.marks.update(_marks(facts, finding, origins))
+        self.marks = _marks(edited, facts, findings)
 
 
-def _marks_of(editor: Editor, fault: Fault) -> set[Hashable]:
-    """The marks of a fault in the calls with no edit made."""
-    graph, marks = editor.facts.graph, set[Hashable]()
-    for finding in fault.findings:
-        origins = [graph.number(graph.task_id(task), editor.calls[graph.call_of(task)]) for task in finding.tasks]
-        marks.update(_marks(editor.facts, finding, origins))
-    return marks
-
-
-def _marks(facts: Facts, finding: Finding, origins: Sequence[int | None]) -> list[Hashable]:
+def _marks(edited: Edited, facts: Facts, findings: Iterable[Finding]) -> set[Hashable]:
     """A finding before an edit and one after it are the same fault if they share one of these."""
-    if isinstance(finding, WrongResult):
-        wrong = finding.wrong
-        return [(facts.layout.spaces[wrong.space].rank, wrong.required.offset)]
-    return [(finding.code, origin) for origin in origins or [None]]
+    marks: set[Hashable] = set()
+    for finding in findings:
+        if isinstance(finding, WrongResult):
+            marks.add((facts.layout.spaces[finding.wrong.space].rank, finding.wrong.required.offset))
+        else:
+            origins = [edited.entry(facts, task).origin for task in finding.tasks]
+            marks.update((finding.code, origin) for origin in origins or [None])
+    return marks

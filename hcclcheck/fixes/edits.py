@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from operator import itemgetter
 from typing import NamedTuple
 
 from hcclcheck.engine import Facts, Run
@@ -62,8 +63,6 @@ class Entry(NamedTuple):
     task: Task
     origin: int | None  # the number that it had, unless it is new
     gap: Gap | None = None  # where an edit put it
-    edit: Edit | None = None
-    last_in_gap: bool = False
 
 
 @dataclass
@@ -74,7 +73,9 @@ class Edited:
     entries: dict[tuple[int, int, int], list[Entry]]
     facts: Facts
 
-    def entry(self, index: int, place: TaskId) -> Entry:
+    def entry(self, checked: Facts, task: int) -> Entry:
+        """Of a task of `checked`, whose calls are these traces over and over."""
+        index, place = checked.graph.call_of(task) % len(self.traces), checked.graph.task_id(task)
         if entries := self.entries.get((index, place.rank, place.stream)):
             return entries[place.position]
         number = self.facts.graph.number(place, index)
@@ -98,18 +99,19 @@ class Editor:
         changed: dict[int, Entry | None] = {}
         for edit in edits:
             if isinstance(edit, Change):
-                changed[edit.task] = Entry(edit.new, edit.task, edit=edit)
+                changed[edit.task] = Entry(edit.new, edit.task)
             elif isinstance(edit, Removal):
-                changed[edit.task] = self._stand_in(edit)
+                # A nop has to carry the edges that the task has.
+                changed[edit.task] = Entry(Task(Op.NOP), edit.task) if edit.task in self._with_stated_edges else None
         # Tasks that move to one gap keep their order.
         for _, move in sorted({edit.task: edit for edit in edits if isinstance(edit, Relocation)}.items()):
             moved = changed.get(move.task) or Entry(self._graph.tasks[move.task], move.task)
-            added[move.gap].append(moved._replace(gap=move.gap, edit=move))
+            added[move.gap].append(moved._replace(gap=move.gap))
             changed[move.task] = None
         names = (name for number in count(1) if (name := f"new{number}") not in self._notifies)
-        for edit in edits:
-            for gap, task, last in self._new_tasks(edit, names):
-                added[gap].append(Entry(task, None, gap, edit, last))
+        new_tasks = [new for edit in edits for new in self._new_tasks(edit, names)]
+        for gap, task, _ in sorted(new_tasks, key=itemgetter(2)):
+            added[gap].append(Entry(task, None, gap))
         anchors = dict.fromkeys(gap.task for gap in added)
         runs = dict.fromkeys(map(self._graph.run_of, (*changed, *anchors)))
         entries = {
@@ -117,12 +119,8 @@ class Editor:
         }
         return Edited([self._edited(index, entries) for index in range(len(self.traces))], entries, self.facts)
 
-    def _stand_in(self, edit: Removal) -> Entry | None:
-        """A nop has to carry the edges that the task has."""
-        return Entry(Task(Op.NOP), edit.task, edit=edit) if edit.task in self._with_stated_edges else None
-
     def _new_tasks(self, edit: Edit, names: Iterator[str]) -> Iterator[tuple[Gap, Task, bool]]:
-        """Where new posts and waits meet in a gap, the posts go first, so that no two streams wait for each other."""
+        """Each with its gap, and whether it goes last there. Posts go first, so no two streams wait for each other."""
         if isinstance(edit, Insertion):
             yield edit.gap, edit.new, edit.new.op is Op.WAIT
         elif isinstance(edit, Handshake):
@@ -140,28 +138,25 @@ class Editor:
         self, run: Run, changed: dict[int, Entry | None], added: dict[Gap, list[Entry]], anchors: Container[int]
     ) -> list[Entry]:
         """`anchors` are the tasks of the gaps in `added`."""
-
-        def filling(gap: Gap) -> list[Entry]:
-            return sorted(added[gap], key=lambda entry: entry.last_in_gap) if gap in added else []
-
         entries: list[Entry] = []
         for number, task in enumerate(run.stream.tasks, run.start):
-            own = changed[number] if number in changed else Entry(task, number)
+            entry = changed[number] if number in changed else Entry(task, number)
             if number in anchors:
-                entries += (*filling(Gap(number, False)), *filter(None, [own]), *filling(Gap(number, True)))
-            elif own:
-                entries.append(own)
+                entries += (*added[Gap(number, after=False)], *filter(None, [entry]), *added[Gap(number, after=True)])
+            elif entry:
+                entries.append(entry)
         return entries
 
     def _edited(self, index: int, entries: dict[tuple[int, int, int], list[Entry]]) -> Trace:
         trace, streams = self.traces[index], []
         places: dict[TaskId, TaskId] = {}
         for stream in trace.streams:
-            own = entries.get((index, stream.rank, stream.id))
-            streams.append(
-                stream if own is None else replace(stream, tasks=[it.task for it in own], lines=(), steps=(), texts=())
-            )
-            for position, entry in enumerate(own or ()) if trace.edges else ():
+            listed = entries.get((index, stream.rank, stream.id))
+            if listed is None:
+                streams.append(stream)
+                continue
+            streams.append(replace(stream, tasks=[entry.task for entry in listed], lines=(), steps=(), texts=()))
+            for position, entry in enumerate(listed) if trace.edges else ():
                 if entry.origin is not None:
                     places[self._graph.task_id(entry.origin)] = TaskId(stream.rank, stream.id, position)
         edges = [(places.get(earlier, earlier), places.get(later, later)) for earlier, later in trace.edges]

@@ -26,7 +26,7 @@ class Oddness:
         old, new, stream = self._graph.tasks[edit.task], edit.new, self._graph.run_of(edit.task).stream
         fields = (old.peer != new.peer) + (old.src != new.src) + (old.dst != new.dst)
         other_buffer = (old.src.buffer, old.dst.buffer) != (new.src.buffer, new.dst.buffer)
-        return 2 * fields + 4 * other_buffer + self._fit(old, old, stream) - self._fit(new, old, stream)
+        return 2 * fields + (4 if other_buffer else 0) + self._fit(old, old, stream) - self._fit(new, old, stream)
 
     def _fit(self, task: Task, old: Task, stream: Stream) -> float:
         """Whether tasks other than `old` use the same slices or those next to them, and the stream has its channel."""

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from hcclcheck.diagnose.folding import Fault, fold
 from hcclcheck.engine import BadOperand, Facts, Frontier, ReplaySettings, WrongRange, analyse, stacked
 from hcclcheck.fixes.budget import Budget
-from hcclcheck.fixes.edits import Change, Edit, Edited, Editor, Entry, Gap, Handshake, Insertion, Relocation, Removal
+from hcclcheck.fixes.edits import Edit, Editor, Gap, Handshake, Insertion, Relocation
 from hcclcheck.fixes.wrong_byte import WrongBytes
 from hcclcheck.model.collectives import WIDE_OUTPUT
-from hcclcheck.model.task import TaskId
 from hcclcheck.rules.codes import PLACE_IN_REPORT
 from hcclcheck.rules.findings import Finding
 from hcclcheck.rules.options import Options
@@ -26,12 +25,15 @@ _NEARBY_TASKS = 400
 # Checking one task takes about as long as looking at so many for a frontier.
 _VISITS_PER_CHECK = 20
 
+# A task's call, and its number before all edits, or None if it is new.
+_LastingName = tuple[int, int | None]
+
 
 class Problem(NamedTuple):
-    """A finding in terms that edits keep. Each task is its call and its first number, or None if it is new."""
+    """A finding in terms that edits keep."""
 
     code: str
-    tasks: frozenset[tuple[int, int | None]]
+    tasks: frozenset[_LastingName]
 
 
 class Score(NamedTuple):
@@ -50,7 +52,7 @@ class Trial:
     ) -> None:
         self.edits, self.calls = edits, calls
         self.editor, self._options, self.budget = editor, options, budget
-        self.edited: Edited = editor.apply(edits)
+        self.edited = editor.apply(edits)
         if edits or len(calls) != len(editor.facts.calls):
             budget.spend_check(sum(editor.traces[index].task_count + editor.traces[index].ranks for index in calls))
             self.facts = analyse(*(self.edited.traces[index] for index in calls))
@@ -133,12 +135,14 @@ class Trial:
         return set(map(self.problem, self.findings))
 
     def problem(self, finding: Finding) -> Problem:
-        call_of = self.facts.graph.call_of
-        return Problem(finding.code, frozenset((call_of(task), self.entry(task).origin) for task in finding.tasks))
+        return Problem(finding.code, frozenset(map(self._lasting_name, finding.tasks)))
 
-    def entry(self, task: int) -> Entry:
-        graph = self.facts.graph
-        return self.edited.entry(self.calls[graph.call_of(task)], graph.task_id(task))
+    def _lasting_name(self, task: int) -> _LastingName:
+        return self.facts.graph.call_of(task), self.edited.entry(self.facts, task).origin
+
+    @cached_property
+    def _numbers(self) -> dict[_LastingName, int]:
+        return {self._lasting_name(task): task for task in range(len(self.facts.graph.tasks))}
 
     def adds_no_fault_to(self, earlier: "Trial") -> bool:
         """Where that one hangs, a fault of tasks that it never ran is not held against this one."""
@@ -148,10 +152,11 @@ class Trial:
             return self.facts.schedule.finished or self.score.hangs <= earlier.score.hangs
         questions = []
         for problem in self.problems - earlier.problems:
-            tasks = [earlier._number(call, origin) for call, origin in problem.tasks if origin is not None]
-            if problem.code not in _PAIRED or len(tasks) != 2 or None in tasks:
+            names = {(call, origin) for call, origin in problem.tasks if origin is not None}
+            if problem.code not in _PAIRED or len(names) != 2 or not names <= earlier._numbers.keys():
                 return False
-            one, other = sorted((task or 0 for task in tasks), key=earlier.facts.schedule.position.__getitem__)
+            tasks = (earlier._numbers[name] for name in names)
+            one, other = sorted(tasks, key=earlier.facts.schedule.position.__getitem__)
             if not earlier._overlap(one, other):
                 return False
             questions.append((one, other))
@@ -163,15 +168,15 @@ class Trial:
             return Handshake(self._gap(edit.post), self._gap(edit.wait), edit.answer and self._gap(edit.answer))
         if isinstance(edit, Insertion):
             return Insertion(self._gap(edit.gap), edit.new)
-        origin = self.entry(edit.task).origin
+        origin = self.edited.entry(self.facts, edit.task).origin
         if origin is None:
             return None
         if isinstance(edit, Relocation):
             return Relocation(origin, self._gap(edit.gap))
-        return replace(edit, task=origin) if isinstance(edit, Change) else Removal(origin)
+        return replace(edit, task=origin)
 
     def _gap(self, gap: Gap) -> Gap:
-        entry = self.entry(gap.task)
+        entry = self.edited.entry(self.facts, gap.task)
         return entry.gap or Gap(entry.origin or 0, gap.after)
 
     def _overlap(self, one: int, other: int) -> bool:
@@ -180,22 +185,6 @@ class Trial:
             return False
         sides = ((mine.reading, theirs.writing), (mine.writing, theirs.reading), (mine.writing, theirs.writing))
         return any(a.space == b.space and max(a.start, b.start) < min(a.end, b.end) for a, b in sides)
-
-    def _number(self, call: int, origin: int) -> int | None:
-        """Here, of the task that had that number in the first call of its trace."""
-        place = self._places.get(origin)
-        home = self.editor.facts.graph.task_id(origin)
-        if place is None and (self.calls[call], home.rank, home.stream) in self.edited.entries:
-            return None
-        return self.facts.graph.number(place or home, call)
-
-    @cached_property
-    def _places(self) -> dict[int | None, TaskId]:
-        return {
-            entry.origin: TaskId(rank, stream, position)
-            for (_, rank, stream), entries in self.edited.entries.items()
-            for position, entry in enumerate(entries)
-        }
 
 
 def _distance(wrong: WrongRange) -> int:

@@ -82,12 +82,9 @@ class EditWords:
                 return f"change the order of the tasks that {moved} issues"
             return f"move {moved} {_side(edit.gap)} {anchor}"
         if isinstance(edit, Insertion):
-            new = (
-                f"a {edit.new.op}"
-                if self._is_in_program(edit.gap.task)
-                else f"'{self._action(edit.new, edit.gap.task)}'"
-            )
-            return f"add {new} {self._place(edit.gap)}"
+            if self._is_in_program(edit.gap.task):
+                return f"add a {edit.new.op} {self._place(edit.gap)}"
+            return f"add '{self._action(edit.new, edit.gap.task)}' {self._place(edit.gap)}"
         poster, waiter = self._graph.rank_of(edit.post.task), self._graph.rank_of(edit.wait.task)
         peer = "the peer" if self._is_in_program(edit.post.task) else self._names.words.one_rank(waiter)
         post = "a local post" if poster == waiter else f"a post to {peer}"

@@ -59,11 +59,9 @@ class _Chooser:
                 yield Proposal(option.mistake, option.edits, self._kind(option)._replace(statement=None))
                 continue
             edits = {edit.task: edit for remedy in self._enough_for(option, self._bytes.every) for edit in remedy.edits}
-            proposal = Proposal(
-                option.mistake, [edits[task] for task in sorted(edits)], option._replace(statement=None)
-            )
-            if is_one_bug(self._facts, proposal.edits):
-                yield proposal
+            in_order = [edits[task] for task in sorted(edits)]
+            if is_one_bug(self._facts, in_order):
+                yield Proposal(option.mistake, in_order, option._replace(statement=None))
 
     def _remedies_by_kind(self, byte: WrongByte) -> dict[_Kind, list[Remedy]]:
         distinct: dict[Hashable, Remedy] = {}
