@@ -84,7 +84,7 @@ class Insertions:
         if statement.kind == "expression_statement":
             return 1 if is_wanted else 0.15
         if statement.kind == "return_statement":
-            return 0.7 if is_wanted and statement.children[0].kind == "call_expression" else 0
+            return 0.7 if is_wanted and any(value.kind == "call_expression" for value in statement.children) else 0
         return 0.4 if is_wanted and statement.kind in (*LOOPS, "if_statement") else 0
 
     def copies(self, gap: Gap) -> list[tuple[str, float]]:

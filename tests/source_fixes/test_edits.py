@@ -184,6 +184,14 @@ __aicore__ inline void Push(GlobalTensor<int> to, LocalTensor<int> tile) {
     assert right in texts_of(right.replace(b"    PipeBarrier<PIPE_ALL>();\n", b""))
 
 
+def test_a_return_with_no_value_may_share_a_line_with_a_task():
+    right = b"""void Run(ThreadHandle main, uint32_t ranks) {
+    if (ranks == 1) { HcommWait(main, 0); return; }
+}
+"""
+    assert right in texts_of(right.replace(b"main, 0", b"main, 1"))
+
+
 def test_no_edit_raises_a_limit():
     limit = b"constexpr uint64_t MOST = 4096;\n"
     texts = texts_of(limit + b"void F(char *to) { HcommCopy(0, to, to, MOST); }\n")
