@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from typing import NamedTuple
@@ -51,11 +50,11 @@ class Code(NamedTuple):
 
     def in_place_of(self, node: Node) -> str:
         parent = node.parent
-        if parent and parent.kind == "binary_expression":
+        if parent.kind == "binary_expression":
             return self.operand(parent.operator, is_right=node.role == "right")
-        if parent and parent.kind == "conditional_expression":
+        if parent.kind == "conditional_expression":
             return self.at_least(2)
-        is_operand = parent and (node.role == "argument" or parent.kind == "cast_expression")
+        is_operand = node.role == "argument" or parent.kind == "cast_expression"
         is_whole_macro = node.statement.is_broken and node.kind == "parenthesized_expression"
         return self.at_least(TIGHTEST) if is_operand or is_whole_macro else self.text
 
@@ -122,7 +121,7 @@ def _replacement(change: Change) -> tuple[int, int, str]:
     next_line = file.text.find("\n", node.end) + 1 or len(file.text)
     is_alone = not (file.code[line_start : node.start] + file.code[node.end : next_line]).strip(" \t\r\n\\")
     if how is How.STATEMENT:
-        is_needed = node.parent is not None and node.parent.kind != BLOCK
+        is_needed = node.parent.kind != BLOCK
         if text or is_needed or not is_alone:
             return node.start, node.end, text or ("{}" if is_needed else "")
         return line_start, next_line, ""
@@ -132,14 +131,6 @@ def _replacement(change: Change) -> tuple[int, int, str]:
     return at, at, indent + text + line_end
 
 
-class Difference(NamedTuple):
-    """Two ranges of lines, which count from 0."""
-
-    is_equal: bool
-    old: range
-    new: range
-
-
-def differences(old: Sequence[str], new: Sequence[str]) -> Iterator[Difference]:
-    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        yield Difference(tag == "equal", range(old_start, old_end), range(new_start, new_end))
+def line_matcher(file: SourceFile, text: str) -> "SequenceMatcher[str]":
+    """Compares the lines of a file with those of its edited text."""
+    return SequenceMatcher(None, file.text.split("\n"), text.split("\n"), autojunk=False)

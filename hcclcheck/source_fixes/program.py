@@ -3,7 +3,8 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 
 from hcclcheck.source_fixes.symbols import (
     API_PREFIXES,
@@ -24,9 +25,12 @@ from hcclcheck.source_fixes.syntax import BLOCK, FUNCTIONS, LOOPS, Node, SourceF
 _LONG = re.compile(r"u?int64_t|[us]64|s?size_t|u?intptr_t|ptrdiff_t|.*\blong\b.*")
 _INT = re.compile(r"u?int(8|16|32)_t|[us](8|16|32)|(unsigned |signed )?(int|short)|unsigned")
 _BYTE = re.compile(r"void|(unsigned |signed )?char|u?int8_t|[us]8|byte")
+_INCLUDE = re.compile(r'#\s*include\s*["<](?:[^">]*/)?([^">]+)')
 _CONTAINERS = frozenset({"vector", "array", "Array", "deque", "span"})
 _POINTERS = frozenset({"unique_ptr", "shared_ptr"})
 _SCOPES = frozenset({BLOCK, "if_statement", "switch_statement", "template_declaration", *LOOPS, *FUNCTIONS})
+# What a declared name belongs to.
+_HOLDERS = (*_SCOPES - {"template_declaration"}, *CLASSES)
 _BODIES = (BLOCK, "macro_body")
 _NAMES = ("identifier", "field_identifier", "qualified_identifier", "operator_name", "destructor_name")
 _DECLARATIONS = frozenset(
@@ -38,7 +42,7 @@ INTEGER = re.compile(r"\(?(0[xX][0-9a-fA-F]+|0|[1-9][0-9]*)([uUlL]*)\)?")
 class Program:
     def __init__(self, editable: Sequence[Node], others: Sequence[Node]) -> None:
         """`others` are read only for their declarations."""
-        self.roots = editable
+        self.nodes = [node for root in editable for node in root.walk()]
         self.members: dict[str, dict[str, Symbol]] = defaultdict(dict)  # by class or enum
         self.globals: dict[str, list[Symbol]] = defaultdict(list)
         self.functions: dict[str, list[Symbol]] = defaultdict(list)  # with methods, lambdas and macros
@@ -47,58 +51,55 @@ class Program:
         self._bases: dict[str, list[str]] = {}
         self._aliases: dict[str, Node] = {}
         self._by_declaration: dict[Node, Symbol] = {}
-        self._visible: dict[Node, dict[str, Symbol]] = {}
+        self.visible = cache(self._visible)
         self._types: dict[Node, str] = {}
         self._calls: dict[str, list[Node]] = defaultdict(list)
         self.files = {root.file for root in editable}
-        self._includes = _include_closure([*editable, *others])
-        for node in (node for root in editable for node in root.walk()):
+        self._includes = _include_closure([root.file for root in (*editable, *others)])
+        for node in self.nodes:
             self._note_alias(node)
         # A method may stand before the members that it names.
-        for node in (node for root in (*others, *editable) for node in _outside_bodies(root)):
-            self._declare(node)
-        self._visible.clear()
-        self._types.clear()
-        for body in (node for root in editable for node in _outside_bodies(root) if node.kind in _BODIES):
-            for node in body.walk():
-                self._declare(node)
-        self._visible.clear()
-        self._types.clear()
-        for node in (node for root in editable for node in root.walk()):
+        roots = (*others, *editable)
+        outside = [node for root in roots for node in root.walk(enters=lambda node: node.kind not in _BODIES)]
+        self._declare_all(outside)
+        bodies = (node for node in outside if node.kind in _BODIES and node.file in self.files)
+        self._declare_all([node for body in bodies for node in body.walk()])
+        for node in self.nodes:
             if node.kind == "call_expression" and not node.inside("macro_body"):
                 self._calls[callee(node)].append(node)
-        self.mentions = Counter(
-            (node.function if self.is_local(node) else None, node.text)
-            for root in editable
-            for node in root.walk()
+        self._mentions = Counter(
+            (node.function if self._is_local(node) else None, node.text)
+            for node in self.nodes
             if node.kind in ("identifier", "field_identifier") and not _is_written(node)
         )
 
-    def is_local(self, node: Node) -> bool:
+    def _is_local(self, node: Node) -> bool:
         return node.kind == "identifier" and (symbol := self.symbol(node)) is not None and symbol.scope is not None
+
+    def is_users(self, symbol: Symbol) -> bool:
+        """Whether it is declared in a file that may be edited."""
+        return symbol.node.file in self.files
 
     def reads(self, symbol: Symbol) -> int:
         """How often its name stands where it is neither declared nor assigned."""
-        return self.mentions[symbol.node.function if symbol.scope else None, symbol.name]
+        return self._mentions[symbol.node.function if symbol.scope else None, symbol.name]
 
-    def visible(self, at: Node) -> dict[str, Symbol]:
+    def _visible(self, at: Node) -> dict[str, Symbol]:
         """The local variables, the parameters and the members that this node can name. The nearest come first."""
-        if at not in self._visible:
-            names: dict[str, Symbol] = {}
-            captured: set[str] | None = None
-            for scope in at.ancestors():
-                for symbol in reversed(self._locals.get(scope, ())):
-                    is_declared = (symbol.value or symbol.node).end <= at.start
-                    if is_declared and (captured is None or symbol.name in captured or symbol.sort is Sort.CONSTANT):
-                        names.setdefault(symbol.name, symbol)
-                if scope.kind == "preproc_function_def":
-                    names = self._visible_at_all(self._calls[scope.text_of("name")]) | names
-                if scope.kind == "lambda_expression" and not re.match(r"\[\s*[&=]\s*[,\]]", scope.text_of("captures")):
-                    captured = set(re.findall(r"\w+", scope.text_of("captures")))
-            if captured is None or "this" in captured:
-                names |= {name: member for name, member in self.members_of(class_of(at)).items() if name not in names}
-            self._visible[at] = names
-        return self._visible[at]
+        names: dict[str, Symbol] = {}
+        captured: set[str] | None = None
+        for scope in at.ancestors():
+            for symbol in reversed(self._locals.get(scope, ())):
+                is_declared = (symbol.value or symbol.node).end <= at.start
+                if is_declared and (captured is None or symbol.name in captured or symbol.sort is Sort.CONSTANT):
+                    names.setdefault(symbol.name, symbol)
+            if scope.kind == "preproc_function_def":
+                names = self._visible_at_all(self._calls[scope.text_of("name")]) | names
+            if scope.kind == "lambda_expression" and not re.match(r"\[\s*[&=]\s*[,\]]", scope.text_of("captures")):
+                captured = set(re.findall(r"\w+", scope.text_of("captures")))
+        if captured is None or "this" in captured:
+            names |= {name: member for name, member in self.members_of(class_of(at)).items() if name not in names}
+        return names
 
     def _visible_at_all(self, uses: Sequence[Node]) -> dict[str, Symbol]:
         """A macro can name what each of its uses can."""
@@ -108,23 +109,22 @@ class Program:
     def is_in_a_check(self, node: Node) -> bool:
         """Whether it is in a macro that only gives up on an error. An edit there is compiled once for each use."""
         body = node.inside("macro_body")
-        if body is None or body.parent is None:
+        if body is None:
             return False
-        if any(part.kind == "call_expression" and part.text.startswith(API_PREFIXES) for part in body.walk()):
+        if any(call.text.startswith(API_PREFIXES) for call in body.find("call_expression")):
             return False
         uses = self._calls[body.parent.text_of("name")]
-        return any(part.kind == "return_statement" for part in body.walk()) or any(map(checks_a_call, uses))
+        return bool(body.find("return_statement")) or any(map(checks_a_call, uses))
 
     def members_of(self, owner: str) -> dict[str, Symbol]:
-        inherited = (self.members.get(base, {}) for base in self._bases.get(owner, ()))
-        return {
-            name: member for members in (*inherited, self.members.get(owner, {})) for name, member in members.items()
-        }
+        members: dict[str, Symbol] = {}
+        for name in (*self._bases.get(owner, ()), owner):
+            members |= self.members.get(name, {})
+        return members
 
     def lookup(self, name: str, at: Node) -> Symbol | None:
-        return self.visible(at.anchor).get(name) or next(
-            (symbol for symbol in self.globals.get(name, ()) if self.is_in_sight(symbol, at)), None
-        )
+        in_sight = (symbol for symbol in self.globals.get(name, ()) if self.is_in_sight(symbol, at))
+        return self.visible(at.anchor).get(name) or next(in_sight, None)
 
     def is_in_sight(self, symbol: Symbol, at: Node) -> bool:
         file = symbol.node.file
@@ -153,11 +153,11 @@ class Program:
     def target_of(self, site: Node) -> Symbol | None:
         """The parameter or the variable that gets its value."""
         parent = site.parent
-        if parent and parent.kind == "argument_list" and parent.parent:
+        if parent.kind == "argument_list":
             position = parent.children.index(site)
             return next((function.parameters[position] for function in self.called(parent.parent)), None)
-        named = parent and site.role in ("value", "right") and parent.kind != "binary_expression" and parent.children[0]
-        return self.symbol(named) if named else None
+        is_assigned = site.role in ("value", "right") and parent.kind != "binary_expression"
+        return self.symbol(parent.children[0]) if is_assigned else None
 
     def type_of(self, node: Node) -> str:
         if node not in self._types:
@@ -168,9 +168,7 @@ class Program:
 
     def is_constant(self, node: Node) -> bool:
         """Whether the compiler can work out its value."""
-        names = (
-            part for part in node.walk() if part.kind in ("identifier", "this") and not part.inside("sizeof_expression")
-        )
+        names = (name for name in node.find("identifier", "this") if not name.inside("sizeof_expression"))
         return all(map(self._is_constant_name, names))
 
     def _is_constant_name(self, name: Node) -> bool:
@@ -230,7 +228,7 @@ class Program:
         if node is None or node.kind in ("placeholder_type_specifier", "decltype"):
             return ""
         name = last_name(node)
-        template = next((part for part in node.walk() if part.kind == "template_type"), None)
+        template = next(iter(node.find("template_type")), None)
         if template and template.arguments and name in _CONTAINERS | _POINTERS:
             return self._described(template.arguments[0]) + ("[]" if name in _CONTAINERS else "*") + "*" * pointers
         if alias := self._aliases.pop(name, None):
@@ -248,6 +246,13 @@ class Program:
         meant = node.child("type")
         if meant and node.kind in ("alias_declaration", "type_definition") and not meant.child("body"):
             self._aliases[node.text_of("name") or node.text_of("declarator")] = meant
+
+    def _declare_all(self, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            self._declare(node)
+        # These were worked out while names were still missing.
+        self.visible.cache_clear()
+        self._types.clear()
 
     def _declare(self, node: Node) -> None:
         if node.kind in _DECLARATIONS or node.kind == "function_definition":
@@ -323,18 +328,12 @@ class Program:
             symbol.type += "*" * dimensions
         elif value:
             symbol.type = element_of(self.type_of(value)) if declaration.kind in LOOPS else self.type_of(value)
+        is_fixed = symbol.is_const and declaration.kind not in LOOPS and not dimensions
         if declaration.kind.endswith("parameter_declaration"):
             symbol.sort = Sort.PARAMETER
             holder = declaration.inside(*_SCOPES, "declaration", "field_declaration")
             symbol.scope = holder if holder and holder.kind in _SCOPES else None
-        elif (
-            value
-            and value.kind != "argument_list"
-            and symbol.is_const
-            and declaration.kind not in LOOPS
-            and not dimensions
-            and self.is_constant(value)
-        ):
+        elif is_fixed and value and value.kind != "argument_list" and self.is_constant(value):
             symbol.sort = Sort.CONSTANT
         elif declaration.kind == "field_declaration":
             symbol.sort = Sort.FIELD
@@ -342,11 +341,7 @@ class Program:
     def _add(self, symbol: Symbol) -> None:
         self.symbols.append(symbol)
         declaration = symbol.declaration
-        holder = (
-            declaration
-            if declaration.kind in LOOPS
-            else declaration.inside(*_SCOPES - {"template_declaration"}, *CLASSES)
-        )
+        holder = declaration if declaration.kind in LOOPS else declaration.inside(*_HOLDERS)
         if symbol.scope is None and holder and holder.kind in CLASSES:
             symbol.owner = symbol.owner or _class_name(holder)
             self.members[_class_name(holder)].setdefault(symbol.name, symbol)
@@ -366,48 +361,33 @@ def class_of(node: Node) -> str:
     return qualified[1] if qualified else ""
 
 
-def _outside_bodies(root: Node) -> Iterator[Node]:
-    """With each body of a function, but with nothing in it."""
-    waiting = [root]
-    while waiting:
-        node = waiting.pop()
-        yield node
-        if node.kind not in _BODIES:
-            waiting += reversed(node.children)
-
-
 def _class_name(node: Node) -> str:
-    if node.parent and node.parent.kind == "type_definition":
+    if node.parent.kind == "type_definition":
         return node.parent.text_of("declarator")
     return last_name(node.child("name")) or f"{node.file.path}:{node.start}"
 
 
 def _is_written(name: Node) -> bool:
     """Whether this is where it is declared or assigned."""
-    parent = name.parent
-    if (
-        parent is None
-        or name.role == "declarator"
-        or parent.kind in ("reference_declarator", "enumerator", "preproc_def")
-    ):
+    if name.role == "declarator" or name.parent.kind in ("reference_declarator", "enumerator", "preproc_def"):
         return True
-    target = parent if name.role == "field" else name
-    return target.role == "left" and target.parent is not None and target.parent.kind == "assignment_expression"
+    target = name.parent if name.role == "field" else name
+    return target.role == "left" and target.parent.kind == "assignment_expression"
 
 
-def _include_closure(roots: Sequence[Node]) -> dict[SourceFile, set[SourceFile]]:
-    """The files that each includes, going by their last names."""
-    by_name: dict[str, list[Node]] = defaultdict(list)
-    for root in roots:
-        by_name[os.path.basename(root.file.path)].append(root)
-    names = {root: re.findall(r'#\s*include\s*["<](?:[^">]*/)?([^">]+)', root.file.text) for root in roots}
+def _include_closure(files: Sequence[SourceFile]) -> dict[SourceFile, set[SourceFile]]:
+    """Each file with those that it includes, going by their last names."""
+    by_name: dict[str, list[SourceFile]] = defaultdict(list)
+    for file in files:
+        by_name[os.path.basename(file.path)].append(file)
+    included = {file: [other for name in _INCLUDE.findall(file.text) for other in by_name[name]] for file in files}
 
-    def reached(start: Node) -> Iterator[SourceFile]:
+    def reached(start: SourceFile) -> set[SourceFile]:
         waiting, seen = [start], {start}
         while waiting:
-            for root in {root for name in names[waiting.pop()] for root in by_name.get(name, ())} - seen:
-                seen.add(root)
-                waiting.append(root)
-                yield root.file
+            new = set(included[waiting.pop()]) - seen
+            seen |= new
+            waiting += new
+        return seen
 
-    return {root.file: set(reached(root)) for root in roots}
+    return {file: reached(file) for file in files}

@@ -8,7 +8,7 @@ from hcclcheck.source_fixes.edits import Change, Edit, How, lines_of, plain_edit
 from hcclcheck.source_fixes.program import Program
 from hcclcheck.source_fixes.slicing import Slice
 from hcclcheck.source_fixes.supplies import Supplies, shares
-from hcclcheck.source_fixes.symbols import BOOL, BYTES, CCU_TEST, NUMBERS, Sort
+from hcclcheck.source_fixes.symbols import BOOL, BYTES, CCU_TEST, NUMBERS, REGISTERS, Sort
 from hcclcheck.source_fixes.syntax import BLOCK, LOOPS, Node, is_logging
 
 _ENDINGS = ("return_statement", "break_statement", "continue_statement")
@@ -17,7 +17,6 @@ _LONGEST_MOVED = 6  # lines
 _FARTHEST_MOVE = 10  # statements
 _ASSIGNMENTS = {"=": ("+=", "|="), "+=": ("=", "-="), "-=": ("+=",), "|=": ("=",), "<<=": (">>=",), ">>=": ("<<=",)}
 _IFS = {BOOL: "if ", CCU_TEST: "CCU_IF"}
-_REGISTERS = ("Variable", "Address")  # of the CCU
 # From this weight on, a line is one that a diagnostic cites.
 CITED = 0.65
 
@@ -31,9 +30,11 @@ class Gap(NamedTuple):
     def filled(self, text: str) -> Change:
         return Change(self.how, self.node, text)
 
+    def filled_by(self, kind: str, text: str, chance: float) -> Edit:
+        return plain_edit(kind, chance, self.node, self.filled(text))
+
     def among_statements(self) -> tuple[list[Node], int]:
         """The statements of its block, and how many of them stand before it."""
-        assert self.node.parent
         siblings = statements_of(self.node.parent)
         return siblings, siblings.index(self.node) + (self.how is How.AFTER)
 
@@ -65,7 +66,6 @@ class Statements:
             yield plain_edit(kind, chance, statement, Change(How.STATEMENT, statement, text))
 
     def _moves(self, statement: Node) -> Iterator[Edit]:
-        assert statement.parent
         siblings = statements_of(statement.parent)
         position = siblings.index(statement)
         runs = [(siblings[position : position + 1], 0.35)]
@@ -77,12 +77,11 @@ class Statements:
             for gap, chance in shares(total, self._destinations(run, siblings)):
                 yield plain_edit("move", chance, statement, *removals, gap.filled(text))
         loop = statement.parent.parent
-        if loop and loop.kind in ("for_statement", "for_range_loop") and statement is siblings[-1] and position:
+        if loop.kind in ("for_statement", "for_range_loop") and statement is siblings[-1] and position:
             yield from self._split(loop, statement)
 
     def _destinations(self, run: Sequence[Node], siblings: Sequence[Node]) -> Iterator[tuple[Gap, float]]:
         block = run[0].parent
-        assert block
         first, last = siblings.index(run[0]), siblings.index(run[-1])
         weighted = []
         for at, gap in enumerate(gaps_of(block)):
@@ -92,8 +91,8 @@ class Statements:
             if passed and len(passed) <= _FARTHEST_MOVE and not only_prints(nearest_to_gap[0]):
                 weight = 0.2 if nearest_to_gap[0].kind == "declaration" else 1
                 weighted.append((gap, weight * max(map(self._suspicion.within, passed)) / len(passed) ** 0.7))
-        holder = block.parent.parent if block.parent and block.parent.kind == "else_clause" else block.parent
-        if holder and holder.parent and holder.parent.kind == BLOCK:
+        holder = block.parent.parent if block.parent.kind == "else_clause" else block.parent
+        if holder.parent.kind == BLOCK:
             weighted.append((Gap(How.BEFORE, holder), 0.5 if first == 0 else 0.15))
             weighted.append((Gap(How.AFTER, holder), 0.5 if last == len(siblings) - 1 else 0.15))
         for neighbour in (*siblings[max(first - 1, 0) : first], *siblings[last + 1 : last + 2]):
@@ -110,9 +109,9 @@ class Statements:
     def _split(self, loop: Node, last: Node) -> Iterator[Edit]:
         """The last statement gets a loop of its own, so that it runs after all turns of the others."""
         body = last.parent
-        is_own = (symbol for symbol in self._supplies.variables_in(last) if body and body.holds(symbol.node))
-        if body and loop.parent and loop.parent.kind == BLOCK:
-            declarations = dict.fromkeys(symbol.declaration.text for symbol in is_own if symbol.sort is Sort.VARIABLE)
+        if loop.parent.kind == BLOCK:
+            needed = (symbol for symbol in self._supplies.variables_in(last) if body.holds(symbol.node))
+            declarations = dict.fromkeys(symbol.declaration.text for symbol in needed if symbol.sort is Sort.VARIABLE)
             head = loop.file.code[loop.start : body.start].strip()
             text = "\n    ".join([f"{head} {{", *declarations, last.text]) + "\n}"
             yield plain_edit("move", 0.04, last, Change(How.STATEMENT, last, ""), Change(How.AFTER, loop, text))
@@ -127,13 +126,7 @@ class Statements:
             yield from self._unwrapped(statement)
         elif statement.kind == "expression_statement":
             if inner.kind == "assignment_expression":
-                type_name = self._program.type_of(inner.children[0])
-                # Only a number can be added.
-                is_plain = type_name in (*NUMBERS, BYTES, "") and self._program.type_of(inner.children[1]) in NUMBERS
-                is_plain = is_plain or (inner.operator != "=" and type_name not in _REGISTERS)
-                for operator in _ASSIGNMENTS.get(inner.operator, ()) if is_plain or type_name in _REGISTERS else ():
-                    if not is_plain and operator not in ("=", "+="):
-                        continue
+                for operator in self._other_operators(inner):
                     text = f"{inner.text_of('left')} {operator} {inner.text_of('right')};"
                     yield "operator", text, 0.01 if operator == "|=" else 0.1
             yield from self._guarded(statement)
@@ -142,6 +135,15 @@ class Statements:
         is_cited = self._suspicion.seed_at(statement) >= CITED
         if statement.kind in ("expression_statement", "if_statement") and is_short and is_cited:
             yield "deletion", "", 0.012 if statement.kind == "if_statement" else 0.01
+
+    def _other_operators(self, assignment: Node) -> Sequence[str]:
+        left, right = map(self._program.type_of, assignment.children[:2])
+        others = _ASSIGNMENTS.get(assignment.operator, ())
+        if left in REGISTERS:
+            return [operator for operator in others if operator in ("=", "+=")]
+        # Only a number can be added.
+        is_number = left in (*NUMBERS, BYTES, "") and right in NUMBERS
+        return others if is_number or assignment.operator != "=" else ()
 
     def _unwrapped(self, test: Node) -> Iterator[tuple[str, str, float]]:
         body = test.child("consequence")
@@ -152,9 +154,9 @@ class Statements:
 
     def _guarded(self, statement: Node) -> Iterator[tuple[str, str, float]]:
         heads = (
-            (f"{_IFS[test.type]}({test.code.text})", test.weight)
+            (f"{_IFS[test.type]}({test.text})", test.weight)
             for test in self._supplies.reused(statement)
-            if test.type in _IFS and re.search(r"[=!]=|>", test.code.text)
+            if test.type in _IFS and re.search(r"[=!]=|>", test.text)
         )
         body = lines_of(statement).replace("\n", "\n    ")
         for head, chance in shares(0.03, heads, most=6):

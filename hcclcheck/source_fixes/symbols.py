@@ -11,6 +11,7 @@ from hcclcheck.source_fixes.syntax import Node
 
 INT, LONG, BOOL, BYTES = "int", "long", "bool", "byte*"
 CCU_TEST = "test"  # what CCU_IF takes, which is no bool
+REGISTERS = ("Variable", "Address")  # of the CCU
 NUMBERS = frozenset({INT, LONG})
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast"})
@@ -41,7 +42,7 @@ class Symbol:
 
     @property
     def is_array(self) -> bool:
-        return self.node.parent is not None and self.node.parent.kind == "array_declarator"
+        return self.node.parent.kind == "array_declarator"
 
     @property
     def is_public(self) -> bool:

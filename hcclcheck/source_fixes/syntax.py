@@ -1,9 +1,9 @@
 """C++ files as trees. tree-sitter parses them with no headers and no flags."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 
 import tree_sitter
 import tree_sitter_cpp
@@ -30,6 +30,7 @@ _CALL_OPENING = "int x = f"
 _MACRO_OPENING, _MACRO_CLOSING = "void f(){", "\n;}"
 # A deeper tree, as of a generated table, is cut off there.
 _MOST_DEPTH = 120
+_PARSER = tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language()))
 
 
 @dataclass(eq=False)
@@ -62,7 +63,7 @@ class Node:
     end: int
     line: int
     last_line: int
-    parent: "Node | None"
+    parent: "Node" = field(init=False)  # the root is its own parent, as in pathlib
     operator: str = ""
     is_broken: bool = False  # the parser did not understand all of it
     children: "list[Node]" = field(default_factory=list)
@@ -87,19 +88,24 @@ class Node:
         child = self.child(role)
         return child.text if child else ""
 
-    def walk(self) -> "Iterator[Node]":
-        """Itself and all below it, in the order of the text."""
+    def walk(self, enters: "Callable[[Node], bool] | None" = None) -> "Iterator[Node]":
+        """Itself and all below it, in the order of the text. With `enters`, only below the nodes that it accepts."""
         waiting = [self]
         while waiting:
             node = waiting.pop()
             yield node
-            waiting += reversed(node.children)
+            if enters is None or enters(node):
+                waiting += reversed(node.children)
+
+    def find(self, *kinds: str) -> "list[Node]":
+        """The nodes of these kinds among itself and all below it."""
+        return [node for node in self.walk() if node.kind in kinds]
 
     def ancestors(self) -> "Iterator[Node]":
-        node = self.parent
-        while node:
-            yield node
+        node = self
+        while node.parent is not node:
             node = node.parent
+            yield node
 
     def inside(self, *kinds: str) -> "Node | None":
         """The nearest ancestor of one of these kinds."""
@@ -129,8 +135,8 @@ class Node:
     def statement(self) -> "Node":
         """The innermost statement that it is a part of."""
         if self._statement is None:
-            is_one = self.parent is None or self.kind.endswith(("statement", "declaration", "_loop"))
-            self._statement = self.parent.statement if self.parent and not is_one else self
+            is_one = self.parent is self or self.kind.endswith(("statement", "declaration", "_loop"))
+            self._statement = self if is_one else self.parent.statement
         return self._statement
 
     @property
@@ -158,10 +164,20 @@ def callee(call: Node) -> str:
     return last_name(call.child("function"))
 
 
-def checks_a_call(call: Node) -> bool:
+def calls_giving(value: Node) -> list[Node]:
+    """The calls whose result it may be: itself, or the branches of a `?:`."""
+    value = value.bare
+    choices = value.children[1:] if value.kind == "conditional_expression" else [value]
+    return [choice.bare for choice in choices if choice.bare.kind == "call_expression"]
+
+
+def is_macro_statement(node: Node) -> bool:
+    return node.kind == "call_expression" and callee(node).isupper() and node.parent is node.statement
+
+
+def checks_a_call(node: Node) -> bool:
     """Whether it is a statement such as `CHECK(Send(peer));`."""
-    kinds = [argument.bare.kind for argument in call.arguments]
-    return callee(call).isupper() and call.parent is call.statement and kinds == ["call_expression"]
+    return is_macro_statement(node) and len(node.arguments) == 1 and bool(calls_giving(node.arguments[0]))
 
 
 def parse(path: str, content: bytes) -> Node:
@@ -169,17 +185,12 @@ def parse(path: str, content: bytes) -> Node:
     masked = file.text
     for pattern, word in _MASKS:
         masked = _masked(masked, pattern, word)
-    root = _converted(_parser().parse(masked.encode()).root_node, file, parent=None, shift=0, first_line=1)
-    for macro in [node for node in root.walk() if node.kind == "preproc_function_def"]:
+    root = _converted(_PARSER.parse(masked.encode()).root_node, file, parent=None, shift=0, first_line=1)
+    for macro in root.find("preproc_function_def"):
         _add_body(macro, masked)
-    for declarator in [node for node in root.walk() if node.kind == "function_declarator" and node.inside(BLOCK)]:
+    for declarator in root.find("function_declarator"):
         _as_construction(declarator, masked)
     return root
-
-
-@cache
-def _parser() -> tree_sitter.Parser:
-    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language()))
 
 
 def _masked(text: str, pattern: re.Pattern[str], word: str) -> str:
@@ -197,9 +208,9 @@ def _converted(top: tree_sitter.Node, file: SourceFile, parent: Node | None, shi
             end=raw.end_byte + shift,
             line=raw.start_point[0] + first_line,
             last_line=raw.end_point[0] + first_line,
-            parent=parent,
             is_broken=raw.has_error,
         )
+        node.parent = parent or node
         cursor = raw.walk()
         has_more = depth < _MOST_DEPTH and cursor.goto_first_child()
         while has_more and (child := cursor.node):
@@ -218,9 +229,9 @@ def _converted(top: tree_sitter.Node, file: SourceFile, parent: Node | None, shi
 def _as_construction(declarator: Node, masked: str) -> None:
     """In a function, `Loop rows(turns, body);` makes an object. The grammar takes it for a function's declaration."""
     listed = declarator.child("parameters")
-    if listed is None or declarator.parent is None or declarator.parent.kind != "declaration":
+    if listed is None or declarator.parent.kind != "declaration" or not declarator.inside(BLOCK):
         return
-    top = _parser().parse(f"{_CALL_OPENING}{masked[listed.start : listed.end]};".encode()).root_node
+    top = _PARSER.parse(f"{_CALL_OPENING}{masked[listed.start : listed.end]};".encode()).root_node
     raw = top.descendant_for_byte_range(len(_CALL_OPENING), len(_CALL_OPENING) + listed.end - listed.start)
     if raw and raw.type == "argument_list" and not top.has_error:
         arguments = _converted(raw, listed.file, declarator, listed.start - len(_CALL_OPENING), first_line=listed.line)
@@ -237,7 +248,7 @@ def _add_body(macro: Node, masked: str) -> None:
     for name in re.findall(r"\w+", macro.text_of("parameters")):
         text = re.sub(rf"(?<![\w>])(?<!if )(?<!while )\({name}\)", f"_{name}_", text)
     wrapped = _MACRO_OPENING + re.sub(r"\\(?=\r?\n)", " ", text) + _MACRO_CLOSING
-    top = _parser().parse(wrapped.encode()).root_node
+    top = _PARSER.parse(wrapped.encode()).root_node
     if top.has_error or not (block := top.children[0].child_by_field_name("body")):
         return
     body = _converted(block, macro.file, macro, shift=value.start - len(_MACRO_OPENING), first_line=value.line)
