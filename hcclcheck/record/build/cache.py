@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.record.folders import cache_folder
@@ -60,6 +60,14 @@ class Cache:
                     if not path.is_dir():
                         raise
         return path
+
+    def file_with(self, text: str, suffix: str) -> Path:
+        return self.get(f"{digest(text)}{suffix}", lambda draft: draft.write_text(text))
+
+    def value(self, name: str, compute: Callable[[], object]) -> Any:
+        """What `compute` returns, now or in an earlier run. It is kept as JSON, so tuples come back as lists."""
+        path = self.get(f"{name}.json", lambda draft: draft.write_text(json.dumps(compute())))
+        return json.loads(path.read_bytes())
 
     def unless_unchanged(self, key: str, build: Callable[[], tuple[Built, set[str]]], more: Sequence[str]) -> Built:
         """The last result of `build`, if nothing that it depends on has been touched since. Else a new one.

@@ -12,12 +12,13 @@ from typing import NamedTuple
 from hcclcheck.base.errors import InputError, InputWarning, UserCodeError
 from hcclcheck.record.build.cache import Built, Cache, digest
 from hcclcheck.record.build.errors import build_error, warnings_in
-from hcclcheck.record.build.tools import Tools, Word, find_compiler
+from hcclcheck.record.build.tools import Tools, Word, find_compiler, words_of
 
+COMMON_HEADER = "common.h"
 _SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 _NO_ROOM = re.compile(rb"No space left on device|Disk quota exceeded")
 _SEARCH_FOLDER = re.compile(r'^ (\S.*)$|^ignoring nonexistent directory "(.*)"$', re.MULTILINE)
-_PROBED_HEADER = re.compile(rb'__has_include\s*\(\s*[<"]([^>"]+)')
+PROBED_HEADER = re.compile(rb'__has_include\s*\(\s*[<"]([^>"]+)')
 _PLAIN_MESSAGES = ("-fdiagnostics-color=never", "-fmessage-length=0")
 # It lies beside the object, so that a build from the cache gives the same warnings.
 _MESSAGES = "messages.txt"
@@ -35,6 +36,7 @@ class Compiler:
     def __init__(self, shown: Callable[[str], str]) -> None:
         self._command = find_compiler()
         self._shown = shown
+        self.user_flags = words_of("CXXFLAGS")
         self.cache = Cache()
         # With its temporary files in the cache, a full disk can only be that of the cache.
         self.tools = Tools(TMPDIR=str(self.cache.folder))
@@ -45,13 +47,7 @@ class Compiler:
         # With -MMD, the compiler would not list the headers in -isystem folders.
         arguments = [*(flag for flag in flags if flag != "-MMD"), "-x", "c++", source]
 
-        def build() -> tuple[Built, set[str]]:
-            with self.cache.draft() as rule:
-                done = self.tools.run([*self._command, *arguments, "-E", "-v", "-MD", "-MT", "object", "-MF", rule])
-                # A failure is repeated without -v, so that its message holds only the errors.
-                text = self.run([*arguments, "-E"]) if done.returncode else done.stdout
-                files = prerequisites(os.fsdecode(rule.read_bytes()))
-
+        def object_folder(text: bytes) -> Path:
             # The preprocessed text holds every header, with its path and its lines.
             name = digest(self.identity, arguments, text)
 
@@ -62,11 +58,35 @@ class Compiler:
                 if self.run([*arguments, "-E"]) != text:
                     raise InputError("it was changed while it was being compiled; run the command again", str(source))
 
-            return Built(self.cache.get(name, make), files), _header_folders(files, os.fsdecode(done.stderr))
+            return self.cache.get(name, make)
 
-        folder, files = self._unless_unchanged(["compile", *arguments], build)
+        folder, files = self.from_preprocessed("compile", arguments, object_folder)
         messages = os.fsdecode((folder / _MESSAGES).read_bytes())
         return Compiled(folder / f"{folder.name}.o", files, warnings_in(messages))
+
+    def from_preprocessed(self, purpose: str, arguments: Sequence[Word], derive: Callable[[bytes], Path]) -> Built:
+        """What `derive` puts into the cache for the preprocessed text. Neither runs again until a file changes."""
+
+        def build() -> tuple[Built, set[str]]:
+            with self.cache.draft() as rule:
+                done = self.tools.run([*self._command, *arguments, "-E", "-v", "-MD", "-MT", "object", "-MF", rule])
+                # A failure is repeated without -v, so that its message holds only the errors.
+                text = self.run([*arguments, "-E"]) if done.returncode else done.stdout
+                files = prerequisites(rule)
+            return Built(derive(text), files), _header_folders(files, os.fsdecode(done.stderr))
+
+        return self._unless_unchanged([purpose, *arguments], build)
+
+    def precompile(self, names: Sequence[str], flags: Sequence[str], folder: Path) -> None:
+        """Makes the folder. Its COMMON_HEADER includes these standard headers, which are then parsed already."""
+        folder.mkdir()
+        header = folder / COMMON_HEADER
+        header.write_text("".join(f"#include <{name}>\n" for name in names))
+        self.run([*flags, "-x", "c++-header", header, "-o", f"{header}.gch"])
+
+    def output(self, name: str, arguments: Sequence[Word]) -> Path:
+        """The file that the compiler writes for these arguments. Its name must tell all that goes into it."""
+        return self.cache.get(name, lambda draft: self.run([*arguments, "-o", draft]))
 
     def archive(self, objects: Sequence[Path]) -> Path:
         def make(draft: Path) -> None:
@@ -79,7 +99,7 @@ class Compiler:
         """Whether it builds a program with these flags. Only a yes is cached, as a missing package may be installed."""
 
         def make(draft: Path) -> None:
-            source = self.cache.get("empty-program.cc", lambda path: path.write_text("int main() {}\n"))
+            source = self.cache.file_with("int main() {}\n", "-empty.cc")
             self.run([*flags, source, "-o", draft])
             draft.write_bytes(b"")
 
@@ -123,9 +143,9 @@ class Compiler:
         return self.cache.unless_unchanged(key, build, unlisted)
 
 
-def prerequisites(rule: str) -> list[str]:
+def prerequisites(rule: Path) -> list[str]:
     """The files after the colon of a rule for make."""
-    listed = rule.replace("\\\n", " ").partition(":")[2].partition("\n")[0]
+    listed = os.fsdecode(rule.read_bytes()).replace("\\\n", " ").partition(":")[2].partition("\n")[0]
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in re.findall(r"(?:\\ |[^ ])+", listed)]
 
 
@@ -135,6 +155,6 @@ def _header_folders(files: Sequence[str], verbose_output: str) -> set[str]:
     matches = _SEARCH_FOLDER.findall(listed) + [match for match in _SEARCH_FOLDER.findall(preamble) if match[1]]
     searched = {os.path.join(present or absent, "") for present, absent in matches}
     names = {file.removeprefix(folder) for file in files for folder in searched if file.startswith(folder)}
-    names |= {os.fsdecode(name) for file in files for name in _PROBED_HEADER.findall(Path(file).read_bytes())}
+    names |= {os.fsdecode(name) for file in files for name in PROBED_HEADER.findall(Path(file).read_bytes())}
     subfolders = {"", *map(os.path.dirname, names)}
     return {os.path.join(folder, sub) for folder in {*searched, *map(os.path.dirname, files)} for sub in subfolders}

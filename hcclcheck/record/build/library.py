@@ -12,7 +12,7 @@ from hcclcheck.base.workers import processors
 from hcclcheck.record.build.cache import digest
 from hcclcheck.record.build.compiler import Compiler
 from hcclcheck.record.build.database import Target
-from hcclcheck.record.build.flags import STACK_FLAGS, choose_flags
+from hcclcheck.record.build.flags import STACK_FLAGS, abi_flags, choose_flags
 from hcclcheck.record.build.hooks import RECORDERS_SYMBOLS, has_registry, hooks_source
 from hcclcheck.record.build.operator import Operator, Progress, as_written, functions_among
 from hcclcheck.record.build.pieces import Texts
@@ -22,7 +22,7 @@ from hcclcheck.record.build.roles import config_names, find_roles
 from hcclcheck.record.build.stand_in import build_recorder, toolkit_home
 from hcclcheck.record.build.symbols import symbols_of
 from hcclcheck.record.build.targets import BuiltTarget, TargetBuilder
-from hcclcheck.record.build.tools import demangled, words_of
+from hcclcheck.record.build.tools import demangled
 from hcclcheck.record.build.vector import binary_names, build_vector_library
 from hcclcheck.record.build.vector_commands import find_kernel_units
 from hcclcheck.record.folders import RUNTIME
@@ -47,7 +47,7 @@ def build_library(path: str, settings: Settings, progress: Progress = lambda _: 
     compiler.cache.drop_unused()
     with ThreadPoolExecutor(processors()) as pool:
         try:
-            flags = choose_flags(compiler, project, words_of("CXXFLAGS"))
+            flags = choose_flags(compiler, project)
             builder = TargetBuilder(
                 compiler=compiler, pool=pool, texts=texts, flags=flags.operator, settings=settings, root=root,
                 progress=progress,
@@ -153,14 +153,13 @@ class _Side:
         compiler = self._compiler
         self.hooks = hooks_source(self._symbols)
         headers = [path.read_bytes() for path in sorted((RUNTIME / "include" / "stand_in").glob("library_*"))]
-        words = (*sorted(_macros(self.targets[0].target)), *words_of("CXXFLAGS"))
-        flags = ["-std=c++17", "-w", *(word for word in words if word.startswith(("-D_GLIBCXX", "-stdlib")))]
+        flags = ["-std=c++17", "-w", *abi_flags([*sorted(_macros(self.targets[0].target)), *compiler.user_flags])]
         flags += [*STACK_FLAGS, "-shared", "-Wl,-z,lazy,--no-as-needed", *(str(built.path) for built in self.targets)]
 
-        source = compiler.cache.get(f"{digest(self.hooks)}-hooks.cc", lambda path: path.write_text(self.hooks))
+        source = compiler.cache.file_with(self.hooks, "-hooks.cc")
         command = [str(source), f"-I{RUNTIME / 'include'}", *flags, "-ldl"]
         name = f"{digest(compiler.identity, self.hooks, headers, flags)}-{self.name}.so"
-        loader = compiler.cache.get(name, lambda draft: compiler.run([*command, "-o", draft]))
+        loader = compiler.output(name, command)
         recipe.links[loader] = command
         return [(self.name, loader), *((f"{self.name}: {built.target.name}", built.path) for built in self.targets)]
 

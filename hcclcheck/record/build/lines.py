@@ -1,17 +1,16 @@
 """Which lines of source each block of a library's code comes from."""
 
-import json
 import os
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.record.build.cache import Cache, digest
-from hcclcheck.record.build.stand_in import NOT_THE_USERS
 from hcclcheck.record.build.tools import Tools
+from hcclcheck.record.folders import is_users
 
 # For each file and line, the blocks with code of that line. A block is named by the offset after its first call.
 Blocks = dict[str, dict[str, list[int]]]
@@ -28,46 +27,36 @@ _ITEM = re.compile(
 def blocks_of(library: Path, root: Path) -> Blocks:
     """Only of the user's files. The answer is cached."""
 
-    def make(draft: Path) -> None:
+    def users_blocks() -> Blocks:
         if shutil.which("objdump") is None:
             raise InputError("counting lines needs objdump, which is not found; install the package binutils")
         listing = Tools().run(["objdump", "-dl", "-j", ".text", "--no-show-raw-insn", library]).stdout
-        blocks = _blocks(_ITEM.finditer(os.fsdecode(listing)))
-        paths = {file: os.path.normpath(file) for file in blocks}
-        users: Blocks = {}
-        for file, path in paths.items():
-            if Path(path).is_relative_to(root) or not NOT_THE_USERS.match(path):
-                for line, offsets in blocks[file].items():
-                    users.setdefault(path, {}).setdefault(line, []).extend(offsets)
-        draft.write_text(json.dumps(users))
+        blocks: Blocks = defaultdict(lambda: defaultdict(list))
+        for block, places in _places_by_block(os.fsdecode(listing)):
+            for place in places:
+                blocks[os.path.normpath(place["file"])][place["line"]].append(block)
+        return {path: lines for path, lines in blocks.items() if is_users(path, root)}
 
-    blocks: Blocks = json.loads(Cache().get(f"{digest(library.name, root)}-blocks.json", make).read_bytes())
+    blocks: Blocks = Cache().value(f"{digest(library.name, root)}-blocks", users_blocks)
     return blocks
 
 
-def _blocks(items: Iterable[re.Match[str]]) -> Blocks:
-    blocks: Blocks = defaultdict(lambda: defaultdict(list))
+def _places_by_block(listing: str) -> Iterator[tuple[int, list[re.Match[str]]]]:
     block = 0
     # The places since the last call. The last of them may be that of the next call, and so of the next block.
-    places: list[tuple[str, str, int]] = []
-
-    def assign(done: Iterable[tuple[str, str, int]]) -> None:
-        for file, line, _ in done:
-            blocks[file][line].append(block)
-
-    for item in items:
+    places: list[re.Match[str]] = []
+    for item in _ITEM.finditer(listing):
         if item["file"]:
-            places.append((item["file"], item["line"], item.end()))
+            places.append(item)
         elif item["function"]:
             if block:
-                assign(places)
+                yield block, places
             block, places = 0, []
         else:
             if block:
-                starts_with_call = places and places[-1][2] + 1 == item.start()
-                assign(places[:-1] if starts_with_call else places)
+                starts_with_call = places and places[-1].end() + 1 == item.start()
+                yield block, places[:-1] if starts_with_call else places
                 places = places[-1:]
             block = int(item["block"], 16)
     if block:
-        assign(places)
-    return blocks
+        yield block, places

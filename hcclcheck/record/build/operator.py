@@ -13,10 +13,10 @@ from hcclcheck.record.build.compiler import Compiled, Compiler
 from hcclcheck.record.build.flags import STACK_FLAGS, choose_flags, for_linking
 from hcclcheck.record.build.project import HOST_LIBRARY, VECTOR_LIBRARY, Library, Project, Unit
 from hcclcheck.record.build.recipe import Compilation, Recipe
-from hcclcheck.record.build.stand_in import NOT_THE_USERS, build_recorder, toolkit_home
+from hcclcheck.record.build.stand_in import build_recorder, toolkit_home
 from hcclcheck.record.build.tools import Tools, demangled, words_of
 from hcclcheck.record.build.vector import binary_names, build_vector_library
-from hcclcheck.record.folders import HEADER_FOLDERS
+from hcclcheck.record.folders import HEADER_FOLDERS, is_users
 from hcclcheck.record.settings import Settings
 
 _MOST_COMPILERS = 8
@@ -71,7 +71,7 @@ def build_project(project: Project, settings: Settings, progress: Progress = lam
     compiler.cache.drop_unused()
     with ThreadPoolExecutor(min(_MOST_COMPILERS, processors())) as pool:
         try:
-            flags = choose_flags(compiler, project, words_of("CXXFLAGS"))
+            flags = choose_flags(compiler, project)
             build = _Build(compiler, flags.operator, progress)
             build.add_libraries(project.libraries, pool)
             if project.vector_units:
@@ -181,7 +181,7 @@ def _about_users_files(warnings: Iterable[InputWarning], project: Project) -> li
     shown = []
     for warning in warnings:
         path = os.path.normpath(warning.file or "")
-        if Path(path).is_relative_to(project.root) or not NOT_THE_USERS.match(path):
+        if is_users(path, project.root):
             shown.append(warning._replace(file=as_written(path, project.folder, project.root)))
     return list(dict.fromkeys(shown))
 

@@ -13,12 +13,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError, UserCodeError
 from hcclcheck.record.build.cache import digest
-from hcclcheck.record.build.compiler import Compiler, prerequisites
+from hcclcheck.record.build.compiler import COMMON_HEADER, PROBED_HEADER, Compiler, prerequisites
 from hcclcheck.record.folders import RUNTIME
 
 # Larger pieces build a library sooner, and smaller ones rebuild it sooner after an edit.
@@ -44,7 +45,6 @@ _UNNAMED_NAMESPACE = re.compile(rb"^( *)namespace\s*\{(.*?)(?:^\1\}\s*//|^\1\}\s
 _DEFINED_NAME = re.compile(rb"^\w[\w:<>,*& ]*[ *&](\w+)\s*[=({[]", re.MULTILINE)
 # A macro ahead of an #include may be meant for that header, which a piece reads only once.
 _SETS_UP_A_HEADER = re.compile(rb"^[ \t]*#[ \t]*(?:define|undef)\b(?s:.*?)^[ \t]*#[ \t]*include", re.MULTILINE)
-_PROBED_HEADER = re.compile(rb'__has_include\s*\(\s*[<"]([^>"]+)')
 
 
 class Piece(NamedTuple):
@@ -194,7 +194,7 @@ class Batch:
             self._compiler.run([*self._precompiled(), *self._flags, plain_name, "-pipe", joined, *outputs])
             files = [
                 os.path.normpath(file)
-                for file in prerequisites(os.fsdecode(rule.read_bytes()))
+                for file in prerequisites(rule)
                 if not _OF_THE_COMPILER.match(file) and cache.folder not in Path(file).parents
             ]
             marks = {_portable(file): self._mark(file) for file in files}
@@ -212,16 +212,10 @@ class Batch:
         # Libraries that differ only in macros of their own can share it.
         flags = [flag for flag in self._flags if re.match(r"-[DU]_|-[DU]NDEBUG|-[fgOm]|-std|--param", flag)]
         flags = [flag for flag in flags if not flag.startswith("-fdebug-prefix-map")]
-
-        def make(draft: Path) -> None:
-            draft.mkdir()
-            header = draft / "common.h"
-            header.write_text("".join(f"#include <{name}>\n" for name in _COMMON_HEADERS))
-            self._compiler.run([*flags, "-x", "c++-header", header, "-o", f"{header}.gch"])
-
+        name = f"{digest(self._compiler.identity, flags, _COMMON_HEADERS)}-pch"
         with self._lock:
-            folder = self._compiler.cache.get(f"{digest(self._compiler.identity, flags, _COMMON_HEADERS)}-pch", make)
-        return ["-include", str(folder / "common.h")]
+            folder = self._compiler.cache.get(name, partial(self._compiler.precompile, _COMMON_HEADERS, flags))
+        return ["-include", str(folder / COMMON_HEADER)]
 
     def _mark(self, file: str) -> str:
         """It changes with the file's bytes, and when another file appears that an #include could find in its place."""
@@ -229,7 +223,7 @@ class Batch:
             text = self._texts[file]
             slashes = (at for at, char in enumerate(file) if char == "/")
             names = [file[at + 1 :] for at in slashes if file[:at] in self._folders]
-            names += [os.path.basename(file), *map(os.fsdecode, _PROBED_HEADER.findall(text))]
+            names += [os.path.basename(file), *map(os.fsdecode, PROBED_HEADER.findall(text))]
             paths = {os.path.join(folder, name) for name in names for folder in self._holders[name.partition("/")[0]]}
             self._marks[file] = digest(text, sorted(_portable(path) for path in paths if os.path.isfile(path)))
         return self._marks[file]

@@ -17,18 +17,18 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.base.workers import processors
 from hcclcheck.record.build.cache import digest
 from hcclcheck.record.build.compiler import Compiler
+from hcclcheck.record.build.flags import ADDRESSES
 from hcclcheck.record.build.operator import Operator
 from hcclcheck.record.build.pieces import inclusion
 from hcclcheck.record.build.recipe import Compilation
-from hcclcheck.record.build.stand_in import NOT_THE_USERS, build_recorder
+from hcclcheck.record.build.stand_in import build_recorder
 from hcclcheck.record.build.tools import Tools, Word, find_compiler
-from hcclcheck.record.folders import RUNTIME
+from hcclcheck.record.folders import RUNTIME, is_users
 
 _PLACE = re.compile(r"^(/[^:\n]+):([0-9]+):(?:[0-9]+:)? +(?:fatal )?(error|note|required from|in )(.*)", re.MULTILINE)
 _UNKNOWN_NAME = re.compile(r"'(\w+)' (?:was not declared|is not captured)")
 _OUT_OF_MEMORY = re.compile(r"^(\w+: out of memory|virtual memory exhausted)", re.MULTILINE)
 _FOLDER_FLAG = re.compile(r"(-I|-iquote|-isystem|-idirafter|)(/.*)")
-_ADDRESSES = "-fsanitize=address"
 _MOST_OBJECTS_TO_UNCHECK = 12
 _EFFORT_PER_USERS_BYTE, _LINKED_BYTES_PER_EFFORT = 6, 4
 # An edit can make a template instantiate itself without end. This stops the compiler at 4 GiB.
@@ -71,8 +71,9 @@ class Rebuilder:
         # For each file of the user's, the objects that it went into.
         self.readers: dict[str, list[Path]] = defaultdict(list)
         for path, compilation in operator.recipe.objects.items():
-            for file in filter(self._is_users, dict.fromkeys(map(os.path.abspath, compilation.files))):
-                self.readers[file].append(path)
+            for file in dict.fromkeys(map(os.path.abspath, compilation.files)):
+                if is_users(file, operator.root):
+                    self.readers[file].append(path)
 
     def read_with(self, files: Collection[str]) -> list[str]:
         """The user's files and the API's headers that the compiler reads with these."""
@@ -82,7 +83,7 @@ class Rebuilder:
     def build(self, texts: Mapping[str, bytes], purpose: Purpose) -> Operator:
         """With these texts in place of the files'. Raises NotBuilt."""
         recipe = self._operator.recipe
-        checked = [path for path, compilation in recipe.objects.items() if _ADDRESSES in compilation.flags]
+        checked = [path for path, compilation in recipe.objects.items() if ADDRESSES in compilation.flags]
         # Without AddressSanitizer a rank starts three times sooner, but then no object may call it.
         drops_checks = purpose is Purpose.SWITCHING and 0 < len(checked) <= _MOST_OBJECTS_TO_UNCHECK
         reading = [path for file in texts for path in self.readers[file]]
@@ -134,9 +135,6 @@ class Rebuilder:
         compilations = (self._operator.recipe.objects[path] for path in objects)
         return dict.fromkeys(os.path.abspath(file) for compilation in compilations for file in compilation.files)
 
-    def _is_users(self, file: str) -> bool:
-        return Path(file).is_relative_to(self._operator.root) or not NOT_THE_USERS.match(file)
-
     def _in_copy(self, path: str) -> Path:
         return self._copy / os.path.normpath(path).lstrip("/")
 
@@ -177,8 +175,9 @@ class Rebuilder:
     def _redirected(self, flags: Sequence[str]) -> Iterator[str]:
         for flag in flags:
             match = _FOLDER_FLAG.fullmatch(flag)
-            is_copied = match and self._is_users(os.path.join(match[2], "")) and self._in_copy(match[2]).exists()
-            yield f"{match[1]}{self._in_copy(match[2])}" if match and is_copied else flag
+            if match and is_users(os.path.join(match[2], ""), self._operator.root) and self._in_copy(match[2]).exists():
+                flag = f"{match[1]}{self._in_copy(match[2])}"
+            yield flag
 
     def _made(self, suffix: str, command: Sequence[Word], inputs: Sequence[Word]) -> Path:
         path = self._folder / f"{digest(inputs)}{suffix}"

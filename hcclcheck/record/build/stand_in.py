@@ -1,19 +1,17 @@
 """Builds what stands in for the toolkit: the recorder, and the toolkit's home folder."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from hcclcheck.record.build.cache import Cache, digest
-from hcclcheck.record.build.compiler import Compiler
-from hcclcheck.record.build.tools import Word, words_of
+from hcclcheck.record.build.compiler import COMMON_HEADER, Compiler
+from hcclcheck.record.build.flags import FRAME_FLAGS, abi_flags
+from hcclcheck.record.build.tools import Word
 from hcclcheck.record.calls import stubs
 from hcclcheck.record.folders import RUNTIME, VECTOR_RUNTIME
-
-NOT_THE_USERS = re.compile(rf"{re.escape(str(RUNTIME))}/|.*/include/c\+\+/|/usr/(?:include|lib)/")
 
 # Every record, or every block of the operator's code, passes through these. The others build sooner at -O0.
 _OPTIMISED = ("report.cc", "libraries.cc", "watch.cc")
@@ -27,41 +25,27 @@ def build_recorder(
 ) -> Path:
     cache = compiler.cache
     files = sorted(path for path in RUNTIME.rglob("*") if path.is_file() and VECTOR_RUNTIME not in path.parents)
-    # The standard library's classes have to be laid out as they are in the operator.
-    abi = [flag for flag in words_of("CXXFLAGS") if flag.startswith(("-D_GLIBCXX", "-stdlib"))]
-    flags = [
-        "-std=c++17",
-        "-w",
-        *abi,
-        "-fPIC",
-        "-fno-omit-frame-pointer",
-        "-fasynchronous-unwind-tables",
-        f"-I{RUNTIME}",
-    ]
+    abi = abi_flags(compiler.user_flags)
+    flags = ["-std=c++17", "-w", *abi, "-fPIC", *FRAME_FLAGS, f"-I{RUNTIME}"]
     key = digest(compiler.identity, flags, checks, _OPTIMISED, stubs(), *(path.read_bytes() for path in files))
 
     def compiled(source: Path, header: Path) -> Path:
         progress("building the recorder, which is needed only once")
         more: list[Word] = ["-O2"] if source.name in _OPTIMISED else [*checks, "-include", header]
-        command = [*flags, *more, "-c", source, "-o"]
-        return cache.get(f"{digest(key, source)}.o", lambda draft: compiler.run([*command, draft]))
+        return compiler.output(f"{digest(key, source)}.o", [*flags, *more, "-c", source])
 
     def link(draft: Path) -> None:
-        unknown_calls = cache.get(f"{key}-stubs.cc", lambda path: path.write_text(stubs()))
-        sources = [unknown_calls, *(path for path in files if path.suffix == ".cc")]
+        sources = [cache.file_with(stubs(), "-stubs.cc"), *(path for path in files if path.suffix == ".cc")]
         with cache.draft() as folder:
-            folder.mkdir()
-            header = folder / "common.h"
-            header.write_text("".join(f"#include <{name}>\n" for name in _COMMON_HEADERS))
-            compiler.run([*flags, *checks, "-x", "c++-header", header, "-o", f"{header}.gch"])
-            objects = list(pool.map(partial(compiled, header=header), sources))
+            compiler.precompile(_COMMON_HEADERS, [*flags, *checks], folder)
+            objects = list(pool.map(partial(compiled, header=folder / COMMON_HEADER), sources))
         # At a random address, it could lie where AddressSanitizer wants its heap. Bound now, no rank binds it again.
         compiler.run([*objects, *abi, *checks, "-no-pie", "-Wl,-z,now", "-rdynamic", "-ldl", "-pthread", "-o", draft])
 
     return cache.get(f"{key}-recorder", link)
 
 
-def toolkit_home(cache: Cache, config_names: Iterable[str], binary_names: Sequence[str] = ()) -> Path:
+def toolkit_home(cache: Cache, config_names: Iterable[str], binary_names: Sequence[str]) -> Path:
     """Operators look for their kernel's .json or .o file there. None needs what is in it."""
     names = sorted({"aicpu_kernel.json", *config_names})
 

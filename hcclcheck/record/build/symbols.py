@@ -1,6 +1,5 @@
 """What a built library defines, and what it leaves to others."""
 
-import json
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +7,8 @@ from typing import NamedTuple
 from hcclcheck.record.build.cache import Cache
 from hcclcheck.record.build.tools import Tools
 
-_WEAK = "WV"
+# As nm marks them.
+_WEAK, _WEAKLY_NEEDED = "WV", "wv"
 
 
 class Symbols(NamedTuple):
@@ -18,7 +18,7 @@ class Symbols(NamedTuple):
 
 
 def symbols_of(library: Path, cache: Cache) -> Symbols:
-    def make(draft: Path) -> None:
+    def listed() -> tuple[list[str], ...]:
         by_kind: dict[str, list[str]] = defaultdict(list)
         for line in Tools().run(["nm", "-D", "-p", library]).stdout.decode(errors="replace").splitlines():
             kind, name = line.split()[-2:]
@@ -26,8 +26,7 @@ def symbols_of(library: Path, cache: Cache) -> Symbols:
             if "@" not in name:
                 by_kind[kind].append(name)
         needed = by_kind.pop("U", [])
-        defined = [name for kind, names in by_kind.items() if kind.isupper() for name in names]
-        draft.write_text(json.dumps([defined, [name for kind in _WEAK for name in by_kind[kind]], needed]))
+        defined = [name for kind, names in by_kind.items() if kind not in _WEAKLY_NEEDED for name in names]
+        return defined, [name for kind in _WEAK for name in by_kind[kind]], needed
 
-    listed = cache.get(f"{library.name}-symbols.json", make)
-    return Symbols(*map(frozenset, json.loads(listed.read_bytes())))
+    return Symbols(*map(frozenset, cache.value(f"{library.name}-symbols", listed)))

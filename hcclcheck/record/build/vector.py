@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError
-from hcclcheck.record.build.cache import Built, Cache, digest
-from hcclcheck.record.build.compiler import Compiled, Compiler, prerequisites
-from hcclcheck.record.build.flags import STACK_FLAGS, for_linking
+from hcclcheck.record.build.cache import Cache
+from hcclcheck.record.build.compiler import Compiled, Compiler
+from hcclcheck.record.build.flags import STACK_FLAGS, abi_flags, for_linking
 from hcclcheck.record.build.project import VECTOR_LIBRARY, Unit
 from hcclcheck.record.build.recipe import Compilation, Recipe
 from hcclcheck.record.build.tools import words_of
@@ -73,18 +74,15 @@ def binary_names(libraries: Iterable[Path]) -> list[str]:
     cache = Cache()
 
     def names_in(library: Path) -> list[str]:
-        def make(draft: Path) -> None:
-            draft.write_bytes(b"\n".join(_BINARY_NAME.findall(library.read_bytes())))
+        return list(map(os.fsdecode, _BINARY_NAME.findall(library.read_bytes())))
 
-        # A built library has a new name whenever it changes.
-        return os.fsdecode(cache.get(f"{library.name}-binaries.txt", make).read_bytes()).split()
-
-    names = {name for library in libraries for name in names_in(library)}
+    # A built library has a new name whenever it changes.
+    names = {name for path in libraries for name in cache.value(f"{path.name}-binaries", partial(names_in, path))}
     return sorted(names | {f"lib64/{name}" for name in names})
 
 
 def _compile_cores(compiler: Compiler) -> Compiled:
-    abi = [flag for flag in words_of("CXXFLAGS") if flag.startswith(("-D_GLIBCXX", "-stdlib"))]
+    abi = abi_flags(compiler.user_flags)
     stack = ["-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-stack-clash-protection"]
     flags = ["-std=c++17", "-w", "-O2", "-fPIC", "-fvisibility=hidden", *stack, *abi, f"-I{RUNTIME / 'include'}"]
     return compiler.compile(VECTOR_RUNTIME / "cores.cc", flags)
@@ -104,20 +102,14 @@ def _compile_kernels(unit: Unit, compiler: Compiler, first: Sequence[str]) -> Ke
 
 
 def _listed_kernels(source: Path, compiler: Compiler, flags: Sequence[str]) -> str:
-    """The source is preprocessed again only if one of its files has changed."""
-    cache = compiler.cache
+    """A call of the macro HCCLCHECK_KERNEL for each kernel of the source."""
 
-    def build() -> tuple[Built, set[str]]:
-        with cache.draft() as rule:
-            text = compiler.run([*flags, "-x", "c++", "-E", "-MD", "-MT", "object", "-MF", rule, source])
-            files = prerequisites(os.fsdecode(rule.read_bytes()))
-        kernels = _kernels_in(text.decode(errors="replace"), source)
+    def list_file(preprocessed: bytes) -> Path:
+        kernels = _kernels_in(preprocessed.decode(errors="replace"), source)
         listed = "".join(f"HCCLCHECK_KERNEL({name},{qualified})" for name, qualified in kernels)
-        path = cache.get(f"{digest(listed)}-kernels.txt", lambda draft: draft.write_text(listed))
-        return Built(path, files), {*map(os.path.dirname, files), *(flag[2:] for flag in flags if flag[:2] == "-I")}
+        return compiler.cache.file_with(listed, "-kernels.txt")
 
-    key = digest("kernels", compiler.identity, flags, source, os.getcwd())
-    return cache.unless_unchanged(key, build, more=[]).path.read_text()
+    return compiler.from_preprocessed("kernels", [*flags, "-x", "c++", source], list_file).path.read_text()
 
 
 def _kernels_in(preprocessed: str, source: Path) -> Iterator[tuple[str, str]]:

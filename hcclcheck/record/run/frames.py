@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hcclcheck.model.stack import MAX_FRAMES, Frame, Stack, line_text
 from hcclcheck.record.build.operator import Operator
-from hcclcheck.record.build.stand_in import NOT_THE_USERS
+from hcclcheck.record.folders import is_users
 from hcclcheck.record.run.records import RankRun
 from hcclcheck.record.settings import Settings
 
@@ -92,7 +92,7 @@ class Frames:
         for function, place in answers:
             if match := _PLACE.fullmatch(place):
                 path, line = os.path.normpath(match[1]), int(match[2])
-                if Path(path).is_relative_to(self._operator.root) or not NOT_THE_USERS.match(path):
+                if is_users(path, self._operator.root):
                     yield Frame(self._operator.shown(path), line, _plain_name(function), self._text(path, line))
 
     def _text(self, path: str, line: int) -> str:

@@ -1,10 +1,8 @@
 """Asks a library which algorithms it has, and which one it chooses for a call. Only rank 0 runs."""
 
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import NamedTuple, get_args
 
 from hcclcheck.base.errors import InputError
@@ -67,7 +65,7 @@ def probe(operator: Operator, calls: Sequence[Call], kinds: Kinds, whole: bool) 
         operator.recorder, operator.libraries, operator.settings, operator.environment, environment, calls, whole
     )
 
-    def make(draft: Path) -> None:
+    def ask() -> Answers:
         memory = Memory([Collective(call.params, call.params.stated_ranks or 1) for call in calls])
         job = Job(
             operator=replace(operator, watch_folder=None), calls=calls, memory=memory, limits=LIMITS, offers={},
@@ -78,9 +76,9 @@ def probe(operator: Operator, calls: Sequence[Call], kinds: Kinds, whole: bool) 
             need_success(operator, calls, runs)
         except Stop as stop:
             raise InputError(f"it cannot be started: {stop}", operator.folder) from None
-        draft.write_text(json.dumps(_answers(runs[0], len(calls))))
+        return _answers(runs[0], len(calls))
 
-    registered, choices = json.loads(Cache().get(f"{key}-probes.json", make).read_bytes())
+    registered, choices = Cache().value(f"{key}-probes", ask)
     return Answers([tuple(pair) for pair in registered], [Choice(*fields) for fields in choices])
 
 
