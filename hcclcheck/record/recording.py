@@ -12,7 +12,8 @@ from hcclcheck.model.trace import Trace
 from hcclcheck.model.wording import OPERATOR_WORDING
 from hcclcheck.record.build.folder import find_project
 from hcclcheck.record.build.library import build_library
-from hcclcheck.record.build.operator import Operator, Progress, build_project
+from hcclcheck.record.build.operator import Operator, Progress
+from hcclcheck.record.build.units import build_project
 from hcclcheck.record.engines.aicpu.engine import Aicpu
 from hcclcheck.record.engines.aiv.engine import Aiv
 from hcclcheck.record.engines.ccu.engine import Ccu

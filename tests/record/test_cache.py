@@ -11,9 +11,9 @@ from hcclcheck.model.call import Call
 from hcclcheck.model.params import Params
 from hcclcheck.record.build import cache
 from hcclcheck.record.build.compiler import Compiler
-from hcclcheck.record.build.operator import build_project
 from hcclcheck.record.build.project import Library, Project, Unit
 from hcclcheck.record.build.tools import Tools
+from hcclcheck.record.build.units import build_project
 from hcclcheck.record.recording import build_operator, record_calls
 from hcclcheck.record.settings import Settings
 from hcclcheck.subjects.in_cpp import with_operator_defaults

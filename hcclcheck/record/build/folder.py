@@ -50,9 +50,6 @@ def find_project(folder: str, settings: Settings) -> Project:
         message = f"it holds no operator: there are no .cc files in it, nor in an {HOST} folder below it"
         raise InputError(message, folder)
     check_limit("source files", len({*host, *ccu, *device, *spare, *vector}), MAX_SOURCES)
-    for include in settings.includes:
-        if not os.path.isdir(include):
-            raise InputError("-I names a folder that is not there", include)
     named = list(map(os.path.abspath, settings.includes))
     header_folders = _header_folders(root, folders)
     hiding = set(filter(_hides_system_header, header_folders))

@@ -3,27 +3,23 @@
 import os
 import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from hcclcheck.base.errors import InputError, InputWarning, UserCodeError
 from hcclcheck.base.workers import processors
 from hcclcheck.record.build.cache import digest
-from hcclcheck.record.build.compiler import Compiler
 from hcclcheck.record.build.database import Target
-from hcclcheck.record.build.flags import STACK_FLAGS, abi_flags, choose_flags
+from hcclcheck.record.build.flags import STACK_FLAGS, abi_flags
 from hcclcheck.record.build.hooks import RECORDERS_SYMBOLS, has_registry, hooks_source
-from hcclcheck.record.build.operator import Operator, Progress, as_written, functions_among
+from hcclcheck.record.build.operator import Build, Operator, Progress
 from hcclcheck.record.build.pieces import Texts
-from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY, VECTOR_LIBRARY, Project
-from hcclcheck.record.build.recipe import Recipe
+from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY, Project
 from hcclcheck.record.build.roles import config_names, find_roles
-from hcclcheck.record.build.stand_in import build_recorder, toolkit_home
-from hcclcheck.record.build.symbols import symbols_of
-from hcclcheck.record.build.targets import BuiltTarget, TargetBuilder
+from hcclcheck.record.build.targets import BuiltTarget, build_targets
 from hcclcheck.record.build.tools import demangled
-from hcclcheck.record.build.vector import binary_names, build_vector_library
+from hcclcheck.record.build.vector import add_vector_library, binary_names
 from hcclcheck.record.build.vector_commands import find_kernel_units
 from hcclcheck.record.folders import RUNTIME
 from hcclcheck.record.settings import Settings
@@ -34,98 +30,48 @@ MOST_FILES_WITH_CHECKS = 50
 
 def build_library(path: str, settings: Settings, progress: Progress = lambda _: None) -> Operator:
     """`path` is a compile_commands.json or its folder. Raises InputError, and its subclass UserCodeError."""
-    for include in settings.includes:
-        if not os.path.isdir(include):
-            raise InputError("-I names a folder that is not there", include)
     texts = Texts()
     roles = find_roles(path, settings, texts)
     mains = {HOST_LIBRARY: roles.host} | ({DEVICE_LIBRARY: roles.device} if roles.device else {})
     sources = [source for target in mains.values() for source in target.sources]
     root = Path(os.path.commonpath([source.parent for source in sources]))
-    project = Project(path, root, [], checks_behaviour=len(sources) <= MOST_FILES_WITH_CHECKS, counts_lines=False)
-    compiler = Compiler(lambda text: as_written(text, path, root))
-    compiler.cache.drop_unused()
-    with ThreadPoolExecutor(processors()) as pool:
-        try:
-            flags = choose_flags(compiler, project)
-            builder = TargetBuilder(
-                compiler=compiler, pool=pool, texts=texts, flags=flags.operator, settings=settings, root=root,
-                progress=progress,
-            )  # fmt: skip
-            sides = [
-                _Side(name, built, compiler, texts)
-                for name, built in zip(mains, builder.build(list(mains.values())), strict=True)
-            ]
-            for side in sides:
-                side.add_needed(roles.others, builder)
-            left_out = _add_unasked(sides, roles.others, builder)
-            libraries = [library for side in sides for library in side.libraries(builder.recipe)]
-            wants_kernels = "AIV" in settings.engines or not settings.engines
-            binaries = binary_names(built.path for built in sides[0].targets) if wants_kernels else []
-            units = find_kernel_units(roles.databases, root, settings, binaries) if binaries else []
-            kernel_files: list[str] = []
-            warnings = list(flags.warnings)
-            if units:
-                progress("building the AIV kernels")
-                try:
-                    vector = build_vector_library(
-                        units, compiler=compiler, flags=flags.operator, soc=settings.soc, pool=pool
-                    )
-                    libraries.append((VECTOR_LIBRARY, vector.path))
-                    vector.add_to(builder.recipe)
-                    kernel_files = [file for kernels in vector.kernels for file in kernels.compiled.files]
-                except UserCodeError as error:
-                    warnings.append(InputWarning(f"the AIV kernels are left out: {error}", path))
-            recorder = build_recorder(compiler, flags.recorder, pool, progress)
-        finally:
-            compiler.tools.stop()
-            pool.shutdown(cancel_futures=True)
-    no_kernels = InputError(
-        "it loads an AICPU kernel, but no target defines one; name the kernel's compile_commands.json too", path
-    )
-    used = [built for side in sides for built in side.targets]
-    return Operator(
-        folder=path,
-        root=root,
-        settings=settings,
-        recorder=recorder,
-        toolkit_home=toolkit_home(compiler.cache, config_names(roles.host, texts), binaries if units else ()),
-        libraries=tuple(libraries),
-        failures={} if roles.device else {DEVICE_LIBRARY: no_kernels},
-        functions=functions_among(sides[0].entry_candidates(settings)),
-        files=frozenset(
-            map(os.path.abspath, (*roles.databases, *kernel_files, *(file for built in used for file in built.files)))
-        ),
-        warnings=(*warnings, *_omissions([built.target for built in used], left_out)),
-        recipe=builder.recipe,
-        target=roles.host.name,
-        has_registry=has_registry(sides[0].hooks),
-        checks_behaviour=project.checks_behaviour,
-        counts_lines=project.counts_lines,
-    )
+    has_checks = len(sources) <= MOST_FILES_WITH_CHECKS
+    project = Project(path, root, [], config_names(roles.host, texts), checks_behaviour=has_checks, counts_lines=False)
+    with closing(Build(project, settings, progress, workers=processors())) as build:
+        sides = [_Side(build, texts, main) for main in build_targets(build, list(mains.values()), texts)]
+        for side in sides:
+            side.add_needed(roles.others)
+        left_out = _add_unasked(sides, roles.others)
+        for name, side in zip(mains, sides, strict=True):
+            side.add_libraries(name)
+        if roles.device is None:
+            message = "it loads an AICPU kernel, but no target defines one; name the kernel's compile_commands.json too"
+            build.failures[DEVICE_LIBRARY] = InputError(message, path)
+        host = sides[0]
+        binaries = _add_vector_kernels(build, host, roles.databases)
+        build.files.update(roles.databases)
+        build.warnings += _omissions([built.target for side in sides for built in side.targets], left_out)
+        operator = build.finish(host.entry_candidates(), binaries)
+    return replace(operator, target=roles.host.name, has_registry=has_registry(host.hooks))
 
 
 class _Side:
     """The targets that are loaded together: that of the entries or of the kernels, and those that it works with."""
 
-    def __init__(self, name: str, main: BuiltTarget, compiler: Compiler, texts: Texts) -> None:
-        self.name, self.targets, self.hooks = name, [main], ""
-        self._compiler, self._texts = compiler, texts
-        self._symbols = [symbols_of(main.path, compiler.cache)]
-
-    def add(self, built: BuiltTarget) -> None:
-        self.targets.append(built)
-        self._symbols.append(symbols_of(built.path, self._compiler.cache))
+    def __init__(self, build: Build, texts: Texts, main: BuiltTarget) -> None:
+        self._build, self._texts, self.main = build, texts, main
+        self.targets = [main]
+        self.hooks = ""  # their source, once `add_libraries` has written it
 
     def has(self, target: Target) -> bool:
         return any(built.target is target for built in self.targets)
 
     def likeness(self, target: Target) -> tuple[bool, int]:
         """A file that is built for both sides has other macros on each."""
-        main = self.targets[0].target
+        main = self.main.target
         return target.database == main.database, -len(_macros(target) ^ _macros(main))
 
-    def add_needed(self, candidates: Sequence[Target], builder: TargetBuilder) -> None:
+    def add_needed(self, candidates: Sequence[Target]) -> None:
         """Only a target whose text has a missing name is built, as others may need much more of the toolkit."""
         untried = list(candidates)
         while untried and (missing := self._missing()):
@@ -135,37 +81,41 @@ class _Side:
                 return
             target = max(hopeful, key=self.likeness)
             untried = [other for other in untried if other is not target]
-            (built,) = builder.build([target])
-            if not missing.isdisjoint(symbols_of(built.path, self._compiler.cache).defined):
-                self.add(built)
+            (built,) = build_targets(self._build, [target], self._texts)
+            if not missing.isdisjoint(built.symbols.defined):
+                self.targets.append(built)
 
-    def is_used_by(self, built: BuiltTarget) -> bool:
-        needed = symbols_of(built.path, self._compiler.cache).needed - RECORDERS_SYMBOLS
-        return any(not needed.isdisjoint(symbols.defined) for symbols in self._symbols)
+    def add_user(self, target: Target) -> None:
+        """Adds the target if it builds, and uses something that this side defines."""
+        with suppress(UserCodeError):
+            (built,) = build_targets(self._build, [target], self._texts)
+            needed = built.symbols.needed - RECORDERS_SYMBOLS
+            if any(not needed.isdisjoint(member.symbols.defined) for member in self.targets):
+                self.targets.append(built)
 
-    def entry_candidates(self, settings: Settings) -> list[str]:
-        words = ("Hccl", *settings.entries)
+    def entry_candidates(self) -> list[str]:
+        words = ("Hccl", *self._build.settings.entries)
         plain = re.compile(rf"(?!_Z)|_Z[0-9]+(?:{'|'.join(map(re.escape, words))})")
-        return sorted(filter(plain.match, self._symbols[0].defined - self._symbols[0].weak))
+        return list(filter(plain.match, self.main.symbols.defined - self.main.symbols.weak))
 
-    def libraries(self, recipe: Recipe) -> list[tuple[str, Path]]:
-        """First the one to load, which has the hooks and brings in the targets."""
-        compiler = self._compiler
-        self.hooks = hooks_source(self._symbols)
+    def add_libraries(self, name: str) -> None:
+        """Gives the build the library to load, which has the hooks and brings in the targets, and then those."""
+        build, compiler = self._build, self._build.compiler
+        self.hooks = hooks_source([built.symbols for built in self.targets])
         headers = [path.read_bytes() for path in sorted((RUNTIME / "include" / "stand_in").glob("library_*"))]
-        flags = ["-std=c++17", "-w", *abi_flags([*sorted(_macros(self.targets[0].target)), *compiler.user_flags])]
+        flags = ["-std=c++17", "-w", *abi_flags([*sorted(_macros(self.main.target)), *compiler.user_flags])]
         flags += [*STACK_FLAGS, "-shared", "-Wl,-z,lazy,--no-as-needed", *(str(built.path) for built in self.targets)]
 
         source = compiler.cache.file_with(self.hooks, "-hooks.cc")
         command = [str(source), f"-I{RUNTIME / 'include'}", *flags, "-ldl"]
-        name = f"{digest(compiler.identity, self.hooks, headers, flags)}-{self.name}.so"
-        loader = compiler.output(name, command)
-        recipe.links[loader] = command
-        return [(self.name, loader), *((f"{self.name}: {built.target.name}", built.path) for built in self.targets)]
+        loader = compiler.output(f"{digest(compiler.identity, self.hooks, headers, flags)}-{name}.so", command)
+        build.recipe.links[loader] = command
+        build.libraries += [(name, loader), *((f"{name}: {built.target.name}", built.path) for built in self.targets)]
+        build.files.update(file for built in self.targets for file in built.files)
 
     def _missing(self) -> set[str]:
-        missing = {name for symbols in self._symbols for name in symbols.needed} - RECORDERS_SYMBOLS
-        return {name for name in missing if not any(name in symbols.defined for symbols in self._symbols)}
+        needed = {name for built in self.targets for name in built.symbols.needed} - RECORDERS_SYMBOLS
+        return {name for name in needed if not any(name in built.symbols.defined for built in self.targets)}
 
     def _may_define(self, source: Path, names: set[bytes]) -> bool:
         """A definition starts near the start of its line, and a call is indented."""
@@ -175,19 +125,31 @@ class _Side:
         return not names.isdisjoint(heads)
 
 
-def _add_unasked(sides: Sequence[_Side], candidates: Sequence[Target], builder: TargetBuilder) -> list[Target]:
+def _add_unasked(sides: Sequence[_Side], candidates: Sequence[Target]) -> list[Target]:
     """Nothing calls an object library whose algorithms register themselves. Returns the targets that are left out."""
     left_out = []
     for target in (target for target in candidates if not any(side.has(target) for side in sides)):
         side = max(sides, key=lambda side: side.likeness(target))
-        if not target.is_shared and target.sources.keys() != side.targets[0].target.sources.keys():
-            with suppress(UserCodeError):
-                (built,) = builder.build([target])
-                if side.is_used_by(built):
-                    side.add(built)
-                    continue
-        left_out.append(target)
+        if not target.is_shared and target.sources.keys() != side.main.target.sources.keys():
+            side.add_user(target)
+        if not side.has(target):
+            left_out.append(target)
     return left_out
+
+
+def _add_vector_kernels(build: Build, host: _Side, databases: Sequence[str]) -> list[str]:
+    """Returns the binaries that the host may open, or none if the build has no commands for them."""
+    if build.settings.engines and "AIV" not in build.settings.engines:
+        return []
+    binaries = binary_names(built.path for built in host.targets)
+    units = find_kernel_units(databases, build.project.root, build.settings, binaries) if binaries else []
+    if not units:
+        return []
+    try:
+        add_vector_library(build, units)
+    except UserCodeError as error:
+        build.warnings.append(InputWarning(f"the AIV kernels are left out: {error}", build.project.folder))
+    return binaries
 
 
 def _macros(target: Target) -> set[str]:

@@ -20,6 +20,7 @@ from typing import NamedTuple
 from hcclcheck.base.errors import InputError, UserCodeError
 from hcclcheck.record.build.cache import digest
 from hcclcheck.record.build.compiler import COMMON_HEADER, PROBED_HEADER, Compiler, prerequisites
+from hcclcheck.record.build.recipe import Compilation
 from hcclcheck.record.folders import RUNTIME
 
 # Larger pieces build a library sooner, and smaller ones rebuild it sooner after an edit.
@@ -49,8 +50,7 @@ _SETS_UP_A_HEADER = re.compile(rb"^[ \t]*#[ \t]*(?:define|undef)\b(?s:.*?)^[ \t]
 
 class Piece(NamedTuple):
     path: Path  # of the object
-    sources: Sequence[Path]
-    files: Sequence[str]  # all that went into it
+    made_from: Compilation
 
 
 class _Stored(NamedTuple):
@@ -104,7 +104,7 @@ class Batch:
 
     def __init__(self, compiler: Compiler, texts: Texts, flags: Sequence[str], sources: Sequence[Path]) -> None:
         self._compiler, self._texts, self._sources = compiler, texts, sources
-        self.flags = flags
+        self._given_flags = flags
         self._flags = [*flags, f"-fdebug-prefix-map={RUNTIME}={_STAND_IN}", "-g1"]
         self._key = digest(compiler.identity, list(map(_portable, self._flags)), os.environ.get("CPATH"))
         searched = [re.sub("^-I|^-idirafter", "", flag) for flag in flags if flag.startswith(("-I", "-idirafter"))]
@@ -125,11 +125,11 @@ class Batch:
         # Pieces overlap. Those of the last run fit together, and so may large ones that an undone edit brings back.
         covers = (_without_overlaps(good), _without_overlaps(sorted(good, key=lambda piece: -len(piece.sources))))
         pieces = [
-            Piece(piece.folder / "piece.o", piece.sources, list(piece.marks))
+            Piece(piece.folder / "piece.o", Compilation(piece.sources, self._given_flags, list(piece.marks)))
             for piece in max(covers, key=lambda cover: sum(len(piece.sources) for piece in cover))
             if self._compiler.cache.find(piece.folder.name)
         ]
-        left = sorted(wanted.difference(*(piece.sources for piece in pieces)))
+        left = sorted(wanted.difference(*(piece.made_from.sources for piece in pieces)))
         compiled_texts: dict[Path, set[str]] = defaultdict(set)
         for piece in stored:
             for source in piece.sources:
@@ -203,7 +203,7 @@ class Batch:
                     raise InputError("it was changed while it was being compiled; run the command again", file)
             (folder / "made-from.json").write_text(json.dumps([list(map(str, sources)), marks]))
             kept = cache.get(f"{self._key}-{digest(sources, marks)}.piece", folder.replace)
-        return Piece(kept / "piece.o", sources, files)
+        return Piece(kept / "piece.o", Compilation(sources, self._given_flags, files))
 
     def _precompiled(self) -> list[str]:
         """The flags that bring in the standard library's common headers, parsed once."""

@@ -4,21 +4,19 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from hcclcheck.base.phrases import plural
 from hcclcheck.record.build.cache import digest
-from hcclcheck.record.build.compiler import Compiler
 from hcclcheck.record.build.database import Options, Target, is_toolkit_folder
 from hcclcheck.record.build.flags import STACK_FLAGS, for_linking
-from hcclcheck.record.build.operator import Progress
+from hcclcheck.record.build.operator import Build
 from hcclcheck.record.build.pieces import Batch, Piece, Texts
-from hcclcheck.record.build.recipe import Compilation, Recipe
-from hcclcheck.record.build.tools import words_of
+from hcclcheck.record.build.symbols import Symbols, symbols_of
 from hcclcheck.record.folders import HEADER_FOLDERS, RUNTIME
-from hcclcheck.record.settings import Settings
 
 # The toolkit's own build puts this folder on the path too.
 _OUR_FOLDERS = (*HEADER_FOLDERS, RUNTIME / "include" / "acl")
@@ -34,94 +32,74 @@ class BuiltTarget(NamedTuple):
     target: Target
     path: Path
     files: set[str]  # all that went into it
+    symbols: Symbols
 
 
-class TargetBuilder:
-    def __init__(
-        self,
-        *,
-        compiler: Compiler,
-        pool: ThreadPoolExecutor,
-        texts: Texts,
-        flags: Sequence[str],
-        settings: Settings,
-        root: Path,
-        progress: Progress,
-    ) -> None:
-        self._compiler, self._pool, self._texts = compiler, pool, texts
-        self.recipe = Recipe()
-        self._flags, self._settings, self._root, self._progress = flags, settings, root, progress
+def build_targets(build: Build, targets: Sequence[Target], texts: Texts) -> list[BuiltTarget]:
+    """Raises UserCodeError at the first file that does not compile."""
+    pieces: list[list[Piece]] = [[] for _ in targets]
+    jobs: list[tuple[int, Batch, list[Path]]] = []
+    for number, target in enumerate(targets):
+        for batch in _batches(build, target, texts):
+            kept, groups = batch.plan()
+            pieces[number] += kept
+            jobs += [(number, batch, group) for group in groups]
+    futures = {build.pool.submit(batch.compile, group): (number, group) for number, batch, group in jobs}
+    estimate = _Estimate([source for _, _, group in jobs for source in group], texts)
+    try:
+        if jobs:
+            build.progress(estimate.after([]))
+        for future in as_completed(futures):
+            number, group = futures[future]
+            pieces[number] += future.result()
+            build.progress(estimate.after(group))
+    finally:
+        for future in futures:
+            future.cancel()
+    build.recipe.objects |= {piece.path: piece.made_from for of_target in pieces for piece in of_target}
+    return list(build.pool.map(partial(_link, build), targets, pieces))
 
-    def build(self, targets: Sequence[Target]) -> list[BuiltTarget]:
-        """Raises UserCodeError at the first file that does not compile."""
-        pieces: list[list[Piece]] = [[] for _ in targets]
-        jobs: list[tuple[int, Batch, list[Path]]] = []
-        for number, target in enumerate(targets):
-            for batch in self._batches(target):
-                kept, groups = batch.plan()
-                pieces[number] += self._noted(kept, batch)
-                jobs += [(number, batch, group) for group in groups]
-        futures = {self._pool.submit(batch.compile, group): (number, batch, group) for number, batch, group in jobs}
-        estimate = _Estimate([source for _, _, group in jobs for source in group], self._texts)
-        try:
-            if jobs:
-                self._progress(estimate.after([]))
-            for future in as_completed(futures):
-                number, batch, group = futures[future]
-                pieces[number] += self._noted(future.result(), batch)
-                self._progress(estimate.after(group))
-        finally:
-            for future in futures:
-                future.cancel()
-        return list(self._pool.map(self._link, targets, pieces))
 
-    def _noted(self, pieces: list[Piece], batch: Batch) -> list[Piece]:
-        for piece in pieces:
-            self.recipe.objects[piece.path] = Compilation(piece.sources, batch.flags, piece.files)
-        return pieces
+def _batches(build: Build, target: Target, texts: Texts) -> list[Batch]:
+    by_options: dict[Options, list[Path]] = defaultdict(list)
+    for source, options in target.sources.items():
+        by_options[options].append(source)
+    return [Batch(build.compiler, texts, _flags(build, options), sources) for options, sources in by_options.items()]
 
-    def _batches(self, target: Target) -> list[Batch]:
-        by_options: dict[Options, list[Path]] = defaultdict(list)
-        for source, options in target.sources.items():
-            by_options[options].append(source)
-        return [
-            Batch(self._compiler, self._texts, self._flags_for(options), sources)
-            for options, sources in by_options.items()
-        ]
 
-    def _flags_for(self, options: Options) -> list[str]:
-        """The toolkit's folders come after ours, so they give only the headers that we lack."""
-        toolkit = [folder for folder in options.folders if is_toolkit_folder(folder, self._root)]
-        own = [folder for folder in options.folders if folder not in toolkit]
-        ahead = [*map(os.path.abspath, self._settings.includes), *own]
-        return [
-            *self._flags,
-            "-w",
-            *options.words,
-            *(f"-D{define}" for define in self._settings.defines),
-            *words_of("CXXFLAGS"),
-            *(f"-I{folder}" for folder in (*ahead, *_OUR_FOLDERS)),
-            *(f"-idirafter{folder}" for folder in toolkit),
-            *STACK_FLAGS,
-        ]
+def _flags(build: Build, options: Options) -> list[str]:
+    """The toolkit's folders come after ours, so they give only the headers that we lack."""
+    toolkit = [folder for folder in options.folders if is_toolkit_folder(folder, build.project.root)]
+    users = [folder for folder in options.folders if folder not in toolkit]
+    ahead = [*map(os.path.abspath, build.settings.includes), *users]
+    return [
+        *build.flags.operator,
+        "-w",
+        *options.words,
+        *(f"-D{define}" for define in build.settings.defines),
+        *build.compiler.user_flags,
+        *(f"-I{folder}" for folder in (*ahead, *_OUR_FOLDERS)),
+        *(f"-idirafter{folder}" for folder in toolkit),
+        *STACK_FLAGS,
+    ]
 
-    def _link(self, target: Target, pieces: Sequence[Piece]) -> BuiltTarget:
-        cache = self._compiler.cache
-        listed = f"{{ {'; '.join(_REPLACEABLE)}; }};\n"
-        replaceable = cache.get(f"{digest(listed)}.list", lambda draft: draft.write_text(listed))
-        command = [
-            "-shared",
-            f"-Wl,--dynamic-list={replaceable}",
-            # So the targets of a side share their static variables.
-            "-Wl,--dynamic-list-data",
-            "-Wl,--wrap=dlopen,--wrap=dlsym",
-            *(str(piece.path) for piece in sorted(pieces, key=lambda piece: piece.sources[0])),
-            *for_linking(words_of("CXXFLAGS")),
-        ]
-        name = f"{digest(self._compiler.identity, command)}-target.so"
-        path = cache.get(name, lambda draft: self._compiler.run([*command, "-o", draft]))
-        self.recipe.links[path] = command
-        return BuiltTarget(target, path, {file for piece in pieces for file in piece.files})
+
+def _link(build: Build, target: Target, pieces: Sequence[Piece]) -> BuiltTarget:
+    compiler = build.compiler
+    replaceable = compiler.cache.file_with(f"{{ {'; '.join(_REPLACEABLE)}; }};\n", ".list")
+    command = [
+        "-shared",
+        f"-Wl,--dynamic-list={replaceable}",
+        # So the targets of a side share their static variables.
+        "-Wl,--dynamic-list-data",
+        "-Wl,--wrap=dlopen,--wrap=dlsym",
+        *(str(piece.path) for piece in sorted(pieces, key=lambda piece: piece.made_from.sources[0])),
+        *for_linking(compiler.user_flags),
+    ]
+    path = compiler.output(f"{digest(compiler.identity, command)}-target.so", command)
+    build.recipe.links[path] = command
+    files = {file for piece in pieces for file in piece.made_from.files}
+    return BuiltTarget(target, path, files, symbols_of(path, compiler.cache))
 
 
 class _Estimate:

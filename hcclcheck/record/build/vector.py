@@ -3,21 +3,19 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, InputWarning
 from hcclcheck.record.build.cache import Cache
 from hcclcheck.record.build.compiler import Compiled, Compiler
-from hcclcheck.record.build.flags import STACK_FLAGS, abi_flags, for_linking
+from hcclcheck.record.build.flags import STACK_FLAGS, abi_flags
+from hcclcheck.record.build.operator import Build
 from hcclcheck.record.build.project import VECTOR_LIBRARY, Unit
-from hcclcheck.record.build.recipe import Compilation, Recipe
-from hcclcheck.record.build.tools import words_of
+from hcclcheck.record.build.recipe import Compilation
 from hcclcheck.record.folders import HEADER_FOLDERS, RUNTIME, VECTOR_RUNTIME
 
-CALLERS = VECTOR_RUNTIME / "kernel_callers.h"
+_CALLERS = VECTOR_RUNTIME / "kernel_callers.h"
 HOST_FLAGS = ("-include", str(RUNTIME / "include" / "stand_in" / "acl_for_vector_cores.h"))
 
 _ARCHITECTURES = {"Ascend950": ("-D__CCE_AICORE__=310", "-D__DAV_C310__")}
@@ -35,38 +33,16 @@ _LINE_MARK = re.compile(r"^#.*", re.MULTILINE)
 _BINARY_NAME = re.compile(rb"(?<=\0)(?:\./|/)?((?:[\w-]+/)*[\w-][\w.-]*\.o)(?=\0)")
 
 
-class Kernels(NamedTuple):
-    """One file of them, compiled."""
-
-    unit: Unit
-    flags: Sequence[str]  # with these, the unit's source and then CALLERS give the object
-    compiled: Compiled
-
-
-class VectorLibrary(NamedTuple):
-    path: Path
-    kernels: Sequence[Kernels]
-    link_arguments: Sequence[str]
-
-    def add_to(self, recipe: Recipe) -> None:
-        for unit, flags, compiled in self.kernels:
-            recipe.objects[compiled.path] = Compilation(
-                [unit.source], flags, compiled.files, last_flags=_HOOKS, ending=[CALLERS]
-            )
-        recipe.links[self.path] = self.link_arguments
-
-
-def build_vector_library(
-    units: Sequence[Unit], *, compiler: Compiler, flags: Sequence[str], soc: str, pool: ThreadPoolExecutor
-) -> VectorLibrary:
-    """`flags` are those of the operator's other files. Raises InputError, and its subclass UserCodeError."""
-    first = [*flags, *_ARCHITECTURES.get(soc, _OLDER_ARCHITECTURE)]
-    compiling = [pool.submit(_compile_kernels, unit, compiler, first) for unit in units]
-    cores = pool.submit(_compile_cores, compiler)
+def add_vector_library(build: Build, units: Sequence[Unit]) -> list[InputWarning]:
+    """Returns the compiler's warnings. Raises InputError, and its subclass UserCodeError."""
+    build.progress("building the AIV kernels")
+    compiling = [build.pool.submit(_compile_kernels, build, unit) for unit in units]
+    cores = build.pool.submit(_compile_cores, build.compiler)
     kernels = [future.result() for future in compiling]
-    objects = [*(one.compiled.path for one in kernels), cores.result().path]
-    arguments = ["-shared", "-Wl,-Bsymbolic", *map(str, objects), *for_linking(words_of("CXXFLAGS"))]
-    return VectorLibrary(compiler.link(f"{VECTOR_LIBRARY}.so", arguments).path, kernels, arguments)
+    warnings = build.add_library(VECTOR_LIBRARY, [*(compiled for compiled, _ in kernels), cores.result()])
+    # Only now, since a library's build goes on without kernels that fail.
+    build.recipe.objects |= {compiled.path: made_from for compiled, made_from in kernels}
+    return warnings
 
 
 def binary_names(libraries: Iterable[Path]) -> list[str]:
@@ -88,17 +64,20 @@ def _compile_cores(compiler: Compiler) -> Compiled:
     return compiler.compile(VECTOR_RUNTIME / "cores.cc", flags)
 
 
-def _compile_kernels(unit: Unit, compiler: Compiler, first: Sequence[str]) -> Kernels:
+def _compile_kernels(build: Build, unit: Unit) -> tuple[Compiled, Compilation]:
+    compiler = build.compiler
     if compiler.is_clang:
         hooks = [word for option in _HOOK_OPTIONS for word in ("-mllvm", f"-{option}")]
     else:
         # On a device each file is a binary of its own, so two may have different classes of one name.
         hooks = [*(f"--param={option}" for option in _HOOK_OPTIONS), "-fno-weak"]
     folders = [f"-I{folder}" for folder in (VECTOR_RUNTIME / "include", *HEADER_FOLDERS)]
-    flags = [*first, *unit.flags, *words_of("CXXFLAGS"), *folders, *STACK_FLAGS, *_HOOKS, *hooks]
+    chip = _ARCHITECTURES.get(build.settings.soc, _OLDER_ARCHITECTURE)
+    flags = [*build.flags.operator, *chip, *unit.flags, *compiler.user_flags, *folders, *STACK_FLAGS, *_HOOKS, *hooks]
     flags += ["-include", str(VECTOR_RUNTIME / "include" / "kernel_types.h")]
     flags.append(f"-DHCCLCHECK_KERNELS={_listed_kernels(unit.source, compiler, flags)}")
-    return Kernels(unit, flags, compiler.compile(CALLERS, [*flags, "-include", unit.source]))
+    compiled = compiler.compile(_CALLERS, [*flags, "-include", unit.source])
+    return compiled, Compilation([unit.source], flags, compiled.files, last_flags=_HOOKS, ending=[_CALLERS])
 
 
 def _listed_kernels(source: Path, compiler: Compiler, flags: Sequence[str]) -> str:
