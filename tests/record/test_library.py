@@ -220,3 +220,41 @@ def test_a_custom_operator_with_no_registry_is_swept_as_an_operator(swept, tmp_p
     (tmp_path / "compile_commands.json").write_text(json.dumps(entries))
     report = swept(tmp_path, "--ranks", 3, "--count", 4, *QUICK)
     assert ([case["status"] for case in report["cases"]], "algorithms" in report) == (["passed"], False)
+
+
+def sweep_with_size(swept, folder, declaration):
+    """The status of a library of one file, whose entry copies SIZE bytes for each element of 4."""
+    (folder / "entry.cc").write_text(f"""#include <hccl/hccl.h>
+{declaration}
+extern "C" HcclResult HcclAllGather(void *in, void *out, uint64_t n, HcclDataType, HcclComm, aclrtStream stream) {{
+    aclrtMemcpyAsync(out, n * 4, in, n * SIZE, ACL_MEMCPY_DEVICE_TO_DEVICE, stream);
+    return HCCL_SUCCESS;
+}}
+""")
+    entry = {"directory": str(folder), "file": "entry.cc", "command": "c++ -c entry.cc"}
+    (folder / "compile_commands.json").write_text(json.dumps([entry]))
+    (case,) = swept(folder, "--ranks", 1, "--count", 4, *QUICK)["cases"]
+    return case["status"]
+
+
+@pytest.mark.parametrize("source", ["static library", "file of flags", "search path"])
+def test_a_change_outside_the_commands_is_seen(swept, tmp_path, monkeypatch, source):
+    monkeypatch.chdir(tmp_path)
+    statuses = []
+    for size in (4, 2):
+        if source == "static library":
+            Path("width.c").write_text(f"int Width() {{ return {size}; }}")
+            subprocess.run("g++ -xc -fPIC -c width.c && ar rc libwidth.a width.o", shell=True, check=True)
+            monkeypatch.setenv("CXXFLAGS", "-L. -lwidth")
+            declaration = 'extern "C" int Width();\n#define SIZE Width()'
+        elif source == "file of flags":
+            Path("flags.txt").write_text(f"-DSIZE={size}")
+            monkeypatch.setenv("CXXFLAGS", "@flags.txt")
+            declaration = ""
+        else:
+            (folder := tmp_path / f"include{size}").mkdir()
+            (folder / "size.h").write_text(f"#define SIZE {size}")
+            monkeypatch.setenv("CPLUS_INCLUDE_PATH", str(folder))
+            declaration = "#include <size.h>"
+        statuses.append(sweep_with_size(swept, tmp_path, declaration))
+    assert statuses == ["passed", "failed"]

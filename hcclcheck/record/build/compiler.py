@@ -37,6 +37,7 @@ class Compiler:
         self._command = find_compiler()
         self._shown = shown
         self.user_flags = words_of("CXXFLAGS")
+        self.search_paths = [os.environ.get(name) for name in _SEARCH_VARIABLES]
         self.cache = Cache()
         # With its temporary files in the cache, a full disk can only be that of the cache.
         self.tools = Tools(TMPDIR=str(self.cache.folder))
@@ -136,11 +137,10 @@ class Compiler:
         raise build_error(self._shown(done.stderr.decode(errors="replace")))
 
     def _unless_unchanged(self, arguments: Sequence[Word], build: Callable[[], tuple[Built, set[str]]]) -> Built:
-        key = digest(self.identity, arguments, os.getcwd(), [os.environ.get(name) for name in _SEARCH_VARIABLES])
-        # The compiler does not list itself, nor the files that hold its flags.
-        unlisted = [word[1:] for word in map(str, arguments) if word.startswith("@")]
-        unlisted += filter(None, map(shutil.which, self._command))
-        return self.cache.unless_unchanged(key, build, unlisted)
+        key = digest(self.identity, arguments, os.getcwd(), self.search_paths)
+        # The compiler does not list itself.
+        programs = list(filter(None, map(shutil.which, self._command)))
+        return self.cache.unless_unchanged(key, build, programs)
 
 
 def prerequisites(rule: Path) -> list[str]:

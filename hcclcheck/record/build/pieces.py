@@ -106,7 +106,7 @@ class Batch:
         self._compiler, self._texts, self._sources = compiler, texts, sources
         self._given_flags = flags
         self._flags = [*flags, f"-fdebug-prefix-map={RUNTIME}={_STAND_IN}", "-g1"]
-        self._key = digest(compiler.identity, list(map(_portable, self._flags)), os.environ.get("CPATH"))
+        self._key = digest(compiler.identity, list(map(_portable, self._flags)), compiler.search_paths)
         searched = [re.sub("^-I|^-idirafter", "", flag) for flag in flags if flag.startswith(("-I", "-idirafter"))]
         self._folders = dict.fromkeys([*searched, *(str(source.parent) for source in sources)])
         self._holders: dict[str, list[str]] = defaultdict(list)  # by a name, the folders that have it

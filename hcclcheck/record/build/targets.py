@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hcclcheck.base.phrases import plural
-from hcclcheck.record.build.cache import digest
 from hcclcheck.record.build.database import Options, Target, is_toolkit_folder
 from hcclcheck.record.build.flags import STACK_FLAGS, for_linking
 from hcclcheck.record.build.operator import Build
@@ -96,10 +95,10 @@ def _link(build: Build, target: Target, pieces: Sequence[Piece]) -> BuiltTarget:
         *(str(piece.path) for piece in sorted(pieces, key=lambda piece: piece.made_from.sources[0])),
         *for_linking(compiler.user_flags),
     ]
-    path = compiler.output(f"{digest(compiler.identity, command)}-target.so", command)
-    build.recipe.links[path] = command
-    files = {file for piece in pieces for file in piece.made_from.files}
-    return BuiltTarget(target, path, files, symbols_of(path, compiler.cache))
+    linked = compiler.link("target.so", command)
+    build.recipe.links[linked.path] = command
+    files = {*linked.files, *(file for piece in pieces for file in piece.made_from.files)}
+    return BuiltTarget(target, linked.path, files, symbols_of(linked.path, compiler.cache))
 
 
 class _Estimate:

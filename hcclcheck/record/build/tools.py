@@ -85,7 +85,16 @@ def find_compiler() -> list[str]:
 
 
 def words_of(variable: str) -> list[str]:
+    """With the flags of each `@file` in its place, so that the cache sees an edit of that file."""
     try:
-        return shlex.split(os.environ.get(variable, ""))
+        return [word for given in shlex.split(os.environ.get(variable, "")) for word in _expanded(given)]
     except ValueError as error:
         raise InputError(f"{variable}: {str(error).lower()}") from None
+
+
+def _expanded(word: str) -> list[str]:
+    if word.startswith("@"):
+        # The compiler will complain of a file that cannot be read.
+        with suppress(OSError):
+            return shlex.split(os.fsdecode(Path(word[1:]).read_bytes()))
+    return [word]
