@@ -6,7 +6,6 @@ from typing import get_args
 
 from hcclcheck.base.limits import check_limit
 from hcclcheck.model.call import Call
-from hcclcheck.model.collectives import Collective
 from hcclcheck.model.device import machine_limits
 from hcclcheck.model.trace import Trace
 from hcclcheck.model.wording import OPERATOR_WORDING
@@ -20,10 +19,9 @@ from hcclcheck.record.engines.ccu.engine import Ccu
 from hcclcheck.record.play.playback import play
 from hcclcheck.record.play.records import Common
 from hcclcheck.record.run.entries import entries_of, served_collectives
-from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.outcomes import need_success
 from hcclcheck.record.run.probing import LIBRARY_KINDS, Answers, probe, take_chosen
-from hcclcheck.record.run.process import first_job, run_ranks
+from hcclcheck.record.run.process import first_job, run_job
 from hcclcheck.record.run.records import kinds_by_name
 from hcclcheck.record.run.watching import Watch, watching
 from hcclcheck.record.settings import ENGINE_VARIABLE, Settings
@@ -65,32 +63,27 @@ def record_calls(operator: Operator, name: str, calls: Sequence[Call], fold: boo
         Trace(name, call.params, [], operator.folder, wording=OPERATOR_WORDING, fenced=True, machine=machine)
         for call in calls
     ]
-    stop: Stop | None = None
+    stopped: list[Trace] = []
     whole = len(calls)
     while whole:
         try:
-            traces = _record(operator, calls[:whole], empty[:whole], fold)
-            break
-        except Stop as error:
+            return [*_record(operator, calls[:whole], empty[:whole], fold), *stopped]
+        except Stop as stop:
             # The first fault ends the run of all ranks, so the earlier calls are made again. They may stop too.
-            stop = error.with_traceback(None)
             whole = whole - 1 if stop.call is None else stop.call
-    else:
-        traces = []
-    return [*traces, *map(stop.trace, empty[whole:])] if stop else traces
+            stopped = list(map(stop.trace, empty[whole:]))
+    return stopped
 
 
 def _record(operator: Operator, calls: Sequence[Call], empty: Sequence[Trace], fold: bool) -> list[Trace]:
-    collectives = [Collective(call.params, call.params.stated_ranks or 1) for call in calls]
-    check_limit("ranks of a C++ operator", collectives[0].ranks, MAX_OPERATOR_RANKS)
-    memory = Memory(collectives)
-    runs = run_ranks(operator, calls, memory, _KINDS)
+    check_limit("ranks of a C++ operator", calls[0].params.stated_ranks or 1, MAX_OPERATOR_RANKS)
+    job = first_job(operator, calls)
+    runs = run_job(job, _KINDS)
     if operator.has_registry:
         for trace, algorithms in zip(empty, take_chosen(runs, len(calls)), strict=True):
             trace.algorithms = algorithms
-    need_success(operator, calls, runs)
-    job = first_job(operator, calls, memory)
-    return play(empty, runs, memory, [Aicpu(), Ccu(folds=fold), Aiv(job, runs)])
+    need_success(job, runs)
+    return play(empty, runs, job.memory, [Aicpu(), Ccu(folds=fold), Aiv(job, runs)])
 
 
 def probe_calls(operator: Operator, calls: Sequence[Call], whole: bool = False) -> Answers:

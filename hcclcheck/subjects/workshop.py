@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -71,11 +71,9 @@ class Workshop:
         """With these texts in place of the files'. Raises NotBuilt."""
         return self._as_build(self._rebuilder.build(texts, purpose))._replace(purpose=purpose)
 
-    @contextmanager
-    def quickly(self, run: Run) -> Iterator[None]:
+    def quickly(self, run: Run) -> AbstractContextManager[None]:
         """Within this block, traces come several times sooner, and have no stacks. They may raise Repeated."""
-        with self._resident.recording(run):
-            yield
+        return self._resident.recording(run)
 
     @contextmanager
     def watching(self, build: Build) -> Iterator[tuple[Build, Callable[[], Coverage]]]:

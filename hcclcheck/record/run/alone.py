@@ -31,9 +31,10 @@ def recorded(record: Callable[[], Sequence[Trace]]) -> Recorded:
     jobs: list[tuple[Job, list[RankRun]]] = []
 
     def noting(job: Job, kinds: Kinds) -> list[RankRun]:
-        jobs.append((job, run_once(job, kinds)))
-        frames_of(job.operator).add_sources(jobs[-1][1])
-        return jobs[-1][1]
+        runs = run_once(job, kinds)
+        frames_of(job.operator).add_sources(runs)
+        jobs.append((job, runs))
+        return runs
 
     traces: Sequence[Trace] = ()
     # What a rank prints may tell why it refuses.

@@ -63,13 +63,8 @@ def entries_of(operator: Operator, collective: str) -> list[str]:
     return [",".join(names) for names in _entry_names(operator, collective)]
 
 
-def entry_symbols(operator: Operator, collective: str, entry: int = 0) -> list[str]:
-    """For sendrecv, the send and then the receive. Raises InputError if there is no entry."""
-    return [operator.functions[name] for name in _entry_names(operator, collective)[entry]]
-
-
 def _entry_names(operator: Operator, collective: str) -> list[tuple[str, ...]]:
-    """Each entry's functions, of which sendrecv has two."""
+    """Each entry's functions, of which sendrecv has two: the send and the receive."""
     standard, given = _STANDARD.get(collective), operator.settings.entries
     if standard is None:
         raise InputError(f"HCCL has no entry for {collective}, so no C++ operator can be checked as that")
@@ -91,7 +86,7 @@ def _entry_names(operator: Operator, collective: str) -> list[tuple[str, ...]]:
 def invocations(operator: Operator, made: Call, number: int, rank: int, memory: Memory) -> Iterator[Invocation]:
     """What the rank invokes for the call of this number."""
     call, params = memory.calls[number], made.params
-    symbols = entry_symbols(operator, call.name, made.entry)
+    symbols = [operator.functions[name] for name in _entry_names(operator, call.name)[made.entry]]
     send, receive = (memory.argument(number, rank, buffer) for buffer in (INPUT, OUTPUT))
     if made.null_input and call.name == "scatter" and rank != call.root:
         send = 0

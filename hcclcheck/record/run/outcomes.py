@@ -9,7 +9,6 @@ from typing_extensions import assert_never
 
 from hcclcheck.base.errors import InputError, UserCodeError
 from hcclcheck.base.phrases import number_runs
-from hcclcheck.model.call import Call as Request
 from hcclcheck.model.collectives import Collective
 from hcclcheck.model.task import INPUT, OUTPUT
 from hcclcheck.record.build.errors import API_NAME
@@ -17,6 +16,7 @@ from hcclcheck.record.build.operator import Operator
 from hcclcheck.record.build.project import DEVICE_LIBRARY
 from hcclcheck.record.build.tools import demangled
 from hcclcheck.record.run import records
+from hcclcheck.record.run.job import Job
 from hcclcheck.record.run.records import Call, EntryFailed, RankRun, Work
 from hcclcheck.record.stops import Refusal, Stop, cannot_judge, crash, misuse
 
@@ -29,33 +29,29 @@ _MOST_OUTPUT_LINES = 4
 _MOST_OUTPUT_CHARS = 240
 
 
-def need_success(operator: Operator, calls: Sequence[Request], runs: Sequence[RankRun]) -> None:
+def need_success(job: Job, runs: Sequence[RankRun]) -> None:
     """Raises Stop, Refusal or InputError unless every entry returned success."""
     run = runs[-1]
     try:
-        _raise_fault(operator, calls, run)
+        _raise_fault(job, run)
         if errors := {run.rank: run.ending for run in runs if isinstance(run.ending, EntryFailed)}:
             run = min(
                 (runs[rank] for rank in errors), key=lambda run: (_last_call(run), errors[run.rank].result in REFUSALS)
             )
-            _raise_error(operator, calls, runs, errors, first=run)
+            _raise_error(job, runs, errors, first=run)
     except Stop as stop:
         stop.call = _last_call(run)
         raise
 
 
-def _raise_error(
-    operator: Operator,
-    calls: Sequence[Request],
-    runs: Sequence[RankRun],
-    errors: Mapping[int, EntryFailed],
-    first: RankRun,
-) -> NoReturn:
+def _raise_error(job: Job, runs: Sequence[RankRun], errors: Mapping[int, EntryFailed], first: RankRun) -> NoReturn:
     error, call = errors[first.rank], _last_call(first)
-    output = _output(operator, first)
+    output = _output(job.operator, first)
     callers = [run for run in runs if run.select(Call)]
     # Another stream is no reason to refuse a call.
-    is_new_call = all(calls[call] != earlier._replace(stream=calls[call].stream) for earlier in calls[:call])
+    is_new_call = all(
+        job.calls[call] != earlier._replace(stream=job.calls[call].stream) for earlier in job.calls[:call]
+    )
     failing = [run for run in callers if run.rank in errors and _last_call(run) == call]
     has_tasks = any(map(_has_tasks, failing))
     if is_new_call and len(failing) == len(callers) and not has_tasks and error.result in REFUSALS:
@@ -80,9 +76,10 @@ def _raise_error(
     raise crash(first.rank, what, error.source, *notes, *_printed(output))
 
 
-def _raise_fault(operator: Operator, calls: Sequence[Request], run: RankRun) -> None:
+def _raise_fault(job: Job, run: RankRun) -> None:
     """Returns only if the run has none."""
-    ending, printed = run.ending, _printed(_output(operator, run))
+    operator, ending = job.operator, run.ending
+    printed = _printed(_output(operator, run))
     in_call = [f"this is in call {call + 1}"] if (call := _last_call(run)) else []
     match ending:
         case records.Done() | records.Stall() | EntryFailed():
@@ -93,7 +90,7 @@ def _raise_fault(operator: Operator, calls: Sequence[Request], run: RankRun) -> 
             raise crash(run.rank, ending.message, ending.source, *in_call, *printed)
         case records.Flood():
             limit = f"limit of {ending.limit} tasks and instructions"
-            if _is_endless(ending, calls, run.rank):
+            if _is_endless(ending, job.memory.calls, run.rank):
                 what = f"passes the {limit}, and does not end; look for a loop that never ends"
                 raise crash(run.rank, what, ending.source, *in_call, *printed)
             raise cannot_judge(f"passes hcclcheck's {limit} on rank {run.rank}", ending.source)
@@ -113,12 +110,10 @@ def _raise_fault(operator: Operator, calls: Sequence[Request], run: RankRun) -> 
             assert_never(ending)
 
 
-def _is_endless(flood: records.Flood, calls: Sequence[Request], rank: int) -> bool:
+def _is_endless(flood: records.Flood, calls: Sequence[Collective], rank: int) -> bool:
     """Whether it goes round in circles, or has far more tasks than its data could need."""
-    ranks = calls[0].params.stated_ranks or 1
-    collectives = [Collective(call.params, ranks) for call in calls]
-    data_bytes = sum(collective.size(rank, buffer) for collective in collectives for buffer in (INPUT, OUTPUT))
-    return not flood.ends and (flood.repeats or flood.records > _MOST_TASKS_PER_BYTE * ranks * data_bytes)
+    data_bytes = sum(call.size(rank, buffer) for call in calls for buffer in (INPUT, OUTPUT))
+    return not flood.ends and (flood.repeats or flood.records > _MOST_TASKS_PER_BYTE * calls[0].ranks * data_bytes)
 
 
 def raise_undefined(operator: Operator, complaint: str) -> None:

@@ -7,13 +7,10 @@ from typing import NamedTuple, get_args
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.model.call import Call, Choice
-from hcclcheck.model.collectives import Collective
 from hcclcheck.record.build.cache import Cache, digest
 from hcclcheck.record.build.operator import Operator
-from hcclcheck.record.run.job import Job
-from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.outcomes import REFUSALS, need_success
-from hcclcheck.record.run.process import LIMITS, run_once
+from hcclcheck.record.run.process import LIMITS, first_job, run_once
 from hcclcheck.record.run.records import Kinds, RankRun, Record
 from hcclcheck.record.stops import Stop
 
@@ -66,14 +63,11 @@ def probe(operator: Operator, calls: Sequence[Call], kinds: Kinds, whole: bool) 
     )
 
     def ask() -> Answers:
-        memory = Memory([Collective(call.params, call.params.stated_ranks or 1) for call in calls])
-        job = Job(
-            operator=replace(operator, watch_folder=None), calls=calls, memory=memory, limits=LIMITS, offers={},
-            probing=_WHOLE_CALL if whole else _UNTIL_CHOSEN,
-        )  # fmt: skip
+        job = first_job(replace(operator, watch_folder=None), calls)
+        job = job._replace(limits=LIMITS, probing=_WHOLE_CALL if whole else _UNTIL_CHOSEN)
         try:
             runs = run_once(job, kinds)
-            need_success(operator, calls, runs)
+            need_success(job, runs)
         except Stop as stop:
             raise InputError(f"it cannot be started: {stop}", operator.folder) from None
         return _answers(runs[0], len(calls))

@@ -10,6 +10,7 @@ from contextvars import ContextVar
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.model.call import Call
+from hcclcheck.model.collectives import Collective
 from hcclcheck.record.build.operator import Operator
 from hcclcheck.record.build.tools import kill_group
 from hcclcheck.record.run.frames import frames_of
@@ -44,18 +45,15 @@ def recorded_by(runner: _Runner) -> Iterator[None]:
         _other_runner.reset(token)
 
 
-def run_ranks(operator: Operator, calls: Sequence[Call], memory: Memory, kinds: Kinds) -> list[RankRun]:
-    """The run of each rank, up to the first that meets a fault."""
-    return run_job(first_job(operator, calls, memory), kinds)
-
-
-def first_job(operator: Operator, calls: Sequence[Call], memory: Memory) -> Job:
+def first_job(operator: Operator, calls: Sequence[Call]) -> Job:
     """With no offer known yet."""
+    memory = Memory([Collective(call.params, call.params.stated_ranks or 1) for call in calls])
     limits = _LIMITS_AFTER_A_TIMEOUT if operator in _timed_out else LIMITS
     return Job(operator=operator, calls=calls, memory=memory, limits=limits, offers={})
 
 
 def run_job(job: Job, kinds: Kinds) -> list[RankRun]:
+    """The run of each rank, up to the first that meets a fault."""
     if runner := _other_runner.get():
         return _run_until_settled(job, kinds, runner)
     runs = _run_until_settled(job, kinds, run_once)

@@ -54,16 +54,14 @@ class Watch:
 
     def unrun_lines(self) -> dict[str, list[int]]:
         """By file, as it is shown. Lines that only handle an error of a call are left out."""
-        return self._shown({path: _worth_naming(source_lines(path), lines) for path, lines in self.lines().items()})
+        unrun = {path: _worth_naming(source_lines(path), lines) for path, lines in self.lines().items()}
+        return {self.operator.shown(path): sorted(lines) for path, lines in sorted(unrun.items()) if lines}
 
     def keep_notes(self) -> None:
         self._kept = self._notes()
 
     def _notes(self) -> dict[str, bytes]:
         return self._kept or {path.name: path.read_bytes() for path in self._folder.iterdir()}
-
-    def _shown(self, files: dict[str, list[int]]) -> dict[str, list[int]]:
-        return {self.operator.shown(path): sorted(lines) for path, lines in sorted(files.items()) if lines}
 
 
 @contextmanager
