@@ -20,12 +20,11 @@ from hcclcheck.generate.axes import UNEVEN_KEYS
 from hcclcheck.model.params import Params
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Case, Trace
-from hcclcheck.readers.folders import TRACE_EXTENSIONS
 from hcclcheck.readers.params_file import parse_params
 from hcclcheck.reports.text import case_text
 from hcclcheck.rules.options import Options
 from hcclcheck.source_fixes.fixer import with_source_fix
-from hcclcheck.subjects.opening import Named, names_a_build
+from hcclcheck.subjects.opening import Named, names_traces
 from hcclcheck.sweep.request import Request
 from hcclcheck.sweep.session import Session
 
@@ -44,7 +43,7 @@ def assert_correct(algorithm: Named | Trace | Sequence[Trace], collective: str |
     """
     __tracebackhide__ = True  # pytest then shows the caller's line
     keywords = {"collective": collective, **keywords}
-    if isinstance(algorithm, str | os.PathLike) and _names_traces(os.fspath(algorithm)):
+    if isinstance(algorithm, str | os.PathLike) and names_traces(os.fspath(algorithm)):
         selection, options = _run_flags(keywords)
         _check_cases(selection.cases([os.fspath(algorithm)]), options)
     elif isinstance(algorithm, str | os.PathLike) or callable(algorithm):
@@ -117,12 +116,6 @@ def _split(command: click.Command, keywords: dict[str, Any]) -> tuple[dict[str, 
     names = options_by_name(command).keys() - set(UNEVEN_KEYS)
     flags = {key: value for key, value in keywords.items() if key in names}
     return flags, parse_params({key: value for key, value in keywords.items() if key not in names})
-
-
-def _names_traces(path: str) -> bool:
-    if names_a_build(path):
-        return False
-    return not path.lower().endswith(".py") and (os.path.isfile(path) or path.lower().endswith(TRACE_EXTENSIONS))
 
 
 def _as_case(trace: Trace) -> Case:

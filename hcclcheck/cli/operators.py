@@ -1,19 +1,17 @@
 """The flags that say how a C++ operator is built, and which machine it sees."""
 
 import functools
-import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
-from hcclcheck.base.errors import InputError
 from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cli import values
 from hcclcheck.cli.overwriting import protect
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.record.settings import DIE_LAYOUTS, ENGINES, FABRICS, SOCS, Settings
-from hcclcheck.subjects.opening import Named, names_a_build, open_subject
+from hcclcheck.subjects.opening import Named, open_all
 from hcclcheck.subjects.subject import Subject
 
 _SOC = values.Parsed(
@@ -82,22 +80,8 @@ def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def open_subjects(algorithms: Sequence[Named | None], settings: Settings) -> list[Subject]:
-    """With a progress bar for those that have to be built. All compile_commands.json are of one library."""
-    builds = [
-        os.fspath(name) for name in algorithms if isinstance(name, str | os.PathLike) and names_a_build(os.fspath(name))
-    ]
-    if settings.builds and not builds:
-        raise InputError("--build is for a library; name its compile_commands.json too")
-    settings = settings._replace(builds=(*builds[1:], *settings.builds))
-    algorithms = [name for name in algorithms if name not in builds[1:] or name == builds[0]]
+    """With a progress bar for those that have to be built. No output may replace one of their files."""
     with ProgressBar(label="building") as progress:
-        step_done = functools.partial(progress.update, advance=1)
-        subjects = [open_subject(algorithm, settings, step_done) for algorithm in dict.fromkeys(algorithms)]
-    if settings != _DEFAULTS and not any(subject.machine for subject in subjects):
-        raise InputError(
-            "-D, -I, --entry, --soc, --dies and the other flags for C++ are for the folder of a C++ operator"
-        )
-    if (settings.select or settings.engines[1:]) and not any(subject.registered for subject in subjects):
-        raise InputError("--select, and more than one --engine, are for a library that registers its algorithms")
+        subjects = open_all(algorithms, settings, functools.partial(progress.update, advance=1))
     protect(file for subject in subjects for file in subject.files)
     return subjects

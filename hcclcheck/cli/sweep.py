@@ -1,6 +1,5 @@
 """`hcclcheck sweep`."""
 
-import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -19,13 +18,14 @@ from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.reporting import report_options
 from hcclcheck.cli.sweep_flags import request_for, sweep_options
 from hcclcheck.generate.axes import UNEVEN_KEYS
-from hcclcheck.generate.user_code import explain_user_error, file_and_function, names_a_file
+from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.record.folders import HEADER_FOLDERS
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.reporter import Reporter, ReportSettings
 from hcclcheck.reports.source_text import advice_lines
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.source_fixes.sweeping import SweepFixes
+from hcclcheck.subjects.opening import folder_of
 from hcclcheck.subjects.subject import Subject
 from hcclcheck.sweep.last_failures import LastFailures
 from hcclcheck.sweep.report import SweepReport
@@ -228,8 +228,7 @@ def _watch(context: click.Context, algorithms: Sequence[str]) -> None:
         root = context.find_root().command
         root.main(["sweep", *context.meta[_WORDS]], prog_name="hcclcheck", obj=tell_files)
 
-    files = (file_and_function(name)[0] if names_a_file(name) else name for name in algorithms)
-    folders = [path if os.path.isdir(path) else os.path.dirname(path) or "." for path in files if os.path.exists(path)]
+    folders = list(filter(None, map(folder_of, algorithms)))
     if not folders:
         raise click.UsageError("--watch needs an algorithm of yours: a folder, or file.py:function")
     watch(sweep_once, folders)

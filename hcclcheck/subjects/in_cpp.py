@@ -15,40 +15,45 @@ from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
 from hcclcheck.record import recording
-from hcclcheck.record.settings import CCL_SIZE, SWEPT_CORES, SWEPT_DIE_LAYOUTS, Settings, default_ccl_size
+from hcclcheck.record.settings import CCL_SIZE, SWEPT_CORES, SWEPT_DIE_LAYOUTS, Settings, default_ccl_size, engine_of
 from hcclcheck.subjects.subject import Setup, Subject, Unseen, Variant
 from hcclcheck.subjects.workshop import Workshop
 
 # Flags often take turns in two halves, and then only a third call meets those of the first.
-VECTOR_CALLS = 3
+_VECTOR_CALLS = 3
 
 
 class CppOperator(Subject):
     takes_addresses = True
 
-    def __init__(self, folder: str, settings: Settings, progress: Callable[[str], None]) -> None:
-        """Builds it."""
-        self.operator = recording.build_operator(folder, settings, progress)
-        self.machine = settings.machine
-        self.warnings = self.operator.warnings
-        self.files = list(map(str, self.operator.files))
-        self.has_vector_cores = self.operator.has_vector_kernels
+    def __init__(self, operator: recording.Operator) -> None:
+        self.operator = operator
+        self.warnings = operator.warnings
+        self.files = sorted(operator.files)
+        self.has_vector_cores = operator.has_vector_kernels
+        self.machine = self._as_run(operator.settings).machine
         if self.has_vector_cores:
-            self.machine += f"; {settings.cores} vector cores"
-            self.repeat = VECTOR_CALLS
+            self.machine += f"; {operator.settings.cores} vector cores"
+        if not operator.checks_behaviour:
+            self.unchecked = ["the checks for undefined behaviour"]
+            self.rebuilds_slowly = True
 
     def collectives(self) -> list[str]:
         return recording.served_collectives(self.operator)
 
     def label(self, collective: str, options: Sequence[Option] = ()) -> str:
         self.entries(collective)
-        return re.sub(r"\W", "_", self.operator.name)
+        return re.sub(r"\W", "_", self.operator.target or self.operator.name)
 
     def title(self, collective: str, options: Sequence[Option] = ()) -> str:
         return self.operator.folder
 
     def ccl_size(self, options: Sequence[Option] = ()) -> int:
         return default_ccl_size({**os.environ, **dict(options)})
+
+    def repeat_of(self, algorithm: str) -> int:
+        runs_on_vector_cores = engine_of(algorithm) == "AIV" if self.registered else self.has_vector_cores
+        return _VECTOR_CALLS if runs_on_vector_cores else super().repeat_of(algorithm)
 
     def entries(self, collective: str) -> Sequence[str]:
         return recording.entries_of(self.operator, collective)
@@ -83,13 +88,19 @@ class CppOperator(Subject):
         return Workshop(self.operator, subject_of)
 
     def traces(self, calls: Sequence[Call], setup: Setup) -> list[Trace]:
+        return recording.record_calls(self._operator_for(setup), self.operator.name, self._completed(calls, setup))
+
+    def _operator_for(self, setup: Setup) -> recording.Operator:
         changes: dict[str, Any] = dict(setup.machine)
-        settings = self.operator.settings._replace(**changes)
-        operator = replace(self.operator, environment=setup.options, settings=settings)
-        whole = [
-            call._replace(params=with_operator_defaults(call.params, self.ccl_size(setup.options))) for call in calls
-        ]
-        return recording.record_calls(operator, operator.name, whole)
+        settings = self._as_run(self.operator.settings._replace(**changes))
+        return replace(self.operator, environment=setup.options, settings=settings)
+
+    def _as_run(self, settings: Settings) -> Settings:
+        return settings
+
+    def _completed(self, calls: Sequence[Call], setup: Setup) -> list[Call]:
+        ccl_size = self.ccl_size(setup.options)
+        return [call._replace(params=with_operator_defaults(call.params, ccl_size)) for call in calls]
 
 
 def with_operator_defaults(given: Params, ccl_size: int = CCL_SIZE) -> Params:

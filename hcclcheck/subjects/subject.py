@@ -57,8 +57,6 @@ class Subject(ABC):
     topologies: Sequence[str] = ("2", "3", "8", "4x1", "2x8", "8+4")
     # It gets pointers and a stream, which a sweep can then vary.
     takes_addresses: bool = False
-    # How often a sweep makes each call, unless --repeat is given.
-    repeat: int = 2
     # It has AIV kernels.
     has_vector_cores: bool = False
     # About its code, as from a compiler.
@@ -93,8 +91,8 @@ class Subject(ABC):
         """Where the user gives none."""
 
     def repeat_of(self, algorithm: str) -> int:
-        """As `repeat`, for a call that gets this algorithm of a library."""
-        return self.repeat
+        """How often a sweep makes a call, unless --repeat is given. `algorithm` is the one that the call gets."""
+        return 2
 
     def entries(self, collective: str) -> Sequence[str]:
         """The names of its entries for the collective, by `Call.entry`."""

@@ -55,8 +55,9 @@ def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
     reduces = bool(collectives & REDUCING)
     has_addresses = any(combination.subject.takes_addresses for combination in combinations)
     subjects = {combination.subject for combination in combinations}
-    is_library = any(subject.registered for subject in subjects)
+    chooses_algorithms = any(subject.registered for subject in subjects)
     has_cores = any(subject.has_vector_cores for subject in subjects)
+    is_aiv_brief = any(keeps_aiv_brief(subject, grid) for subject in subjects)
     # A named size leaves out the cases for all other axes.
     is_sized = any(map(grid.names_sizes, collectives))
     ccl_sizes = [combination.params.buffers[CCL] for combination in combinations]
@@ -74,9 +75,9 @@ def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
         "other CCL sizes": is_sized or bool(grid.ccl_sizes),
         "other dies": has_addresses and (is_sized or "dies" in grid.given_flags),
         "other numbers of cores": has_cores and (is_sized or "cores" in grid.given_flags),
-        "other fabrics": is_library and (is_sized or "fabric" in grid.given_flags),
-        "other engines": is_library and "engines" in grid.given_flags,
-        "AIV at large sizes and on more machines (--engine AIV)": any(keeps_aiv_brief(one, grid) for one in subjects),
+        "other fabrics": chooses_algorithms and (is_sized or "fabric" in grid.given_flags),
+        "other engines": chooses_algorithms and "engines" in grid.given_flags,
+        "AIV at large sizes and on more machines (--engine AIV)": is_aiv_brief,
         "mixed calls": is_sized,
         "the cases outside --filter": request.name_filter != "*",
         "the other shards": request.shard is not None,
