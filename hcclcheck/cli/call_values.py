@@ -2,10 +2,12 @@
 
 import click
 
-from hcclcheck.cli.values import Parsed, with_options
-from hcclcheck.generate.axes import parse_pairs, parse_row, parse_rows
+from hcclcheck.cli.values import Parsed, imported_late, with_options
 
-_ROW, _ROWS = Parsed("N,N,...", parse_row), Parsed("N,N;N,N", parse_rows)
+_AXES = "hcclcheck.generate.axes"
+_ROW = Parsed("N,N,...", imported_late(_AXES, "parse_row"))
+_ROWS = Parsed("N,N;N,N", imported_late(_AXES, "parse_rows"))
+_PAIRS = Parsed("S:R,...", imported_late(_AXES, "parse_pairs"))
 
 uneven_options = with_options(
     click.option("--counts", type=_ROW, help="allgatherv, reducescatterv: elements for each rank."),
@@ -13,5 +15,5 @@ uneven_options = with_options(
     click.option("--send-counts", type=_ROWS, help="alltoallv, alltoallvc: one row for each sender."),
     click.option("--send-displs", type=_ROWS, help="Where each rank's blocks start in its input."),
     click.option("--recv-displs", type=_ROWS, help="Where each rank's blocks start in its output."),
-    click.option("--pairs", type=Parsed("S:R,...", parse_pairs), help="sendrecv: each sender and its receiver."),
+    click.option("--pairs", type=_PAIRS, help="sendrecv: each sender and its receiver."),
 )

@@ -35,15 +35,7 @@ Exit codes:
   130  You pressed Ctrl-C.
 """
 _BINOMIAL_FLAGS = ("steps", "slots", "output_format", "color")
-
-
-def _parse_amount(text: str) -> "Cost":
-    from hcclcheck.plan.model_file import parse_amount
-
-    return parse_amount(text)
-
-
-_AMOUNT = values.Parsed("number", _parse_amount)
+_AMOUNT = values.Parsed("number", values.imported_late("hcclcheck.plan.model_file", "parse_amount"))
 
 
 @click.command(epilog=_EXAMPLES)

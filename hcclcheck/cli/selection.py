@@ -9,11 +9,15 @@ import click
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.call_values import uneven_options
-from hcclcheck.generate.axes import UNEVEN_KEYS
 from hcclcheck.model.params import Params
 from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.task import CCL
 
+# The flags that have the names and the types of their fields of Params.
+_STATED = (
+    "collective", "ranks", "topology", "count", "dtype", "reduce", "root",
+    "counts", "displs", "send_counts", "send_displs", "recv_displs", "pairs",
+)  # fmt: skip
 _OPTIONS = values.with_options(
     values.filter_option,
     click.option("--collective", type=values.COLLECTIVE, help="allgather, allreduce, reducescatter, ..."),
@@ -39,8 +43,7 @@ def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_selection(
         *, name_filter: str, params_file: str | None, in_place: bool, ccl_size: int | None, **flags: Any
     ) -> Any:
-        keys = ("collective", "ranks", "topology", "count", "dtype", "reduce", "root", *UNEVEN_KEYS)
-        stated = {key: flags.pop(key) for key in keys}
+        stated = {key: flags.pop(key) for key in _STATED}
         params = Params(**stated, in_place=in_place or None, buffers={} if ccl_size is None else {CCL: ccl_size})
         remarks = Remarks(show=values.warn)
         return command(selection=Selection(name_filter, params, params_file, remarks), **flags)

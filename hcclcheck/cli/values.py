@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, TypeVar
 
 import click
@@ -53,16 +54,9 @@ def parse_count(text: str) -> int:
     return count
 
 
-def _parse_option(text: str) -> object:
-    from hcclcheck.generate.options import parse_option
-
-    return parse_option(text)
-
-
-def _parse_place(text: str) -> object:
-    from hcclcheck.queries.places import parse_place
-
-    return parse_place(text)
+def imported_late(module: str, function: str) -> Callable[[str], object]:
+    """That function. Its module is imported only if the flag is given, so that a command starts sooner."""
+    return lambda text: getattr(import_module(module), function)(text)
 
 
 NUMBER = Parsed("number", parse_number)
@@ -71,8 +65,8 @@ RANKS = Parsed("number", _parse_ranks)
 COLLECTIVE = Parsed("name", parse_collective)
 DTYPE = Parsed("type", parse_dtype)
 OPERATOR = Parsed("operator", parse_operator)
-OPTION = Parsed("NAME=VALUE,...", _parse_option)
-PLACE = Parsed("RANK:STREAM:INDEX", _parse_place)
+OPTION = Parsed("NAME=VALUE,...", imported_late("hcclcheck.generate.options", "parse_option"))
+PLACE = Parsed("RANK:STREAM:INDEX", imported_late("hcclcheck.queries.places", "parse_place"))
 TOPOLOGY = Parsed("shape", Topology.parse)
 
 

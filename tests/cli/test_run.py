@@ -159,11 +159,13 @@ def test_every_command_has_its_help(hccl):
         assert (name, outcome.exit_code, "Options:" in outcome.stdout) == (name, 0, True)
 
 
-def test_run_imports_no_heavy_library():
+def test_run_imports_no_heavy_library_and_nothing_for_algorithms():
+    packages = ("generate", "subjects", "record", "sweep", "queries")
+    unwanted = {"numpy", "highspy", "pydantic", "yaml", *(f"hcclcheck.{name}" for name in packages)}
     script = (
         "import sys; from hcclcheck.cli.main import cli\n"
         "try: cli(['run', '-'])\n"
-        "finally: print({'numpy', 'highspy', 'pydantic', 'yaml'} & set(sys.modules))"
+        f"finally: print({unwanted} & set(sys.modules))"
     )
     log = log_text(build_trace("ring", "allgather", ranks=2))
     done = subprocess.run([COMMAND[0], "-c", script], input=log, capture_output=True, text=True)
