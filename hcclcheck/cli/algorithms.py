@@ -17,7 +17,6 @@ from hcclcheck.cli.overwriting import protect
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.cli.sweep_flags import request_for
 from hcclcheck.model.trace import Case
-from hcclcheck.reports.plain import printable
 from hcclcheck.subjects.opening import names_an_algorithm
 from hcclcheck.subjects.subject import Subject
 from hcclcheck.sweep.request import Request
@@ -60,7 +59,7 @@ def open_algorithm(path: str) -> tuple[Request, Subject]:
     request, configs = request_for([path], {name: value for name, value in typed.items() if name != _NOT_FOR_THE_SWEEP})
     protect(configs)
     for config in configs:
-        click.echo(printable(f"note: settings from {config}"), err=True)
+        values.tell(f"note: settings from {config}")
     (subject,) = open_subjects([path], request.settings)
     return replace(request, speeds=None), subject
 

@@ -8,11 +8,11 @@ from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_REPEAT
 from hcclcheck.base.phrases import plural
 from hcclcheck.cases.selection import Selection
+from hcclcheck.cli import values
 from hcclcheck.cli.overwriting import protect
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Trace
-from hcclcheck.reports.plain import printable
 
 _FORMATS = {"yaml": "yaml", "yml": "yaml", "json": "json"}
 _MOST_NOTES = 5
@@ -72,7 +72,9 @@ def command(
 
     with whole_output(output) as file:
         write(checked_traces(), file)
-    _tell(written, output, changes or ["there was nothing to fix"] * fix)
+    if fix and not changes:
+        changes.append("there was nothing to fix")
+    _tell(written, output, changes)
 
 
 def _about_fix(name: str, edits: list[str], left: list[str]) -> Iterator[str]:
@@ -86,20 +88,21 @@ def _about_fix(name: str, edits: list[str], left: list[str]) -> Iterator[str]:
 
 
 def _format_of(output: str) -> str:
-    found = "yaml" if output == "-" else _FORMATS.get(output.lower().removesuffix(".gz").rpartition(".")[2])
-    if found is None:
+    output_format = "yaml" if output == "-" else _FORMATS.get(output.lower().removesuffix(".gz").rpartition(".")[2])
+    if output_format is None:
         raise InputError("its name does not tell the format; end it in .yaml or .json, or give --format", output)
-    return found
+    return output_format
 
 
 def _tell(written: list[Result], output: str, changes: list[str]) -> None:
     guessed = [result for result in written if result.inferred]
-    lines = [f"note: {it.name}: assuming {it.assumed or ', '.join(it.inferred)}" for it in guessed[:_MOST_NOTES]]
+    for change in changes:
+        values.tell(change)
+    for result in guessed[:_MOST_NOTES]:
+        values.tell(f"note: {result.name}: assuming {result.assumed or ', '.join(result.inferred)}")
     if len(guessed) > _MOST_NOTES:
-        lines.append(f"note: {plural(len(guessed) - _MOST_NOTES, 'more case')} with inferred parameters")
+        values.tell(f"note: {plural(len(guessed) - _MOST_NOTES, 'more case')} with inferred parameters")
     if guessed:
-        lines.append("note: the key `inferred` lists these guesses; delete it once you have checked them")
+        values.tell("note: the key `inferred` lists these guesses; delete it once you have checked them")
     if output != "-":
-        lines.append(f"wrote {plural(len(written), 'case')} to {output}")
-    for line in (*changes, *lines):
-        click.echo(printable(line), err=True)
+        values.tell(f"wrote {plural(len(written), 'case')} to {output}")

@@ -60,8 +60,8 @@ def command(
     with ProgressBar(label="timing") as progress:
         traces = readable(selection.traces(paths), errors, progress, color)
         with closing(estimates(traces, speeds, waste, perfetto)) as timed:
-            for found in timed:
+            for estimate in timed:
                 with progress.hidden():
-                    report.add(found)
+                    report.add(estimate)
                 progress.update(advance=1)
     raise SystemExit(report.finish(errors))

@@ -63,4 +63,5 @@ def command(a: str, b: str, selection: Selection, output_format: str, color: str
         click.echo(report_json(map(comparison_json, cases), errors))
     elif len(cases) > 1:
         terminal.line(summary_text(cases))
-    raise SystemExit(exit_code(("failed" if it.status == "different" else it.status for it in cases), len(errors)))
+    statuses = ("failed" if case.status == "different" else case.status for case in cases)
+    raise SystemExit(exit_code(statuses, len(errors)))

@@ -78,7 +78,7 @@ def _describe(terminal: Terminal, rule: "Rule") -> None:
     for cause in rule.causes:
         _wrap(terminal, cause, "  - ")
     terminal.line()
-    partly = " (for some of these faults)" * rule.vm_in_part
+    partly = " (for some of these faults)" if rule.vm_in_part else ""
     terminal.line(("HCCL-VM's number: ", "bold"), (rule.vm_text or "none") + partly)
 
 

@@ -26,7 +26,6 @@ from hcclcheck.model.trace import Trace
 from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.record.settings import Settings
 from hcclcheck.reports.exits import UNUSABLE
-from hcclcheck.reports.plain import printable
 from hcclcheck.subjects.subject import Subject, case_name, suite_name
 from hcclcheck.writers.atomic import atomic_text_file
 
@@ -49,13 +48,13 @@ _FAULT_ALIASES = {
 
 
 class _Gen(KeepsFlags):
-    def rewritten(self, ctx: click.Context, args: list[str], values: Mapping[str, Any]) -> list[str]:
+    def rewritten(self, ctx: click.Context, args: list[str], texts: Mapping[str, Any]) -> list[str]:
         """Of a file of settings, it takes those that say how the operator is built."""
         typed = as_flags(self, typed_keywords(ctx))
-        algorithm = values.get("algorithm")
+        algorithm = texts.get("algorithm")
         flags, sources = with_config(typed, [algorithm] if isinstance(algorithm, str) else [])
         for source in sources:
-            click.echo(printable(f"note: settings from {source}"), err=True)
+            values.tell(f"note: settings from {source}")
         added = (word for name in Settings._fields for word in flags.get(name, ()) if word not in typed.get(name, ()))
         return [*args, *added]
 
@@ -135,7 +134,7 @@ def command(
             raise click.UsageError("give --ranks or --topology, as in --ranks 8")
         trace = subject.trace(params if size is None else _with_size(params, size, stated["count"]), options)
     except UserCodeError as error:
-        click.echo(printable(f"error: {error}"), err=True)
+        values.tell(f"error: {error}")
         explain_user_error(error)
         sys.exit(UNUSABLE)
     if trace.was_stopped or trace.params.incomplete is not None:
@@ -145,7 +144,7 @@ def command(
         mutant = faults.inject(trace, kind, seed or 0)
         trace, comments = mutant.trace, [*comments, *about_fault(mutant, kind, seed or 0)]
     for comment in comments if output_format == "json" else ():  # JSON has none
-        click.echo(printable(comment), err=True)
+        values.tell(comment)
     with destination as file:
         write_trace(trace if trace.file else without_sources(trace), file, output_format, comments)
 

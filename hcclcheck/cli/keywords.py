@@ -18,19 +18,19 @@ class KeepsFlags(click.Command):
     """A command whose flags can be had as they were typed, with `typed_keywords`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        values, _, _ = self.make_parser(ctx).parse_args(list(args))
+        texts, _, _ = self.make_parser(ctx).parse_args(list(args))
         ctx.meta[_TYPED] = {
             max(param.opts, key=len).lstrip("-").replace("-", "_"): value
             for param in self.params
-            if isinstance(param, click.Option) and isinstance(value := values.get(param.name or ""), str | list | bool)
+            if isinstance(param, click.Option) and isinstance(value := texts.get(param.name or ""), str | list | bool)
         }
         help_option = self.get_help_option(ctx)
-        if ctx.resilient_parsing or (help_option and values.get(help_option.name or "") is True):
+        if ctx.resilient_parsing or (help_option and texts.get(help_option.name or "") is True):
             return super().parse_args(ctx, args)
-        return super().parse_args(ctx, self.rewritten(ctx, args, values))
+        return super().parse_args(ctx, self.rewritten(ctx, args, texts))
 
-    def rewritten(self, ctx: click.Context, args: list[str], values: Mapping[str, Any]) -> list[str]:
-        """The words to go on with. `values` has the text of each parameter."""
+    def rewritten(self, ctx: click.Context, args: list[str], texts: Mapping[str, Any]) -> list[str]:
+        """The words to go on with. `texts` has the text of each parameter."""
         return args
 
 

@@ -37,8 +37,9 @@ Exit codes: 0 passed, 1 failed, 2 wrong usage or unreadable file, 3 inconclusive
 """
 
 
-def _guarded(command: click.Command) -> click.Command:
-    """The command, made to check its outputs before it starts."""
+def _command(name: str) -> click.Command:
+    """The command of that name, made to check its outputs before it starts."""
+    command: click.Command = import_module(f"hcclcheck.cli.{name}").command
 
     def check_then_run(**flags: Any) -> Any:
         from hcclcheck.cli.overwriting import check_outputs
@@ -56,16 +57,12 @@ class _LazyGroup(click.Group):
         return _COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command: click.Command = import_module(f"hcclcheck.cli.{cmd_name}").command
-        return _guarded(command)
+        return _command(cmd_name) if cmd_name in _COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in _SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for name in names}
             with formatter.section(title):
-                formatter.write_dl([(f"{name:8}", it.get_short_help_str(80)) for name, it in commands.items() if it])
+                formatter.write_dl([(f"{name:8}", _command(name).get_short_help_str(80)) for name in names])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

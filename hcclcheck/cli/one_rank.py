@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import click
-
 from hcclcheck.base.errors import InputError
+from hcclcheck.cli import values
 from hcclcheck.model.result import Result
 from hcclcheck.model.stack import Frame
-from hcclcheck.reports.plain import printable
 from hcclcheck.subjects.subject import Subject
 from hcclcheck.subjects.workshop import NotBuilt, Workshop
 from hcclcheck.sweep.choosing import smallest_failing
@@ -21,20 +19,20 @@ def one_case(request: Request, subjects: Sequence[Subject], flag: str) -> tuple[
     workshop = subjects[0].workshop() if len(subjects) == 1 else None
     if workshop is None:
         raise InputError(f"{flag} is for one C++ operator; Python prints to the terminal, and has breakpoint()")
-    cases = [case for stage in request.stages(subjects) for case in stage]
+    cases = request.combinations(subjects)
     case = smallest_failing(request, subjects[0]) if cases[1:] else cases[0]
     if cases[1:]:
         why = "the smallest that fails" if _result(request, case).status == "failed" else "as none fails"
-        _say(f"{flag} takes one of the {len(cases)} cases: {case.name}, {why}; --filter chooses another")
-    return replace(case, repeat=case.repeat or request.options.repeat), workshop
+        values.tell(f"{flag} takes one of the {len(cases)} cases: {case.name}, {why}; --filter chooses another")
+    return case, workshop
 
 
 def print_rank(case: Combination, workshop: Workshop, rank: int) -> None:
     """To standard error, so that a report on standard output stays whole."""
     lines = workshop.output_of(rank, case.traces_of).splitlines()
-    _say(f"rank {rank} of {case.name} prints{':' if lines else ' nothing'}")
+    values.tell(f"rank {rank} of {case.name} prints{':' if lines else ' nothing'}")
     for line in lines:
-        click.echo(printable(f"{rank}> {line.expandtabs()}"), err=True)
+        values.tell(f"{rank}> {line.expandtabs()}")
 
 
 def debug(request: Request, case: Combination, workshop: Workshop, rank: int) -> None:
@@ -57,7 +55,3 @@ def _stops(result: Result) -> list[Frame]:
         for frame in (*(task.focus for task in diagnostic.tasks), *diagnostic.stack)
     )
     return [frame for frame in frames if frame][:1]
-
-
-def _say(text: str) -> None:
-    click.echo(printable(text), err=True)

@@ -29,29 +29,16 @@ def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds the flags, and passes them as `settings`."""
 
     @functools.wraps(command)
-    def with_settings(
-        *,
-        defines: tuple[str, ...],
-        includes: tuple[str, ...],
-        entries: tuple[str, ...],
-        soc: str,
-        dies: str,
-        fabric: str | None,
-        engines: tuple[list[str], ...],
-        select: str | None,
-        builds: tuple[str, ...],
-        cores: int,
-        auto_sync: bool,
-        count_in_bytes: bool,
-        **flags: Any,
-    ) -> Any:
-        names = tuple(name.strip() for listed in entries for name in listed.split(","))
+    def with_settings(*, entries: tuple[str, ...], engines: tuple[list[str], ...], **flags: Any) -> Any:
+        # The other flags have the names and the types of their fields.
+        stated = {field: flags.pop(field) for field in Settings._fields if field in flags}
         named = tuple(dict.fromkeys(engine for listed in engines for engine in listed))
         settings = Settings(
-            defines=defines, includes=includes, entries=names, soc=soc, dies=dies, fabric=fabric or "",
-            engine=named[0] if named else "", engines=named, select=select or "", builds=builds,
-            cores=cores, auto_sync=auto_sync, count_in_bytes=count_in_bytes,
-        )  # fmt: skip
+            entries=tuple(name.strip() for listed in entries for name in listed.split(",")),
+            engine=named[0] if named else "",
+            engines=named,
+            **{field: value for field, value in stated.items() if value is not None},
+        )
         return command(settings=settings, **flags)
 
     return values.with_options(

@@ -7,6 +7,7 @@ import click
 from click.core import ParameterSource
 
 from hcclcheck.base.errors import InputError
+from hcclcheck.base.phrases import plural
 from hcclcheck.cli import values
 from hcclcheck.cli.extras import require_extra
 from hcclcheck.mesh import Mesh, resolve_mesh
@@ -83,15 +84,12 @@ def command(context: click.Context, /, *, steps: int | None, slots: int | None, 
             raise click.UsageError("--algorithm chooses how traces are built, so it needs -o")
         context.exit(_plan_tree(**flags))
     for param in context.command.params:
-        if param.name not in _BINOMIAL_FLAGS and _is_given(context, param):
+        is_given = context.get_parameter_source(param.name or "") is ParameterSource.COMMANDLINE
+        if is_given and param.name not in _BINOMIAL_FLAGS:
             raise click.UsageError(f"{param.get_error_hint(context)} does not go with --steps and --slots")
     if steps is None or slots is None:
         raise click.UsageError("--steps and --slots go together")
     _plan_steps(steps, slots, flags["output_format"], flags["color"])
-
-
-def _is_given(context: click.Context, param: click.Parameter) -> bool:
-    return context.get_parameter_source(param.name or "") is ParameterSource.COMMANDLINE
 
 
 def _plan_steps(steps: int, slots: int, output_format: str, color: str) -> None:
@@ -129,7 +127,8 @@ def _plan_tree(
     else:
         text.print_outcome(Terminal(color), outcome, stated, mesh, share)
     if outcome.interrupted:
-        click.echo("interrupted; this is the best plan so far" + ", and no file was written" * bool(output), err=True)
+        unwritten = ", and no file was written" if output else ""
+        values.tell(f"interrupted; this is the best plan so far{unwritten}")
         return INTERRUPTED
     if outcome.plan is None:
         return FAILED if outcome.impossible or method != "mip" else INCONCLUSIVE
@@ -151,8 +150,6 @@ def _check_output(output: str, algorithm: str | None) -> None:
 
 
 def _write_step(step: "Step", mesh: Mesh, output: str, algorithm: str | None) -> None:
-    from hcclcheck.base.phrases import plural
-    from hcclcheck.reports.plain import printable
     from hcclcheck.writers.native import write_json, write_yaml
 
     about = f"the {plural(step.total, 'collective')} of one step on {plural(mesh.devices, 'device')}"
@@ -164,4 +161,4 @@ def _write_step(step: "Step", mesh: Mesh, output: str, algorithm: str | None) ->
     wrote = (
         f"Wrote {about} to {output}" if step.total else f"warning: the step has no collectives, so {output} has no case"
     )
-    click.echo(printable(wrote), err=True)
+    values.tell(wrote)

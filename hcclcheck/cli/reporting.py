@@ -17,15 +17,23 @@ from hcclcheck.rules.options import Options
 _FORMAT_BY_SUFFIX = {".json": "json", ".xml": "junit", ".sarif": "sarif"}
 _CODES = values.Parsed("code", lambda codes: frozenset(map(parse_code, codes.split(","))))
 
+baseline_option = click.option(
+    "--baseline", metavar="REPORT.json",
+    help="The faults that this earlier JSON report has are shown as known, and fail no case.",
+)  # fmt: skip
+
 
 def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Adds --repeat, with this default, and the other flags of `Options`. Passes them as `options`."""
+    """Adds --repeat, with this default, and the other flags of `Options`. Passes them as `options`.
+
+    --baseline and --no-infer go into `options` too, for a command that has them.
+    """
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
         def with_options(
             *, repeat: int, strict: bool, deterministic: bool, ignore: Iterable[frozenset[str]], fixes: bool | None,
-            limits: str | None, **flags: Any,
+            limits: str | None, baseline: str | None = None, no_infer: bool = False, **flags: Any,
         ) -> Any:  # fmt: skip
             if fixes is None and os.environ.get("HCCLCHECK_NO_FIXES", "").lower() not in ("", "0", "false", "no"):
                 fixes = False
@@ -34,6 +42,7 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
                 strict=strict,
                 deterministic=deterministic,
                 ignore=frozenset().union(*ignore),
+                infer=not no_infer,
                 fixes=fixes is not False,
                 fix_any_size=bool(fixes),
             )
@@ -41,6 +50,10 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
                 from hcclcheck.readers.limits_file import read_limits
 
                 options = replace(options, limits=read_limits(limits))
+            if baseline is not None:
+                from hcclcheck.readers.baseline_file import read_baseline
+
+                options = replace(options, baseline=read_baseline(baseline))
             return command(options=options, **flags)
 
         return values.with_options(
@@ -56,21 +69,6 @@ def judging_options(repeat: int = 1) -> Callable[[Callable[..., Any]], Callable[
         )(with_options)  # fmt: skip
 
     return decorate
-
-
-def baseline_option(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds --baseline to `options`. It goes below `judging_options`."""
-
-    @functools.wraps(command)
-    def with_baseline(*, options: Options, baseline: str | None, **flags: Any) -> Any:
-        if baseline is not None:
-            from hcclcheck.readers.baseline_file import read_baseline
-
-            options = replace(options, baseline=read_baseline(baseline))
-        return command(options=options, **flags)
-
-    text = "The faults that this earlier JSON report has are shown as known, and fail no case."
-    return click.option("--baseline", metavar="REPORT.json", help=text)(with_baseline)
 
 
 def report_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -47,7 +47,6 @@ Exit codes: 0 passed, 1 failed, 2 wrong usage or unreadable file, 3 inconclusive
 def command(
     paths: tuple[str, ...],
     selection: Selection,
-    no_infer: bool,
     only_list: bool,
     sequence: bool,
     options: Options,
@@ -75,7 +74,7 @@ def command(
 
         saved = SavedParams(save_params)
     reporter = Reporter(report, selection.remarks)
-    options = replace(options, infer=not no_infer, lists_hidden=report.has_json)
+    options = replace(options, lists_hidden=report.has_json)
     try:
         with ProgressBar() as progress:
             outcomes = check_all(jobs_of(cases, sequence, progress.update), options, jobs)

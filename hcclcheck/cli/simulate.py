@@ -87,21 +87,22 @@ def _simulate(
 
     options = Options(repeat, deterministic=deterministic, infer=not no_infer, fixes=False)
     terminal = Terminal(color)
-    found: list[Simulation] = []
+    simulations: list[Simulation] = []
     errors: list[InputError] = []
     with ProgressBar(label="simulating") as progress:
         for trace in readable(selection.traces(paths), errors, progress, color):
             with collector_paused():
-                found.append(simulate(trace, range(seed, seed + schedules), options))
+                simulations.append(simulate(trace, range(seed, seed + schedules), options))
             if output_format == "text":
                 with progress.hidden():
-                    terminal.lines(simulation_text(found[-1]))
+                    terminal.lines(simulation_text(simulations[-1]))
             progress.update(advance=1)
     if output_format == "json":
-        click.echo(report_json(map(simulation_json, found), errors))
-    elif found:
-        write_summary(terminal, [replace(it.checked, status=it.status, diagnostics=()) for it in found], errors)
-    return exit_code((it.status for it in found), len(errors))
+        click.echo(report_json(map(simulation_json, simulations), errors))
+    elif simulations:
+        results = [replace(case.checked, status=case.status, diagnostics=()) for case in simulations]
+        write_summary(terminal, results, errors)
+    return exit_code((case.status for case in simulations), len(errors))
 
 
 def _train(

@@ -61,8 +61,8 @@ _WORDS = "hcclcheck.words"
 
 
 class _Sweep(KeepsFlags):
-    def rewritten(self, ctx: click.Context, args: list[str], values: Mapping[str, Any]) -> list[str]:
-        algorithms = values["algorithms"] if isinstance(values["algorithms"], tuple) else ()
+    def rewritten(self, ctx: click.Context, args: list[str], texts: Mapping[str, Any]) -> list[str]:
+        algorithms = texts["algorithms"] if isinstance(texts["algorithms"], tuple) else ()
         flags, ctx.meta[_CONFIGS] = with_config(as_flags(self, typed_keywords(ctx)), algorithms)
         ctx.meta[_WORDS] = list(args)
         return [*(word for words in flags.values() for word in words), "--", *algorithms]
@@ -126,8 +126,8 @@ def command(
         if context.obj:
             context.obj([*context.meta[_CONFIGS], *(file for subject in subjects for file in subject.files)])
         if only_list:
-            for name in [combination.name for stage in request.stages(subjects) for combination in stage]:
-                click.echo(printable(name))
+            for combination in request.combinations(subjects):
+                click.echo(printable(combination.name))
             return
         if fix and any(subject.rebuilds_slowly for subject in subjects):
             request = replace(request, options=replace(request.options, fix_any_size=True))

@@ -13,6 +13,7 @@ from hcclcheck.base.limits import MAX_RANKS, check_limit
 from hcclcheck.base.spelling import parse_number
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
+from hcclcheck.reports.plain import printable
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_warning
 
@@ -41,6 +42,11 @@ def _parse_ranks(text: str) -> int:
     if not ranks:
         raise InputError("there must be at least 1 rank")
     return ranks
+
+
+def tell(text: str) -> None:
+    """Prints a line that is no part of the command's answer, on standard error."""
+    click.echo(printable(text), err=True)
 
 
 def warn(warning: InputWarning) -> None:

@@ -1,6 +1,5 @@
 """`hcclcheck view`."""
 
-from dataclasses import replace
 from typing import Any
 
 import click
@@ -19,7 +18,6 @@ from hcclcheck.cli.reporting import judging_options
 from hcclcheck.cost.network import Speeds
 from hcclcheck.cost.network_file import read_speeds
 from hcclcheck.reports.exits import exit_code
-from hcclcheck.reports.plain import printable
 from hcclcheck.rules.options import Options
 from hcclcheck.subjects.opening import names_an_algorithm
 from hcclcheck.sweep.choosing import smallest_failing
@@ -47,9 +45,7 @@ The exit code is 0 whatever the verdicts are, or 2 if a file cannot be read.
 @values.no_infer_option
 @judging_options()
 @values.network_option
-def command(
-    paths: tuple[str, ...], output: str, selection: Selection, no_infer: bool, options: Options, network: str | None
-) -> None:
+def command(paths: tuple[str, ...], output: str, selection: Selection, options: Options, network: str | None) -> None:
     """Write a page with the timeline, the faults and the buffers.
 
     It is one HTML file that needs no server and no network.
@@ -57,25 +53,26 @@ def command(
     FILE may be an algorithm, as for sweep. Then the page shows its smallest case that fails.
     This runs your code, with your rights and with no sandbox.
     """
-    speeds, tasks = read_speeds(network), 0
-    cases: list[dict[str, Any]] = []
-    errors: list[InputError] = []
+    speeds = read_speeds(network)
     algorithms = list(filter(names_an_algorithm, paths))
-    cases += (_of_algorithm(path, speeds) for path in algorithms)
+    cases = [_of_algorithm(path, speeds) for path in algorithms]
+    errors: list[InputError] = []
+    tasks = 0
     with ProgressBar() as progress, collector_paused():
         for trace in readable(selection.traces(path for path in paths if path not in algorithms), errors, progress):
-            if (tasks := tasks + trace.task_count * options.repeat) > MAX_PAGE_TASKS:
+            tasks += trace.task_count * options.repeat
+            if tasks > MAX_PAGE_TASKS:
                 raise InputError(
                     f"the page would pass the limit of {MAX_PAGE_TASKS:,} tasks; choose cases with --filter"
                 )
-            cases.append(case_data(trace, replace(options, infer=not no_infer), speeds))
+            cases.append(case_data(trace, options, speeds))
             progress.update(trace.name, advance=1)
     if cases:
         with whole_output(output) as file:
             file.write(page(cases, errors))
     if cases and output != "-":
         failed = sum(case["status"] == "failed" for case in cases)
-        click.echo(printable(f"wrote {plural(len(cases), 'case')} to {output}; {failed} failed"), err=True)
+        values.tell(f"wrote {plural(len(cases), 'case')} to {output}; {failed} failed")
     raise SystemExit(exit_code((), len(errors)))
 
 
@@ -90,6 +87,7 @@ def _of_algorithm(path: str, speeds: Speeds) -> dict[str, Any]:
             raise InputError(f"{combination.name} passes the limit of {MAX_PAGE_TASKS:,} tasks for a page", path)
         result = with_source_fix(request, combination, checked.result)
     # The advice may have put the diagnostics in another order.
-    described = dict(zip((found.fingerprints for found in checked.result.diagnostics), checked.described, strict=True))
-    advised = Checked(result, checked.facts, [described[found.fingerprints] for found in result.diagnostics])
+    fingerprints = [diagnostic.fingerprints for diagnostic in checked.result.diagnostics]
+    described = dict(zip(fingerprints, checked.described, strict=True))
+    advised = Checked(result, checked.facts, [described[diagnostic.fingerprints] for diagnostic in result.diagnostics])
     return checked_data(advised, request.options, speeds)

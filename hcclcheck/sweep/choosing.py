@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import partial
 
 from hcclcheck.base.errors import InputError, Unsupported
 from hcclcheck.generate.defaults import DEFAULT_COUNT
 from hcclcheck.generate.sizes import CONTEST_SIZES
-from hcclcheck.model.params import Params
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Case, Trace
 from hcclcheck.subjects.subject import Subject
@@ -57,7 +55,7 @@ def typical_call(request: Request, subject: Subject) -> Iterator[Case]:
     if request.name_filter == "*":
         is_sized = grid.counts or grid.sizes or grid.fixes_sizes("")
         grid = replace(grid, sizes=grid.sizes if is_sized else [CONTEST_SIZES[2]], roots=grid.roots[:1] or [0])
-    selected = [combination for stage in replace(request, grid=grid).stages([subject]) for combination in stage]
+    selected = replace(request, grid=grid).combinations([subject])
     done: set[str] = set()
     refusal = None
     for combination in sorted(selected, key=lambda combination: -combination.size.ranks):
@@ -90,8 +88,4 @@ def every_call(request: Request, subject: Subject) -> Iterator[Case]:
 
 def _case(name: str, trace: Trace) -> Case:
     alone = replace(trace, name=name, edges_from_before=[])
-    return Case(name, trace.file, partial(_as_made, alone), is_made=True)
-
-
-def _as_made(trace: Trace, given: Params) -> Trace:
-    return trace
+    return Case(name, trace.file, lambda _: alone, is_made=True)

@@ -42,7 +42,7 @@ class Combination:
     # If there are any, the first of these rows of calls that is not refused is made in place of `call`.
     mixed: Sequence[Sequence[Call]] = ()
     setup: Setup
-    repeat: int | None = None  # in place of that of the options
+    repeat: int  # how often `call` is made, in place of the number in the options
     speeds: Speeds | None = None  # with these, it is timed if it passes
     algorithm: str = ""  # the one that a library was found to choose
     rival_of: str = ""  # if it is forced only to be timed, the algorithm that the library chooses
@@ -71,7 +71,7 @@ class Combination:
         return self.checked(options).result
 
     def checked(self, options: Options) -> Checked:
-        made = self.traces(self.repeat or options.repeat)
+        made = self.traces(self.repeat)
         # If the calls are alike, a fix for one holds for all.
         distinct = made[:1] if all(trace == made[0] for trace in made[1:]) else made
         traces = [replace(trace, name=self.name) for trace in distinct]
@@ -103,8 +103,8 @@ class Combination:
             raise
 
     def traces_of(self, subject: Subject) -> list[Trace]:
-        """Of another build of its subject. `repeat` has to be set."""
-        return replace(self, subject=subject).traces(self.repeat or 1)
+        """Of another build of its subject."""
+        return replace(self, subject=subject).traces(self.repeat)
 
     def _circumstances(self) -> str:
         """What the parameters of the calls do not show."""

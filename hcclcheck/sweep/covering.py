@@ -12,7 +12,7 @@ from hcclcheck.model.task import CCL
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.sweep.grid import PAST_32_BITS, Draft, takes_few_rounds
-from hcclcheck.sweep.ground import Ground, changed, topology_of
+from hcclcheck.sweep.ground import Ground, changed, enlarged, topology_of
 
 # A mask has 16 bits, and a server 8 ranks. The last two have pods of unequal size.
 _SMALL_ON = ("1", "17", "18", "[[[0,1],[0,1]],[[0,1]]]")
@@ -29,12 +29,12 @@ def covering(ground: Ground) -> Iterator[Draft]:
 def _two_corners(ground: Ground, *words: str, **values: object) -> list[Draft]:
     """Small on one server, and large on several."""
     small, other = (changed(base, *words, **values) for base in (ground.bases[0], ground.bases[-1]))
-    return [small, ground.large(other)]
+    return [small, enlarged(other)]
 
 
 def _all_corners(ground: Ground, *words: str, **values: object) -> list[Draft]:
     small = [changed(base, *words, **values) for base in ground.bases]
-    return [*small, *map(ground.large, small)]
+    return [*small, *map(enlarged, small)]
 
 
 def _types(ground: Ground) -> Iterator[Draft]:
@@ -57,7 +57,7 @@ def _ranks(ground: Ground) -> Iterator[Draft]:
     if ground.grid.named_topologies or ground.grid.fixed.pairs:
         return
     yield from filter(None, (ground.on(Topology.parse(shape)) for shape in _SMALL_ON))
-    yield from map(ground.large, filter(None, (ground.on(Topology.parse(shape)) for shape in _LARGE_ON)))
+    yield from map(enlarged, filter(None, (ground.on(Topology.parse(shape)) for shape in _LARGE_ON)))
 
 
 def _ccl_sizes(ground: Ground) -> Iterator[Draft]:

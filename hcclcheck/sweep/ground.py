@@ -36,6 +36,10 @@ def changed(draft: Draft, *words: str, **values: Any) -> Draft:
     return draft._replace(call=call, words=[*draft.words, *words])
 
 
+def enlarged(draft: Draft) -> Draft:
+    return changed(draft, count=large_count(draft.call.params))
+
+
 def topology_of(draft: Draft) -> Topology:
     return draft.call.params.topology or Topology.parse(1)
 
@@ -95,9 +99,6 @@ class Ground:
 
     def accepts(self, draft: Draft) -> bool:
         return self._answer(draft) is not _Answer.REFUSED
-
-    def large(self, draft: Draft) -> Draft:
-        return changed(draft, count=large_count(draft.call.params))
 
     def on(self, topology: Topology) -> Draft | None:
         """The small call on that topology. None if it lacks the root that the user named."""

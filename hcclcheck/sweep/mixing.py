@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from hcclcheck.model.call import Call
 from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.sweep.grid import Draft
-from hcclcheck.sweep.ground import Ground, changed, topology_of
+from hcclcheck.sweep.ground import Ground, changed, enlarged, topology_of
 
 
 def mixed(ground: Ground) -> Iterator[Draft]:
@@ -14,10 +14,10 @@ def mixed(ground: Ground) -> Iterator[Draft]:
         if roots := ground.grid.roots_of(ground.collective, topology_of(shape).ranks):
             turns = (roots[0], roots[-1], roots[len(roots) // 2 - (len(roots) == 2)])
             first, second, third = (changed(shape, count=1, root=root) for root in turns)
-            unusual = ground.large(_unusual(ground, second, number))
-            yield _row(ground, "mixed", [first, unusual, third], plain=[first, ground.large(second), third])
+            unusual = enlarged(_unusual(ground, second, number))
+            yield _row(ground, "mixed", [first, unusual, third], plain=[first, enlarged(second), third])
     base = ground.bases[0]
-    large, unusual = ground.large(base), ground.large(_unusual(ground, base, len(ground.shapes)))
+    large, unusual = enlarged(base), enlarged(_unusual(ground, base, len(ground.shapes)))
     yield _row(ground, "mixed_large", [unusual, base, large], plain=[large, base, large])
 
 

@@ -21,8 +21,9 @@ _Tuning = tuple[Option, ...]
 class Planner:
     """It keeps the names of all combinations apart."""
 
-    def __init__(self, grid: Grid) -> None:
-        self._grid = grid
+    def __init__(self, grid: Grid, repeat: int | None) -> None:
+        """With no `repeat`, each subject says how often a call is made."""
+        self._grid, self._repeat = grid, repeat
         self._tunings = option_sets(grid.options)
         self._names: Counter[str] = Counter()
         self._calls: set[tuple[Subject, str]] = set()
@@ -108,7 +109,7 @@ class Planner:
                 setting=draft.setting,
                 call=draft.call,
                 mixed=draft.mixed,
-                repeat=None if "repeat" in self._grid.given_flags else subject.repeat_of(draft.algorithm),
+                repeat=self._repeat or subject.repeat_of(draft.algorithm),
                 setup=Setup(options, draft.machine),
                 algorithm=draft.algorithm,
                 rival_of=draft.rival_of,

@@ -19,8 +19,8 @@ from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.record.settings import SWEPT_CORES, engine_of
 from hcclcheck.subjects.subject import Setup, Subject, Variant
 from hcclcheck.sweep.covering import with_gaps, with_idle_rank
-from hcclcheck.sweep.grid import Draft, Grid, crossed, large_count, shapes
-from hcclcheck.sweep.ground import IN_PLACE_ALLOWED, changed, topology_of
+from hcclcheck.sweep.grid import Draft, Grid, crossed, shapes
+from hcclcheck.sweep.ground import IN_PLACE_ALLOWED, changed, enlarged, topology_of
 from hcclcheck.sweep.sites import Site, sites_for
 
 # A selector's limits lie between these. Each has an odd tail.
@@ -123,8 +123,8 @@ class Reach:
             for shape in shapes(self._collective, grid, (), self._subject.ccl_size(setup.options))
         ]
         sized = [draft for shape in bare for draft in crossed(shape, grid)]
-        if not site.is_crossed or not self._grid.named_topologies:
-            sized = sized if self._is_sized else _with_roots_in_turn(sized)
+        if not self._is_sized and not (site.is_crossed and self._grid.named_topologies):
+            sized = _with_roots_in_turn(sized)
         ladder = []
         if sized and not grid.fixes_sizes(self._collective):
             small = _small(sized)
@@ -191,7 +191,7 @@ class Reach:
     def _mixed(self, place: _Place) -> Iterator[Draft]:
         """Small, large, small. It is named for the large call."""
         small = changed(_small(place.sized), count=1, counts=None, send_counts=None)
-        (large,) = self._named([changed(small, count=large_count(small.call.params))], place.setup)
+        (large,) = self._named([enlarged(small)], place.setup)
         calls = [small.call, large.call._replace(stream=1), small.call]
         yield large._replace(words=["mixed", *large.words], mixed=[calls])
 

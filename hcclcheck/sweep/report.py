@@ -120,15 +120,16 @@ class SweepReport:
             values, others = refused_values([pair for pair in outcomes if pair[0].family == suite])
             by_suite[suite] = values
             parts = [f"{axis} {', '.join(names)}".removeprefix("placement ") for axis, names in values.items()]
-            parts += [f"and {_extent(others)}" if values else _extent(others)] if others else []
-            own = [pair for pair in refusals if pair[0].family == suite]
-            kinds = _equal_errors([pair for pair in own if pair[0].has_data] or own)
+            if others:
+                parts.append(f"and {_extent(others)}" if values else _extent(others))
+            of_suite = [pair for pair in refusals if pair[0].family == suite]
+            kinds = _equal_errors([pair for pair in of_suite if pair[0].has_data] or of_suite)
             terminal.line(("[  SKIPPED ] ", "yellow"), f"{suite} refuses {'; '.join(parts) or 'empty calls'}")
-            for refusal, _ in kinds if self._verbosity > 0 else kinds[:1]:
-                more = (
-                    f" ({plural(len(kinds) - 1, 'more reason')} with -v)" if kinds[1:] and self._verbosity <= 0 else ""
-                )
-                terminal.line(_INDENT, (refusal.message + more, "dim"))
+            reasons = [refusal.message for refusal, _ in kinds]
+            if reasons[1:] and self._verbosity <= 0:
+                reasons = [f"{reasons[0]} ({plural(len(reasons) - 1, 'more reason')} with -v)"]
+            for reason in reasons:
+                terminal.line(_INDENT, (reason, "dim"))
         terminal.flush()
         return by_suite
 

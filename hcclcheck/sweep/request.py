@@ -39,7 +39,8 @@ class Request:
         No subjects means all built-in algorithms of the collectives.
         """
         served = self._served(subjects)
-        planner, selector = Planner(self.grid), _Selector(self, self.speeds_for(subjects))
+        planner = Planner(self.grid, self.options.repeat if "repeat" in self.grid.given_flags else None)
+        selector = _Selector(self, self.speeds_for(subjects))
         crossed = selector.select(made for subject, names in served.items() for made in planner.crossed(subject, names))
 
         def in_order(combinations: Iterable[Combination]) -> list[Combination]:
@@ -59,6 +60,10 @@ class Request:
             further = selector.select(planned)
         selector.need_match()
         yield in_order([*(made for made in crossed if waits or not is_first(made)), *further])
+
+    def combinations(self, subjects: Sequence[Subject]) -> list[Combination]:
+        """Those of both stages."""
+        return [combination for stage in self.stages(subjects) for combination in stage]
 
     def speeds_for(self, subjects: Sequence[Subject]) -> Speeds | None:
         """Unless a network is named, a subject with a machine and its rivals are timed on that machine."""

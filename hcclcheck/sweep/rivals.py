@@ -43,8 +43,8 @@ def timed_calls(timed: Iterable[tuple[Combination, float]]) -> list[TimedCall]:
         params, options = combination.params, combination.setup.options
         # The engines of a library compete on one call, so the name of the call leaves them out.
         machine = [variant for variant in combination.setup.machine if variant.key not in ("engine", "select")]
-        own_words = {"forced", *(str(value).lower() for key, value in combination.setup.machine if key == "engine")}
-        setting = re.sub(rf"_(?:{'|'.join(own_words)})(?=_|$)", "", combination.setting)
+        engine_words = {"forced", *(str(value).lower() for key, value in combination.setup.machine if key == "engine")}
+        setting = re.sub(rf"_(?:{'|'.join(engine_words)})(?=_|$)", "", combination.setting)
         call = by_call.setdefault(repr((combination.call, machine)), TimedCall(params, setting))
         title = combination.algorithm or combination.subject.title(params.collective or "", options)
         name, chosen = (" ".join([start, *map(str, options)]) for start in (title, combination.rival_of))

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Collection, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError, Unsupported
 from hcclcheck.cases.batch import check_all
@@ -15,7 +15,6 @@ from hcclcheck.sweep.combination import Combination
 from hcclcheck.sweep.groups import Group, Groups
 from hcclcheck.sweep.request import Request
 
-_Outcome = TypeVar("_Outcome", Result, Result | InputError)
 _ONLY_EMPTY = "it has no data, and every call with data was refused"
 
 
@@ -77,9 +76,10 @@ class Session:
         ]
 
     def _sorted(self, combination: Combination, outcome: Result | InputError) -> Step:
+        if isinstance(outcome, InputError) or (outcome.passed and not outcome.diagnostics):
+            return Step(combination, outcome)
         outcome = self._with_rerun(outcome)
-        is_clean = isinstance(outcome, Result) and outcome.passed and not outcome.diagnostics
-        if isinstance(outcome, InputError) or is_clean or self.groups.join(combination, outcome):
+        if self.groups.join(combination, outcome):
             return Step(combination, outcome)
         plain = outcome
         if outcome.status == "failed" and self.request.options.fixes and not self.edits_source(combination):
@@ -96,23 +96,22 @@ class Session:
         """Says so if its first error does not show in one call."""
         options = replace(self.request.options, fixes=False, repeat=1)
         first = next((diagnostic for diagnostic in result.diagnostics if diagnostic.severity == "error"), None)
-        has_several_calls = combination.mixed or (combination.repeat or self.request.options.repeat) > 1
+        has_several_calls = combination.mixed or combination.repeat > 1
         if first is None or not has_several_calls or NEEDS_CALLS in first.notes:
             return result
-        rows = combination.mixed[-1:] or [[combination.call]]
+        # Of mixed calls, any of the rows may be the one that was made.
+        rows = combination.mixed or [[combination.call]]
         alone = [replace(combination, call=call, mixed=(), repeat=1, speeds=None) for row in rows for call in row]
-        # Of mixed calls, the row that was made may be another one.
-        alone += [replace(alone[0], call=call) for row in combination.mixed[:-1] for call in row]
         outcomes = [outcome for _, outcome in check_all(alone, options, workers=1) if isinstance(outcome, Result)]
         if not outcomes or any(first.code in outcome.codes or outcome.status == "inconclusive" for outcome in outcomes):
             return result
         noted = replace(first, notes=(*first.notes, NEEDS_CALLS))
         return replace(result, diagnostics=tuple(noted if other is first else other for other in result.diagnostics))
 
-    def _with_rerun(self, outcome: _Outcome) -> _Outcome:
-        if isinstance(outcome, InputError) or outcome.passed or not self.request.command:
-            return outcome
-        return replace(outcome, rerun=shlex.join([*self.request.command, "--filter", outcome.name]))
+    def _with_rerun(self, result: Result) -> Result:
+        if result.passed or not self.request.command:
+            return result
+        return replace(result, rerun=shlex.join([*self.request.command, "--filter", result.name]))
 
 
 def _passed(outcome: Result | InputError) -> bool:
