@@ -112,5 +112,5 @@ def _laid_over(below: Mapping[str, list[str]], above: Mapping[str, list[str]]) -
 
 
 def _value(word: str) -> str:
-    """Of `--flag=value`."""
+    """The value in `--flag=value`."""
     return word.partition("=")[2]

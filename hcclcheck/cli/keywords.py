@@ -35,7 +35,7 @@ class KeepsFlags(click.Command):
 
 
 def typed_keywords(context: click.Context) -> dict[str, object]:
-    """Under `ccl_size` for --ccl-size."""
+    """The value of each flag as it was typed, under `ccl_size` for --ccl-size."""
     keywords: dict[str, object] = context.meta[_TYPED]
     return keywords
 
@@ -48,7 +48,7 @@ def options_by_name(command: click.Command) -> dict[str, click.Option]:
 
 
 def as_flags(command: click.Command, keywords: Mapping[str, object]) -> Flags:
-    """Of those keywords that are options of the command."""
+    """The words for those keywords that are options of the command."""
     options = options_by_name(command)
     flags: Flags = {}
     for name, value in keywords.items():

@@ -81,7 +81,7 @@ def _texts(context: click.Context, name: str) -> Sequence[str]:
 
 
 def _identity(path: str) -> tuple[int, int] | None:
-    """Of a plain file. `-` is standard input."""
+    """The device and inode of a plain file, or else None. `-` is standard input."""
     with suppress(OSError, ValueError):
         status = os.fstat(0) if path == "-" else os.stat(path)
         if stat.S_ISREG(status.st_mode):

@@ -76,7 +76,7 @@ class Subject(ABC):
 
     @abstractmethod
     def collectives(self) -> list[str]:
-        """Those that it serves."""
+        """The collectives that it serves."""
 
     @abstractmethod
     def label(self, collective: str, options: Sequence[Option] = ()) -> str:
@@ -88,7 +88,7 @@ class Subject(ABC):
 
     @abstractmethod
     def ccl_size(self, options: Sequence[Option] = ()) -> int:
-        """Where the user gives none."""
+        """The bytes of the CCL buffer, where the user gives none."""
 
     def repeat_of(self, algorithm: str) -> int:
         """How often a sweep makes a call, unless --repeat is given. `algorithm` is the one that the call gets."""
@@ -103,7 +103,7 @@ class Subject(ABC):
         return []
 
     def engines(self, options: Sequence[Option]) -> Sequence[str]:
-        """Those to try for its `registered` algorithms. An empty name leaves the engine to the environment."""
+        """The engines to try for its `registered` algorithms. An empty name leaves that to the environment."""
         return [""]
 
     def choices(self, calls: Sequence[Call], setup: Setup, whole: bool = False) -> list[Choice]:

@@ -16,7 +16,7 @@ from hcclcheck.sweep.session import Session
 
 
 def smallest_failing(request: Request, subject: Subject, in_one_call: bool = False) -> Combination:
-    """If none fails, one that is inconclusive. If all pass, a small one with data."""
+    """The smallest case that fails. If none does, an inconclusive one. If all pass, a small one with data."""
     request = replace(request, options=replace(request.options, fixes=False), fail_fast=False)
     if in_one_call:
         grid = replace(request.grid, given_flags=request.grid.given_flags | {"repeat"})
@@ -71,7 +71,7 @@ def typical_call(request: Request, subject: Subject) -> Iterator[Case]:
 
 
 def every_call(request: Request, subject: Subject) -> Iterator[Case]:
-    """Named without the algorithm, so that those of two algorithms pair up."""
+    """Each call of the sweep. Their names leave out the algorithm, so that those of two algorithms pair up."""
     any_accepted = False
     for combination in (combination for stage in request.stages([subject]) for combination in stage):
         suite, _, label = combination.suite.partition(".")

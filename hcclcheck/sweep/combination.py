@@ -103,7 +103,7 @@ class Combination:
             raise
 
     def traces_of(self, subject: Subject) -> list[Trace]:
-        """Of another build of its subject."""
+        """Its traces from another build of its subject."""
         return replace(self, subject=subject).traces(self.repeat)
 
     def _circumstances(self) -> str:

@@ -19,7 +19,7 @@ _Tuning = tuple[Option, ...]
 
 
 class Planner:
-    """It keeps the names of all combinations apart."""
+    """Plans the combinations of a sweep. Each is made once, and has a name of its own."""
 
     def __init__(self, grid: Grid, repeat: int | None) -> None:
         """With no `repeat`, each subject says how often a call is made."""
@@ -78,7 +78,7 @@ class Planner:
                 yield from self._named(subject, tuning, alternating(grounds))
 
     def _shapes(self, subject: Subject, collective: str, tuning: _Tuning) -> Iterator[list[Draft]]:
-        """For each entry."""
+        """The shapes to cross, as one list for each entry of the collective."""
         usual = list(shapes(collective, self._grid, subject.topologies, subject.ccl_size(tuning)))
         yield usual
         for entry, name in list(enumerate(subject.entries(collective)))[1:]:

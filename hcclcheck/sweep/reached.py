@@ -29,7 +29,7 @@ class Reached(NamedTuple):
 
 
 def reached(subject: Subject, request: Request, outcomes: Outcomes) -> Reached:
-    """Of the algorithms for the collectives that were asked for."""
+    """Which algorithms were checked, of those for the collectives that were asked for."""
     registered = {
         name: collective
         for collective, names in subject.registered.items()

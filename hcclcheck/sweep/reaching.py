@@ -46,7 +46,7 @@ class _Place(NamedTuple):
 
 
 class Reach:
-    """For one collective."""
+    """Plans the cases of one collective, site by site."""
 
     def __init__(self, subject: Subject, collective: str, grid: Grid, tuning: tuple[Option, ...]) -> None:
         self._subject, self._collective, self._grid, self._tuning = subject, collective, grid, tuning
@@ -232,7 +232,7 @@ class Reach:
         return [draft._replace(algorithm=choice.algorithm) for draft, choice in zip(drafts, choices, strict=True)]
 
     def _choices(self, drafts: Sequence[Draft], setup: Setup, whole: bool = False) -> list[Choice]:
-        """The calls of one run share their CCL buffer."""
+        """What is chosen for each draft. The calls of one probe share their CCL buffer, so each size gets its own."""
         choices: dict[int, Choice] = {}
         for size in {draft.call.params.buffers[CCL] for draft in drafts}:
             calls = {at: draft.call for at, draft in enumerate(drafts) if draft.call.params.buffers[CCL] == size}

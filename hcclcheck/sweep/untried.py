@@ -34,7 +34,7 @@ class Refused(NamedTuple):
 
 
 def refused_values(outcomes: Outcomes) -> Refused:
-    """Of one suite. An empty call is often accepted before anything is looked at, so it shows nothing."""
+    """What one suite refuses. Empty calls do not count, as they are often accepted before anything is looked at."""
     with_data = [(combination, outcome) for combination, outcome in outcomes if combination.has_data] or outcomes
     left = [combination for combination, outcome in with_data if isinstance(outcome, Unsupported)]
     accepted = [combination for combination, outcome in with_data if not isinstance(outcome, Unsupported)]
@@ -48,7 +48,7 @@ def refused_values(outcomes: Outcomes) -> Refused:
 
 
 def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
-    """Those that the flags kept to the named values, and those that no sweep varies."""
+    """The axes that the flags kept to the named values, and those that no sweep varies."""
     grid = request.grid
     combinations = [combination for combination, _ in outcomes]
     collectives = {combination.params.collective or "" for combination in combinations}

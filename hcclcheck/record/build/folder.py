@@ -105,13 +105,13 @@ def _folders(top: Path) -> Iterator[Path]:
 
 
 def _without_other_operators(root: Path, folders: list[Path]) -> list[Path]:
-    """Those in folders below this one can have headers of the same names."""
+    """The folders, less those of operators below this one, which can have headers of the same names."""
     others = [path.parent for path in folders if path.name == HOST and path.parent != root]
     return [path for path in folders if not any(map(path.is_relative_to, others))]
 
 
 def _vector_sources(root: Path, folders: list[Path]) -> list[Path]:
-    """If no source has a kernel, a header is compiled as one."""
+    """The files of the AIV kernels: their sources, or if there are none, the headers that define a kernel."""
     inside = [path for path in folders if any(path.is_relative_to(root / name) for name in (VECTOR, "op_kernel_aiv"))]
     sources = [file for path in inside for file in _files(path, (*_KERNEL_SUFFIXES, *_SOURCE_SUFFIXES))]
     return sources or [file for path in inside for file in _files(path, (".h",)) if b"__global__" in _read(file)]

@@ -25,7 +25,7 @@ _ITEM = re.compile(
 
 
 def blocks_of(library: Path, root: Path) -> Blocks:
-    """Only of the user's files. The answer is cached."""
+    """The blocks of each line in the user's files. The answer is cached."""
 
     def users_blocks() -> Blocks:
         if shutil.which("objdump") is None:

@@ -102,7 +102,7 @@ class Build:
         return [warning for compiled in (*objects, *spares) for warning in compiled.warnings]
 
     def finish(self, host_symbols: Collection[str], binaries: Sequence[str]) -> Operator:
-        """Builds the recorder. The entries are among `host_symbols`, and `binaries` are the .o files to pretend."""
+        """Builds the recorder. The entries are among `host_symbols`, and the host may open the `binaries`."""
         return Operator(
             folder=self.project.folder,
             root=self.project.root,
@@ -121,7 +121,7 @@ class Build:
 
 
 def _functions_among(symbols: Sequence[str]) -> dict[str, str]:
-    """An entry whose `extern "C"` declaration is not in sight has a mangled symbol."""
+    """The symbol of each possible entry. It is mangled where no `extern "C"` declaration is in sight."""
     functions: dict[str, str] = {}
     for symbol, signature in zip(symbols, demangled(symbols), strict=True):
         if signature == symbol:

@@ -230,7 +230,7 @@ class Batch:
 
 
 def inclusion(source: Path, text: bytes) -> bytes:
-    """The file's macros end with it, as they would in a unit of its own."""
+    """The text that includes the file. Its macros end with it, as they would in a unit of its own."""
     macros = dict.fromkeys(_MACRO.findall(text))
     saved = b"".join(b'#pragma push_macro("%b")\n' % name for name in macros)
     restored = b"".join(b'#pragma pop_macro("%b")\n' % name for name in macros)
@@ -238,7 +238,7 @@ def inclusion(source: Path, text: bytes) -> bytes:
 
 
 def _without_overlaps(pieces: Iterable[_Stored]) -> list[_Stored]:
-    """An earlier one wins."""
+    """The pieces that share no source with an earlier one that is kept."""
     kept: list[_Stored] = []
     covered: set[Path] = set()
     for piece in pieces:

@@ -46,7 +46,7 @@ def recorded_by(runner: _Runner) -> Iterator[None]:
 
 
 def first_job(operator: Operator, calls: Sequence[Call]) -> Job:
-    """With no offer known yet."""
+    """The job that makes these calls, with no offer known yet."""
     memory = Memory([Collective(call.params, call.params.stated_ranks or 1) for call in calls])
     limits = _LIMITS_AFTER_A_TIMEOUT if operator in _timed_out else LIMITS
     return Job(operator=operator, calls=calls, memory=memory, limits=limits, offers={})

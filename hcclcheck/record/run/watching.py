@@ -36,7 +36,7 @@ class Watch:
                 marks.truncate(library.stat().st_size // _CODE_BYTES_PER_MARK + 1)
 
     def variables_read(self) -> set[str]:
-        """Of those in the `environment` of an operator that was recorded."""
+        """The variables that were read, of those in the `environment` of an operator that was recorded."""
         return {name.removeprefix(_READ) for name in self._notes() if name.startswith(_READ)}
 
     def lines(self) -> dict[str, dict[int, bool]]:
