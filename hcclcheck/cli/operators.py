@@ -1,19 +1,17 @@
 """The flags that say how a C++ operator is built, and which machine it sees."""
 
 import functools
-import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
-from hcclcheck.base.errors import InputError
 from hcclcheck.base.spelling import parse_choice
 from hcclcheck.cli import values
 from hcclcheck.cli.overwriting import protect
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.record.settings import DIE_LAYOUTS, ENGINES, FABRICS, SOCS, Settings
-from hcclcheck.subjects.opening import Named, names_a_build, open_subject
+from hcclcheck.subjects.opening import Named, open_all
 from hcclcheck.subjects.subject import Subject
 
 _SOC = values.Parsed(
@@ -31,29 +29,16 @@ def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds the flags, and passes them as `settings`."""
 
     @functools.wraps(command)
-    def with_settings(
-        *,
-        defines: tuple[str, ...],
-        includes: tuple[str, ...],
-        entries: tuple[str, ...],
-        soc: str,
-        dies: str,
-        fabric: str | None,
-        engines: tuple[list[str], ...],
-        select: str | None,
-        builds: tuple[str, ...],
-        cores: int,
-        auto_sync: bool,
-        count_in_bytes: bool,
-        **flags: Any,
-    ) -> Any:
-        names = tuple(name.strip() for listed in entries for name in listed.split(","))
+    def with_settings(*, entries: tuple[str, ...], engines: tuple[list[str], ...], **flags: Any) -> Any:
+        # The other flags have the names and the types of their fields.
+        stated = {field: flags.pop(field) for field in Settings._fields if field in flags}
         named = tuple(dict.fromkeys(engine for listed in engines for engine in listed))
         settings = Settings(
-            defines=defines, includes=includes, entries=names, soc=soc, dies=dies, fabric=fabric or "",
-            engine=named[0] if named else "", engines=named, select=select or "", builds=builds,
-            cores=cores, auto_sync=auto_sync, count_in_bytes=count_in_bytes,
-        )  # fmt: skip
+            entries=tuple(name.strip() for listed in entries for name in listed.split(",")),
+            engine=named[0] if named else "",
+            engines=named,
+            **{field: value for field, value in stated.items() if value is not None},
+        )
         return command(settings=settings, **flags)
 
     return values.with_options(
@@ -82,22 +67,8 @@ def operator_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def open_subjects(algorithms: Sequence[Named | None], settings: Settings) -> list[Subject]:
-    """With a progress bar for those that have to be built. All compile_commands.json are of one library."""
-    builds = [
-        os.fspath(name) for name in algorithms if isinstance(name, str | os.PathLike) and names_a_build(os.fspath(name))
-    ]
-    if settings.builds and not builds:
-        raise InputError("--build is for a library; name its compile_commands.json too")
-    settings = settings._replace(builds=(*builds[1:], *settings.builds))
-    algorithms = [name for name in algorithms if name not in builds[1:] or name == builds[0]]
+    """With a progress bar for those that have to be built. No output may replace one of their files."""
     with ProgressBar(label="building") as progress:
-        step_done = functools.partial(progress.update, advance=1)
-        subjects = [open_subject(algorithm, settings, step_done) for algorithm in dict.fromkeys(algorithms)]
-    if settings != _DEFAULTS and not any(subject.machine for subject in subjects):
-        raise InputError(
-            "-D, -I, --entry, --soc, --dies and the other flags for C++ are for the folder of a C++ operator"
-        )
-    if (settings.select or settings.engines[1:]) and not any(subject.registered for subject in subjects):
-        raise InputError("--select, and more than one --engine, are for a library that registers its algorithms")
+        subjects = open_all(algorithms, settings, functools.partial(progress.update, advance=1))
     protect(file for subject in subjects for file in subject.files)
     return subjects

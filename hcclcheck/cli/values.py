@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, TypeVar
 
 import click
@@ -12,6 +13,7 @@ from hcclcheck.base.limits import MAX_RANKS, check_limit
 from hcclcheck.base.spelling import parse_number
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
+from hcclcheck.reports.plain import printable
 from hcclcheck.reports.terminal import Terminal
 from hcclcheck.reports.text import write_warning
 
@@ -42,6 +44,11 @@ def _parse_ranks(text: str) -> int:
     return ranks
 
 
+def tell(text: str) -> None:
+    """Prints a line that is no part of the command's answer, on standard error."""
+    click.echo(printable(text), err=True)
+
+
 def warn(warning: InputWarning) -> None:
     write_warning(Terminal(file=sys.stderr), warning)
 
@@ -53,16 +60,9 @@ def parse_count(text: str) -> int:
     return count
 
 
-def _parse_option(text: str) -> object:
-    from hcclcheck.generate.options import parse_option
-
-    return parse_option(text)
-
-
-def _parse_place(text: str) -> object:
-    from hcclcheck.queries.places import parse_place
-
-    return parse_place(text)
+def imported_late(module: str, function: str) -> Callable[[str], object]:
+    """That function. Its module is imported only if the flag is given, so that a command starts sooner."""
+    return lambda text: getattr(import_module(module), function)(text)
 
 
 NUMBER = Parsed("number", parse_number)
@@ -71,8 +71,8 @@ RANKS = Parsed("number", _parse_ranks)
 COLLECTIVE = Parsed("name", parse_collective)
 DTYPE = Parsed("type", parse_dtype)
 OPERATOR = Parsed("operator", parse_operator)
-OPTION = Parsed("NAME=VALUE,...", _parse_option)
-PLACE = Parsed("RANK:STREAM:INDEX", _parse_place)
+OPTION = Parsed("NAME=VALUE,...", imported_late("hcclcheck.generate.options", "parse_option"))
+PLACE = Parsed("RANK:STREAM:INDEX", imported_late("hcclcheck.queries.places", "parse_place"))
 TOPOLOGY = Parsed("shape", Topology.parse)
 
 

@@ -57,8 +57,6 @@ class Subject(ABC):
     topologies: Sequence[str] = ("2", "3", "8", "4x1", "2x8", "8+4")
     # It gets pointers and a stream, which a sweep can then vary.
     takes_addresses: bool = False
-    # How often a sweep makes each call, unless --repeat is given.
-    repeat: int = 2
     # It has AIV kernels.
     has_vector_cores: bool = False
     # About its code, as from a compiler.
@@ -78,7 +76,7 @@ class Subject(ABC):
 
     @abstractmethod
     def collectives(self) -> list[str]:
-        """Those that it serves."""
+        """The collectives that it serves."""
 
     @abstractmethod
     def label(self, collective: str, options: Sequence[Option] = ()) -> str:
@@ -90,11 +88,11 @@ class Subject(ABC):
 
     @abstractmethod
     def ccl_size(self, options: Sequence[Option] = ()) -> int:
-        """Where the user gives none."""
+        """The bytes of the CCL buffer, where the user gives none."""
 
     def repeat_of(self, algorithm: str) -> int:
-        """As `repeat`, for a call that gets this algorithm of a library."""
-        return self.repeat
+        """How often a sweep makes a call, unless --repeat is given. `algorithm` is the one that the call gets."""
+        return 2
 
     def entries(self, collective: str) -> Sequence[str]:
         """The names of its entries for the collective, by `Call.entry`."""
@@ -105,7 +103,7 @@ class Subject(ABC):
         return []
 
     def engines(self, options: Sequence[Option]) -> Sequence[str]:
-        """Those to try for its `registered` algorithms. An empty name leaves the engine to the environment."""
+        """The engines to try for its `registered` algorithms. An empty name leaves that to the environment."""
         return [""]
 
     def choices(self, calls: Sequence[Call], setup: Setup, whole: bool = False) -> list[Choice]:

@@ -13,12 +13,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from hcclcheck.base.errors import InputError, UserCodeError
 from hcclcheck.record.build.cache import digest
-from hcclcheck.record.build.compiler import Compiler, prerequisites
+from hcclcheck.record.build.compiler import COMMON_HEADER, PROBED_HEADER, Compiler, prerequisites
+from hcclcheck.record.build.recipe import Compilation
 from hcclcheck.record.folders import RUNTIME
 
 # Larger pieces build a library sooner, and smaller ones rebuild it sooner after an edit.
@@ -44,13 +46,11 @@ _UNNAMED_NAMESPACE = re.compile(rb"^( *)namespace\s*\{(.*?)(?:^\1\}\s*//|^\1\}\s
 _DEFINED_NAME = re.compile(rb"^\w[\w:<>,*& ]*[ *&](\w+)\s*[=({[]", re.MULTILINE)
 # A macro ahead of an #include may be meant for that header, which a piece reads only once.
 _SETS_UP_A_HEADER = re.compile(rb"^[ \t]*#[ \t]*(?:define|undef)\b(?s:.*?)^[ \t]*#[ \t]*include", re.MULTILINE)
-_PROBED_HEADER = re.compile(rb'__has_include\s*\(\s*[<"]([^>"]+)')
 
 
 class Piece(NamedTuple):
     path: Path  # of the object
-    sources: Sequence[Path]
-    files: Sequence[str]  # all that went into it
+    made_from: Compilation
 
 
 class _Stored(NamedTuple):
@@ -104,9 +104,9 @@ class Batch:
 
     def __init__(self, compiler: Compiler, texts: Texts, flags: Sequence[str], sources: Sequence[Path]) -> None:
         self._compiler, self._texts, self._sources = compiler, texts, sources
-        self.flags = flags
+        self._given_flags = flags
         self._flags = [*flags, f"-fdebug-prefix-map={RUNTIME}={_STAND_IN}", "-g1"]
-        self._key = digest(compiler.identity, list(map(_portable, self._flags)), os.environ.get("CPATH"))
+        self._key = digest(compiler.identity, list(map(_portable, self._flags)), compiler.search_paths)
         searched = [re.sub("^-I|^-idirafter", "", flag) for flag in flags if flag.startswith(("-I", "-idirafter"))]
         self._folders = dict.fromkeys([*searched, *(str(source.parent) for source in sources)])
         self._holders: dict[str, list[str]] = defaultdict(list)  # by a name, the folders that have it
@@ -125,11 +125,11 @@ class Batch:
         # Pieces overlap. Those of the last run fit together, and so may large ones that an undone edit brings back.
         covers = (_without_overlaps(good), _without_overlaps(sorted(good, key=lambda piece: -len(piece.sources))))
         pieces = [
-            Piece(piece.folder / "piece.o", piece.sources, list(piece.marks))
+            Piece(piece.folder / "piece.o", Compilation(piece.sources, self._given_flags, list(piece.marks)))
             for piece in max(covers, key=lambda cover: sum(len(piece.sources) for piece in cover))
             if self._compiler.cache.find(piece.folder.name)
         ]
-        left = sorted(wanted.difference(*(piece.sources for piece in pieces)))
+        left = sorted(wanted.difference(*(piece.made_from.sources for piece in pieces)))
         compiled_texts: dict[Path, set[str]] = defaultdict(set)
         for piece in stored:
             for source in piece.sources:
@@ -194,7 +194,7 @@ class Batch:
             self._compiler.run([*self._precompiled(), *self._flags, plain_name, "-pipe", joined, *outputs])
             files = [
                 os.path.normpath(file)
-                for file in prerequisites(os.fsdecode(rule.read_bytes()))
+                for file in prerequisites(rule)
                 if not _OF_THE_COMPILER.match(file) and cache.folder not in Path(file).parents
             ]
             marks = {_portable(file): self._mark(file) for file in files}
@@ -203,7 +203,7 @@ class Batch:
                     raise InputError("it was changed while it was being compiled; run the command again", file)
             (folder / "made-from.json").write_text(json.dumps([list(map(str, sources)), marks]))
             kept = cache.get(f"{self._key}-{digest(sources, marks)}.piece", folder.replace)
-        return Piece(kept / "piece.o", sources, files)
+        return Piece(kept / "piece.o", Compilation(sources, self._given_flags, files))
 
     def _precompiled(self) -> list[str]:
         """The flags that bring in the standard library's common headers, parsed once."""
@@ -212,16 +212,10 @@ class Batch:
         # Libraries that differ only in macros of their own can share it.
         flags = [flag for flag in self._flags if re.match(r"-[DU]_|-[DU]NDEBUG|-[fgOm]|-std|--param", flag)]
         flags = [flag for flag in flags if not flag.startswith("-fdebug-prefix-map")]
-
-        def make(draft: Path) -> None:
-            draft.mkdir()
-            header = draft / "common.h"
-            header.write_text("".join(f"#include <{name}>\n" for name in _COMMON_HEADERS))
-            self._compiler.run([*flags, "-x", "c++-header", header, "-o", f"{header}.gch"])
-
+        name = f"{digest(self._compiler.identity, flags, _COMMON_HEADERS)}-pch"
         with self._lock:
-            folder = self._compiler.cache.get(f"{digest(self._compiler.identity, flags, _COMMON_HEADERS)}-pch", make)
-        return ["-include", str(folder / "common.h")]
+            folder = self._compiler.cache.get(name, partial(self._compiler.precompile, _COMMON_HEADERS, flags))
+        return ["-include", str(folder / COMMON_HEADER)]
 
     def _mark(self, file: str) -> str:
         """It changes with the file's bytes, and when another file appears that an #include could find in its place."""
@@ -229,14 +223,14 @@ class Batch:
             text = self._texts[file]
             slashes = (at for at, char in enumerate(file) if char == "/")
             names = [file[at + 1 :] for at in slashes if file[:at] in self._folders]
-            names += [os.path.basename(file), *map(os.fsdecode, _PROBED_HEADER.findall(text))]
+            names += [os.path.basename(file), *map(os.fsdecode, PROBED_HEADER.findall(text))]
             paths = {os.path.join(folder, name) for name in names for folder in self._holders[name.partition("/")[0]]}
             self._marks[file] = digest(text, sorted(_portable(path) for path in paths if os.path.isfile(path)))
         return self._marks[file]
 
 
 def inclusion(source: Path, text: bytes) -> bytes:
-    """The file's macros end with it, as they would in a unit of its own."""
+    """The text that includes the file. Its macros end with it, as they would in a unit of its own."""
     macros = dict.fromkeys(_MACRO.findall(text))
     saved = b"".join(b'#pragma push_macro("%b")\n' % name for name in macros)
     restored = b"".join(b'#pragma pop_macro("%b")\n' % name for name in macros)
@@ -244,7 +238,7 @@ def inclusion(source: Path, text: bytes) -> bytes:
 
 
 def _without_overlaps(pieces: Iterable[_Stored]) -> list[_Stored]:
-    """An earlier one wins."""
+    """The pieces that share no source with an earlier one that is kept."""
     kept: list[_Stored] = []
     covered: set[Path] = set()
     for piece in pieces:

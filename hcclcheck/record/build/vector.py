@@ -3,20 +3,19 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from hcclcheck.base.errors import InputError
-from hcclcheck.record.build.cache import Built, Cache, digest
-from hcclcheck.record.build.compiler import Compiled, Compiler, prerequisites
-from hcclcheck.record.build.flags import STACK_FLAGS, for_linking
+from hcclcheck.base.errors import InputError, InputWarning
+from hcclcheck.record.build.cache import Cache
+from hcclcheck.record.build.compiler import Compiled, Compiler
+from hcclcheck.record.build.flags import STACK_FLAGS, abi_flags
+from hcclcheck.record.build.operator import Build
 from hcclcheck.record.build.project import VECTOR_LIBRARY, Unit
-from hcclcheck.record.build.recipe import Compilation, Recipe
-from hcclcheck.record.build.tools import words_of
+from hcclcheck.record.build.recipe import Compilation
 from hcclcheck.record.folders import HEADER_FOLDERS, RUNTIME, VECTOR_RUNTIME
 
-CALLERS = VECTOR_RUNTIME / "kernel_callers.h"
+_CALLERS = VECTOR_RUNTIME / "kernel_callers.h"
 HOST_FLAGS = ("-include", str(RUNTIME / "include" / "stand_in" / "acl_for_vector_cores.h"))
 
 _ARCHITECTURES = {"Ascend950": ("-D__CCE_AICORE__=310", "-D__DAV_C310__")}
@@ -34,38 +33,16 @@ _LINE_MARK = re.compile(r"^#.*", re.MULTILINE)
 _BINARY_NAME = re.compile(rb"(?<=\0)(?:\./|/)?((?:[\w-]+/)*[\w-][\w.-]*\.o)(?=\0)")
 
 
-class Kernels(NamedTuple):
-    """One file of them, compiled."""
-
-    unit: Unit
-    flags: Sequence[str]  # with these, the unit's source and then CALLERS give the object
-    compiled: Compiled
-
-
-class VectorLibrary(NamedTuple):
-    path: Path
-    kernels: Sequence[Kernels]
-    link_arguments: Sequence[str]
-
-    def add_to(self, recipe: Recipe) -> None:
-        for unit, flags, compiled in self.kernels:
-            recipe.objects[compiled.path] = Compilation(
-                [unit.source], flags, compiled.files, last_flags=_HOOKS, ending=[CALLERS]
-            )
-        recipe.links[self.path] = self.link_arguments
-
-
-def build_vector_library(
-    units: Sequence[Unit], *, compiler: Compiler, flags: Sequence[str], soc: str, pool: ThreadPoolExecutor
-) -> VectorLibrary:
-    """`flags` are those of the operator's other files. Raises InputError, and its subclass UserCodeError."""
-    first = [*flags, *_ARCHITECTURES.get(soc, _OLDER_ARCHITECTURE)]
-    compiling = [pool.submit(_compile_kernels, unit, compiler, first) for unit in units]
-    cores = pool.submit(_compile_cores, compiler)
+def add_vector_library(build: Build, units: Sequence[Unit]) -> list[InputWarning]:
+    """Returns the compiler's warnings. Raises InputError, and its subclass UserCodeError."""
+    build.progress("building the AIV kernels")
+    compiling = [build.pool.submit(_compile_kernels, build, unit) for unit in units]
+    cores = build.pool.submit(_compile_cores, build.compiler)
     kernels = [future.result() for future in compiling]
-    objects = [*(one.compiled.path for one in kernels), cores.result().path]
-    arguments = ["-shared", "-Wl,-Bsymbolic", *map(str, objects), *for_linking(words_of("CXXFLAGS"))]
-    return VectorLibrary(compiler.link(f"{VECTOR_LIBRARY}.so", arguments).path, kernels, arguments)
+    warnings = build.add_library(VECTOR_LIBRARY, [*(compiled for compiled, _ in kernels), cores.result()])
+    # Only now, since a library's build goes on without kernels that fail.
+    build.recipe.objects |= {compiled.path: made_from for compiled, made_from in kernels}
+    return warnings
 
 
 def binary_names(libraries: Iterable[Path]) -> list[str]:
@@ -73,51 +50,45 @@ def binary_names(libraries: Iterable[Path]) -> list[str]:
     cache = Cache()
 
     def names_in(library: Path) -> list[str]:
-        def make(draft: Path) -> None:
-            draft.write_bytes(b"\n".join(_BINARY_NAME.findall(library.read_bytes())))
+        return list(map(os.fsdecode, _BINARY_NAME.findall(library.read_bytes())))
 
-        # A built library has a new name whenever it changes.
-        return os.fsdecode(cache.get(f"{library.name}-binaries.txt", make).read_bytes()).split()
-
-    names = {name for library in libraries for name in names_in(library)}
+    # A built library has a new name whenever it changes.
+    names = {name for path in libraries for name in cache.value(f"{path.name}-binaries", partial(names_in, path))}
     return sorted(names | {f"lib64/{name}" for name in names})
 
 
 def _compile_cores(compiler: Compiler) -> Compiled:
-    abi = [flag for flag in words_of("CXXFLAGS") if flag.startswith(("-D_GLIBCXX", "-stdlib"))]
+    abi = abi_flags(compiler.user_flags)
     stack = ["-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-stack-clash-protection"]
     flags = ["-std=c++17", "-w", "-O2", "-fPIC", "-fvisibility=hidden", *stack, *abi, f"-I{RUNTIME / 'include'}"]
     return compiler.compile(VECTOR_RUNTIME / "cores.cc", flags)
 
 
-def _compile_kernels(unit: Unit, compiler: Compiler, first: Sequence[str]) -> Kernels:
+def _compile_kernels(build: Build, unit: Unit) -> tuple[Compiled, Compilation]:
+    compiler = build.compiler
     if compiler.is_clang:
         hooks = [word for option in _HOOK_OPTIONS for word in ("-mllvm", f"-{option}")]
     else:
         # On a device each file is a binary of its own, so two may have different classes of one name.
         hooks = [*(f"--param={option}" for option in _HOOK_OPTIONS), "-fno-weak"]
     folders = [f"-I{folder}" for folder in (VECTOR_RUNTIME / "include", *HEADER_FOLDERS)]
-    flags = [*first, *unit.flags, *words_of("CXXFLAGS"), *folders, *STACK_FLAGS, *_HOOKS, *hooks]
+    chip = _ARCHITECTURES.get(build.settings.soc, _OLDER_ARCHITECTURE)
+    flags = [*build.flags.operator, *chip, *unit.flags, *compiler.user_flags, *folders, *STACK_FLAGS, *_HOOKS, *hooks]
     flags += ["-include", str(VECTOR_RUNTIME / "include" / "kernel_types.h")]
     flags.append(f"-DHCCLCHECK_KERNELS={_listed_kernels(unit.source, compiler, flags)}")
-    return Kernels(unit, flags, compiler.compile(CALLERS, [*flags, "-include", unit.source]))
+    compiled = compiler.compile(_CALLERS, [*flags, "-include", unit.source])
+    return compiled, Compilation([unit.source], flags, compiled.files, last_flags=_HOOKS, ending=[_CALLERS])
 
 
 def _listed_kernels(source: Path, compiler: Compiler, flags: Sequence[str]) -> str:
-    """The source is preprocessed again only if one of its files has changed."""
-    cache = compiler.cache
+    """A call of the macro HCCLCHECK_KERNEL for each kernel of the source."""
 
-    def build() -> tuple[Built, set[str]]:
-        with cache.draft() as rule:
-            text = compiler.run([*flags, "-x", "c++", "-E", "-MD", "-MT", "object", "-MF", rule, source])
-            files = prerequisites(os.fsdecode(rule.read_bytes()))
-        kernels = _kernels_in(text.decode(errors="replace"), source)
+    def list_file(preprocessed: bytes) -> Path:
+        kernels = _kernels_in(preprocessed.decode(errors="replace"), source)
         listed = "".join(f"HCCLCHECK_KERNEL({name},{qualified})" for name, qualified in kernels)
-        path = cache.get(f"{digest(listed)}-kernels.txt", lambda draft: draft.write_text(listed))
-        return Built(path, files), {*map(os.path.dirname, files), *(flag[2:] for flag in flags if flag[:2] == "-I")}
+        return compiler.cache.file_with(listed, "-kernels.txt")
 
-    key = digest("kernels", compiler.identity, flags, source, os.getcwd())
-    return cache.unless_unchanged(key, build, more=[]).path.read_text()
+    return compiler.from_preprocessed("kernels", [*flags, "-x", "c++", source], list_file).path.read_text()
 
 
 def _kernels_in(preprocessed: str, source: Path) -> Iterator[tuple[str, str]]:

@@ -1,21 +1,16 @@
 """Asks a library which algorithms it has, and which one it chooses for a call. Only rank 0 runs."""
 
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import NamedTuple, get_args
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.model.call import Call, Choice
-from hcclcheck.model.collectives import Collective
 from hcclcheck.record.build.cache import Cache, digest
 from hcclcheck.record.build.operator import Operator
-from hcclcheck.record.run.job import Job
-from hcclcheck.record.run.memory import Memory
 from hcclcheck.record.run.outcomes import REFUSALS, need_success
-from hcclcheck.record.run.process import LIMITS, run_once
+from hcclcheck.record.run.process import LIMITS, first_job, run_once
 from hcclcheck.record.run.records import Kinds, RankRun, Record
 from hcclcheck.record.stops import Stop
 
@@ -67,20 +62,17 @@ def probe(operator: Operator, calls: Sequence[Call], kinds: Kinds, whole: bool) 
         operator.recorder, operator.libraries, operator.settings, operator.environment, environment, calls, whole
     )
 
-    def make(draft: Path) -> None:
-        memory = Memory([Collective(call.params, call.params.stated_ranks or 1) for call in calls])
-        job = Job(
-            operator=replace(operator, watch_folder=None), calls=calls, memory=memory, limits=LIMITS, offers={},
-            probing=_WHOLE_CALL if whole else _UNTIL_CHOSEN,
-        )  # fmt: skip
+    def ask() -> Answers:
+        job = first_job(replace(operator, watch_folder=None), calls)
+        job = job._replace(limits=LIMITS, probing=_WHOLE_CALL if whole else _UNTIL_CHOSEN)
         try:
             runs = run_once(job, kinds)
-            need_success(operator, calls, runs)
+            need_success(job, runs)
         except Stop as stop:
             raise InputError(f"it cannot be started: {stop}", operator.folder) from None
-        draft.write_text(json.dumps(_answers(runs[0], len(calls))))
+        return _answers(runs[0], len(calls))
 
-    registered, choices = json.loads(Cache().get(f"{key}-probes.json", make).read_bytes())
+    registered, choices = Cache().value(f"{key}-probes", ask)
     return Answers([tuple(pair) for pair in registered], [Choice(*fields) for fields in choices])
 
 
