@@ -37,17 +37,17 @@ class _Wanted(NamedTuple):
 
 
 def lower_bound(collective: Collective, network: Network) -> Bound:
-    found = [Bound(0.0, "no byte has to cross a link")]
+    bounds = [Bound(0.0, "no byte has to cross a link")]
     for demand in _demands(collective):
         for level in _levels(network):
-            found += _crossing_bounds(demand, level)
+            bounds += _crossing_bounds(demand, level)
     if collective.ranks == 1 and not collective.params.in_place:
-        size = sum(it.size for it in collective.required(0) if it.buffer != INPUT and len(it.sources) <= 1)
+        size = sum(part.size for part in collective.required(0) if part.buffer != INPUT and len(part.sources) <= 1)
         # A custom result may list a range twice.
         if size and collective.name != "custom":
             copy = network.speeds.copy
-            found.append(Bound(copy.latency + size / copy.bandwidth, f"{byte_size(size)} must be copied"))
-    best = max(found, key=lambda bound: bound.seconds)
+            bounds.append(Bound(copy.latency + size / copy.bandwidth, f"{byte_size(size)} must be copied"))
+    best = max(bounds, key=lambda bound: bound.seconds)
     # An algorithm can meet the bound, and round-off must not then put it below.
     return best._replace(seconds=best.seconds * (1 - 1e-10))
 
@@ -77,7 +77,7 @@ def _overlaid(ranges: list[_Wanted]) -> Iterator[tuple[int, int]]:
     """(the ranks that need it, size) for each stretch between two ends of the ranges."""
     depth: Counter[int] = Counter()
     needers = reached = 0
-    edges = sorted(edge for it in ranges for edge in ((it.start, 1, it.rank), (it.end, -1, it.rank)))
+    edges = sorted(edge for start, end, rank in ranges for edge in ((start, 1, rank), (end, -1, rank)))
     for at, change, rank in edges:
         if needers and at > reached:
             yield needers, at - reached
@@ -106,7 +106,7 @@ def _levels(network: Network) -> Iterator[_Level]:
                 sum(links[rank][kind] * network.speed(kind).bandwidth for rank in group for kind in kinds)
                 for group in groups
             ]
-            latency = min(network.speed(kind).latency for kind in kinds if any(own[kind] for own in links))
+            latency = min(network.speed(kind).latency for kind in kinds if any(counts[kind] for counts in links))
             yield _Level(name, groups, capacities, latency)
 
 
@@ -121,8 +121,8 @@ def _crossing_bounds(demand: _Demand, level: _Level) -> Iterator[Bound]:
     total = 0
     for (making, needing), size in demand.items():
         makers, needers = groups(making), groups(needing)
-        for loads, own, others in ((flows["receive"], needers, makers), (flows["send"], makers, needers)):
-            for group in own if len(others) > 1 else own - others:
+        for loads, near, far in ((flows["receive"], needers, makers), (flows["send"], makers, needers)):
+            for group in near if len(far) > 1 else near - far:
                 loads[group] += size
         total += size * (len(makers) + len(needers) - 2)
     for verb, loads in flows.items():

@@ -21,6 +21,7 @@ class Crowd(NamedTuple):
     port: Resource
     peers: set[int]
     both_ends: bool  # the port at the transfer's other end is as slow
+    seconds: float  # in which the transfer's bytes flow
 
     @property
     def is_incast(self) -> bool:
@@ -28,8 +29,8 @@ class Crowd(NamedTuple):
 
 
 def crowds(facts: Facts, timing: Timing, path: Sequence[Leg]) -> dict[int, Crowd]:
-    """By the number of the task that each holds up."""
-    found: dict[int, Crowd] = {}
+    """The crowds on the path, by the number of the task that each holds up."""
+    crowd_of: dict[int, Crowd] = {}
     slowed: dict[Resource, list[tuple[Flow, Crowd]]] = defaultdict(list)
     for leg in path:
         flows = timing.flows(leg.number) if leg.shared else []
@@ -40,25 +41,25 @@ def crowds(facts: Facts, timing: Timing, path: Sequence[Leg]) -> dict[int, Crowd
         slower = arriving if both_ends or arriving.end > leaving.end else leaving
         latency = slower.start - timing.start[leg.number]
         if slower.end - slower.start >= _LEAST_SLOWDOWN * (timing.alone(leg.number) - latency):
-            found[leg.number] = Crowd(slower.resource, set(), both_ends)
-            slowed[slower.resource].append((slower, found[leg.number]))
+            crowd_of[leg.number] = Crowd(slower.resource, set(), both_ends, leg.seconds - timing.latency(leg.number))
+            slowed[slower.resource].append((slower, crowd_of[leg.number]))
     if slowed:
         _add_peers(facts, timing, slowed)
     # Talking to two neighbours at once, as a double ring does, is no crowd.
-    return {task: crowd for task, crowd in found.items() if len(crowd.peers) > (2 if crowd.both_ends else 1)}
+    return {task: crowd for task, crowd in crowd_of.items() if len(crowd.peers) > (2 if crowd.both_ends else 1)}
 
 
 def _add_peers(facts: Facts, timing: Timing, slowed: dict[Resource, list[tuple[Flow, Crowd]]]) -> None:
     """The flows of one port are in the order of time and do not overlap, as they are all on one path."""
-    ends = {port: [flow.end for flow, _ in own] for port, own in slowed.items()}
+    ends = {port: [flow.end for flow, _ in on_port] for port, on_port in slowed.items()}
     spaces = facts.layout.spaces
     for task, move in facts.moves.items():
         for other in timing.flows(task):
             if other.resource not in slowed:
                 continue
-            own = slowed[other.resource]
-            for index in range(bisect_right(ends[other.resource], other.start), len(own)):
-                flow, crowd = own[index]
+            on_port = slowed[other.resource]
+            for index in range(bisect_right(ends[other.resource], other.start), len(on_port)):
+                flow, crowd = on_port[index]
                 if flow.start >= other.end:
                     break
                 if min(flow.end, other.end) - max(flow.start, other.start) > _TIE * (other.end - other.start):

@@ -1,11 +1,12 @@
 """Everything that `cost` says of one case."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from hcclcheck.cases.checking import check_calls
 from hcclcheck.cost.bounds import Bound, lower_bound
+from hcclcheck.cost.handshakes import needless_handshakes
 from hcclcheck.cost.holdups import Holdup, holdups
 from hcclcheck.cost.network import Network, Speeds, speeds_for
 from hcclcheck.cost.path import Leg, critical_legs
@@ -56,7 +57,7 @@ class Estimate:
 
 
 def network_for(trace: Trace, speeds: Speeds) -> Network:
-    """With no topology, all ranks are in one server."""
+    """The network that times this trace. With no topology, all ranks are in one server."""
     return Network(trace.params.topology or Topology.parse(trace.ranks), speeds_for(trace, speeds))
 
 
@@ -76,29 +77,33 @@ class Timed(NamedTuple):
 
 
 def estimate(trace: Trace, speeds: Speeds, waste: bool | None = None) -> Timed:
-    """`waste` is True for a full search, and None for as much of one as is quick."""
+    """Checks and times the trace. `waste` is True for a full search for waste, and None for a short one."""
     result, facts, _ = check_calls([trace], Options(fixes=False))
     network = network_for(trace, speeds)
     if reason := why_untimed(facts):
         return Timed(Estimate(result, network, [f"it cannot be timed: {reason}"]), facts, None)
     timing, collective = Timing(facts, network), facts.layout.collectives[0]
     used, path = usage(facts, network), critical_legs(facts, network, timing)
-    found = Estimate(
+    notes, savings = _caveats(trace, result), None
+    is_right = collective.known and all(diagnostic.severity == "warning" for diagnostic in result.diagnostics)
+    if waste is not False and is_right:
+        needless = needless_handshakes(facts, timing, in_full=bool(waste))
+        savings = find_savings(facts, network, timing, needless, in_full=bool(waste))
+        if needless.note:
+            notes.append(needless.note)
+    figures = Estimate(
         result,
         network,
-        notes=_caveats(trace, result),
+        notes=notes,
         seconds=timing.seconds,
         bound=lower_bound(collective, network) if collective.known else None,
         nominal=nominal_size(collective),
         usage=used,
         path=path,
         holdups=holdups(facts, network, timing, path, used),
+        savings=savings,
     )
-    is_right = collective.known and all(it.severity == "warning" for it in result.diagnostics)
-    if waste is not False and is_right:
-        savings = find_savings(facts, network, timing, in_full=bool(waste))
-        found = replace(found, savings=savings.found, notes=[*found.notes, *filter(None, [savings.note])])
-    return Timed(found, facts, timing)
+    return Timed(figures, facts, timing)
 
 
 def _caveats(trace: Trace, result: Result) -> list[str]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
+from hcclcheck.cost.timing import Timing
 from hcclcheck.cost.waste import Waste
 from hcclcheck.diagnose.names import Names
 from hcclcheck.engine import Facts, analyse
@@ -25,12 +26,12 @@ _Unit = tuple[int, ...]
 class Needless(NamedTuple):
     """`trace` is without all of them, and passes `--strict --repeat 2`. `note` says what was not searched."""
 
-    found: Sequence[Waste] = ()
+    handshakes: Sequence[Waste] = ()
     trace: Trace | None = None
     note: str = ""
 
 
-def needless_handshakes(facts: Facts, critical_waits: Callable[[], list[int]], in_full: bool) -> Needless:
+def needless_handshakes(facts: Facts, timing: Timing, in_full: bool) -> Needless:
     graph, post_of = facts.graph, facts.schedule.pairing.post_of
     trace, names = graph.calls[0], Names(facts)
     # A kernel's post may be what delivers a value, and no rule sees who needs that.
@@ -45,24 +46,24 @@ def needless_handshakes(facts: Facts, critical_waits: Callable[[], list[int]], i
     checks = inf if in_full else _BUDGET_TASKS // (2 * trace.task_count + 1)
     if checks < _LEAST_CHECKS:
         return Needless(note="handshakes were not searched in so large a trace; --waste searches them")
-    waits = [wait for wait in critical_waits() if not _forks_or_joins(facts, wait)]
+    waits = [wait for wait in timing.critical_waits() if not _forks_or_joins(facts, wait)]
     if waits and not _passes(trace):
         return Needless(note="handshakes were not searched: the trace itself does not pass --strict --repeat 2")
     search = _Search(facts, checks - 1)
     untried = search.remove([(wait,) for wait in waits])
     # One half of a round trip keeps the other's notify from being reused, so the two can only go together.
     search.remove([pair for pair in pairwise(waits) if search.removed.isdisjoint(pair)])
-    found = [
+    handshakes = [
         Waste(
             "needless-handshake",
             "remove this post and its wait: no rule needs them, in one call or in two",
-            tasks=(names.witness(post_of[it]), names.witness(it)),
-            likeness=_role(facts, it),
+            tasks=(names.witness(post_of[wait]), names.witness(wait)),
+            likeness=_role(facts, wait),
         )
-        for it in sorted(search.removed)
+        for wait in sorted(search.removed)
     ]
     note = f"the search for needless handshakes left out {untried:,} of {len(waits):,}; --waste tries them all"
-    return Needless(found, search.lean, note if untried else "")
+    return Needless(handshakes, search.lean, note if untried else "")
 
 
 class _Search:
@@ -104,7 +105,7 @@ def _passes(trace: Trace) -> bool:
 
 
 def _forks_or_joins(facts: Facts, wait: int) -> bool:
-    """`stream-shape` needs these."""
+    """Whether the wait starts or joins a side stream. The rule `stream-shape` needs those."""
     post = facts.schedule.pairing.post_of[wait]
     waiting, posting = facts.graph.run_of(wait), facts.graph.run_of(post)
     local = waiting.stream.rank == posting.stream.rank

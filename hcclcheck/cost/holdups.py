@@ -37,42 +37,40 @@ class Holdup(NamedTuple):
     help: str
 
 
-class _Crowded(NamedTuple):
-    crowd: Crowd
-    seconds: float
-
-
 def holdups(facts: Facts, network: Network, timing: Timing, path: Sequence[Leg], usage: Usage) -> list[Holdup]:
-    """The largest comes first."""
+    """The causes of the path's time. The largest comes first."""
     crowd_of = crowds(facts, timing, path)
     latency = 0.0
     flowing: dict[str, float] = defaultdict(float)  # by what the moves occupy
-    crowded: dict[bool, list[_Crowded]] = defaultdict(list)  # by whether it is an incast
+    crowded: dict[bool, list[Crowd]] = defaultdict(list)  # by whether it is an incast
     for leg in path:
         if leg.kind == "notify":
             latency += leg.seconds
             continue
-        kind = timing.flows(leg.number)[0].resource.kind
         latency += timing.latency(leg.number)
-        seconds = leg.seconds - timing.latency(leg.number)
         if crowd := crowd_of.get(leg.number):
-            crowded[crowd.is_incast].append(_Crowded(crowd, seconds))
+            crowded[crowd.is_incast].append(crowd)
         else:
-            flowing[kind] += seconds
-    found = [_latency(path, latency)]
-    found += (_crowded(own, usage, facts.calls[0].wording) for own in crowded.values())
+            kind = timing.flows(leg.number)[0].resource.kind
+            flowing[kind] += leg.seconds - timing.latency(leg.number)
+    causes = [_latency(path, latency)]
+    causes += (_crowded(group, usage, facts.calls[0].wording) for group in crowded.values())
     for kind, seconds in flowing.items():
         if kind in ENGINES:
-            found.append(_local(kind, seconds, sum(facts.moves[it.number].size for it in path if it.kind == kind)))
+            size = sum(facts.moves[leg.number].size for leg in path if leg.kind == kind)
+            causes.append(_local(kind, seconds, size))
         else:
-            found.append(_transfers(kind, seconds, network, usage))
-    return sorted((it for it in found if it.seconds > 0), key=lambda it: -it.seconds)
+            causes.append(_transfers(kind, seconds, network, usage))
+    return sorted((cause for cause in causes if cause.seconds > 0), key=lambda cause: -cause.seconds)
 
 
 def _latency(path: Sequence[Leg], seconds: float) -> Holdup:
     waits = sum(leg.kind == "notify" for leg in path)
-    steps = plural(len(path) - waits, "move") + f" and {plural(waits, 'wait')}" * bool(waits)
-    message = f"latency: the fixed time of {steps}" + ", one after another" * (len(path) > 1)
+    message = f"latency: the fixed time of {plural(len(path) - waits, 'move')}"
+    if waits:
+        message += f" and {plural(waits, 'wait')}"
+    if len(path) > 1:
+        message += ", one after another"
     return Holdup("latency", seconds, message, "use fewer steps, each with more data")
 
 
@@ -81,13 +79,13 @@ def _local(kind: str, seconds: float, size: int) -> Holdup:
     return Holdup(cause, seconds, f"{cause.replace('-', ' ')} of {byte_size(size)}", _LOCAL_HELP[kind])
 
 
-def _crowded(found: list[_Crowded], usage: Usage, words: Wording) -> Holdup:
+def _crowded(group: list[Crowd], usage: Usage, words: Wording) -> Holdup:
     """Names the crowd that costs the most time."""
-    worst = max(found, key=lambda it: it.seconds).crowd
-    seconds = sum(it.seconds for it in found)
+    worst = max(group, key=lambda crowd: crowd.seconds)
+    seconds = sum(crowd.seconds for crowd in group)
     kind, role = ("incast", "senders") if worst.is_incast else ("fan-out", "receivers")
     message = f"{kind}: {len(worst.peers):,} {role} ({words.ranks(worst.peers)}) share {worst.port}"
-    if others := len({it.crowd.port for it in found}) - 1:
+    if others := len({crowd.port for crowd in group}) - 1:
         message += f"; the same at {plural(others, 'more port')}"
     if worst.both_ends:
         advice = "the senders' ports are full too, so send fewer bytes through the ports"
@@ -110,12 +108,12 @@ def _transfers(kind: str, seconds: float, network: Network, usage: Usage) -> Hol
     if kind in PORTS:
         noun, where, total = "port", kind.replace("_", " "), network.topology.ranks
     else:
-        noun, where, total = "link", "inside a server", sum(comb(len(it), 2) for it in network.topology.servers)
+        noun, where, total = "link", "inside a server", sum(comb(len(ranks), 2) for ranks in network.topology.servers)
     if _take_turns(loads, seconds):
         advice = f"these transfers use different {noun}s, one after another; overlap them, in pieces or on side streams"
     elif used < total:
         advice = f"spread the data over more {noun}s"
     else:
         advice = f"send fewer bytes over these {noun}s, or do the other steps at the same time"
-    message = f"transfers {where}, on {'only ' * (used < total)}{used:,} of {plural(total, noun)}"
+    message = f"transfers {where}, on {'only ' if used < total else ''}{used:,} of {plural(total, noun)}"
     return Holdup(_CAUSES[kind], seconds, message, advice)

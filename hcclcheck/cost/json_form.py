@@ -9,27 +9,28 @@ from hcclcheck.cost.usage import Usage
 from hcclcheck.reports.json_report import case_heading, task_object
 
 
-def estimate_json(found: Estimate) -> dict[str, Any]:
+def estimate_json(estimate: Estimate) -> dict[str, Any]:
     return {
-        **case_heading(found.result),
-        "topology": str(found.network.topology),
-        "network": found.network.speeds.origin,
-        "seconds": found.seconds,
-        "lower_bound_seconds": found.bound and found.bound.seconds,
-        "lower_bound_reason": found.bound and found.bound.reason,
-        "algorithm_bandwidth": found.algorithm_bandwidth,
-        "bus_bandwidth": found.bus_bandwidth,
-        **_usage_json(found.usage),
+        **case_heading(estimate.result),
+        "topology": str(estimate.network.topology),
+        "network": estimate.network.speeds.origin,
+        "seconds": estimate.seconds,
+        "lower_bound_seconds": estimate.bound and estimate.bound.seconds,
+        "lower_bound_reason": estimate.bound and estimate.bound.reason,
+        "algorithm_bandwidth": estimate.algorithm_bandwidth,
+        "bus_bandwidth": estimate.bus_bandwidth,
+        **_usage_json(estimate.usage),
         "critical_path": [
-            task_object(leg.task) | {"kind": leg.kind, "start": leg.start, "seconds": leg.seconds} for leg in found.path
+            task_object(leg.task) | {"kind": leg.kind, "start": leg.start, "seconds": leg.seconds}
+            for leg in estimate.path
         ],
-        "critical_path_groups": list(map(_group_json, leg_groups(found.path))),
-        "holdups": [it._asdict() for it in found.holdups],
-        "waste": None if found.savings is None else list(_waste_json(found)),
+        "critical_path_groups": list(map(_group_json, leg_groups(estimate.path))),
+        "holdups": [holdup._asdict() for holdup in estimate.holdups],
+        "waste": None if estimate.savings is None else list(_waste_json(estimate)),
         "seconds_without_needless_handshakes": next(
-            (it.seconds_after for it in found.savings or () if it.kind == "needless-handshake"), None
+            (saving.seconds_after for saving in estimate.savings or () if saving.kind == "needless-handshake"), None
         ),
-        "notes": list(found.notes),
+        "notes": list(estimate.notes),
     }
 
 
@@ -42,8 +43,8 @@ def _group_json(group: LegGroup) -> dict[str, Any]:
     }
 
 
-def _waste_json(found: Estimate) -> Iterator[dict[str, Any]]:
-    for number, saving in enumerate(found.savings or ()):
+def _waste_json(estimate: Estimate) -> Iterator[dict[str, Any]]:
+    for number, saving in enumerate(estimate.savings or ()):
         for place in saving.places:
             yield {
                 "kind": place.kind,
@@ -51,7 +52,7 @@ def _waste_json(found: Estimate) -> Iterator[dict[str, Any]]:
                 "bytes": place.size,
                 "tasks": list(map(task_object, place.tasks)),
                 "group": number,
-                "seconds_saved": found.seconds_saved(saving),
+                "seconds_saved": estimate.seconds_saved(saving),
             }
 
 

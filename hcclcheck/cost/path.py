@@ -52,7 +52,7 @@ def critical_legs(facts: Facts, network: Network, timing: Timing) -> list[Leg]:
         if number in facts.moves:
             kind = timing.flows(number)[0].resource.kind
             if kind in ENGINES:
-                buffers = (names.words.buffers.get(it.buffer, it.buffer) for it in (task.src, task.dst) if it.buffer)
+                buffers = (names.words.buffers.get(name, name) for name in (task.src.buffer, task.dst.buffer) if name)
                 step = f"{task.op} {' -> '.join(buffers)}"
             else:
                 kind, step = "transfer", f"{task.op} {_WHERE[kind]}"

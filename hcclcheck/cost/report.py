@@ -45,12 +45,12 @@ class CostReport:
         self._as_json, self._verbose, self._quiet = as_json, verbose, quiet
         self._estimates: list[Estimate] = []
 
-    def add(self, found: Estimate) -> None:
+    def add(self, case: Estimate) -> None:
         if not self._as_json and not self._quiet:
             if self._estimates:
                 self._terminal.line()
-            self._terminal.lines(estimate_text(found, self._verbose))
-        self._estimates.append(found)
+            self._terminal.lines(estimate_text(case, self._verbose))
+        self._estimates.append(case)
 
     def finish(self, errors: Sequence[InputError]) -> int:
         """Returns the exit code."""
@@ -61,4 +61,4 @@ class CostReport:
         elif len(self._estimates) > 1:
             self._terminal.line()
             self._terminal.lines(comparison_text(self._estimates))
-        return exit_code((found.result.status for found in self._estimates), len(errors))
+        return exit_code((case.result.status for case in self._estimates), len(errors))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from hcclcheck.cost.handshakes import needless_handshakes
+from hcclcheck.cost.handshakes import Needless
 from hcclcheck.cost.network import Network
 from hcclcheck.cost.timing import Timing
 from hcclcheck.cost.waste import Waste, duplicate_transfers, grouped, unused_moves
@@ -29,25 +29,17 @@ class Saving(NamedTuple):
         return sum(place.size for place in self.places)
 
 
-class Savings(NamedTuple):
-    """`note` says what was not searched."""
-
-    found: list[Saving]
-    note: str
-
-
-def find_savings(facts: Facts, network: Network, timing: Timing, in_full: bool) -> Savings:
-    """The one that saves the most time comes first."""
+def find_savings(facts: Facts, network: Network, timing: Timing, needless: Needless, in_full: bool) -> list[Saving]:
+    """The moves and handshakes that can go. The group that saves the most time comes first."""
     groups = grouped([*unused_moves(facts), *duplicate_transfers(facts)])
-    found = sorted((Saving(group, None) for group in groups), key=lambda it: -it.size)
-    timings = len(found) if in_full else max(1, _BUDGET_TASKS // (len(facts.graph.tasks) + 1))
-    found[:timings] = (Saving(it.places, _seconds_without(facts, network, it.places)) for it in found[:timings])
+    groups.sort(key=lambda group: -sum(place.size for place in group))
+    timed = len(groups) if in_full else max(1, _BUDGET_TASKS // (len(facts.graph.tasks) + 1))
+    savings = [Saving(group, _seconds_without(facts, network, group)) for group in groups[:timed]]
+    savings += (Saving(group, None) for group in groups[timed:])
     # Handshakes are only shown to be needless all together, so they are one saving.
-    needless = needless_handshakes(facts, timing.critical_waits, in_full)
     if needless.trace:
-        found.append(Saving(needless.found, Timing(analyse(needless.trace), network).seconds))
-    found.sort(key=lambda it: timing.seconds if it.seconds_after is None else it.seconds_after)
-    return Savings(found, needless.note)
+        savings.append(Saving(needless.handshakes, Timing(analyse(needless.trace), network).seconds))
+    return sorted(savings, key=lambda saving: timing.seconds if saving.seconds_after is None else saving.seconds_after)
 
 
 def _seconds_without(facts: Facts, network: Network, places: Sequence[Waste]) -> float:

@@ -108,10 +108,10 @@ class Timing:
 
     def flows(self, task: int) -> list[Flow]:
         """One for each thing that a move occupies. Of two ports, the sender's comes first."""
-        route = self._route(task)
+        servers = self._route(task).servers
         start = self.start[task] + self.latency(task)
         first, through = self._first_through.get(task, (None, 0.0))
-        return [Flow(it.resource, start, through if it is first else self.end[task]) for it in route.servers]
+        return [Flow(server.resource, start, through if server is first else self.end[task]) for server in servers]
 
     def _holding_up(self, task: int) -> Iterator[int]:
         slack, post = _TIE * self.seconds, None
@@ -119,7 +119,7 @@ class Timing:
             post = self._schedule.pairing.post_of[task]
         if self.end[task] - self.start[task] <= slack or post is None:
             earlier = self._schedule.predecessors(task)
-            yield from (it for it in earlier if it != post and self.end[it] >= self.start[task] - slack)
+            yield from (cause for cause in earlier if cause != post and self.end[cause] >= self.start[task] - slack)
         if post is not None and self._arrival(post, task) >= self.end[task] - slack:
             yield post
 
@@ -184,7 +184,7 @@ class Timing:
                     self._server_of[resource] = _Server(len(self._servers), resource)
                     self._servers.append(self._server_of[resource])
             speed = self._network.speed(resources[0].kind)
-            servers = [self._server_of[it] for it in resources]
+            servers = [self._server_of[resource] for resource in resources]
             route = self._routes[key] = _Route(speed.latency, 1 / speed.bandwidth, servers)
         return route
 

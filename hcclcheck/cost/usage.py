@@ -55,17 +55,15 @@ class Usage:
 def usage(facts: Facts, network: Network) -> Usage:
     graph, spaces = facts.graph, facts.layout.spaces
     links: Counter[tuple[int, int]] = Counter()
-    reach = [0] * len(spaces)
     largest: Move | None = None
     for move in facts.moves.values():
-        reach[move.dst] = max(reach[move.dst], move.end)
         if spaces[move.src].rank != spaces[move.dst].rank:
             links[spaces[move.src].rank, spaces[move.dst].rank] += move.src_size
             if move.src_size > (largest.src_size if largest else 0):
                 largest = move
     trace = facts.calls[0]
     scratch: Counter[int] = Counter()
-    for space, size in zip(spaces, reach, strict=True):
+    for space, size in zip(spaces, facts.written_ends(), strict=True):
         if space.call is None and space.buffer not in trace.runtime_buffers:
             scratch[space.rank] += size
     notifies: dict[int, set[int]] = defaultdict(set)
@@ -75,14 +73,14 @@ def usage(facts: Facts, network: Network) -> Usage:
         notifies[stream.rank].update(signal for signal in signals if signal < 0)
         peers = {task.peer for task in stream.tasks if task.src.size} - {None, stream.rank}
         channels.update((stream.rank, peer) for peer in peers)
+    # What runs beside a CCU kernel takes no stream of the device.
+    streams = Counter(run.stream.rank for run in graph.runs if not (trace.ccu and run.stream.beside))
     return Usage(
         links=dict(sorted(links.items())),
         loads=_loads(links, network),
         scratch=max(scratch.values(), default=0),
         largest=Transfer(Names(facts).witness(largest.task), largest.src_size) if largest else None,
-        streams=max(
-            Counter(run.stream.rank for run in graph.runs if not (trace.ccu and run.stream.beside)).values(), default=0
-        ),
+        streams=max(streams.values(), default=0),
         notifies=None if trace.runtime_notifies else max(map(len, notifies.values()), default=0),
         channels=None if trace.ccu else max(channels.values(), default=0),
         ccu=_most_on_each_die(trace.ccu),
@@ -90,8 +88,8 @@ def usage(facts: Facts, network: Network) -> Usage:
 
 
 def _most_on_each_die(uses: Sequence[DieUse]) -> list[DieUse]:
-    dies = sorted({it.die for it in uses})
-    return [DieUse(*map(max, zip(*(it for it in uses if it.die == die), strict=True))) for die in dies]
+    dies = sorted({use.die for use in uses})
+    return [DieUse(*map(max, zip(*(use for use in uses if use.die == die), strict=True))) for die in dies]
 
 
 def _loads(links: Counter[tuple[int, int]], network: Network) -> list[Load]:
