@@ -1,28 +1,23 @@
 """Lines up two sequences in linear time. `difflib` is quadratic on the long, repeating streams of a loop."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import NamedTuple
+
+# Two items are alike if their keys give the same value.
+Key = Callable[[int], Hashable]
 
 
-class Likeness(NamedTuple):
-    """Two items are alike if these give the same value."""
-
-    of_a: Callable[[int], Hashable]
-    of_b: Callable[[int], Hashable]
-
-
-def align(a: range, b: range, likenesses: Sequence[Likeness]) -> Iterator[tuple[int, int]]:
-    """Pairs in order. What the first likeness leaves between its pairs is lined up by the next."""
-    if not (a and b and likenesses):
+def align(a: range, b: range, keys_a: Sequence[Key], keys_b: Sequence[Key]) -> Iterator[tuple[int, int]]:
+    """Pairs of alike items, in order. What the first keys leave between their pairs is lined up by the next keys."""
+    if not (a and b and keys_a):
         return
-    likeness, *looser = likenesses
+    looser = keys_a[1:], keys_b[1:]
     next_a = next_b = 0
-    for at_a, at_b in _equal_items(list(map(likeness.of_a, a)), list(map(likeness.of_b, b))):
+    for at_a, at_b in _equal_items(list(map(keys_a[0], a)), list(map(keys_b[0], b))):
         if at_a > next_a and at_b > next_b:
-            yield from align(a[next_a:at_a], b[next_b:at_b], looser)
+            yield from align(a[next_a:at_a], b[next_b:at_b], *looser)
         yield a[at_a], b[at_b]
         next_a, next_b = at_a + 1, at_b + 1
-    yield from align(a[next_a:], b[next_b:], looser)
+    yield from align(a[next_a:], b[next_b:], *looser)
 
 
 def _equal_items(a: Sequence[Hashable], b: Sequence[Hashable]) -> Iterator[tuple[int, int]]:

@@ -6,19 +6,25 @@ from collections.abc import Iterable, Iterator
 from hcclcheck.base.collector import collector_paused
 from hcclcheck.base.errors import InputError
 from hcclcheck.cases.selection import Selected
-from hcclcheck.compare.result import Comparison, Side
+from hcclcheck.compare.result import Comparison, Outcome, Side
 from hcclcheck.compare.traces import compare_traces
 
 
 class _Cases:
     """What one side holds."""
 
-    def __init__(self, side: str, found: Iterable[Selected | InputError]) -> None:
-        items = list(found)
+    def __init__(self, side: str, selected: Iterable[Selected | InputError]) -> None:
+        items = list(selected)
         self.side = side
-        self.errors = [it for it in items if isinstance(it, InputError)]
-        self.cases = [it for it in items if isinstance(it, Selected) and not it.case.is_rest]
-        self.rests = [it for it in items if isinstance(it, Selected) and it.case.is_rest]
+        self.errors = [item for item in items if isinstance(item, InputError)]
+        self.cases = [item for item in items if isinstance(item, Selected) and not item.case.is_rest]
+        self.rests = [item for item in items if isinstance(item, Selected) and item.case.is_rest]
+
+    def unpaired(self, case: Selected, status: Outcome, note: str) -> Comparison:
+        """The outcome for a case that only this side has."""
+        side = Side(case.name, case.case.file)
+        a, b = (side, None) if self.side == "A" else (None, side)
+        return Comparison(case.name, status, a, b, notes=(note,))
 
 
 def compare_cases(
@@ -28,30 +34,24 @@ def compare_cases(
     yield from a.errors + b.errors
     if any(side.errors and not side.cases for side in (a, b)):
         return
-    for ours, theirs in _pairs(a, b):
-        if ours and theirs:
-            yield _compare(ours, theirs)
-        elif ours:
-            yield _alone(ours, a, b)
-        elif theirs:
-            yield _alone(theirs, b, a)
-    for side in (a, b):
-        for rest in side.rests:
-            note = f"{side.side} breaks off, so it may have had more cases"
-            yield Comparison(rest.name, "inconclusive", *_sides(rest, side), notes=(note,))
-
-
-def _pairs(a: _Cases, b: _Cases) -> Iterator[tuple[Selected | None, Selected | None]]:
-    """Cases that share a name, as in a folder, pair up in their order."""
     if len(a.cases) == len(b.cases) == 1 and not (a.errors or b.errors):
-        yield a.cases[0], b.cases[0]
-        return
+        yield _compare(a.cases[0], b.cases[0])
+    else:
+        yield from _compare_by_name(a, b)
+    for cases in (a, b):
+        for rest in cases.rests:
+            yield cases.unpaired(rest, "inconclusive", f"{cases.side} breaks off, so it may have had more cases")
+
+
+def _compare_by_name(a: _Cases, b: _Cases) -> Iterator[Comparison | InputError]:
+    """Cases that share a name, as in a folder, pair up in their order."""
     by_name: dict[str, deque[Selected]] = defaultdict(deque)
     for case in b.cases:
         by_name[case.name].append(case)
     for case in a.cases:
-        yield case, by_name[case.name].popleft() if by_name[case.name] else None
-    yield from ((None, case) for cases in by_name.values() for case in cases)
+        twins = by_name[case.name]
+        yield _compare(case, twins.popleft()) if twins else _alone(case, a, b)
+    yield from (_alone(case, b, a) for left_over in by_name.values() for case in left_over)
 
 
 def _compare(ours: Selected, theirs: Selected) -> Comparison | InputError:
@@ -62,13 +62,7 @@ def _compare(ours: Selected, theirs: Selected) -> Comparison | InputError:
         return error
 
 
-def _alone(case: Selected, own: _Cases, other: _Cases) -> Comparison:
+def _alone(case: Selected, holder: _Cases, other: _Cases) -> Comparison:
     if other.errors or other.rests:
-        note = f"this case is not in the part of {other.side} that could be read"
-        return Comparison(case.name, "inconclusive", *_sides(case, own), notes=(note,))
-    return Comparison(case.name, "different", *_sides(case, own), notes=(f"only {own.side} has this case",))
-
-
-def _sides(case: Selected, own: _Cases) -> tuple[Side | None, Side | None]:
-    side = Side(case.name, case.case.file)
-    return (side, None) if own.side == "A" else (None, side)
+        return holder.unpaired(case, "inconclusive", f"this case is not in the part of {other.side} that could be read")
+    return holder.unpaired(case, "different", f"only {holder.side} has this case")

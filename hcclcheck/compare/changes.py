@@ -67,8 +67,8 @@ def _link_changes(matching: Matching, of_tasks: Sequence[Change]) -> Iterator[Ch
     a, b, in_b, in_a = matching.a, matching.b, matching.in_b, matching.in_a
     signal_a, signal_b = a.facts.schedule.pairing.signal, b.facts.schedule.pairing.signal
     # One lost post shifts the pairing of all later waits on its notify. That is no news.
-    upset_a = {abs(signal_a[it.a]) for it in of_tasks if it.a != NONE}
-    upset_b = {abs(signal_b[it.b]) for it in of_tasks if it.b != NONE}
+    upset_a = {abs(signal_a[change.a]) for change in of_tasks if change.a != NONE}
+    upset_b = {abs(signal_b[change.b]) for change in of_tasks if change.b != NONE}
     for task in range(a.trace.task_count):
         twin = in_b[task]
         if twin == NONE:

@@ -22,23 +22,23 @@ _MESSAGES = {
 
 
 def fold(a: Shape, b: Shape, changes: Iterable[Change]) -> tuple[Difference, ...]:
-    groups: dict[Hashable, list[Change]] = {}
+    groups: dict[tuple[Kind, tuple[str, ...], Hashable, Hashable], list[Change]] = {}
     for change in changes:
         key = change.kind, _changed_fields(a, b, change), _pattern(a, change.a), _pattern(b, change.b)
         groups.setdefault(key, []).append(change)
     ours, theirs = _Cited(a), _Cited(b)
     differences = []
-    for group in groups.values():
+    for (kind, fields, _, _), group in groups.items():
         first = group[0]
-        fields = _changed_fields(a, b, first)
+        ranks = {b.chain(change.b).rank if change.a == NONE else a.chain(change.a).rank for change in group}
         differences.append(
             Difference(
-                kind=first.kind.value,
-                message=_message(first.kind, b.action(first.b) if first.a == NONE else a.action(first.a), fields),
-                ranks=tuple(sorted({(b.chain(it.b) if it.a == NONE else a.chain(it.a)).rank for it in group})),
+                kind=kind.value,
+                message=_message(kind, b.action(first.b) if first.a == NONE else a.action(first.a), fields),
+                ranks=tuple(sorted(ranks)),
                 count=len(group),
-                a=ours.witnesses(first.kind, first.a, first.linked_in_a, fields),
-                b=theirs.witnesses(first.kind, first.b, first.linked_in_b, fields),
+                a=ours.witnesses(kind, first.a, first.linked_in_a, fields),
+                b=theirs.witnesses(kind, first.b, first.linked_in_b, fields),
             )
         )
     return tuple(differences)
@@ -48,8 +48,8 @@ def _pattern(shape: Shape, task: int) -> Hashable:
     """What stays the same when one line of a program runs on every rank."""
     if task == NONE:
         return None
-    it = shape.facts.graph.tasks[task]
-    return it.op, it.peer in (None, shape.chain(task).rank), it.src.buffer, it.dst.buffer, it.source
+    action = shape.action(task)
+    return action.op, action.peer is None, action.src.buffer, action.dst.buffer, shape.facts.graph.tasks[task].source
 
 
 def _changed_fields(a: Shape, b: Shape, change: Change) -> tuple[str, ...]:
@@ -87,8 +87,8 @@ class _Cited:
         """What the task's own text does not show."""
         shape = self._shape
         if kind is Kind.NOTIFY or (kind is Kind.PAIRING and not shape.linked(task, Link.PARTNER)):
-            counts = shape.facts.schedule.pairing.key(task).notify in (shape.trace.params.counters or ())
-            return self._names.notify_counts(task) + ", and is a counter" * counts
+            is_counter = shape.facts.schedule.pairing.key(task).notify in (shape.trace.params.counters or ())
+            return self._names.notify_counts(task) + (", and is a counter" if is_counter else "")
         if kind is Kind.PLACE and (stream := shape.chain(task).stream) and not stream.ordered:
             return "its stream is not ordered"
         values = (getattr(shape.action(task), name) for name in fields if name in ("link", "reduce", "dtype"))

@@ -3,17 +3,15 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
-from typing_extensions import assert_never
-
-from hcclcheck.compare.alignment import Likeness, align
+from hcclcheck.compare.alignment import Key, align
 from hcclcheck.compare.shape import Chain, Link, Shape
 from hcclcheck.engine import NONE
-from hcclcheck.model.task import Op
+from hcclcheck.model.task import MOVES, ZEROS
 
 # A task that more chains have says little about which chain is which, and would make the vote quadratic.
 _MOST_HOLDERS = 8
 
-_Key = Callable[[Chain], Hashable]
+_ChainKey = Callable[[Chain], Hashable]
 
 
 class Matching:
@@ -25,6 +23,8 @@ class Matching:
         self.in_a = [NONE] * len(b.labels)
         self.chain_in_b = [NONE] * len(a.chains)
         self.chain_in_a = [NONE] * len(b.chains)
+        # As `chain_in_a`, for the chains of A: each stands for itself once it is paired.
+        self._paired = [NONE] * len(a.chains)
         self._to_follow: deque[int] = deque()
         self._pair_chains()
         for chain, other in enumerate(self.chain_in_b):
@@ -60,17 +60,18 @@ class Matching:
 
     def _pair(self, chain: int, other: int) -> None:
         self.chain_in_b[chain], self.chain_in_a[other] = other, chain
+        self._paired[chain] = chain
         # The links of a chain that has changed may mislead, so they come last.
         if self.a.chains[chain].label == self.b.chains[other].label:
             self._to_follow.appendleft(chain)
         else:
             self._to_follow.append(chain)
 
-    def _free_groups(self, key: _Key) -> list[tuple[list[int], list[int]]]:
+    def _free_groups(self, key: _ChainKey) -> list[tuple[list[int], list[int]]]:
         ours, theirs = _free_by(key, self.a, self.chain_in_b), _free_by(key, self.b, self.chain_in_a)
         return [(chains, theirs[value]) for value, chains in ours.items() if value is not None and value in theirs]
 
-    def _pair_in_order(self, key: _Key) -> None:
+    def _pair_in_order(self, key: _ChainKey) -> None:
         for ours, theirs in self._free_groups(key):
             for chain, other in self._free_pairs(ours, theirs):
                 self._pair(chain, other)
@@ -96,37 +97,23 @@ class Matching:
         """Chains that have changed go to those with which they share most."""
         holders: dict[Hashable, list[int]] = defaultdict(list)
         for other in theirs:
-            for sign in _signs(self.b, other, self._twin_in_a):
+            for sign in _signs(self.b, other, self.chain_in_a):
                 holders[sign].append(other)
         votes: Counter[tuple[int, int]] = Counter()
         for chain in ours:
-            for sign in _signs(self.a, chain, self._if_paired):
+            for sign in _signs(self.a, chain, self._paired):
                 if len(others := holders.get(sign, ())) <= _MOST_HOLDERS:
                     votes.update((chain, other) for other in others)
         for (chain, other), _ in votes.most_common():
             if self.chain_in_b[chain] == self.chain_in_a[other] == NONE:
                 self._pair(chain, other)
 
-    def _if_paired(self, chain: int) -> int:
-        return NONE if self.chain_in_b[chain] == NONE else chain
-
-    def _twin_in_a(self, other: int) -> int:
-        return self.chain_in_a[other]
-
     def _lined_up(self, chain: int, other: int) -> Iterator[tuple[int, int]]:
         a, b = self.a, self.b
         ours, theirs = a.chains[chain], b.chains[other]
         if ours.label == theirs.label:
             return zip(ours.vertices, theirs.vertices, strict=True)
-        likenesses = [
-            Likeness(
-                lambda task: _with_partner(a, task, self._if_paired),
-                lambda task: _with_partner(b, task, self._twin_in_a),
-            ),
-            Likeness(a.labels.__getitem__, b.labels.__getitem__),
-            Likeness(lambda task: _family(a, task), lambda task: _family(b, task)),
-        ]
-        return align(ours.vertices, theirs.vertices, likenesses)
+        return align(ours.vertices, theirs.vertices, _task_keys(a, self._paired), _task_keys(b, self.chain_in_a))
 
 
 def _label(chain: Chain) -> Hashable:
@@ -141,7 +128,7 @@ def _kind(chain: Chain) -> Hashable:
     return chain.rank, chain.stream and (chain.stream.id == 0, chain.stream.ordered)
 
 
-def _free_by(key: _Key, shape: Shape, twins: Sequence[int]) -> dict[Hashable, list[int]]:
+def _free_by(key: _ChainKey, shape: Shape, twins: Sequence[int]) -> dict[Hashable, list[int]]:
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for number, twin in enumerate(twins):
         if twin == NONE and shape.chains[number].stream:
@@ -158,29 +145,28 @@ def _free_neighbours(shape: Shape, vertex: int, twins: Sequence[int]) -> dict[tu
     return neighbours
 
 
-def _signs(shape: Shape, chain: int, in_a: Callable[[int], int]) -> Iterable[Hashable]:
+def _signs(shape: Shape, chain: int, in_a: Sequence[int]) -> Iterable[Hashable]:
     """Its tasks, and the places in paired chains that it is linked to."""
     signs: dict[Hashable, None] = {}
     for vertex in shape.chains[chain].vertices:
         signs[shape.labels[vertex]] = None
         for link, other in shape.links(vertex):
-            if (twin := in_a(shape.chain_of[other])) != NONE:
+            if (twin := in_a[shape.chain_of[other]]) != NONE:
                 signs[link, twin, shape.position(other)] = None
     return signs
 
 
-def _with_partner(shape: Shape, task: int, in_a: Callable[[int], int]) -> Hashable:
-    """Tells apart the posts that start different streams."""
-    partner = shape.partner[task]
-    return shape.labels[task], NONE if partner == NONE else in_a(shape.chain_of[partner])
+def _task_keys(shape: Shape, in_a: Sequence[int]) -> list[Key]:
+    """What makes two tasks alike, from the strictest to the loosest."""
 
+    def with_partner(task: int) -> Hashable:
+        # Tells apart the posts that start different streams.
+        partner = shape.partner[task]
+        return shape.labels[task], NONE if partner == NONE else in_a[shape.chain_of[partner]]
 
-def _family(shape: Shape, task: int) -> Hashable:
-    """A move can turn into another move, but not into a wait."""
-    op = shape.facts.graph.tasks[task].op
-    match op:
-        case Op.COPY | Op.REDUCE | Op.READ | Op.READ_REDUCE | Op.WRITE | Op.WRITE_REDUCE | Op.ZERO:
-            return None
-        case Op.POST | Op.WAIT | Op.NOP:
-            return op
-    assert_never(op)
+    def family(task: int) -> Hashable:
+        # A move can turn into another move, but not into a wait.
+        op = shape.facts.graph.tasks[task].op
+        return None if op in MOVES or op in ZEROS else op
+
+    return [with_partner, shape.labels.__getitem__, family]

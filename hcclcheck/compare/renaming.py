@@ -68,7 +68,7 @@ class _Search:
             return True
         if depth > _MOST_DEPTH:
             raise SearchTooLong
-        chain, fresh = min(ours, key=lambda it: sizes[ours[it]]), max(sizes) + 1
+        chain, fresh = min(ours, key=lambda member: sizes[ours[member]]), max(sizes) + 1
         for other, colour in theirs.items():
             if colour == ours[chain] and self.matches(ours | theirs | {chain: fresh, other: fresh}, depth + 1):
                 return True
@@ -96,7 +96,7 @@ class _Search:
                     cells.append(set(piece))
                 # Hopcroft's rule: the largest piece splits nothing that the others do not. That keeps it n log n.
                 if number not in pending:
-                    numbers.remove(max(numbers, key=lambda it: len(cells[it])))
+                    numbers.remove(max(numbers, key=lambda cell: len(cells[cell])))
                 pending.update(numbers)
         return cells
 

@@ -17,7 +17,7 @@ _GAVE_UP = "too many streams are alike: no renaming was found in time, but there
 
 
 def compare_traces(a: Trace, b: Trace) -> Comparison:
-    """Their parameters have to be inferred already."""
+    """Whether they have the same tasks, and what differs. Their parameters have to be inferred already."""
     ours, theirs = analyse(a), analyse(b)
     gaps_a, gaps_b = list(_gaps("A", ours)), list(_gaps("B", theirs))
     doubts = gaps_a + gaps_b
@@ -30,9 +30,9 @@ def compare_traces(a: Trace, b: Trace) -> Comparison:
     if a.ranks != b.ranks and not doubts:
         differences = (_other_ranks(a, b), *differences)
     status: Outcome = "different" if differences else "same"
-    if doubts and not any(_is_no_loss(it, ours, theirs, bool(gaps_a), bool(gaps_b)) for it in changes):
+    if doubts and not any(_is_no_loss(change, ours, theirs, bool(gaps_a), bool(gaps_b)) for change in changes):
         status = "inconclusive"
-    hangs = [f"{side} hangs" for side, it in (("A", ours), ("B", theirs)) if not (doubts or it.schedule.finished)]
+    hangs = [f"{side} hangs" for side, facts in (("A", ours), ("B", theirs)) if not (doubts or facts.schedule.finished)]
     return Comparison(
         name=a.name if a.name == b.name else f"{a.name} and {b.name}",
         status=status,
