@@ -61,7 +61,8 @@ class Choices:
     def unit(self) -> Fraction:
         """The greatest number of which every objective is a whole multiple."""
         amounts = {*self._amounts, self.routine_weight if self.shared else 0}
-        return Fraction(gcd(*(it.numerator for it in amounts)) or 1, lcm(*(it.denominator for it in amounts)))
+        numerator = gcd(*(amount.numerator for amount in amounts))
+        return Fraction(numerator or 1, lcm(*(amount.denominator for amount in amounts)))
 
     @cached_property
     def prices(self) -> list[int]:
@@ -89,6 +90,9 @@ class Choices:
 
     def plan_of(self, marks: Marks) -> Plan:
         return self.plan([marks[calls[0]] for calls in self.calls])
+
+    def checkpointed_routines(self, plan: Plan) -> Counter[str]:
+        return Counter(compress(self.tree.names, plan.marks))
 
     def recompute_cost(self, plan: Plan) -> Cost:
         return sum(compress(self.tree.cost, plan.marks))

@@ -53,8 +53,8 @@ def tree_lines(tree: CallTree, marks: Marks, glyphs: Glyphs) -> Iterator[list[Pa
             last = equal is drawn[-1] and not hidden
             yield from rows(equal, indent + glyphs.branches[last], indent + ("   " if last else glyphs.trunk))
         if hidden:
-            calls = sum(tree.end[it] - it for it in hidden)
-            marked = sum(marked_before[tree.end[it]] - marked_before[it] for it in hidden)
+            calls = sum(tree.end[callee] - callee for callee in hidden)
+            marked = sum(marked_before[tree.end[callee]] - marked_before[callee] for callee in hidden)
             yield f"{indent}{glyphs.branches[True]}... {plural(calls, 'more call')}, {marked:,} checkpointed", None
 
     table = list(rows([0], "", ""))
@@ -123,7 +123,7 @@ def memory_lines(tree: CallTree, marks: Marks, base: int, glyphs: Glyphs) -> Ite
     moves = [move for move in timeline(tree, marks) if move[0]] or [(0, FORWARD)]
     heights = list(accumulate(change for change, _ in moves))
     count, peak = min(len(moves), _COLUMNS), max(heights)
-    stretches = [slice(it * len(moves) // count, (it + 1) * len(moves) // count) for it in range(count)]
+    stretches = [slice(column * len(moves) // count, (column + 1) * len(moves) // count) for column in range(count)]
     phases = [_main_phase([phase for _, phase in moves[stretch]]) for stretch in stretches]
     labels = {_ROWS - 1: byte_size(base + peak), 0: byte_size(base)}
     grades, wide, margin = len(glyphs.bars) - 1, min(_COLUMNS // count, 4), max(map(len, labels.values()))

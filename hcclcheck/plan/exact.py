@@ -7,10 +7,9 @@ from itertools import combinations
 from math import inf
 from typing import NamedTuple
 
-from hcclcheck.plan.alike import shapes
 from hcclcheck.plan.choices import Choices, Plan
-from hcclcheck.plan.floors import Floors
-from hcclcheck.plan.fronts import OutOfTimeError, Pass, Problem
+from hcclcheck.plan.floors import Problem
+from hcclcheck.plan.fronts import OutOfTimeError, Pass
 
 _WIDTHS = (16, 128, 4096, 65_536)
 _MOST_CALLS = 20_000
@@ -56,5 +55,4 @@ def _problem(choices: Choices, bound: int, paid: tuple[int, ...]) -> Problem:
     """Of the routines that share a weight, only those in `paid` may be checkpointed."""
     banned = {choice for number, members in enumerate(choices.shared) if number not in paid for choice in members}
     prices = [None, *(None if choice in banned else choices.prices[choice] for choice in choices.of_call[1:])]
-    shape = shapes(choices.tree, prices)
-    return Problem(choices.tree, prices, shape, Floors(choices.tree, prices, shape, bound), bound)
+    return Problem(choices.tree, prices, bound)

@@ -9,8 +9,7 @@ from math import inf
 from time import monotonic
 from typing import NamedTuple
 
-from hcclcheck.plan.floors import Floor, Floors, Prices
-from hcclcheck.plan.tree import CallTree
+from hcclcheck.plan.floors import Floor, Problem
 
 # (memory needed from here on, price, bit mask of checkpointed calls). Plain tuples, since a pass makes millions.
 Point = tuple[int, int, int]
@@ -20,14 +19,6 @@ Front = list[Point]
 
 class OutOfTimeError(Exception):
     pass
-
-
-class Problem(NamedTuple):
-    tree: CallTree
-    prices: Prices
-    shape: list[int]
-    floors: Floors
-    bound: int
 
 
 class _Run(NamedTuple):
@@ -94,7 +85,7 @@ class Pass:
             if len(inside) == 1:
                 break
             call, _, following = inside.pop()
-            floor = self._problem.floors.before(call, run.top)
+            floor = self._problem.floor_before(call, run.top)
             checkpointed = yield from self._checkpointed(call, following, floor, run)
             front = _shifted(front + checkpointed, tree.lead[call], 0)
             # A front that has not grown can wait to be pruned, until the walk is back in the top call.
@@ -122,7 +113,7 @@ class Pass:
 
     def _promising(self, points: Front, floor: Floor, spent: int) -> list[tuple[int, Point]]:
         """The sorted points that no other beats and that can stay under the ceiling, each with its least price."""
-        bound, rates, scale = self._problem.bound, self._problem.floors.rates, self._problem.floors.scale
+        bound, rates, scale = self._problem.bound, self._problem.rates, self._problem.scale
         totals, last = floor.totals, len(rates) - 1
         kept, best_rate, to_beat = [], 0, self._ceiling + 1
         for point in points:

@@ -55,13 +55,13 @@ class Model(NamedTuple):
 
 def read_model(path: str) -> Model:
     try:
-        found = list(documents(read_text(Source(path)), path))
-        if not found:
+        models = list(documents(read_text(Source(path)), path))
+        if not models:
             raise InputError("the file is empty; a model file has a call tree under the key 'call'")
-        if len(found) > 1:
-            raise InputError("a model file holds one model, and a second document starts here", line=found[1].line)
+        if len(models) > 1:
+            raise InputError("a model file holds one model, and a second document starts here", line=models[1].line)
         with _room_for_a_tree():
-            return _model(parse_document(found[0], lambda: Budget(_MAX_NESTING, _MAX_VALUES)))
+            return _model(parse_document(models[0], lambda: Budget(_MAX_NESTING, _MAX_VALUES)))
     except AliasLimitError as error:
         raise error.at(path) from None
     except YamlDepthError as error:
@@ -205,7 +205,7 @@ class _Keys:
         self.node, self._what = node, what
         self.values: dict[str, object] = {}
         for key, value in node.items():
-            name = key if key in known else next((it for it in known if squeeze(it) == squeeze(key)), None)
+            name = key if key in known else next((plain for plain in known if squeeze(plain) == squeeze(key)), None)
             if name is None and key.startswith("x-"):
                 continue
             if name is None:

@@ -48,7 +48,7 @@ class Program:
         self.add_columns(np.ones(len(prices)))
         costs = np.array([min(price, ceiling + 1) / self._scale for price in prices])
         self._highs.changeColsCost(len(prices), self._binaries, costs)
-        pairs = [(len(choices) + number, it) for number, members in enumerate(choices.shared) for it in members]
+        pairs = [(column, choice) for column, members in enumerate(choices.shared, len(choices)) for choice in members]
         if pairs:
             self.add_rows(np.array(pairs), np.tile([1.0, -1.0], (len(pairs), 1)), np.zeros(len(pairs)))
 
@@ -92,8 +92,8 @@ class Program:
         if status not in (statuses.kOptimal, statuses.kTimeLimit):
             return Answer(None, 0, False)
         info = self._highs.getInfo()
-        found = info.primal_solution_status == highspy.SolutionStatus.kSolutionStatusFeasible
-        return Answer(self._shares() if found else None, self._floor(info.mip_dual_bound), status == statuses.kOptimal)
+        fits = info.primal_solution_status == highspy.SolutionStatus.kSolutionStatusFeasible
+        return Answer(self._shares() if fits else None, self._floor(info.mip_dual_bound), status == statuses.kOptimal)
 
     def _run(self, deadline: float) -> highspy.HighsModelStatus:
         left = deadline - monotonic()

@@ -1,6 +1,7 @@
 """The search for the cheapest plan. The solver proposes and bounds; only exact simulation accepts."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 from math import inf
 from time import monotonic
 
@@ -109,9 +110,9 @@ class Search:
         if plan.peak <= self._bound:
             return [choice for choice, taken in enumerate(plan.taken) if taken]
         heights = tree.heights(plan.marks)
-        earlier = next(count for count, call in enumerate(tree.returns) if heights[call] > self._bound)
+        earlier = takewhile(lambda call: heights[call] <= self._bound, tree.returns)
         least = tree.stored(tree.leanest())
-        helpful = (it for it in tree.returns[:earlier] if not plan.marks[it] or tree.checkpoint[it] > least[it])
+        helpful = (call for call in earlier if not plan.marks[call] or tree.checkpoint[call] > least[call])
         return sorted({choices.of_call[call] for call in helpful})
 
     def _mend(self, guess: Taken, deadline: float) -> None:

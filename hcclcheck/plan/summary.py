@@ -1,6 +1,5 @@
 """An outcome in the words and JSON keys that both reports share."""
 
-from collections import Counter
 from itertools import compress
 from math import ceil
 from typing import Any
@@ -9,9 +8,9 @@ from hcclcheck.base.limits import check_limit
 from hcclcheck.base.phrases import byte_size
 from hcclcheck.mesh import Mesh
 from hcclcheck.plan.binomial import Binomial
-from hcclcheck.plan.choices import Choices, Plan
+from hcclcheck.plan.choices import Plan
 from hcclcheck.plan.planner import Outcome
-from hcclcheck.plan.step import DTYPE, Step
+from hcclcheck.plan.step import DTYPE, Exchange, Step
 from hcclcheck.plan.tree import Cost
 
 MAX_LISTED_COLLECTIVES = 1_000_000
@@ -37,10 +36,6 @@ def cost_text(amount: Cost, unit: str) -> str:
             # TFLOP reads well, and Mms does not.
             return f"{float(amount / factor):.4g} {prefix}{'' if unit.isupper() else ' '}{unit}".rstrip()
     return f"{number(amount):,} {unit}".rstrip()
-
-
-def checkpointed_routines(choices: Choices, plan: Plan) -> Counter[str]:
-    return Counter(compress(choices.tree.names, plan.marks))
 
 
 def verdict(outcome: Outcome) -> str:
@@ -87,13 +82,9 @@ def outcome_json(outcome: Outcome, mesh: Mesh, share: int | None) -> dict[str, A
         "gap": None if outcome.gap is None else float(outcome.gap),
         "least_memory": None if plan else outcome.on_device(outcome.leanest.peak),
         "error": None if plan else why_no_plan(outcome),
-        "baselines": {method: found and _plan_json(outcome, found) for method, found in baselines.items()},
+        "baselines": {method: baseline and _plan_json(outcome, baseline) for method, baseline in baselines.items()},
         "mesh": {"devices": mesh.devices, "origin": mesh.origin, "batch_per_device": share},
-        "collectives": [
-            {"name": it.name, "collective": it.collective, "count": it.elements, "dtype": DTYPE}
-            | {"call": it.call, "phase": it.phase, "data": it.data}
-            for it in (step.exchanges() if step else ())
-        ],
+        "collectives": list(map(_exchange_json, step.exchanges())) if step else [],
     }
 
 
@@ -109,6 +100,11 @@ def binomial_json(binomial: Binomial) -> dict[str, Any]:
         "collectives": [],
         "schedule": list(binomial.actions()) if binomial.steps <= MAX_LISTED_STEPS else None,
     }
+
+
+def _exchange_json(exchange: Exchange) -> dict[str, Any]:
+    what = {"name": exchange.name, "collective": exchange.collective, "count": exchange.elements, "dtype": DTYPE}
+    return what | {"call": exchange.call, "phase": exchange.phase, "data": exchange.data}
 
 
 def _plan_json(outcome: Outcome, plan: Plan | None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from hcclcheck.plan.choices import Plan
 from hcclcheck.plan.model_file import Model
 from hcclcheck.plan.planner import Outcome
 from hcclcheck.plan.step import DTYPE, Step
-from hcclcheck.plan.summary import checkpointed_routines, cost_text, verdict, why_no_plan
+from hcclcheck.plan.summary import cost_text, verdict, why_no_plan
 from hcclcheck.reports.tables import table_lines
 from hcclcheck.reports.terminal import Part, Terminal
 
@@ -34,7 +34,7 @@ def print_outcome(terminal: Terminal, outcome: Outcome, model: Model, mesh: Mesh
         each = f"{plural(sum(tree.parameters), 'parameter')}, at {float(model.bytes_per_parameter):g} B each"
         terminal.line(f"        {byte_size(outcome.parameter_memory)} of that is for {each}")
     if plan:
-        routines = checkpointed_routines(choices, plan).items()
+        routines = choices.checkpointed_routines(plan).items()
         names = [drawing.short_name(name) + (f" ({count:,} calls)" if count > 1 else "") for name, count in routines]
         terminal.line("Plan:   ", (f"checkpoint {_some(names, _MOST_NAMES) or 'nothing'}", "bold"))
     if not outcome.impossible:
@@ -56,9 +56,10 @@ def print_outcome(terminal: Terminal, outcome: Outcome, model: Model, mesh: Mesh
 
 def print_binomial(terminal: Terminal, binomial: Binomial) -> None:
     states = binomial.first_states()
+    noun = "step" if binomial.extra_steps == 1 else "steps"
     terminal.line(
         f"Reversing {plural(binomial.steps, 'step')} with {plural(binomial.slots, 'slot')} takes ",
-        (f"{binomial.extra_steps} extra forward step{'s' * (binomial.extra_steps != 1)}", "bold"),
+        (f"{binomial.extra_steps} extra forward {noun}", "bold"),
         ", which is optimal.",
     )
     terminal.line(f"Stored on the first way forward: {_some(list(map(str, states)), _MOST_NAMES) or 'nothing'}")
@@ -77,28 +78,33 @@ def print_binomial(terminal: Terminal, binomial: Binomial) -> None:
 
 
 def _comparison(outcome: Outcome, mesh: Mesh, unit: str) -> list[list[str]]:
-    choices = outcome.choices
-    weighted = bool(choices.checkpoint_weight or choices.routine_weight)
-
-    def figures(plan: Plan) -> list[object]:
-        return [
-            sum(plan.marks),
-            byte_size(outcome.on_device(plan.peak)),
-            cost_text(choices.recompute_cost(plan), unit),
-            *[len(checkpointed_routines(choices, plan)), cost_text(choices.objective(plan), unit)] * weighted,
-            *[Step(choices.tree, plan.marks, mesh.devices).total] * (mesh.devices > 1),
-        ]
-
-    titles = ["checkpoints", "peak memory", "recompute cost"]
-    titles += ["routines", "objective"] * weighted + ["collectives"] * (mesh.devices > 1)
+    """A heading, and a row for each method."""
+    titles = list(_figures(outcome, outcome.leanest, mesh, unit))
     rows = [["  method", *titles, ""]]
     for method, plan in outcome.plans.items():
         label = f"{'*' if method == outcome.method else ' '} {method}"
         if plan is None:
             rows.append([label, *["-"] * len(titles), "finds no plan that fits"])
         else:
-            rows.append([label, *map(str, figures(plan)), _BASELINES.get(method) or verdict(outcome)])
+            figures = _figures(outcome, plan, mesh, unit).values()
+            rows.append([label, *figures, _BASELINES.get(method) or verdict(outcome)])
     return rows
+
+
+def _figures(outcome: Outcome, plan: Plan, mesh: Mesh, unit: str) -> dict[str, str]:
+    """A plan's cells, by the titles of their columns."""
+    choices = outcome.choices
+    figures = {
+        "checkpoints": str(sum(plan.marks)),
+        "peak memory": byte_size(outcome.on_device(plan.peak)),
+        "recompute cost": cost_text(choices.recompute_cost(plan), unit),
+    }
+    if choices.checkpoint_weight or choices.routine_weight:
+        figures["routines"] = str(len(choices.checkpointed_routines(plan)))
+        figures["objective"] = cost_text(choices.objective(plan), unit)
+    if mesh.devices > 1:
+        figures["collectives"] = str(Step(choices.tree, plan.marks, mesh.devices).total)
+    return figures
 
 
 def _print_exchanges(terminal: Terminal, step: Step) -> None:
@@ -108,8 +114,8 @@ def _print_exchanges(terminal: Terminal, step: Step) -> None:
         return
     terminal.line((f"Collectives: {step.total:,}, of which {step.reruns:,} in reruns", "bold"))
     rows = [
-        [f"  {it.phase:8}  {it.collective}", f"{it.elements} x {DTYPE}", f"{it.data} of {drawing.short_name(it.call)}"]
-        for it in islice(step.exchanges(), _MOST_EXCHANGES)
+        [f"  {phase:8}  {collective}", f"{elements} x {DTYPE}", f"{data} of {drawing.short_name(call)}"]
+        for _, collective, elements, call, phase, data in islice(step.exchanges(), _MOST_EXCHANGES)
     ]
     terminal.lines(table_lines(rows, heading=False))
     if step.total > len(rows):

@@ -42,7 +42,8 @@ class CallTree:
 
     def times(self, samples: int) -> "CallTree":
         """The tree of a device that holds so many samples."""
-        lead, tail, checkpoint = ([size * samples for size in it] for it in (self.lead, self.tail, self.checkpoint))
+        columns = self.lead, self.tail, self.checkpoint
+        lead, tail, checkpoint = ([size * samples for size in column] for column in columns)
         return replace(self, lead=lead, tail=tail, checkpoint=checkpoint)
 
     @cached_property
