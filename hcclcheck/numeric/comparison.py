@@ -35,6 +35,11 @@ class _Target(NamedTuple):
     sources: tuple[tuple[int, int], ...]
     address: Address
 
+    @property
+    def terms(self) -> int:
+        """How many values are reduced into each element."""
+        return sum(mask.bit_count() for mask, _ in self.sources)
+
 
 class Reference:
     """`inputs` gives one period of the input of (call, rank)."""
@@ -48,23 +53,25 @@ class Reference:
             for call, rank, required, space, start in layout.required_ranges()
         ]
         self._expected: dict[Hashable, Values] = {}
-        terms = max((sum(mask.bit_count() for mask, _ in it.sources) for it in self._targets), default=1)
+        terms = max((target.terms for target in self._targets), default=1)
         self.tolerance = arithmetic.tolerance(self._dtype, self._operator, terms)
 
     def worst(self, memory: Memory) -> Deviation | None:
         """The element with the largest error, a wrong one if there is any. None if all are exact."""
-        return max(self._deviations(memory), key=lambda it: (it.wrong, it.error), default=None)
+        return max(self._deviations(memory), key=lambda deviation: (deviation.wrong, deviation.error), default=None)
 
     def ranks_agree(self, memory: Memory) -> bool | None:
         """None if no two ranks are to hold the same values."""
         firsts: dict[Hashable, _Target] = {}
-        pairs = [(firsts.setdefault((it.call, it.sources, it.size), it), it) for it in self._targets]
-        pairs = [(first, it) for first, it in pairs if first.rank != it.rank]
-        same = (self._equal((memory, first.address), (memory, it.address), it.size) for first, it in pairs)
-        return all(same) if pairs else None
+        copies = []
+        for target in self._targets:
+            first = firsts.setdefault((target.call, target.sources, target.size), target)
+            if first.rank != target.rank:
+                copies.append((first.address, target.address, target.size))
+        return all(self._equal((memory, one), (memory, other), size) for one, other, size in copies) if copies else None
 
     def same_results(self, one: Memory, other: Memory) -> bool:
-        return all(self._equal((one, it.address), (other, it.address), it.size) for it in self._targets)
+        return all(self._equal((one, target.address), (other, target.address), target.size) for target in self._targets)
 
     def _equal(self, one: tuple[Memory, Address], other: tuple[Memory, Address], size: int) -> bool:
         for first, last in stretches([one, other], size, 1):
@@ -80,25 +87,20 @@ class Reference:
         seen: set[Hashable] = set()
         for target in self._targets:
             # A custom result need not be whole elements.
-            whole = all(it % DTYPE_SIZES[self._dtype] == 0 for it in (target.size, *(at for _, at in target.sources)))
-            dtype = self._dtype if whole else "uint8"
+            lengths = target.size, *(offset for _, offset in target.sources)
+            dtype = "uint8" if any(length % DTYPE_SIZES[self._dtype] for length in lengths) else self._dtype
             space, start = target.address
             for first, last in stretches([(memory, target.address)], target.size, DTYPE_SIZES[dtype]):
                 size = min(last - first, self._period)
                 pieces = memory[space].get(start + first, start + first + size)
-                key = (
-                    target.call,
-                    target.sources,
-                    first,
-                    size,
-                    *((id(it), shift + start) for _, _, (it, shift) in pieces),
-                )
+                arrays = ((id(data), shift + start) for _, _, (data, shift) in pieces)
+                key = target.call, target.sources, first, size, *arrays
                 if len(pieces) > 1 or key not in seen:
                     seen.add(key)
                     yield from self._compare(target, first, memory.read(space, start + first, size), dtype)
 
     def _compare(self, target: _Target, first: int, data: Bytes, dtype: str) -> Iterator[Deviation]:
-        unit, terms = DTYPE_SIZES[dtype], sum(mask.bit_count() for mask, _ in target.sources)
+        unit, terms = DTYPE_SIZES[dtype], target.terms
         if terms == 1:
             ((mask, offset),) = target.sources
             plain = bytes_of((self._inputs(target.call, mask.bit_length() - 1), offset), first, len(data))

@@ -60,4 +60,5 @@ def run_collective(trace: Trace, inputs: Sequence[Values], seed: int) -> list[Va
     stale = sample(np.random.default_rng(seed), period, dtype, "sum", 1)
     memory = fresh_memory(facts, period, lambda _, rank: given[rank], stale)
     carry_out(facts, order.tasks, memory)
-    return [decode(memory.read(it.space, it.base, it.size) if it.size else stale[:0], dtype).copy() for it in regions]
+    results = (memory.read(region.space, region.base, region.size) if region.size else stale[:0] for region in regions)
+    return [decode(data, dtype).copy() for data in results]

@@ -1,6 +1,6 @@
 """A small network (dense, BatchNorm, tanh, dropout, dense) and its training, for any number of devices."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,13 +49,17 @@ def batch_share(seed: int, step: int, size: int, samples: range) -> Batch:
 def loss_and_gradients(
     parameters: Sequence[Values], batches: Sequence[Batch], all_reduce: AllReduce
 ) -> tuple[Sequence[Values], Sequence[Values]]:
-    """On each device, over the global batch. Devices learn of one another only through `all_reduce`."""
+    """Each device's loss and gradients over the global batch. Devices exchange data only through `all_reduce`."""
     size = sum(len(batch.labels) for batch in batches)
-    devices = [_Device(_named(own), batch, size) for own, batch in zip(parameters, batches, strict=True)]
-    sums = all_reduce([device.first_layer() for device in devices])
-    losses = all_reduce([device.forward(own) for device, own in zip(devices, sums, strict=True)])
-    sums = all_reduce([device.back_to_norm() for device in devices])
-    return losses, all_reduce([device.backward(own) for device, own in zip(devices, sums, strict=True)])
+    devices = [_step(_named(weights), batch, size) for weights, batch in zip(parameters, batches, strict=True)]
+
+    def next_sums(sums: Sequence[Values]) -> Sequence[Values]:
+        return all_reduce([device.send(total) for device, total in zip(devices, sums, strict=True)])
+
+    statistics = all_reduce([next(device) for device in devices])
+    losses = next_sums(statistics)
+    norm_gradients = next_sums(losses)
+    return losses, next_sums(norm_gradients)
 
 
 def updated(parameters: Values, velocity: Values, gradient: Values) -> tuple[Values, Values]:
@@ -63,48 +67,37 @@ def updated(parameters: Values, velocity: Values, gradient: Values) -> tuple[Val
     return parameters - _RATE * velocity, velocity
 
 
-class _Device:
-    """One step, cut where it needs a sum over all devices. Each part returns this device's share of that sum."""
+def _step(weights: dict[str, Values], batch: Batch, global_size: int) -> Generator[Values, Values, None]:
+    """One device's step. Where it needs a sum over all devices, it yields its share and is sent the sum."""
+    raw = batch.features @ weights["first"]
+    statistics = yield np.concatenate([raw.sum(axis=0), (raw**2).sum(axis=0)])
 
-    def __init__(self, weights: dict[str, Values], batch: Batch, global_size: int) -> None:
-        self._weights, self._batch, self._size = weights, batch, global_size
+    mean, mean_square = statistics.reshape(2, HIDDEN) / global_size
+    scale = 1 / np.sqrt(np.maximum(mean_square - mean**2, 0) + _EPSILON)
+    normal = (raw - mean) * scale
+    # Not ReLU, whose kink would turn a last-bit difference into a different gradient.
+    active = np.tanh(normal * weights["gain"] + weights["shift"])
+    kept = active * batch.mask / _KEEP
+    scores = kept @ weights["last"] + weights["bias"]
+    scores -= scores.max(axis=1, keepdims=True)
+    log_odds = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+    yield -log_odds[np.arange(len(batch.labels)), batch.labels].sum(keepdims=True) / global_size  # the loss
 
-    def first_layer(self) -> Values:
-        self._raw = self._batch.features @ self._weights["first"]
-        return np.concatenate([self._raw.sum(axis=0), (self._raw**2).sum(axis=0)])
+    to_scores = (np.exp(log_odds) - (batch.labels[:, None] == np.arange(CLASSES))) / global_size
+    to_norm = to_scores @ weights["last"].T * batch.mask / _KEEP * (1 - active**2)
+    to_shift, to_gain = to_norm.sum(axis=0), (to_norm * normal).sum(axis=0)
+    norm_gradients = yield np.concatenate([to_shift, to_gain])
 
-    def forward(self, sums: Values) -> Values:
-        weights, batch = self._weights, self._batch
-        mean, mean_square = sums.reshape(2, HIDDEN) / self._size
-        self._scale = 1 / np.sqrt(np.maximum(mean_square - mean**2, 0) + _EPSILON)
-        self._normal = (self._raw - mean) * self._scale
-        # Not ReLU, whose kink would turn a last-bit difference into a different gradient.
-        self._active = np.tanh(self._normal * weights["gain"] + weights["shift"])
-        self._kept = self._active * batch.mask / _KEEP
-        scores = self._kept @ weights["last"] + weights["bias"]
-        scores -= scores.max(axis=1, keepdims=True)
-        self._log_odds = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
-        loss: Values = -self._log_odds[np.arange(len(batch.labels)), batch.labels].sum(keepdims=True) / self._size
-        return loss
-
-    def back_to_norm(self) -> Values:
-        batch = self._batch
-        self._to_scores = (np.exp(self._log_odds) - (batch.labels[:, None] == np.arange(CLASSES))) / self._size
-        self._to_norm = self._to_scores @ self._weights["last"].T * batch.mask / _KEEP * (1 - self._active**2)
-        self._own_sums: Values = np.concatenate([self._to_norm.sum(axis=0), (self._to_norm * self._normal).sum(axis=0)])
-        return self._own_sums
-
-    def backward(self, sums: Values) -> Values:
-        plain, weighted = sums.reshape(2, HIDDEN) / self._size
-        to_raw = (self._to_norm - plain - self._normal * weighted) * self._weights["gain"] * self._scale
-        gradients = {
-            "first": self._batch.features.T @ to_raw,
-            "gain": self._own_sums[HIDDEN:],
-            "shift": self._own_sums[:HIDDEN],
-            "last": self._kept.T @ self._to_scores,
-            "bias": self._to_scores.sum(axis=0),
-        }
-        return np.concatenate([gradients[name].ravel() for name in _SHAPES])
+    plain, weighted = norm_gradients.reshape(2, HIDDEN) / global_size
+    to_raw = (to_norm - plain - normal * weighted) * weights["gain"] * scale
+    gradients = {
+        "first": batch.features.T @ to_raw,
+        "gain": to_gain,
+        "shift": to_shift,
+        "last": kept.T @ to_scores,
+        "bias": to_scores.sum(axis=0),
+    }
+    yield np.concatenate([gradients[name].ravel() for name in _SHAPES])
 
 
 def _named(parameters: Values) -> dict[str, Values]:

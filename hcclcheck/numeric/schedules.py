@@ -56,7 +56,7 @@ def random_order(facts: Facts, seed: int) -> Order:
         for entry in woken:
             heappush(ready, entry)
     stuck = [task for task, end in zip(cursors, graph.lane_ends, strict=True) if task < end]
-    return Order(ran, stuck, sorted(post for own in posts.values() for post in own))
+    return Order(ran, stuck, sorted(post for untaken in posts.values() for post in untaken))
 
 
 def _is_counted(facts: Facts, post: int) -> bool:

@@ -48,18 +48,44 @@ class Simulation:
     def failing_seed(self) -> int | None:
         return self.worst_seed if self.wrong else next(iter(self.hung or self.untidy), None)
 
+    @property
+    def any_finished(self) -> bool:
+        return len(self.seeds) > len(self.hung)
+
+    def add_result(self, seed: int, worst: Deviation | None, ranks_agree: bool | None) -> None:
+        if worst and worst.wrong:
+            self.wrong.append(seed)
+        if worst and (self.worst is None or (worst.wrong, worst.error) > (self.worst.wrong, self.worst.error)):
+            self.worst, self.worst_seed = worst, seed
+        if self.ranks_agree is not False:
+            self.ranks_agree = ranks_agree
+
+    def conclude(self, deterministic: bool) -> None:
+        """Sets the status and its reason, once all schedules have run."""
+        errors = error_codes(self.checked)
+        failures = {"a wrong result": self.wrong, "a hang": self.hung, "a notify left set": self.untidy}
+        told = [f"{what} in {len(seeds)} of {len(self.seeds)} schedules" for what, seeds in failures.items() if seeds]
+        if deterministic and False in (self.ranks_agree, self.schedules_agree):
+            told.append("the bits differ")
+        if told:
+            self.status, self.reason = "failed", "; ".join(told)
+        elif errors or self.checked.status == "inconclusive":
+            # A few schedules on a few values prove nothing, and must not outvote a proof.
+            verdict = f"finds {', '.join(errors)}" if errors else "cannot pass the case; it says why"
+            self.reason = f"these numbers are within the tolerance, but `hcclcheck run` {verdict}"
+        else:
+            self.status = "passed"
+
 
 def simulate(trace: Trace, seeds: Sequence[int], options: Options) -> Simulation:
     checked, facts, _ = check_calls([trace], options)
-    found = Simulation(checked)
     dtype, operator = trace.params.dtype or "uint8", trace.params.reduce or "sum"
     used = {task.dtype or dtype for task in facts.graph.tasks if task.op in REDUCES}
-    found.reason = _why_not_run(facts, checked, used)
-    if found.reason:
-        return found
-    widest = max(DTYPE_SIZES[it] for it in (dtype, *used))
+    if reason := _why_not_run(facts, checked, used):
+        return Simulation(checked, reason=reason)
+    widest = max(DTYPE_SIZES[name] for name in (dtype, *used))
     arrays = trace.ranks * options.repeat + sum(move.reduces for move in facts.moves.values())
-    elements = next((it for it in _PERIODS if it * widest * arrays <= _MOST_ARRAY_BYTES), _PERIODS[-1])
+    elements = next((count for count in _PERIODS if count * widest * arrays <= _MOST_ARRAY_BYTES), _PERIODS[-1])
     period = elements * widest
     terms = max([trace.ranks, *(len(output.sources) for output in trace.params.outputs or ())])
 
@@ -67,28 +93,28 @@ def simulate(trace: Trace, seeds: Sequence[int], options: Options) -> Simulation
     def values(call: int, rank: int) -> Bytes:
         return sample(np.random.default_rng((call, rank)), period, dtype, operator, terms)
 
-    found.seeds, found.period = seeds, period // DTYPE_SIZES[dtype]
     reference = Reference(facts, period, values)
-    found.tolerance = reference.tolerance
+    simulation = Simulation(checked, seeds, period=period // DTYPE_SIZES[dtype], tolerance=reference.tolerance)
     first: Memory | None = None
     for seed in seeds:
         order = random_order(facts, seed)
         if order.stuck:
-            found.witness = found.witness if found.hung else Names(facts).witness(order.stuck[0], "never finishes")
-            found.hung.append(seed)
+            if not simulation.hung:
+                simulation.witness = Names(facts).witness(order.stuck[0], "never finishes")
+            simulation.hung.append(seed)
             continue
         if order.left_set and "unconsumed-post" not in (trace.params.allow or ()):
-            found.witness = found.witness or Names(facts).witness(order.left_set[0], "no wait takes it")
-            found.untidy.append(seed)
+            simulation.witness = simulation.witness or Names(facts).witness(order.left_set[0], "no wait takes it")
+            simulation.untidy.append(seed)
         memory = fresh_memory(facts, period, values, stale=values(options.repeat, 0))
         carry_out(facts, order.tasks, memory)
-        _record(found, seed, reference.worst(memory), reference.ranks_agree(memory))
+        simulation.add_result(seed, reference.worst(memory), reference.ranks_agree(memory))
         if first is None:
             first = memory
-        else:
-            found.schedules_agree = found.schedules_agree is not False and reference.same_results(first, memory)
-    _conclude(found, options.deterministic)
-    return found
+        elif simulation.schedules_agree is not False:
+            simulation.schedules_agree = reference.same_results(first, memory)
+    simulation.conclude(options.deterministic)
+    return simulation
 
 
 def _why_not_run(facts: Facts, checked: Result, reduced_types: set[str]) -> str:
@@ -97,32 +123,6 @@ def _why_not_run(facts: Facts, checked: Result, reduced_types: set[str]) -> str:
         return "tasks are missing or opaque, so it cannot be run"
     if not facts.layout.collectives[0].known:
         return "the required result is not known; give --collective and its parameters"
-    if unknown := sorted(it for it in reduced_types if not can_reduce(it)):
+    if unknown := sorted(name for name in reduced_types if not can_reduce(name)):
         return f"no library here computes in {unknown[0]}"
     return ""
-
-
-def _record(found: Simulation, seed: int, worst: Deviation | None, ranks_agree: bool | None) -> None:
-    if worst and worst.wrong:
-        found.wrong.append(seed)
-    if worst and (found.worst is None or (worst.wrong, worst.error) > (found.worst.wrong, found.worst.error)):
-        found.worst, found.worst_seed = worst, seed
-    if found.ranks_agree is not False:
-        found.ranks_agree = ranks_agree
-
-
-def _conclude(found: Simulation, deterministic: bool) -> None:
-    errors = error_codes(found.checked)
-    failures = {"a wrong result": found.wrong, "a hang": found.hung, "a notify left set": found.untidy}
-    told = [f"{what} in {len(seeds)} of {len(found.seeds)} schedules" for what, seeds in failures.items() if seeds]
-    if deterministic and False in (found.ranks_agree, found.schedules_agree):
-        told.append("the bits differ")
-    if told:
-        found.status, found.reason = "failed", "; ".join(told)
-    elif errors:
-        # A few schedules on a few values prove nothing, and must not outvote a proof.
-        found.reason = f"these numbers are within the tolerance, but `hcclcheck run` finds {', '.join(errors)}"
-    elif found.checked.status == "inconclusive":
-        found.reason = "these numbers are within the tolerance, but `hcclcheck run` cannot pass the case; it says why"
-    else:
-        found.status = "passed"

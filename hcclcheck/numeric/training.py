@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -70,16 +71,17 @@ def train(mesh: Mesh, batch_size: int, steps: int, seed: int, algorithm: str | N
         "the parameters differ from one device's": parameter_error > TOLERANCE,
         "the dropout masks differ": not masks_match,
     }
-    reason = "; ".join(text for text, found in problems.items() if found)
+    reason = "; ".join(text for text, is_there in problems.items() if is_there)
     status: Status = "failed" if reason else "passed"
     if errors := exchanges.errors():
         status = "failed" if reason else "inconclusive"
-        reason = f"{reason or 'these numbers match, but'}{';' * bool(reason)} `hcclcheck sweep` finds {errors}"
+        opening = f"{reason};" if reason else "these numbers match, but"
+        reason = f"{opening} `hcclcheck sweep` finds {errors}"
     elif reason and masks_match and _amplifies_rounding(alone, batch_size, steps, seed):
         status = "inconclusive"
         reason += ", but this run amplifies rounding even on one device; use a larger batch or fewer steps"
     losses = [(on_mesh[0], single[0]) for on_mesh, single in zip(meshed.losses, alone.losses, strict=True)]
-    agree = len({own.tobytes() for own in meshed.parameters}) == 1
+    agree = len({array.tobytes() for array in meshed.parameters}) == 1
     return Training(
         mesh, batch_size, exchanges.calls, status, reason, losses, loss_error, parameter_error, masks_match, agree
     )
@@ -97,27 +99,27 @@ def _run(devices: int, batch_size: int, steps: int, seed: int, exchange: _Exchan
             network.batch_share(seed, step, batch_size, range(first, first + share))
             for first in range(0, batch_size, share)
         ]
-        loss, gradients = network.loss_and_gradients(parameters, batches, lambda own: exchange("allreduce", own))
+        loss, gradients = network.loss_and_gradients(parameters, batches, partial(exchange, "allreduce"))
         parameters, velocities = zip(*map(network.updated, parameters, velocities, gradients), strict=True)
-        losses.append([float(own[0]) for own in loss])
+        losses.append([float(array[0]) for array in loss])
         masks.append(np.concatenate([batch.mask for batch in batches]))
     return _Run(losses, parameters, masks)
 
 
 def _amplifies_rounding(alone: _Run, batch_size: int, steps: int, seed: int) -> bool:
-    """BatchNorm over a few samples does. Tried on one device, with every sum off by a last bit."""
+    """Whether one device ends far off if every sum is off by a last bit. BatchNorm over a few samples does that."""
     random = np.random.default_rng(seed)
 
     def jitter(_collective: str, arrays: Sequence[Values]) -> Sequence[Values]:
-        ways = (random.choice(np.array([-np.inf, np.inf], np.float32), own.shape) for own in arrays)
-        return [np.nextafter(own.astype(np.float32), way) for own, way in zip(arrays, ways, strict=True)]
+        ways = (random.choice(np.array([-np.inf, np.inf], np.float32), array.shape) for array in arrays)
+        return [np.nextafter(array.astype(np.float32), way) for array, way in zip(arrays, ways, strict=True)]
 
     shaken = _run(1, batch_size, steps, seed, jitter)
     return _largest(shaken.parameters[0] - alone.parameters[0]) > TOLERANCE / 10
 
 
 def _no_exchange(_collective: str, arrays: Sequence[Values]) -> Sequence[Values]:
-    return [own.astype(np.float32) for own in arrays]
+    return [array.astype(np.float32) for array in arrays]
 
 
 def _largest(differences: Values) -> float:
