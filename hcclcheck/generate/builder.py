@@ -113,7 +113,7 @@ class Rank:
         if size and not step:
             raise Unsupported(
                 f"the CCL buffer is too small: {plural(slots, 'slot')} of one {self.params.dtype} element "
-                f"cannot fit in {'the spare ' * (through is not None)}{byte_size(room)}"
+                f"cannot fit in {'' if through is None else 'the spare '}{byte_size(room)}"
             )
         count = -(-size // (step or 1))
         check_limit("rounds through the CCL buffer", count, MAX_TASKS)

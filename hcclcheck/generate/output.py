@@ -19,7 +19,6 @@ def about_fault(mutant: Mutant, kind: str, seed: int) -> list[str]:
 
 
 def write_trace(trace: Trace, file: TextIO, output_format: str | None, comments: list[str]) -> None:
-
     if output_format == "hccl-log":
         write_analyzer_log([trace], file, comments)
     elif output_format == "json":
@@ -29,7 +28,6 @@ def write_trace(trace: Trace, file: TextIO, output_format: str | None, comments:
 
 
 def write_catalog(collective: str | None, as_json: bool, file: TextIO) -> None:
-
     offered = algorithms() if collective is None else {collective: algorithms().get(collective, [])}
     if as_json:
         file.write("{\n" + ",\n".join(f'  "{name}": {json.dumps(names)}' for name, names in offered.items()) + "\n}\n")

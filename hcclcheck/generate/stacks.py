@@ -55,7 +55,7 @@ class Stacks:
             if os.path.dirname(file) == _BUILDER_FOLDER or file == contextlib.__file__:
                 self._numbers[key] = callers
             else:
-                own = Frame(file, line, code.co_name, linecache.getline(file, line).strip())
+                innermost = Frame(file, line, code.co_name, linecache.getline(file, line).strip())
                 self._numbers[key] = len(self.known)
-                self.known.append((own, *self.known[callers])[:MAX_FRAMES])
+                self.known.append((innermost, *self.known[callers])[:MAX_FRAMES])
         return self._numbers[key]

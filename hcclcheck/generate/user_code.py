@@ -46,17 +46,18 @@ def load_algorithm(spec: str, keywords: Sequence[str] = ()) -> Algorithm:
     except InputError as error:
         raise error.at(path) from None
     module = _run_file(path, os.path.abspath(path), source)
-    found = getattr(module, name, None)
-    if not callable(found):
-        own = [key for key, it in vars(module).items() if isfunction(it) and it.__module__ == module.__name__]
-        hint = near_spelling(name, own) or (f"; it has {', '.join(own[:20])}" if own else "")
+    function = getattr(module, name, None)
+    if not callable(function):
+        functions = {key: value for key, value in vars(module).items() if isfunction(value)}
+        names = [key for key, value in functions.items() if value.__module__ == module.__name__]
+        hint = near_spelling(name, names) or (f"; it has {', '.join(names[:20])}" if names else "")
         problem = f"it has no function '{name}'" if name else f"name the function too, as in {path}:FUNCTION"
         raise InputError(problem + hint, path)
     try:
-        need_algorithm(found, keywords)
+        need_algorithm(function, keywords)
     except InputError as error:
-        raise error.at(path, getattr(getattr(found, "__code__", None), "co_firstlineno", None)) from None
-    algorithm: Algorithm = found
+        raise error.at(path, getattr(getattr(function, "__code__", None), "co_firstlineno", None)) from None
+    algorithm: Algorithm = function
     return algorithm
 
 
@@ -73,11 +74,12 @@ def need_algorithm(function: Algorithm, keywords: Sequence[str] = ()) -> None:
 
 
 def _wrong_arguments(name: str, parameters: Sequence[Parameter], keywords: Sequence[str]) -> str:
-    taken = [it.name for it in parameters[1:]]
-    if stray := next((it for it in keywords if it not in taken), None):
+    taken = [parameter.name for parameter in parameters[1:]]
+    if stray := next((keyword for keyword in keywords if keyword not in taken), None):
         hint = near_spelling(stray, taken) or (f"; it takes {', '.join(taken)}" if taken else "")
         return f"{name} takes no option '{stray}'{hint}"
-    needed = [it.name for it in parameters[1:] if it.default is it.empty and it.name not in keywords]
+    required = (parameter.name for parameter in parameters[1:] if parameter.default is Parameter.empty)
+    needed = [keyword for keyword in required if keyword not in keywords]
     how = f"; give `{needed[0]}` a default, or a value with --option {needed[0]}=..." if needed else ""
     return f"an algorithm takes one argument, the rank: def {name}(rank){how}"
 
@@ -129,7 +131,8 @@ def _told_as_theirs(error: BaseException, path: str) -> InputError:
     file, line = next(((file, line) for file, line, _, _ in reversed(places) if file == path), (path, None))
     if isinstance(error, InputError):
         return error.at(file, line)
-    shown = UserCodeError(f"your code raised {type(error).__name__}{': ' * bool(text)}{text}", file, line)
+    message = f"your code raised {type(error).__name__}"
+    shown = UserCodeError(f"{message}: {text}" if text else message, file, line)
     shown.traceback = tuple(
         row
         for file, line, function, source in places[-_MOST_FRAMES_SHOWN:]

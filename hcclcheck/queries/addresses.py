@@ -34,9 +34,9 @@ class Located(NamedTuple):
 
 def memory_map(facts: Facts) -> list[MappedBuffer]:
     trace, layout = facts.calls[0], facts.layout
-    used = {(it.owner.rank, it.owner.buffer): it.size for it in buffers_in_use(facts)}
+    used = {(owner.rank, owner.buffer): size for _, owner, size in buffers_in_use(facts)}
     scratch = sorted({buffer for _, buffer in used} - set(_MAPPED))
-    found = []
+    buffers = []
     for rank in range(trace.ranks):
         for number, buffer in enumerate((*_MAPPED, *(name for name in scratch if (rank, name) in used))):
             address = (len(_MAPPED) * rank + number + 1) * _SPACING if buffer in _MAPPED else None
@@ -49,17 +49,17 @@ def memory_map(facts: Facts) -> list[MappedBuffer]:
             elif size >= UNBOUNDED:
                 size, remark = used.get((rank, home), 0), "as far as it is used"
             address = trace.addresses.get((rank, buffer)) if trace.addresses else address
-            found.append(MappedBuffer(rank, buffer, address, size, remark))
-    return found
+            buffers.append(MappedBuffer(rank, buffer, address, size, remark))
+    return buffers
 
 
 def locate(facts: Facts, address: int) -> list[Located]:
     """Each buffer that holds the address. If none does, the one whose end it is past."""
     trace = facts.calls[0]
-    mapped = [(it, address - it.address) for it in memory_map(facts) if it.address is not None]
-    below = [(home, offset) for home, offset in mapped if 0 <= offset < max(_SPACING, home.size)]
+    mapped = [(home, home.address) for home in memory_map(facts) if home.address is not None]
+    below = [(home, address - start) for home, start in mapped if 0 <= address - start < max(_SPACING, home.size)]
     if not below:
-        first, last = min(it.address or 0 for it, _ in mapped), max((it.address or 0) + it.size for it, _ in mapped)
+        first, last = min(start for _, start in mapped), max(start + home.size for home, start in mapped)
         problem = f"{address:#x} is in no buffer; they lie from {first:#x} to {last:#x}, as --memory shows"
         raise InputError(f"{trace.name}: {problem}", trace.file)
     inside = [(home, offset) for home, offset in below if offset < home.size]
@@ -71,10 +71,10 @@ def locate(facts: Facts, address: int) -> list[Located]:
 
 def _touching(facts: Facts, home: MappedBuffer, offset: int) -> list[Witness]:
     region, names = facts.layout.region(0, home.rank, home.buffer), Names(facts)
-    position, found = facts.schedule.position, []
+    position, tasks = facts.schedule.position, []
     for move in sorted(facts.moves.values(), key=lambda move: position[move.task]):
         if move.writes(region.space, region.base + offset):
-            found.append(names.witness(move.task, "reduces into it" if move.reduces else "writes it"))
+            tasks.append(names.witness(move.task, "reduces into it" if move.reduces else "writes it"))
         elif move.reads(region.space, region.base + offset):
-            found.append(names.witness(move.task, "reads it"))
-    return found
+            tasks.append(names.witness(move.task, "reads it"))
+    return tasks

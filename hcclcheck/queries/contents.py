@@ -93,5 +93,5 @@ def doubts(facts: Facts, codes: tuple[str, ...] = tuple(_DOUBTS)) -> list[str]:
     incomplete = facts.calls[0].params.incomplete
     if incomplete is not None:
         return [f"tasks are missing: {incomplete}"]
-    found = {finding.code for rule in (deadlocks, reused_notifies, races) for finding in rule(facts)}
-    return [_DOUBTS[code] for code in codes if code in found]
+    faults = {finding.code for rule in (deadlocks, reused_notifies, races) for finding in rule(facts)}
+    return [_DOUBTS[code] for code in codes if code in faults]

@@ -51,7 +51,7 @@ def provenance(facts: Facts, rank: int, buffer: str, offset: int, after: int | N
     history = facts.history_of(moves)
     root = history.origin(region.space, region.base + offset)
     parts = facts.layout.collectives[0].required(rank)
-    required = next((it for it in parts if it.buffer == buffer and 0 <= offset - it.offset < it.size), None)
+    required = next((part for part in parts if part.buffer == buffer and 0 <= offset - part.offset < part.size), None)
     low, high = (required.offset, required.offset + required.size) if required else (0, region.size)
     back, on = _shared_extent(facts, history, root, offset - low, high - offset)
     start, size = offset - back, back + on
@@ -74,30 +74,29 @@ def _nodes(facts: Facts, root: Origin, back: int, on: int) -> list[Node]:
     numbers = {origin: number for number, origin in enumerate(origins)}
     return [
         Node(
-            rank=facts.layout.spaces[it.space].rank,
-            buffer=facts.layout.spaces[it.space].buffer,
-            offset=it.offset - back,
-            text=names.span(it.space, it.offset - back, it.offset + on),
-            task=names.witness(it.move.task) if it.move else None,
-            source=it.source and Source(it.source.rank, it.source.offset - back),
-            parts=[numbers[part] for part in it.parts],
-            is_zeros=facts.layout.spaces[it.space].holds_zeros,
+            rank=facts.layout.spaces[origin.space].rank,
+            buffer=facts.layout.spaces[origin.space].buffer,
+            offset=origin.offset - back,
+            text=names.span(origin.space, origin.offset - back, origin.offset + on),
+            task=names.witness(origin.move.task) if origin.move else None,
+            source=origin.source and Source(origin.source.rank, origin.source.offset - back),
+            parts=[numbers[part] for part in origin.parts],
+            is_zeros=facts.layout.spaces[origin.space].holds_zeros,
         )
-        for it in origins
+        for origin in origins
     ]
 
 
 def _known_buffer(facts: Facts, rank: int, name: str, offset: int) -> str:
     trace = facts.calls[0]
-    used = {it.owner.buffer for it in buffers_in_use(facts)}
+    used = {owner.buffer for _, owner, _ in buffers_in_use(facts)}
     known = sorted({INPUT, OUTPUT, *used, *trace.params.buffers})
     buffer = name.strip().lower().removeprefix("buffertype::")
     if rank >= trace.ranks:
         problem = f"there is no {trace.wording.one_rank(rank)} among {trace.ranks}"
     elif buffer not in known:
-        problem = f"no task uses a buffer '{name[:80]}'" + (
-            near_spelling(name, known) or f"; it has {', '.join(known)}"
-        )
+        hint = near_spelling(name, known) or f"; it has {', '.join(known)}"
+        problem = f"no task uses a buffer '{name[:80]}'{hint}"
     elif offset >= (size := facts.layout.region(0, rank, buffer).size):
         problem = f"the offset {offset:#x} is past the end of {trace.wording.span(buffer, 0, size)}"
     else:

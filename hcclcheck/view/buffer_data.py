@@ -19,19 +19,23 @@ class _Contents(dict[tuple[Layer, ...], int]):
 
     def flat(self, pieces: Iterable[Piece]) -> list[int]:
         """start, end, content, start, end, ..."""
-        return [
-            it for start, end, held in pieces for it in (start, end, self.number(held.layers) if held else _UNDEFINED)
-        ]
+        numbers: list[int] = []
+        for start, end, held in pieces:
+            numbers += start, end, self.number(held.layers) if held else _UNDEFINED
+        return numbers
 
     def listed(self) -> list[list[tuple[int, list[tuple[int, int]]]]]:
-        """Each as its layers: the shift to the input's offset, and runs of ranks as (first, past the last)."""
-        return [
-            [(shift, [run.span() for run in re.finditer("1+", bin(mask)[::-1])]) for shift, mask in it] for it in self
-        ]
+        """Each content as its layers: the shift to the input's offset, and the runs of ranks."""
+        return [[(shift, _rank_runs(mask)) for shift, mask in layers] for layers in self]
+
+
+def _rank_runs(mask: int) -> list[tuple[int, int]]:
+    """(first, past the last) for each run of ranks in the mask."""
+    return [run.span() for run in re.finditer("1+", bin(mask)[::-1])]
 
 
 def buffer_data(facts: Facts, moves: Sequence[Move]) -> tuple[dict[str, Any], dict[int, int]]:
-    """With the number of each space's strip."""
+    """The page's data for the buffers, and the number of each space's strip."""
     layout, replay, contents = facts.layout, facts.new_replay(), _Contents()
     names = facts.calls[0].wording.buffers
     expected: dict[int, list[tuple[int, int, int]]] = {}
@@ -45,7 +49,7 @@ def buffer_data(facts: Facts, moves: Sequence[Move]) -> tuple[dict[str, Any], di
         strips.append({
             "rank": rank, "name": printable(names.get(buffer, buffer)), "call": owner, "size": size,
             "initial": contents.flat(replay.memory[space].get(0, size)),
-            "expected": [it for piece in sorted(expected.get(space, ())) for it in piece],
+            "expected": [number for piece in sorted(expected.get(space, ())) for number in piece],
         })  # fmt: skip
     writes = []
     for move in moves:

@@ -28,16 +28,13 @@ from hcclcheck.view.sources import Sources
 def case_data(trace: Trace, options: Options, speeds: Speeds) -> dict[str, Any]:
     """Checks the trace. If its source files are there, its faults and fixes are told by their lines."""
     sources = Sources([trace])
-    return _data(check_calls([sources.as_program(trace)], options), options, speeds, sources)
+    return checked_data(check_calls([sources.as_program(trace)], options), options, speeds, sources)
 
 
-def checked_data(checked: Checked, options: Options, speeds: Speeds) -> dict[str, Any]:
-    """For one call, or consecutive calls, that were checked with these options."""
-    return _data(checked, options, speeds, Sources(checked.facts.calls))
-
-
-def _data(checked: Checked, options: Options, speeds: Speeds, sources: Sources) -> dict[str, Any]:
+def checked_data(checked: Checked, options: Options, speeds: Speeds, sources: Sources | None = None) -> dict[str, Any]:
+    """The page's data for one call, or consecutive calls, that were checked with these options."""
     result, facts = checked.result, checked.facts
+    sources = sources or Sources(facts.calls)
     trace, words = facts.calls[0], facts.calls[0].wording
     tasks = list(map(Names(facts).witness, range(len(facts.graph.tasks))))
     steps = _steps(facts)
@@ -62,7 +59,7 @@ def _data(checked: Checked, options: Options, speeds: Speeds, sources: Sources) 
         },
         "diagnostics": diagnostic_data(checked, tasks, strips),
         "tasks": _tasks(facts, tasks, steps),
-        "timing": _timing(facts, trace, speeds),
+        "timing": _timing(facts, speeds),
         "buffers": buffers,
         "sources": sources.excerpts(result.diagnostics),
     }
@@ -137,10 +134,10 @@ def _kind(task: Task) -> str:
     assert_never(task.op)
 
 
-def _timing(facts: Facts, trace: Trace, speeds: Speeds) -> dict[str, Any] | None:
+def _timing(facts: Facts, speeds: Speeds) -> dict[str, Any] | None:
     if not facts.graph.tasks or why_untimed(facts):
         return None
-    network = network_for(trace, speeds)
+    network = network_for(facts.calls[0], speeds)
     timing = Timing(facts, network)
     legs = critical_legs(facts, network, timing)
     return {

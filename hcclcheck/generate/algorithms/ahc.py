@@ -70,11 +70,11 @@ def _own_shares(stream: StreamBuilder) -> Iterator[tuple[StreamBuilder, _Share]]
 @lru_cache(maxsize=1)
 def _shares_by_owner(servers: Sequence[range]) -> dict[int, list[_Share]]:
     cuts = sorted({Fraction(card, cards) for cards in set(map(len, servers)) for card in range(cards + 1)})
-    found: dict[int, list[_Share]] = {}
+    shares: dict[int, list[_Share]] = {}
     for number, (start, end) in enumerate(pairwise(cuts)):
         owners = [server[int(start * len(server))] for server in servers]
         # Two cards may own several shares together, so each share has its own notifies.
         share = _Share(start, end, owners, Nhr(channel=number))
         for owner in owners:
-            found.setdefault(owner, []).append(share)
-    return found
+            shares.setdefault(owner, []).append(share)
+    return shares

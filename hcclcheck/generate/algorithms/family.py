@@ -156,17 +156,19 @@ def gather(rank: Rank, family: RootedFamily) -> None:
 
 
 def unrooted_algorithms(family_for: Callable[[Rank], Family], *, v_forms: bool = True) -> dict[str, Algorithm]:
-    """By collective."""
-    found: dict[str, Algorithm] = {
+    """A family's algorithms for the collectives that have no root, by collective."""
+    served: dict[str, Algorithm] = {
         "allgather": lambda rank: allgather(rank, family_for(rank)),
         "reducescatter": lambda rank: reducescatter(rank, family_for(rank)),
         "allreduce": lambda rank: allreduce(rank, family_for(rank)),
     }
-    return found | {"allgatherv": found["allgather"], "reducescatterv": found["reducescatter"]} if v_forms else found
+    if v_forms:
+        served |= {"allgatherv": served["allgather"], "reducescatterv": served["reducescatter"]}
+    return served
 
 
 def all_algorithms(family_for: Callable[[Rank], RootedFamily]) -> dict[str, Algorithm]:
-    """By collective."""
+    """A family's algorithms, by collective."""
     return unrooted_algorithms(family_for) | {
         "broadcast": lambda rank: broadcast(rank, family_for(rank)),
         "reduce": lambda rank: reduce(rank, family_for(rank)),

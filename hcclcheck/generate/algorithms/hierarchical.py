@@ -36,11 +36,11 @@ def allgather(rank: Rank) -> None:
     grid = _Grid(rank)
     for piece in rank.rounds(rank.largest_block, slots=grid.servers):
         blocks = [block.part(piece) for block in rank.output_blocks]
-        own = grid.staged(rank.id, blocks)
-        copy_all(rank.main, [(rank.input.part(piece), own.parts[grid.row])])
-        grid.between.all_gather(rank.main, grid.column, own.parts)
-        pull_from_all(rank.main, (Trade(p, grid.staged(p, blocks).moves_out, lends=own.size > 0) for p in grid.mates))
-        copy_all(rank.main, own.moves_out)
+        mine = grid.staged(rank.id, blocks)
+        copy_all(rank.main, [(rank.input.part(piece), mine.parts[grid.row])])
+        grid.between.all_gather(rank.main, grid.column, mine.parts)
+        pull_from_all(rank.main, (Trade(p, grid.staged(p, blocks).moves_out, lends=mine.size > 0) for p in grid.mates))
+        copy_all(rank.main, mine.moves_out)
 
 
 def reducescatter(rank: Rank) -> None:
