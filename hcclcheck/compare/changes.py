@@ -30,7 +30,7 @@ class Change(NamedTuple):
 
 
 def find_changes(matching: Matching) -> list[Change]:
-    """Changes of tasks come first, as changes of links often follow from them."""
+    """All changes. Those of tasks come first, as changes of links often follow from them."""
     of_tasks = list(_task_changes(matching))
     return _with_moved_tasks(matching, of_tasks) + list(_link_changes(matching, of_tasks))
 
@@ -47,7 +47,7 @@ def _task_changes(matching: Matching) -> Iterator[Change]:
 
 
 def _with_moved_tasks(matching: Matching, changes: Sequence[Change]) -> list[Change]:
-    """A task that is removed, and added again on its rank, is one change."""
+    """The changes, with one in place of two for a task that is removed and added again on its rank."""
     a, b = matching.a, matching.b
     added: dict[tuple[int, int], list[int]] = {}
     for change in reversed(changes):
@@ -98,6 +98,6 @@ def _are_twins(matching: Matching, ours: int, theirs: int) -> bool:
 
 
 def _only_here(tasks: Sequence[int], twins: Sequence[int], there: Sequence[int]) -> list[int]:
-    """A task with no twin is a change already."""
+    """The tasks whose twins are not `there`. A task with no twin is a change already."""
     known = {NONE, *there}
     return [task for task in tasks if twins[task] not in known]

@@ -78,7 +78,7 @@ class Matching:
                 self._follow_links()
 
     def _free_pairs(self, ours: Iterable[int], theirs: Iterable[int]) -> Iterator[tuple[int, int]]:
-        """Lazy, so it passes over chains that are paired in the meantime."""
+        """The chains that are not paired, side by side. Lazy, so it passes over those paired in the meantime."""
         free_ours = (chain for chain in ours if self.chain_in_b[chain] == NONE)
         return zip(free_ours, (other for other in theirs if self.chain_in_a[other] == NONE), strict=False)
 

@@ -143,7 +143,7 @@ class Shape:
                 self._link(earlier, Link.LATER, later)
 
     def _is_implied(self, earlier: int, later: int) -> bool:
-        """A graph may state as an edge what a stream or a notify gives anyway."""
+        """Whether a stream or a notify gives this order anyway. A graph may state that as an edge too."""
         if self.chain_of[earlier] == self.chain_of[later]:
             return earlier < later
         return self.partner[later] == earlier and self.facts.schedule.pairing.is_wait(later)

@@ -78,7 +78,7 @@ def _lacks_data(facts: Facts) -> bool:
 
 
 def _other_params(a: Trace, b: Trace) -> Iterator[str]:
-    """Only tasks are compared, but equal tasks may be right for one call and wrong for the other."""
+    """A note for each parameter that differs. Equal tasks may be right for one call and wrong for the other."""
     for name in _NOTED_PARAMS:
         ours, theirs = getattr(a.params, name), getattr(b.params, name)
         if None not in (ours, theirs) and ours != theirs and name not in (*a.inferred, *b.inferred):

@@ -53,7 +53,7 @@ def lower_bound(collective: Collective, network: Network) -> Bound:
 
 
 def _demands(collective: Collective) -> Iterator[_Demand]:
-    """Within one demand no two values share a source byte, so no byte on a link serves both."""
+    """The bytes that ranks need of others. In one demand no two values share a source byte, so none serves both."""
     ranges: dict[int, list[_Wanted]] = defaultdict(list)
     mixed: _Demand = Counter()
     for rank in range(collective.ranks):

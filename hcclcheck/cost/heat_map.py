@@ -11,7 +11,7 @@ _STYLES = ("dim", "blue", "blue", "cyan", "cyan", "green", "green", "yellow", "b
 
 
 def heat_map(links: Mapping[tuple[int, int], int], ranks: int) -> Iterator[Sequence[Part]]:
-    """A digit reads without colour. With many ranks, a cell stands for a square of them."""
+    """A grid of digits, which read without colour. With many ranks, a cell stands for a square of them."""
     span = -(-ranks // _MOST_CELLS)
     cells: Counter[tuple[int, int]] = Counter()
     for (src, dst), size in links.items():

@@ -6,7 +6,7 @@ from math import comb
 from typing import NamedTuple
 
 from hcclcheck.base.phrases import byte_size, plural
-from hcclcheck.cost.crowds import Crowd, crowds
+from hcclcheck.cost.congestion import Congestion, congested_tasks
 from hcclcheck.cost.network import ENGINES, PORTS, Network
 from hcclcheck.cost.path import Leg
 from hcclcheck.cost.timing import Timing
@@ -39,22 +39,22 @@ class Holdup(NamedTuple):
 
 def holdups(facts: Facts, network: Network, timing: Timing, path: Sequence[Leg], usage: Usage) -> list[Holdup]:
     """The causes of the path's time. The largest comes first."""
-    crowd_of = crowds(facts, timing, path)
+    by_task = congested_tasks(facts, timing, path)
     latency = 0.0
     flowing: dict[str, float] = defaultdict(float)  # by what the moves occupy
-    crowded: dict[bool, list[Crowd]] = defaultdict(list)  # by whether it is an incast
+    congested: dict[bool, list[Congestion]] = defaultdict(list)  # by whether it is an incast
     for leg in path:
         if leg.kind == "notify":
             latency += leg.seconds
             continue
         latency += timing.latency(leg.number)
-        if crowd := crowd_of.get(leg.number):
-            crowded[crowd.is_incast].append(crowd)
+        if congestion := by_task.get(leg.number):
+            congested[congestion.is_incast].append(congestion)
         else:
             kind = timing.flows(leg.number)[0].resource.kind
             flowing[kind] += leg.seconds - timing.latency(leg.number)
     causes = [_latency(path, latency)]
-    causes += (_crowded(group, usage, facts.calls[0].wording) for group in crowded.values())
+    causes += (_congested(group, usage, facts.calls[0].wording) for group in congested.values())
     for kind, seconds in flowing.items():
         if kind in ENGINES:
             size = sum(facts.moves[leg.number].size for leg in path if leg.kind == kind)
@@ -79,13 +79,13 @@ def _local(kind: str, seconds: float, size: int) -> Holdup:
     return Holdup(cause, seconds, f"{cause.replace('-', ' ')} of {byte_size(size)}", _LOCAL_HELP[kind])
 
 
-def _crowded(group: list[Crowd], usage: Usage, words: Wording) -> Holdup:
-    """Names the crowd that costs the most time."""
-    worst = max(group, key=lambda crowd: crowd.seconds)
-    seconds = sum(crowd.seconds for crowd in group)
+def _congested(group: list[Congestion], usage: Usage, words: Wording) -> Holdup:
+    """One cause for the whole group. It names the port that costs the most time."""
+    worst = max(group, key=lambda congestion: congestion.seconds)
+    seconds = sum(congestion.seconds for congestion in group)
     kind, role = ("incast", "senders") if worst.is_incast else ("fan-out", "receivers")
     message = f"{kind}: {len(worst.peers):,} {role} ({words.ranks(worst.peers)}) share {worst.port}"
-    if others := len({crowd.port for crowd in group}) - 1:
+    if others := len({congestion.port for congestion in group}) - 1:
         message += f"; the same at {plural(others, 'more port')}"
     if worst.both_ends:
         advice = "the senders' ports are full too, so send fewer bytes through the ports"

@@ -81,7 +81,7 @@ def speeds_for(trace: Trace, speeds: Speeds) -> Speeds:
 
 
 def _is_from_cpp(trace: Trace) -> bool:
-    """Told from the call stacks, which a trace keeps when it is written to a file."""
+    """Whether the call stacks name a C++ file. A trace keeps them when it is written to a file."""
     stacks = (task.source for stream in trace.streams for task in stream.tasks)
     return any(frame.file.lower().endswith(_CPP_SUFFIXES) for frame in next(filter(None, stacks), ()))
 

@@ -67,7 +67,7 @@ def critical_legs(facts: Facts, network: Network, timing: Timing) -> list[Leg]:
 
 
 def leg_groups(path: Sequence[Leg]) -> list[LegGroup]:
-    """The slowest comes first."""
+    """The legs by source line, or else by kind of step. The slowest group comes first."""
     groups: dict[Location | str, LegGroup] = {}
     for leg in path:
         focus = leg.task.focus

@@ -20,7 +20,7 @@ from hcclcheck.writers.atomic import atomic_text_file
 def estimates(
     traces: Iterable[Trace], speeds: Speeds, waste: bool | None, perfetto: str | None
 ) -> Generator[Estimate, None, None]:
-    """The file `perfetto` appears after the last one."""
+    """The estimate of each trace. The file `perfetto` appears after the last one."""
     with ExitStack() as stack:
         timeline = None if perfetto is None else PerfettoWriter(stack.enter_context(atomic_text_file(perfetto)))
         any_timed = False

@@ -52,7 +52,7 @@ def estimate_text(estimate: Estimate, full: bool) -> Lines:
 
 
 def comparison_text(estimates: Sequence[Estimate]) -> Lines:
-    """The quickest of the cases that pass and do the same job is marked."""
+    """A table with a row for each case. Of those that pass and do the same job, the quickest is marked."""
     jobs = [(case.result.description, str(case.network.topology), case.network.speeds.origin) for case in estimates]
     best: dict[tuple[str, str, str], float] = {}
     for job, case in zip(jobs, estimates, strict=True):

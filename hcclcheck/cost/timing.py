@@ -107,7 +107,7 @@ class Timing:
         return self.latency(task) + self._route(task).seconds_a_byte * self._moves[task].src_size
 
     def flows(self, task: int) -> list[Flow]:
-        """One for each thing that a move occupies. Of two ports, the sender's comes first."""
+        """A flow for each link, port or engine that a move occupies. Of two ports, the sender's comes first."""
         servers = self._route(task).servers
         start = self.start[task] + self.latency(task)
         first, through = self._first_through.get(task, (None, 0.0))

@@ -23,9 +23,10 @@ class Waste:
 
 
 def unused_moves(facts: Facts) -> Iterator[Waste]:
-    """Going backwards, a byte is live if the result needs it, a later live move reads it, or it holds a value."""
+    """The moves that write bytes that are not live."""
     names, layout, values = Names(facts), facts.layout, carried_values(facts)
     ranges = list(layout.required_ranges())  # first, since it may add spaces
+    # Going backwards, a byte is live if the result needs it, a later live move reads it, or it holds a value.
     live = [Blocks(False, merge=True) for _ in layout.spaces]
     for needed in ranges:
         live[needed.space].set(needed.start, needed.start + needed.required.size, True)

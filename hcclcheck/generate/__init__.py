@@ -1,1 +1,1 @@
-"""Traces from Python: the builder, the built-in algorithms, fault injection and sweeps."""
+"""Traces from Python: the builder, the built-in algorithms and fault injection."""

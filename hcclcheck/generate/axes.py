@@ -31,7 +31,7 @@ def parse_list(text: str, parse: Callable[[str], Value]) -> list[Value]:
 
 
 def parse_roots(text: str) -> int | None:
-    """None stands for all."""
+    """One root, or None for all."""
     return None if text.lower() in ("all", "*") else parse_number(text)
 
 

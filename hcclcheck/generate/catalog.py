@@ -20,7 +20,7 @@ def algorithms() -> dict[str, list[str]]:
 
 
 def choose(collective: str, algorithm: str | None) -> tuple[str, Algorithm]:
-    """Its plain name and its function. None stands for the default."""
+    """The algorithm's plain name and its function. None stands for the default."""
     offered = algorithms().get(collective)
     if not offered:
         raise InputError(f"{collective} has no built-in algorithm; name your own, as in my_algo.py:function")

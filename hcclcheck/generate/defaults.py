@@ -20,7 +20,7 @@ _USERS = {
 
 
 def with_defaults(given: Params) -> Params:
-    """Raises InputError if the parameters do not describe one call."""
+    """The parameters with the defaults filled in. Raises InputError if they do not describe one call."""
     name = given.collective
     if name is None:
         raise InputError("name the collective to build")

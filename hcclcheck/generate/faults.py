@@ -37,7 +37,7 @@ class Mutant(NamedTuple):
 
 
 @dataclass
-class _Saboteur:
+class _Injector:
     """Each kind of fault is a method that edits at one site, or returns None where it does not fit."""
 
     facts: Facts
@@ -181,36 +181,36 @@ class _Saboteur:
 class Fault(NamedTuple):
     summary: str
     needs: str
-    edit: Callable[[_Saboteur, int, Task], _Bug | None]
+    edit: Callable[[_Injector, int, Task], _Bug | None]
 
 
 FAULTS = {
-    "drop-wait": Fault("a wait for a peer is left out", "a wait for a peer", _Saboteur.drop_wait),
-    "drop-post": Fault("a post to a peer is left out", "a post to a peer", _Saboteur.drop_post),
-    "drop-join": Fault("a side stream is not waited for", "a side stream, as a mesh has", _Saboteur.drop_join),
-    "drop-handshake": Fault("a post and its wait are left out", "a handshake", _Saboteur.drop_handshake),
+    "drop-wait": Fault("a wait for a peer is left out", "a wait for a peer", _Injector.drop_wait),
+    "drop-post": Fault("a post to a peer is left out", "a post to a peer", _Injector.drop_post),
+    "drop-join": Fault("a side stream is not waited for", "a side stream, as a mesh has", _Injector.drop_join),
+    "drop-handshake": Fault("a post and its wait are left out", "a handshake", _Injector.drop_handshake),
     "drop-last-handshake": Fault(
-        "a stream's last 'buffer is free' signal is left out", "a handshake", _Saboteur.drop_last_handshake
+        "a stream's last 'buffer is free' signal is left out", "a handshake", _Injector.drop_last_handshake
     ),
-    "early-post": Fault("a post comes before the move that it announces", "a post after a move", _Saboteur.early_post),
-    "drop-move": Fault("a copy, transfer or reduce is left out", "data to move", _Saboteur.drop_move),
-    "shift-offset": Fault("an offset is off by an element or a block", "data to move", _Saboteur.shift_offset),
-    "wrong-peer": Fault("a transfer names the wrong rank", "a transfer, and 3 ranks or more", _Saboteur.wrong_peer),
-    "shorten-copy": Fault("a copy or transfer is one element short", "data to copy", _Saboteur.shorten_copy),
-    "reduce-twice": Fault("a reduce runs twice", "a reduce", _Saboteur.reduce_twice),
-    "copy-for-reduce": Fault("a reduce overwrites instead", "a reduce", _Saboteur.copy_for_reduce),
-    "wrong-operator": Fault("a reduce uses another operator", "a reduce", _Saboteur.wrong_operator),
-    "share-slot": Fault("two blocks use one scratch slot", "two scratch slots on one rank", _Saboteur.share_slot),
+    "early-post": Fault("a post comes before the move that it announces", "a post after a move", _Injector.early_post),
+    "drop-move": Fault("a copy, transfer or reduce is left out", "data to move", _Injector.drop_move),
+    "shift-offset": Fault("an offset is off by an element or a block", "data to move", _Injector.shift_offset),
+    "wrong-peer": Fault("a transfer names the wrong rank", "a transfer, and 3 ranks or more", _Injector.wrong_peer),
+    "shorten-copy": Fault("a copy or transfer is one element short", "data to copy", _Injector.shorten_copy),
+    "reduce-twice": Fault("a reduce runs twice", "a reduce", _Injector.reduce_twice),
+    "copy-for-reduce": Fault("a reduce overwrites instead", "a reduce", _Injector.copy_for_reduce),
+    "wrong-operator": Fault("a reduce uses another operator", "a reduce", _Injector.wrong_operator),
+    "share-slot": Fault("two blocks use one scratch slot", "two scratch slots on one rank", _Injector.share_slot),
 }
 
 
 def mutants(trace: Trace, kind: str, seed: int) -> Iterator[Mutant]:
     """The trace with an edit of this kind, at each place where one fits, in the seed's order. Some are harmless."""
     facts = analyse(trace)
-    saboteur, editor = _Saboteur(facts, random.Random(seed)), Editor(facts)
-    saboteur.chance.shuffle(saboteur.sites)
-    for site in saboteur.sites:
-        if bug := FAULTS[kind].edit(saboteur, site, facts.graph.tasks[site]):
+    injector, editor = _Injector(facts, random.Random(seed)), Editor(facts)
+    injector.chance.shuffle(injector.sites)
+    for site in injector.sites:
+        if bug := FAULTS[kind].edit(injector, site, facts.graph.tasks[site]):
             yield Mutant(editor.apply(bug.edits).traces[0], bug.text)
 
 

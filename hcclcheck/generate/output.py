@@ -39,7 +39,7 @@ def write_catalog(collective: str | None, as_json: bool, file: TextIO) -> None:
 
 
 def without_sources(trace: Trace) -> Trace:
-    """The lines of a built-in algorithm are ours, and of no use in the user's file."""
+    """The trace with no call stacks. The lines of a built-in algorithm are of no use in the user's file."""
     distinct = {id(task): task for stream in trace.streams for task in stream.tasks}
     bare = {key: replace(task, source=()) for key, task in distinct.items()}
     streams = [replace(stream, tasks=[bare[id(task)] for task in stream.tasks]) for stream in trace.streams]

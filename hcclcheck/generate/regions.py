@@ -10,7 +10,7 @@ from hcclcheck.base.limits import MAX_NUMBER, MAX_TASKS, check_limit
 
 
 def whole_number(what: str, value: SupportsIndex, least: int = 0) -> int:
-    """Catches the usual slips of index arithmetic: `/` for `//`, and a missing `% ranks`."""
+    """The value as an int. It catches the usual slips of index arithmetic: `/` for `//`, and a missing `% ranks`."""
     try:
         number = index(value)
     except TypeError:

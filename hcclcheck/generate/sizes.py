@@ -27,12 +27,12 @@ def bytes_per_count(collective: str, ranks: int, element_size: int) -> int:
 
 
 def counts_of_size(size: int, per_count: int) -> set[int]:
-    """Rounded down and up, as operators expect either."""
+    """The counts that give this size: rounded down and up, as operators expect either."""
     return {size // per_count, -(-size // per_count)}
 
 
 def with_equal_blocks(params: Params, count: int) -> Params:
-    """On a v form, `count` alone would vary by rank."""
+    """The parameters with `count` elements in every block. On a v form, `count` alone would vary by rank."""
     row = (count,) * (params.stated_ranks or 0)
     if params.collective in WITH_COUNTS:
         return replace(params, count=count, counts=row)

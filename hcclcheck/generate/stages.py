@@ -81,7 +81,7 @@ def reduce_in_order(stream: StreamBuilder, slots: Iterable[Region], dst: Region)
 
 
 def merged(moves: Iterable[Move]) -> list[Move]:
-    """Without the empty moves, and with neighbours joined into one."""
+    """The moves without the empty ones, and with neighbours joined into one."""
     joined: list[Move] = []
     for src, dst in moves:
         if not src.size:

@@ -21,7 +21,7 @@ _OPERATORS: dict[str, Any] = {"sum": np.add, "prod": np.multiply, "max": np.maxi
 
 
 def can_reduce(dtype: str) -> bool:
-    """Neither library has Huawei's HiFloat8."""
+    """Whether numpy or ml_dtypes computes in the type. Neither has Huawei's HiFloat8."""
     return dtype in _FLOATS or dtype not in FLOAT_DTYPES
 
 
@@ -38,7 +38,7 @@ def encode(values: Values, dtype: str) -> Bytes:
 
 
 def reduced(one: Bytes, other: Bytes, dtype: str, operator: str) -> Bytes:
-    """Rounded to the type, as a device would. Integers wrap around."""
+    """The two reduced, and rounded to the type as a device would. Integers wrap around."""
     with np.errstate(all="ignore"):
         return encode(_OPERATORS[operator](decode(one, dtype), decode(other, dtype)), dtype)
 

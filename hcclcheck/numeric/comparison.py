@@ -61,7 +61,7 @@ class Reference:
         return max(self._deviations(memory), key=lambda deviation: (deviation.wrong, deviation.error), default=None)
 
     def ranks_agree(self, memory: Memory) -> bool | None:
-        """None if no two ranks are to hold the same values."""
+        """Whether ranks that are to hold the same values hold the same bits. None if no two are."""
         firsts: dict[Hashable, _Target] = {}
         copies = []
         for target in self._targets:

@@ -19,7 +19,7 @@ class Hang(InputError):
 
 
 def fresh_memory(facts: Facts, period: int, inputs: Callable[[int, int], Bytes], stale: Bytes) -> Memory:
-    """`inputs` gives one period of the input of (call, rank). All other bytes start as some rotation of `stale`."""
+    """The memory at the start. `inputs` gives a period of (call, rank); other bytes are a rotation of `stale`."""
 
     def initial(space: int) -> Blocks[Pattern]:
         owner = facts.layout.spaces[space]

@@ -20,7 +20,7 @@ Address = tuple[int, int]
 
 
 def bytes_of(pattern: Pattern, start: int, size: int) -> Bytes:
-    """`size` is at most the pattern's length."""
+    """The pattern's bytes from `start`. `size` is at most the pattern's length."""
     data, shift = pattern
     first = (start + shift) % len(data)
     if first + size <= len(data):
@@ -40,7 +40,7 @@ class Memory(dict[int, Blocks[Pattern]]):
         return blocks
 
     def read(self, space: int, start: int, size: int) -> Bytes:
-        """At most one period."""
+        """The bytes from `start`. `size` is at most one period."""
         parts = [bytes_of(held, first, last - first) for first, last, held in self[space].get(start, start + size)]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 

@@ -40,7 +40,7 @@ def initial_parameters(seed: int) -> Values:
 
 
 def batch_share(seed: int, step: int, size: int, samples: range) -> Batch:
-    """Each device draws only its own rows of the global dropout mask, by skipping ahead in one stream."""
+    """One device's samples. It draws only its rows of the global dropout mask, by skipping ahead in one stream."""
     features = _generator(seed, _DATA, step).normal(size=(size, FEATURES))[samples.start : samples.stop]
     mask = _generator(seed, _DROPOUT, step, skip=samples.start * HIDDEN).random((len(samples), HIDDEN)) < _KEEP
     return Batch(features.astype(np.float32), features[:, :CLASSES].argmax(axis=1), mask)

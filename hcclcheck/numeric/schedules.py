@@ -15,7 +15,7 @@ class Order(NamedTuple):
 
 
 def random_order(facts: Facts, seed: int) -> Order:
-    """The ready stream of highest priority runs, and now and then draws a new priority.
+    """A legal order. The ready stream of highest priority runs, and now and then draws a new priority.
 
     A fresh draw at every task would keep the streams in step, and a race needs one to fall far behind. How often
     priorities change is drawn too.
@@ -60,7 +60,7 @@ def random_order(facts: Facts, seed: int) -> Order:
 
 
 def _is_counted(facts: Facts, post: int) -> bool:
-    """A notify is one bit, so a second post is lost, apart from counters and the kinds that only get a warning."""
+    """Whether a second post is kept. A notify is one bit, except counters and the kinds that only get a warning."""
     key = facts.schedule.pairing.key(post)
     trace = facts.calls[0]
     return (

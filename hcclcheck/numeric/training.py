@@ -52,7 +52,7 @@ class Training:
 
 
 def train(mesh: Mesh, batch_size: int, steps: int, seed: int, algorithm: str | None, shape: Params) -> Training:
-    """`shape` has the topology and the CCL size for the traces, if they are given."""
+    """How the mesh compares with one device. `shape` has the topology and the CCL size, if they are given."""
     check_limit("batch size", batch_size, MAX_BATCH_SIZE)
     check_limit("devices of a simulated step", mesh.devices, MAX_DEVICES)
     mesh.share(batch_size)

@@ -36,7 +36,7 @@ def short_name(name: str) -> str:
 
 
 def tree_lines(tree: CallTree, marks: Marks, glyphs: Glyphs) -> Iterator[list[Part]]:
-    """Equal neighbours share a row. A tree that is still large is cut down to the calls that would store the most."""
+    """The tree's rows; equal neighbours share one. A large tree is cut down to the calls that would store the most."""
     from rich.cells import cell_len
 
     shape = shapes(tree, list(zip(tree.names, marks, strict=True)))
@@ -119,7 +119,7 @@ def timeline(tree: CallTree, marks: Marks) -> Iterator[tuple[int, str]]:
 
 
 def memory_lines(tree: CallTree, marks: Marks, base: int, glyphs: Glyphs) -> Iterator[list[Part]]:
-    """Each column shows the greatest height in its stretch of time, so no peak is lost. The axis starts at `base`."""
+    """A chart from `base` up. A column shows the greatest height in its stretch of time, so no peak is lost."""
     moves = [move for move in timeline(tree, marks) if move[0]] or [(0, FORWARD)]
     heights = list(accumulate(change for change, _ in moves))
     count, peak = min(len(moves), _COLUMNS), max(heights)
@@ -136,5 +136,5 @@ def memory_lines(tree: CallTree, marks: Marks, base: int, glyphs: Glyphs) -> Ite
 
 
 def _main_phase(phases: list[str]) -> str:
-    """Whatever a rerun stores is freed again, so reruns are at most half of a long stretch."""
+    """The phase to show. What a rerun stores is freed again, so reruns are at most half of a long stretch."""
     return RERUN if 4 * phases.count(RERUN) >= len(phases) else max((FORWARD, BACKWARD), key=phases.count)

@@ -52,7 +52,7 @@ def exact_search(choices: Choices, bound: int, best: Plan, deadline: float) -> R
 
 
 def _problem(choices: Choices, bound: int, paid: tuple[int, ...]) -> Problem:
-    """Of the routines that share a weight, only those in `paid` may be checkpointed."""
+    """The problem in which, of the routines that share a weight, only those in `paid` may be checkpointed."""
     banned = {choice for number, members in enumerate(choices.shared) if number not in paid for choice in members}
     prices = [None, *(None if choice in banned else choices.prices[choice] for choice in choices.of_call[1:])]
     return Problem(choices.tree, prices, bound)

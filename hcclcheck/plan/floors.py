@@ -71,7 +71,7 @@ class Problem:
         return Floor(stored, totals)
 
     def _options_by_rate(self, leanest: _Option) -> dict[int, list[_Option]]:
-        """The useful rates are those at which the root's best option changes. Those near the bound come first."""
+        """The best options at the rates at which the root's best option changes. Those near the bound come first."""
         root = self.shape[0]
         options = {0: self._best_options(0)}
         spans = [(0, leanest, options[0][root])]

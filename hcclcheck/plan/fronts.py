@@ -146,7 +146,7 @@ def _shifted(front: Front, size: int, added_price: int) -> Front:
 
 
 def _combined(rerun: Front, rest: Front, place: int) -> Front:
-    """The rerun and what follows the call are never on the stack together, so each can take all the memory."""
+    """The front of a rerun with what follows it. They are never on the stack together, so each may fill it."""
     front, first, second = [], len(rerun) - 1, len(rest) - 1
     while first >= 0 and second >= 0:
         own_need, own_price, own_mask = rerun[first]

@@ -33,7 +33,7 @@ class LocalSearch:
         return self._result()
 
     def improve(self, fitting: Taken, deadline: float) -> list[bool]:
-        """Try doing without each checkpoint, and each shared routine, in turn, for as long as that helps."""
+        """The cheapest choices found by doing without each checkpoint, and each shared routine, in turn."""
         self._reset(fitting)
         best, price, improved = self._taken.copy(), self._price(), True
         while improved and monotonic() < deadline:
@@ -54,7 +54,7 @@ class LocalSearch:
         return self._result()
 
     def _repair(self, banned: list[int], deadline: float) -> bool:
-        """Lower the first height that is too great, by the most memory for the price, until there is none."""
+        """Whether the plan can be made to fit. It lowers the first height too great, by most memory for the price."""
         profile, free = self._profile, np.ones(len(self._taken), bool)
         free[banned] = False
         while (excess := profile.heights.max() - self._bound) > 0:

@@ -28,7 +28,7 @@ _ROUND_OFF = 1e-12
 
 
 def add_memory_rows(program: Program, choices: Choices, bound: int) -> "EveryHeight | BrokenHeights":
-    """The bound must be at least the peak of the leanest marks."""
+    """Adds the rows in the form that suits the tree, and returns that. The leanest marks must fit in `bound`."""
     form = EveryHeight if len(choices.tree) <= _MOST_CALLS_WITH_COLUMNS else BrokenHeights
     return form(program, choices, bound)
 

@@ -52,7 +52,7 @@ class Outcome:
 
 
 def make_plan(choices: Choices, memory: int, parameter_memory: int, method: str, time_limit: float) -> Outcome:
-    """Only the method `mip` needs the solver. The baselines always finish, whatever the time limit."""
+    """What each method finds. Only `mip` needs the solver. The baselines finish whatever the time limit."""
     deadline, bound = monotonic() + time_limit, memory - parameter_memory
     memory_floor, leanest = _lean_guess(choices)
     plans: dict[str, Plan | None] = dict.fromkeys(["mip", "lmd", "lmi"] if method == "mip" else ["lmd", "lmi"])
@@ -91,7 +91,7 @@ def _lean_guess(choices: Choices) -> tuple[int, Plan]:
 
 
 def _least_memory(choices: Choices, floor: int, leanest: Plan, deadline: float) -> tuple[int, Plan]:
-    """Close in on the least peak from both sides, by asking for any plan under trial bounds."""
+    """A floor under the least peak, and the leanest plan found. They close in, by searches under trial bounds."""
     from hcclcheck.plan.search import Search
 
     just_under = True

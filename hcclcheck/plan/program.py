@@ -76,7 +76,7 @@ class Program:
         return Answer(self._shares(), self._floor(self._highs.getInfo().objective_function_value), True)
 
     def solve(self, start: Taken | None, heights: Floats, deadline: float) -> Answer:
-        """`heights` are the values of the added columns that go with `start`."""
+        """The best answer with whole choices. `heights` are the values of the added columns that go with `start`."""
         if not self._integer:
             self._integer = True
             count = len(self._binaries)

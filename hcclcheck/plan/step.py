@@ -55,7 +55,7 @@ class Step:
             yield Exchange(name, "broadcast" if data == "parameters" else "allreduce", count, routine, phase, data)
 
     def traces(self, algorithm: str | None) -> Iterator[Trace]:
-        """`algorithm` is for the allreduces."""
+        """A trace for each exchange. `algorithm` is for the allreduces."""
         from hcclcheck.subjects.opening import open_subject
 
         subjects = {"allreduce": open_subject(algorithm), "broadcast": open_subject(None)}
@@ -74,7 +74,7 @@ class Step:
             yield replace(trace, name=exchange.name)
 
     def _issued(self) -> Iterator[tuple[int, str, str, int]]:
-        """A call's own statistics are exchanged as it starts, and its gradients once its callees are reversed."""
+        """(call, phase, data, elements): statistics as a call starts, and gradients once its callees are reversed."""
         tree = self.tree
 
         def statistics(call: int, phase: str) -> tuple[int, str, str, int]:

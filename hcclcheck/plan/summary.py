@@ -23,7 +23,7 @@ def number(amount: Cost) -> int | float:
 
 
 def exact_size(size: int) -> str:
-    """With its bytes, so that it can be given to --memory."""
+    """`2 KiB (2048 bytes)`, so that it can be given to --memory."""
     return f"{byte_size(size)} ({size} bytes)" if size >= 1024 else byte_size(size)
 
 

@@ -55,7 +55,7 @@ def semantic_blocks(facts: Facts, after: int | None = None) -> list[Block]:
 
 
 def buffers_in_use(facts: Facts) -> Iterator[UsedBuffer]:
-    """By rank. A buffer of no stated size ends with the last byte that is touched."""
+    """The buffers that have bytes, by rank. One of no stated size ends with the last byte that is touched."""
     layout, ranks = facts.layout, facts.graph.call_ranks[0]
     reach: dict[int, int] = {}
     for move in facts.moves.values():

@@ -39,7 +39,7 @@ def parse_place(text: str) -> Place:
 
 
 def find_task(facts: Facts, place: Place) -> int:
-    """Of the tasks that one step becomes, the last that moves data."""
+    """The task's number in the graph. Of the tasks that one step becomes, it is the last that moves data."""
     graph, trace, words = facts.graph, facts.calls[0], facts.calls[0].wording
     stream = next(_streams_meant(trace, place), None)
     run = graph.find_run(place.rank, stream.id, place.call) if stream else None
@@ -55,7 +55,7 @@ def find_task(facts: Facts, place: Place) -> int:
 
 
 def _streams_meant(trace: Trace, place: Place) -> Iterator[Stream]:
-    """The likeliest first. An operator's threads go by the numbers in their names, as in every report."""
+    """The streams that may be meant, the likeliest first. An operator's threads go by the numbers in their names."""
     streams = [stream for stream in trace.streams if stream.rank == place.rank]
     if isinstance(place.stream, str):
         names = [place.stream]

@@ -18,7 +18,7 @@ class _Contents(dict[tuple[Layer, ...], int]):
         return self.setdefault(tuple(layers), len(self))
 
     def flat(self, pieces: Iterable[Piece]) -> list[int]:
-        """start, end, content, start, end, ..."""
+        """The pieces in one list: start, end, content, start, end, ..."""
         numbers: list[int] = []
         for start, end, held in pieces:
             numbers += start, end, self.number(held.layers) if held else _UNDEFINED

@@ -24,7 +24,7 @@ _MOST_SUSPECTS = 3
 
 
 def diagnostic_data(checked: Checked, tasks: Sequence[Witness], strips: Mapping[int, int]) -> list[dict[str, Any]]:
-    """`tasks` has every task of the graph, and `strips` the number of each space's strip."""
+    """Each diagnostic's card. `tasks` has every task of the graph, and `strips` the number of each space's strip."""
     result, facts, described = checked
     numbers = {_key(task): number for number, task in enumerate(tasks)} if described else {}
     return [
@@ -65,7 +65,7 @@ def _key(task: Witness) -> _TaskKey:
 
 
 def _witness(diagnostic: Diagnostic, numbers: Mapping[_TaskKey, int]) -> list[dict[str, Any]]:
-    """The cause comes first, as in the text report."""
+    """The tasks that it cites. The cause comes first, as in the text report."""
     cited: dict[int, list[Witness]] = {}
     for witness in filter(None, [diagnostic.cause, *diagnostic.tasks]):
         cited.setdefault(numbers[_key(witness)], []).append(witness)
@@ -82,7 +82,7 @@ def _witness(diagnostic: Diagnostic, numbers: Mapping[_TaskKey, int]) -> list[di
 
 
 def _cycle(finding: Finding) -> list[dict[str, int]]:
-    """Each wait needs a task that is behind the next wait, its blocker."""
+    """The links of a deadlock. Each wait needs a task that is behind the next wait, its blocker."""
     if not isinstance(finding, Cycle):
         return []
     links = zip(finding.tasks, finding.needed, [*finding.tasks[1:], finding.tasks[0]], strict=True)
@@ -108,7 +108,7 @@ def _lines(diagnostic: Diagnostic) -> list[dict[str, str]]:
 
 
 def _help(diagnostic: Diagnostic) -> str:
-    """The diff has every edit, so only the first is told in words."""
+    """The fix in words. The diff has every edit, so only the first is told."""
     if diagnostic.source_fix:
         return f"change the source as below; this fix was checked on {plural(diagnostic.source_fix.cases, 'case')}"
     edits = diagnostic.edits

@@ -101,7 +101,7 @@ class Sources:
             return _File(note=_UNREADABLE)
 
     def _find(self, name: str) -> Path | None:
-        """Links are followed first, so that none leads out of the folders or to another kind of file."""
+        """The file, if it may be shown. Links are followed first, so none leads out or to another kind of file."""
         if self._was_just_run:
             return Path(name) if _is_source(Path(name)) else None
         folders = [Path.cwd(), self._trace_file.resolve().parent] if self._trace_file else [Path.cwd()]

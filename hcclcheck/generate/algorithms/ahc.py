@@ -25,7 +25,7 @@ class _Share(NamedTuple):
     between: Nhr
 
     def of(self, data: Region) -> Region:
-        """It rounds as `Region.split` does, so a share never straddles two cards' parts."""
+        """This share of the data. It rounds as `Region.split` does, so it never straddles two cards' parts."""
         unit = data.element_size
         start, end = (data.size // unit * cut.numerator // cut.denominator * unit for cut in (self.start, self.end))
         return data.at(start, end - start)

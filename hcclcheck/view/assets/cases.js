@@ -67,7 +67,7 @@ function showHeading(data, tasks) {
 
 // A race can leave every buffer right in the one schedule that the page shows.
 function showScheduleNote(data) {
-  const isRacy = data.ignored.includes("race") || data.diagnostics.some(found => found.code === "race");
+  const isRacy = data.ignored.includes("race") || data.diagnostics.some(({ code }) => code === "race");
   const warning = " With a race, another schedule can give wrong bytes, even if these look right.";
   byId("schedule").textContent = `This is one schedule of many.${isRacy ? warning : ""}`;
   byId("schedule").className = isRacy ? "warning" : "";

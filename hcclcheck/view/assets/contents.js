@@ -32,11 +32,11 @@ class Contents {
 
   // Going forward carries on from the last answer; going back starts afresh.
   after(strip, moves) {
-    const own = this.writesTo[strip], due = firstWhere(own.length, at => own[at] >= moves);
+    const numbers = this.writesTo[strip], due = firstWhere(numbers.length, at => numbers[at] >= moves);
     let state = this.known.get(strip);
     if (!state || state.done > due) state = { done: 0, pieces: this.data.buffers.strips[strip].initial.slice() };
     for (; state.done < due; state.done++) {
-      state.pieces = Contents.overwritten(state.pieces, this.writes[own[state.done]].pieces);
+      state.pieces = Contents.overwritten(state.pieces, this.writes[numbers[state.done]].pieces);
     }
     this.known.set(strip, state);
     return state.pieces;

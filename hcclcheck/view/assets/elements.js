@@ -20,7 +20,7 @@ function button(className, onClick, ...children) {
 
 function markCurrent(box, current) {
   const child = box.children[current], isNew = child?.getAttribute("aria-current") !== "true";
-  Array.from(box.children).forEach(it => it.setAttribute("aria-current", it === child));
+  Array.from(box.children).forEach(other => other.setAttribute("aria-current", other === child));
   if (isNew) child?.scrollIntoView({ block: "nearest" });
 }
 

@@ -38,17 +38,17 @@ class Marks {
 
   drawArrows() {
     const { arrows } = this.tasks.columns, { ends, total, from, to, focus } = this.timeline;
-    const marked = new Set([this.state.selected, ...this.state.witness]), plain = [], own = [];
+    const marked = new Set([this.state.selected, ...this.state.witness]), plain = [], bold = [];
     for (let at = 0; at < arrows.length; at += 2) {
       const post = arrows[at], wait = arrows[at + 1];
       if (ends[wait] < from * total || ends[post] > to * total) continue;
-      if (marked.has(post) || marked.has(wait)) own.push([post, wait]);
+      if (marked.has(post) || marked.has(wait)) bold.push([post, wait]);
       else if (this.rows.isFolded(post) || this.rows.isFolded(wait)) continue;
       else if (this.inView(post) || this.inView(wait)) plain.push([post, wait]);
     }
     const areFew = plain.length <= MOST_ARROWS;
     if (areFew) this.strokeArrows(plain, `rgb(60 72 92 / ${focus.size || plain.length > 200 ? 0.22 : 0.55})`, 1);
-    this.strokeArrows(own, ACCENT, 2);
+    this.strokeArrows(bold, ACCENT, 2);
     this.drawAwaited();
     return areFew;
   }

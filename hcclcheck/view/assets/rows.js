@@ -11,7 +11,7 @@ class Rows {
     this.folded = new Set(streams);
     this.list = [];
     this.numberOf = new Map();
-    const openRanks = new Set(this.tasks.streams.filter(it => !this.folded.has(it)).map(it => it.rank));
+    const openRanks = new Set(this.tasks.streams.filter(stream => !this.folded.has(stream)).map(({ rank }) => rank));
     for (const stream of this.tasks.streams) {
       const last = this.list.at(-1), isFolded = this.folded.has(stream), lastRank = last?.streams.at(-1).rank;
       const mayShare = lastRank === stream.rank || !(openRanks.has(lastRank) || openRanks.has(stream.rank));

@@ -228,9 +228,9 @@ class Timeline extends Pane {
 
   drawOutOfView(pen, width, height) {
     const cited = this.state.witness.map((task, at) => ({ task, number: at + 1 }));
-    const hidden = cited.filter(it => !this.isRowInView(it.task)), upperEdge = this.box.scrollTop + AXIS;
+    const hidden = cited.filter(({ task }) => !this.isRowInView(task)), upperEdge = this.box.scrollTop + AXIS;
     for (const isAbove of [true, false]) {
-      const numbers = hidden.filter(it => (this.top(it.task) < upperEdge) === isAbove).map(it => it.number);
+      const numbers = hidden.filter(({ task }) => (this.top(task) < upperEdge) === isAbove).map(({ number }) => number);
       const text = `${isAbove ? "▲" : "▼"} ${numbers.slice(0, 8).join(", ")}${numbers.length > 8 ? ", …" : ""}`;
       const x = width - pen.measureText(text).width - 12;
       if (numbers.length) this.drawTag(pen, text, x, isAbove ? AXIS : height - 18, ALARM);

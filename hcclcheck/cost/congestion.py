@@ -15,7 +15,7 @@ _LEAST_SLOWDOWN = 1.5
 _TIE = 1e-6
 
 
-class Crowd(NamedTuple):
+class Congestion(NamedTuple):
     """`peers` all send into the port, which is an incast, or all receive from it."""
 
     port: Resource
@@ -27,11 +27,16 @@ class Crowd(NamedTuple):
     def is_incast(self) -> bool:
         return self.port.src is None
 
+    @property
+    def is_real(self) -> bool:
+        """Not so if a rank only talks to its two neighbours at once, as in a double ring."""
+        return len(self.peers) > (2 if self.both_ends else 1)
 
-def crowds(facts: Facts, timing: Timing, path: Sequence[Leg]) -> dict[int, Crowd]:
-    """The crowds on the path, by the number of the task that each holds up."""
-    crowd_of: dict[int, Crowd] = {}
-    slowed: dict[Resource, list[tuple[Flow, Crowd]]] = defaultdict(list)
+
+def congested_tasks(facts: Facts, timing: Timing, path: Sequence[Leg]) -> dict[int, Congestion]:
+    """The congestion on the path, by the number of the task that it holds up."""
+    by_task: dict[int, Congestion] = {}
+    slowed: dict[Resource, list[tuple[Flow, Congestion]]] = defaultdict(list)
     for leg in path:
         flows = timing.flows(leg.number) if leg.shared else []
         if len(flows) < 2:
@@ -41,15 +46,16 @@ def crowds(facts: Facts, timing: Timing, path: Sequence[Leg]) -> dict[int, Crowd
         slower = arriving if both_ends or arriving.end > leaving.end else leaving
         latency = slower.start - timing.start[leg.number]
         if slower.end - slower.start >= _LEAST_SLOWDOWN * (timing.alone(leg.number) - latency):
-            crowd_of[leg.number] = Crowd(slower.resource, set(), both_ends, leg.seconds - timing.latency(leg.number))
-            slowed[slower.resource].append((slower, crowd_of[leg.number]))
+            by_task[leg.number] = Congestion(
+                slower.resource, set(), both_ends, leg.seconds - timing.latency(leg.number)
+            )
+            slowed[slower.resource].append((slower, by_task[leg.number]))
     if slowed:
         _add_peers(facts, timing, slowed)
-    # Talking to two neighbours at once, as a double ring does, is no crowd.
-    return {task: crowd for task, crowd in crowd_of.items() if len(crowd.peers) > (2 if crowd.both_ends else 1)}
+    return {task: congestion for task, congestion in by_task.items() if congestion.is_real}
 
 
-def _add_peers(facts: Facts, timing: Timing, slowed: dict[Resource, list[tuple[Flow, Crowd]]]) -> None:
+def _add_peers(facts: Facts, timing: Timing, slowed: dict[Resource, list[tuple[Flow, Congestion]]]) -> None:
     """The flows of one port are in the order of time and do not overlap, as they are all on one path."""
     ends = {port: [flow.end for flow, _ in on_port] for port, on_port in slowed.items()}
     spaces = facts.layout.spaces
@@ -59,8 +65,8 @@ def _add_peers(facts: Facts, timing: Timing, slowed: dict[Resource, list[tuple[F
                 continue
             on_port = slowed[other.resource]
             for index in range(bisect_right(ends[other.resource], other.start), len(on_port)):
-                flow, crowd = on_port[index]
+                flow, congestion = on_port[index]
                 if flow.start >= other.end:
                     break
                 if min(flow.end, other.end) - max(flow.start, other.start) > _TIE * (other.end - other.start):
-                    crowd.peers.add(spaces[move.src if crowd.is_incast else move.dst].rank)
+                    congestion.peers.add(spaces[move.src if congestion.is_incast else move.dst].rank)
