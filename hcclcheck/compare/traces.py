@@ -70,7 +70,8 @@ def _gaps(side: str, facts: Facts) -> Iterator[str]:
     elif trace.maybe_incomplete and (not schedule.finished or schedule.pairing.left_over or _lacks_data(facts)):
         yield f"{side} may be incomplete: {trace.maybe_incomplete}"
     for incident in trace.incidents:
-        yield f"the recording of {side} stopped at {incident.code}: {incident.message}"
+        what = f"the recording of {side} stopped at" if incident.stops else f"the tasks of {side} do not show its"
+        yield f"{what} {incident.code}: {incident.message}"
 
 
 def _lacks_data(facts: Facts) -> bool:

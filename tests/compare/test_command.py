@@ -134,6 +134,17 @@ def test_a_recording_that_stopped_is_never_the_same(kinds):
     assert kinds(stopped, stopped) == (3, [])
 
 
+def test_only_a_recording_that_stopped_is_said_to_have_stopped(diff):
+    stopped = case([COPY], incidents=[{"code": "operator-crash", "message": "it died"}])
+    whole = case([COPY], incidents=[{"code": "flag-race", "message": "two cores write it", "stops": False}])
+    (compared,) = cases_of(diff(stopped, whole, "--format", "json"))
+    assert compared["status"] == "inconclusive"
+    assert compared["notes"] == [
+        "the recording of A stopped at operator-crash: it died",
+        "the tasks of B do not show its flag-race: two cores write it",
+    ]
+
+
 def test_cases_pair_by_name_or_directly(diff):
     one, two, three = case([COPY]), case([OTHER_COPY], name="two"), case([COPY], name="three")
     assert diff([one, two], [two, one]).exit_code == 0
