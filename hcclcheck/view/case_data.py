@@ -17,6 +17,7 @@ from hcclcheck.model.result import Witness
 from hcclcheck.model.stack import Frame, Stack
 from hcclcheck.model.task import Op, Task
 from hcclcheck.model.trace import Trace
+from hcclcheck.model.wording import THREAD_KINDS
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.text import outcome_text
 from hcclcheck.rules.options import Options
@@ -56,6 +57,7 @@ def checked_data(checked: Checked, options: Options, speeds: Speeds, sources: So
             "step": words.step,
             "chunk": words.chunk_size,
             "byName": words.streams_by_name,
+            "threadKinds": THREAD_KINDS,
         },
         "diagnostics": diagnostic_data(checked, tasks, strips),
         "tasks": _tasks(facts, tasks, steps),

@@ -1,5 +1,6 @@
 """The cases, the diagnostics, the search and the link."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,6 +33,16 @@ def test_the_search_takes_the_words_of_the_page(opened, sixteen_ranks):
     (post,) = found("36")
     assert found(post) == found("rank 0 stream 0 #22") == [post]
     assert (found("rank 99 ("), page.inner_text("#matches")) == ([], "No task matches")
+
+
+def test_a_number_in_the_search_means_the_thread_that_it_means_to_order(opened):
+    names = [(0, "core 1"), (0, "thread 1"), (1, "core 1")]
+    tasks = [{"op": "nop", "source": ["kernel.cc:7 Run"]}]
+    streams = [{"rank": rank, "stream": id, "name": name, "tasks": tasks} for id, (rank, name) in enumerate(names)]
+    page = opened(json.dumps({"version": 1, "streams": streams}))
+    for query, place in [("0:1:0", "rank 0 thread 1 #0"), ("1:1:0", "rank 1 core 1 #0")]:
+        page.fill("#search", query)
+        assert page.evaluate("state.matches.map(task => tasks.place(task))") == [place]
 
 
 def test_the_filter_takes_codes_files_and_statuses(opened):

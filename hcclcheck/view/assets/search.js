@@ -30,13 +30,12 @@ function textTest(text, tasks) {
     || tasks.kind(task).name === text;
 }
 
-// An operator's threads go by the numbers in their names. Of those with one number, the first kind here is meant.
-const THREAD_KINDS = ["thread", "CCU thread", "CPU thread", "stream"];
-
+// An operator's threads go by the numbers in their names. Of a rank's threads with one number, the first kind is meant.
 function numberedStreams(number, tasks) {
-  if (!tasks.data.words.byName) return tasks.streams.filter(stream => stream.id === number);
-  const named = kind => tasks.streams.filter(stream => stream.nameInRank === `${kind} ${number}`);
-  return THREAD_KINDS.map(named).find(streams => streams.length) ?? [];
+  const { byName, threadKinds } = tasks.data.words;
+  if (!byName) return tasks.streams.filter(stream => stream.id === number);
+  const named = threadKinds.flatMap(kind => tasks.streams.filter(stream => stream.nameInRank === `${kind} ${number}`));
+  return named.filter(stream => stream === named.find(({ rank }) => rank === stream.rank));
 }
 
 function findTasks(typed, tasks) {
