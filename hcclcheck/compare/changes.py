@@ -30,7 +30,7 @@ class Change(NamedTuple):
 
 
 def find_changes(matching: Matching) -> list[Change]:
-    """Changes of tasks come first, as changes of links often follow from them."""
+    """All changes. Those of tasks come first, as changes of links often follow from them."""
     of_tasks = list(_task_changes(matching))
     return _with_moved_tasks(matching, of_tasks) + list(_link_changes(matching, of_tasks))
 
@@ -47,7 +47,7 @@ def _task_changes(matching: Matching) -> Iterator[Change]:
 
 
 def _with_moved_tasks(matching: Matching, changes: Sequence[Change]) -> list[Change]:
-    """A task that is removed, and added again on its rank, is one change."""
+    """The changes, with one in place of two for a task that is removed and added again on its rank."""
     a, b = matching.a, matching.b
     added: dict[tuple[int, int], list[int]] = {}
     for change in reversed(changes):
@@ -67,8 +67,8 @@ def _link_changes(matching: Matching, of_tasks: Sequence[Change]) -> Iterator[Ch
     a, b, in_b, in_a = matching.a, matching.b, matching.in_b, matching.in_a
     signal_a, signal_b = a.facts.schedule.pairing.signal, b.facts.schedule.pairing.signal
     # One lost post shifts the pairing of all later waits on its notify. That is no news.
-    upset_a = {abs(signal_a[it.a]) for it in of_tasks if it.a != NONE}
-    upset_b = {abs(signal_b[it.b]) for it in of_tasks if it.b != NONE}
+    upset_a = {abs(signal_a[change.a]) for change in of_tasks if change.a != NONE}
+    upset_b = {abs(signal_b[change.b]) for change in of_tasks if change.b != NONE}
     for task in range(a.trace.task_count):
         twin = in_b[task]
         if twin == NONE:
@@ -98,6 +98,6 @@ def _are_twins(matching: Matching, ours: int, theirs: int) -> bool:
 
 
 def _only_here(tasks: Sequence[int], twins: Sequence[int], there: Sequence[int]) -> list[int]:
-    """A task with no twin is a change already."""
+    """The tasks whose twins are not `there`. A task with no twin is a change already."""
     known = {NONE, *there}
     return [task for task in tasks if twins[task] not in known]

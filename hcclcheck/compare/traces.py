@@ -17,7 +17,7 @@ _GAVE_UP = "too many streams are alike: no renaming was found in time, but there
 
 
 def compare_traces(a: Trace, b: Trace) -> Comparison:
-    """Their parameters have to be inferred already."""
+    """Whether they have the same tasks, and what differs. Their parameters have to be inferred already."""
     ours, theirs = analyse(a), analyse(b)
     gaps_a, gaps_b = list(_gaps("A", ours)), list(_gaps("B", theirs))
     doubts = gaps_a + gaps_b
@@ -30,9 +30,9 @@ def compare_traces(a: Trace, b: Trace) -> Comparison:
     if a.ranks != b.ranks and not doubts:
         differences = (_other_ranks(a, b), *differences)
     status: Outcome = "different" if differences else "same"
-    if doubts and not any(_is_no_loss(it, ours, theirs, bool(gaps_a), bool(gaps_b)) for it in changes):
+    if doubts and not any(_is_no_loss(change, ours, theirs, bool(gaps_a), bool(gaps_b)) for change in changes):
         status = "inconclusive"
-    hangs = [f"{side} hangs" for side, it in (("A", ours), ("B", theirs)) if not (doubts or it.schedule.finished)]
+    hangs = [f"{side} hangs" for side, facts in (("A", ours), ("B", theirs)) if not (doubts or facts.schedule.finished)]
     return Comparison(
         name=a.name if a.name == b.name else f"{a.name} and {b.name}",
         status=status,
@@ -70,7 +70,8 @@ def _gaps(side: str, facts: Facts) -> Iterator[str]:
     elif trace.maybe_incomplete and (not schedule.finished or schedule.pairing.left_over or _lacks_data(facts)):
         yield f"{side} may be incomplete: {trace.maybe_incomplete}"
     for incident in trace.incidents:
-        yield f"the recording of {side} stopped at {incident.code}: {incident.message}"
+        what = f"the recording of {side} stopped at" if incident.stops else f"the tasks of {side} do not show its"
+        yield f"{what} {incident.code}: {incident.message}"
 
 
 def _lacks_data(facts: Facts) -> bool:
@@ -78,7 +79,7 @@ def _lacks_data(facts: Facts) -> bool:
 
 
 def _other_params(a: Trace, b: Trace) -> Iterator[str]:
-    """Only tasks are compared, but equal tasks may be right for one call and wrong for the other."""
+    """A note for each parameter that differs. Equal tasks may be right for one call and wrong for the other."""
     for name in _NOTED_PARAMS:
         ours, theirs = getattr(a.params, name), getattr(b.params, name)
         if None not in (ours, theirs) and ours != theirs and name not in (*a.inferred, *b.inferred):

@@ -52,7 +52,7 @@ def critical_legs(facts: Facts, network: Network, timing: Timing) -> list[Leg]:
         if number in facts.moves:
             kind = timing.flows(number)[0].resource.kind
             if kind in ENGINES:
-                buffers = (names.words.buffers.get(it.buffer, it.buffer) for it in (task.src, task.dst) if it.buffer)
+                buffers = (names.words.buffers.get(name, name) for name in (task.src.buffer, task.dst.buffer) if name)
                 step = f"{task.op} {' -> '.join(buffers)}"
             else:
                 kind, step = "transfer", f"{task.op} {_WHERE[kind]}"
@@ -67,7 +67,7 @@ def critical_legs(facts: Facts, network: Network, timing: Timing) -> list[Leg]:
 
 
 def leg_groups(path: Sequence[Leg]) -> list[LegGroup]:
-    """The slowest comes first."""
+    """The legs by source line, or else by kind of step. The slowest group comes first."""
     groups: dict[Location | str, LegGroup] = {}
     for leg in path:
         focus = leg.task.focus

@@ -36,7 +36,7 @@ def short_name(name: str) -> str:
 
 
 def tree_lines(tree: CallTree, marks: Marks, glyphs: Glyphs) -> Iterator[list[Part]]:
-    """Equal neighbours share a row. A tree that is still large is cut down to the calls that would store the most."""
+    """The tree's rows; equal neighbours share one. A large tree is cut down to the calls that would store the most."""
     from rich.cells import cell_len
 
     shape = shapes(tree, list(zip(tree.names, marks, strict=True)))
@@ -53,8 +53,8 @@ def tree_lines(tree: CallTree, marks: Marks, glyphs: Glyphs) -> Iterator[list[Pa
             last = equal is drawn[-1] and not hidden
             yield from rows(equal, indent + glyphs.branches[last], indent + ("   " if last else glyphs.trunk))
         if hidden:
-            calls = sum(tree.end[it] - it for it in hidden)
-            marked = sum(marked_before[tree.end[it]] - marked_before[it] for it in hidden)
+            calls = sum(tree.end[callee] - callee for callee in hidden)
+            marked = sum(marked_before[tree.end[callee]] - marked_before[callee] for callee in hidden)
             yield f"{indent}{glyphs.branches[True]}... {plural(calls, 'more call')}, {marked:,} checkpointed", None
 
     table = list(rows([0], "", ""))
@@ -119,11 +119,11 @@ def timeline(tree: CallTree, marks: Marks) -> Iterator[tuple[int, str]]:
 
 
 def memory_lines(tree: CallTree, marks: Marks, base: int, glyphs: Glyphs) -> Iterator[list[Part]]:
-    """Each column shows the greatest height in its stretch of time, so no peak is lost. The axis starts at `base`."""
+    """A chart from `base` up. A column shows the greatest height in its stretch of time, so no peak is lost."""
     moves = [move for move in timeline(tree, marks) if move[0]] or [(0, FORWARD)]
     heights = list(accumulate(change for change, _ in moves))
     count, peak = min(len(moves), _COLUMNS), max(heights)
-    stretches = [slice(it * len(moves) // count, (it + 1) * len(moves) // count) for it in range(count)]
+    stretches = [slice(column * len(moves) // count, (column + 1) * len(moves) // count) for column in range(count)]
     phases = [_main_phase([phase for _, phase in moves[stretch]]) for stretch in stretches]
     labels = {_ROWS - 1: byte_size(base + peak), 0: byte_size(base)}
     grades, wide, margin = len(glyphs.bars) - 1, min(_COLUMNS // count, 4), max(map(len, labels.values()))
@@ -136,5 +136,5 @@ def memory_lines(tree: CallTree, marks: Marks, base: int, glyphs: Glyphs) -> Ite
 
 
 def _main_phase(phases: list[str]) -> str:
-    """Whatever a rerun stores is freed again, so reruns are at most half of a long stretch."""
+    """The phase to show. What a rerun stores is freed again, so reruns are at most half of a long stretch."""
     return RERUN if 4 * phases.count(RERUN) >= len(phases) else max((FORWARD, BACKWARD), key=phases.count)
