@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, placed
 from hcclcheck.base.limits import MAX_RANKS, check_limit
 from hcclcheck.base.phrases import plural
 from hcclcheck.base.spelling import parse_number
@@ -46,10 +46,8 @@ def resolve_mesh(flag: int | None, model_file: int | None = None, environ: Mappi
     elif model_file is not None:
         mesh = Mesh(model_file, "the model file")
     elif environ.get(_DEVICES_VARIABLE, "").strip():
-        try:
+        with placed(key=_DEVICES_VARIABLE):
             mesh = Mesh(parse_number(environ[_DEVICES_VARIABLE]), _DEVICES_VARIABLE)
-        except InputError as error:
-            raise InputError(f"{_DEVICES_VARIABLE}: {error.message}") from None
     elif variable and visible:
         mesh = Mesh(visible, variable)
     else:

@@ -16,8 +16,7 @@ from hcclcheck.cli.operators import open_subjects
 from hcclcheck.cli.reporting import baseline_option, judging_options
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.cli.sweep_flags import request_command, request_for
-from hcclcheck.generate.axes import UNEVEN_KEYS
-from hcclcheck.model.params import Params
+from hcclcheck.model.params import UNEVEN_KEYS, Params
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Case, Trace
 from hcclcheck.readers.params_file import parse_params

@@ -8,6 +8,8 @@ from typing import NamedTuple
 class InputError(ValueError):
     """A file, parameter or request that cannot be used. The message names the cause."""
 
+    traceback: tuple[str, ...] = ()  # the details of an error in the user's code, as lines of text
+
     def __init__(self, message: str, file: str | None = None, line: int | None = None) -> None:
         super().__init__(message, file, line)
         self.message = message
@@ -47,9 +49,7 @@ class Unsupported(InputError):
 
 
 class UserCodeError(InputError):
-    """A user's algorithm raises an exception or does not build. `traceback` has the details, as lines of text."""
-
-    traceback: tuple[str, ...] = ()
+    """A user's algorithm raises an exception or does not build."""
 
 
 class InputWarning(NamedTuple):

@@ -10,6 +10,7 @@ from hcclcheck.base.limits import MAX_NUMBER, check_limit
 _BINARY_UNITS = {"": 1, "b": 1} | {
     prefix + suffix: 1024**power for power, prefix in enumerate("kmgt", 1) for suffix in ("i", "ib")
 }
+FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _NUMBER = re.compile(r"\+?(?:0x([0-9a-f]+)|([0-9]+)(?:\.([0-9]+))?(?:e\+?([0-9]{1,2}))?\s*([a-z]*))")
 
 

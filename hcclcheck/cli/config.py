@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import click
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, placed
+from hcclcheck.base.spelling import FLAGS
 from hcclcheck.cli.keywords import Flags, as_words, options_by_name
 from hcclcheck.documents.nodes import Null
 from hcclcheck.documents.settings import built_in_named, entries, only_document
 
 FILE_NAME = "hcclcheck.yaml"
 _BUILT_IN = {"contest": str(Path(__file__).parents[1] / "sweep" / "contest.yaml"), "none": ""}
-_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 # By the names of the parameters. A flag replaces a whole group of settings that say the same thing.
 _GROUPS = ({"count", "size"}, {"in_place", "out_of_place"}, {"quiet", "verbose"})
 # A flag adds to these, and replaces only a value of the same name.
@@ -69,7 +69,7 @@ def _read(path: str) -> Flags:
     aliases = {name.replace("_", ""): max(option.opts, key=len)[2:] for name, option in options.items()}
     keys = list(dict.fromkeys([*keys, *negated]))
     flags: Flags = {}
-    try:
+    with placed(path):
         node = only_document(path, "config", keys, may_be_empty=True)
         for key, value, line in entries(node, keys, aliases, None) if node else ():
             option = negated.get(key) or options[key.replace("-", "_")]
@@ -78,8 +78,6 @@ def _read(path: str) -> Flags:
             except (InputError, click.BadParameter) as error:
                 raise InputError(f"{key}: {error.message}", line=line) from None
             flags.setdefault(option.name or "", []).extend(words)
-    except InputError as error:
-        raise error.at(path) from None
     return flags
 
 
@@ -87,7 +85,7 @@ def _words(option: click.Option, value: object, folder: str, is_negated: bool) -
     if value is None or isinstance(value, Null):
         raise InputError("it has no value")
     if option.is_flag:
-        if (truth := _TRUTH.get(str(value).lower())) is None:
+        if (truth := FLAGS.get(str(value).lower())) is None:
             raise InputError("write true or false")
         return list(as_words(option, truth != is_negated))
     words = list(as_words(option, value))

@@ -1,18 +1,15 @@
 """`hcclcheck explain`."""
 
 import textwrap
-from typing import TYPE_CHECKING
 
 import click
 
 from hcclcheck.cli.values import color_option
+from hcclcheck.reports.diagnostic_text import SEVERITY_STYLES
 from hcclcheck.reports.terminal import Terminal
-
-if TYPE_CHECKING:
-    from hcclcheck.rulebook.lookup import Rule
+from hcclcheck.rulebook.lookup import Rule, all_rules, find_rules
 
 _WIDTH = 100
-_LEVEL_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 
 _EXAMPLES = """\b
 Examples:
@@ -32,8 +29,6 @@ def command(code: str | None, example: bool, color: str) -> None:
 
     CODE is the name in a diagnostic's brackets, or an error number of HCCL-VM. With none, the rules are listed.
     """
-    from hcclcheck.rulebook.lookup import all_rules, find_rules
-
     terminal = Terminal(color)
     if code is None:
         if example:
@@ -54,15 +49,15 @@ def command(code: str | None, example: bool, color: str) -> None:
         _describe(terminal, rule)
 
 
-def _list(terminal: Terminal, rules: "list[Rule]") -> None:
+def _list(terminal: Terminal, rules: list[Rule]) -> None:
     terminal.line((f"{'CODE':21}{'LEVEL':9}{'HCCL-VM':15}MEANING", "bold"))
     for rule in rules:
-        level = f"{rule.level:9}", _LEVEL_STYLES[rule.level]
+        level = f"{rule.level:9}", SEVERITY_STYLES[rule.level]
         terminal.line(f"{rule.code:21}", level, f"{rule.vm_text or '-':15}{rule.summary}")
 
 
-def _describe(terminal: Terminal, rule: "Rule") -> None:
-    terminal.line((f"{rule.level}[{rule.code}]", _LEVEL_STYLES[rule.level]), (f": {rule.summary}", "bold"))
+def _describe(terminal: Terminal, rule: Rule) -> None:
+    terminal.line((f"{rule.level}[{rule.code}]", SEVERITY_STYLES[rule.level]), (f": {rule.summary}", "bold"))
     for paragraph in rule.text.splitlines():
         terminal.line()
         _wrap(terminal, paragraph)

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from hcclcheck.base.errors import InputError, InputWarning, UserCodeError
+from hcclcheck.base.errors import InputError, InputWarning
 from hcclcheck.base.patterns import glob_matches
 from hcclcheck.base.phrases import plural
 from hcclcheck.base.spelling import parse_choice
@@ -17,15 +17,15 @@ from hcclcheck.cli.call_values import uneven_options
 from hcclcheck.cli.config import config_option, with_config
 from hcclcheck.cli.keywords import KeepsFlags, as_flags, typed_keywords
 from hcclcheck.cli.operators import open_subjects, operator_options
+from hcclcheck.generate import faults
 from hcclcheck.generate.options import Option, option_sets
+from hcclcheck.generate.output import about_fault, without_sources, write_catalog, write_trace
 from hcclcheck.generate.sizes import bytes_per_count, parse_size, with_equal_blocks
-from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
 from hcclcheck.model.trace import Trace
 from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.record.settings import Settings
-from hcclcheck.reports.exits import UNUSABLE
 from hcclcheck.subjects.subject import Subject, case_name, suite_name
 from hcclcheck.writers.atomic import atomic_text_file
 
@@ -104,9 +104,6 @@ def command(
 
     Your algorithm, in Python or C++, is run with your rights and with no sandbox.
     """
-    from hcclcheck.generate import faults
-    from hcclcheck.generate.output import about_fault, without_sources, write_catalog, write_trace
-
     output = None if output == "-" else output
     output_format = output_format or _FORMAT_BY_SUFFIX.get((output or "").lower().rpartition(".")[2])
     if output is not None and output.lower().endswith(".gz"):
@@ -123,20 +120,14 @@ def command(
         raise click.UsageError("gen takes one value for each --option; `sweep` takes several")
     kind = None if fault is None else parse_choice("fault", fault, faults.FAULTS, _FAULT_ALIASES)
     params = Params(**stated, in_place=in_place or None, buffers={} if ccl_size is None else {CCL: ccl_size})
-    try:
-        (subject,) = open_subjects([algorithm or None], settings)
-        params = replace(params, collective=params.collective or _only_collective(subject))
-        if params_file:
-            params = _params_from_file(
-                params_file, params, subject.label(params.collective or "", options)
-            ).overridden_by(params)
-        if not (params.stated_ranks or params.counts or params.send_counts):
-            raise click.UsageError("give --ranks or --topology, as in --ranks 8")
-        trace = subject.trace(params if size is None else _with_size(params, size, stated["count"]), options)
-    except UserCodeError as error:
-        values.tell(f"error: {error}")
-        explain_user_error(error)
-        sys.exit(UNUSABLE)
+    (subject,) = open_subjects([algorithm or None], settings)
+    collective = params.collective or _only_collective(subject)
+    params = replace(params, collective=collective)
+    if params_file:
+        params = _params_from_file(params_file, params, subject.label(collective, options)).overridden_by(params)
+    if not (params.stated_ranks or params.counts or params.send_counts):
+        raise click.UsageError("give --ranks or --topology, as in --ranks 8")
+    trace = subject.trace(params if size is None else _with_size(params, size, stated["count"]), options)
     if trace.was_stopped or trace.params.incomplete is not None:
         _tell_cut_off(trace, must_be_whole=bool(kind) or output_format == "hccl-log")
     comments = [f"The machine: {subject.machine}."] if subject.machine and output_format != "json" else []

@@ -68,7 +68,8 @@ class _LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            click.echo(f"error: {printable(str(error))}", err=True)
+            for line in (f"error: {error}", *error.traceback):
+                click.echo(printable(line), err=True)
             ctx.exit(UNUSABLE)
         except click.UsageError as error:
             message = error.format_message()

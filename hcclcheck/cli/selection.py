@@ -9,15 +9,12 @@ import click
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.call_values import uneven_options
-from hcclcheck.model.params import Params
+from hcclcheck.model.params import UNEVEN_KEYS, Params
 from hcclcheck.model.remarks import Remarks
 from hcclcheck.model.task import CCL
 
 # The flags that have the names and the types of their fields of Params.
-_STATED = (
-    "collective", "ranks", "topology", "count", "dtype", "reduce", "root",
-    "counts", "displs", "send_counts", "send_displs", "recv_displs", "pairs",
-)  # fmt: skip
+_STATED = ("collective", "ranks", "topology", "count", "dtype", "reduce", "root", *UNEVEN_KEYS)
 _OPTIONS = values.with_options(
     values.filter_option,
     click.option("--collective", type=values.COLLECTIVE, help="allgather, allreduce, reducescatter, ..."),

@@ -1,6 +1,5 @@
 """`hcclcheck simulate`."""
 
-import sys
 from dataclasses import replace
 from typing import Any
 
@@ -17,13 +16,12 @@ from hcclcheck.cli.extras import require_extra
 from hcclcheck.cli.keywords import KeepsFlags
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.readable import readable
-from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.mesh import resolve_mesh
-from hcclcheck.reports.exits import UNUSABLE, exit_code
+from hcclcheck.reports.exits import exit_code
 from hcclcheck.reports.json_report import report_json
 from hcclcheck.reports.plain import json_text
 from hcclcheck.reports.terminal import Terminal
-from hcclcheck.reports.text import write_error, write_summary
+from hcclcheck.reports.text import write_summary
 from hcclcheck.rules.options import Options
 from hcclcheck.sweep.choosing import one_failing_call
 
@@ -85,7 +83,7 @@ def _simulate(
     from hcclcheck.numeric.simulation import Simulation, simulate
     from hcclcheck.numeric.simulation_report import simulation_json, simulation_text
 
-    options = Options(repeat, deterministic=deterministic, infer=not no_infer, fixes=False)
+    options = Options(repeat=repeat, deterministic=deterministic, infer=not no_infer, fixes=False)
     terminal = Terminal(color)
     simulations: list[Simulation] = []
     errors: list[InputError] = []
@@ -118,12 +116,7 @@ def _train(
         mesh = replace(mesh, origin="--topology")
     if not batch_size:
         raise click.UsageError("--batch-size must be at least 1")
-    try:
-        run = train(mesh, batch_size, steps, seed, algorithm, selection.flags)
-    except InputError as error:
-        write_error(Terminal(color, sys.stderr), error)
-        explain_user_error(error)
-        return UNUSABLE
+    run = train(mesh, batch_size, steps, seed, algorithm, selection.flags)
     if output_format == "json":
         click.echo(json_text(training_json(run)))
     else:

@@ -17,8 +17,7 @@ from hcclcheck.cli.overwriting import protect
 from hcclcheck.cli.progress import ProgressBar
 from hcclcheck.cli.reporting import report_options
 from hcclcheck.cli.sweep_flags import request_for, sweep_options
-from hcclcheck.generate.axes import UNEVEN_KEYS
-from hcclcheck.generate.user_code import explain_user_error
+from hcclcheck.model.params import UNEVEN_KEYS
 from hcclcheck.record.folders import HEADER_FOLDERS
 from hcclcheck.reports.plain import printable
 from hcclcheck.reports.reporter import Reporter, ReportSettings
@@ -144,7 +143,6 @@ def command(
                 _apply(fixes, reporter)
     except InputError as error:
         reporter.add(error)
-        explain_user_error(error)
         raise SystemExit(reporter.finish()) from None
     raise SystemExit(reporter.finish(interrupted, list_names=report.verbosity > 0))
 

@@ -18,9 +18,9 @@ from hcclcheck.cli.operators import operator_options
 from hcclcheck.cli.reporting import baseline_option, judging_options
 from hcclcheck.cli.workers import worker_options
 from hcclcheck.cost.network_file import read_speeds
-from hcclcheck.generate.axes import UNEVEN_KEYS, parse_list, parse_roots
+from hcclcheck.generate.axes import parse_list, parse_roots
 from hcclcheck.generate.sizes import parse_size
-from hcclcheck.model.params import Params
+from hcclcheck.model.params import UNEVEN_KEYS, Params
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.vocabulary import parse_collective, parse_dtype, parse_operator
 from hcclcheck.sweep.grid import Grid

@@ -2,7 +2,7 @@
 
 import re
 
-from hcclcheck.base.errors import InputError
+from hcclcheck.base.errors import InputError, placed
 from hcclcheck.cost.network import ENGINES, LINKS, NAMED_NETWORKS, Speed, Speeds
 from hcclcheck.documents.settings import built_in_named, entries, only_document
 
@@ -29,10 +29,8 @@ def read_speeds(path: str | None) -> Speeds:
         return Speeds()
     if name := built_in_named(path, "network", list(NAMED_NETWORKS)):
         return NAMED_NETWORKS[name]
-    try:
+    with placed(path):
         return _speeds(only_document(path, "network", _KINDS), path)
-    except InputError as error:
-        raise error.at(path) from None
 
 
 def _speeds(node: object, path: str) -> Speeds:
@@ -41,10 +39,8 @@ def _speeds(node: object, path: str) -> Speeds:
         speed: Speed = getattr(speeds, kind)
         keys = ("latency", "bandwidth") if kind == "reduce" else Speed._fields
         for key, value, at in entries(values, keys, {}, line):
-            try:
+            with placed(line=at, key=f"{kind}.{key}"):
                 amount = _bandwidth(str(value)) if key == "bandwidth" else _seconds(str(value))
-            except InputError as error:
-                raise InputError(f"{kind}.{key}: {error.message}", line=at) from None
             speed, stated = speed._replace(**{key: amount}), stated + 1
         speeds = speeds._replace(**{kind: speed})  # type: ignore[arg-type]
     whole = stated == len(_KINDS) * len(Speed._fields) - 1

@@ -11,7 +11,6 @@ from hcclcheck.model.params import Matrix
 
 Value = TypeVar("Value")
 
-UNEVEN_KEYS = ("counts", "displs", "send_counts", "send_displs", "recv_displs", "pairs")
 _RANGE = re.compile(r"([0-9]{1,20})\s*(?:-|\.\.)\s*([0-9]{1,20})")
 
 

@@ -10,11 +10,10 @@ from functools import lru_cache, wraps
 from inspect import Parameter, isasyncgenfunction, iscoroutinefunction, isfunction, isgeneratorfunction, signature
 from types import ModuleType
 
-from hcclcheck.base.errors import InputError, Unsupported, UserCodeError
+from hcclcheck.base.errors import InputError, Unsupported, UserCodeError, placed
 from hcclcheck.base.limits import check_limit
 from hcclcheck.base.spelling import near_spelling
 from hcclcheck.generate.builder import Algorithm
-from hcclcheck.reports.plain import printable
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _OUR_PLUMBING = {function.__code__.co_filename for function in (contextmanager, wraps)}
@@ -41,10 +40,8 @@ def load_algorithm(spec: str, keywords: Sequence[str] = ()) -> Algorithm:
             source = file.read(_MOST_SOURCE_BYTES + 1)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read it: {getattr(error, 'strerror', error)}", path or spec) from None
-    try:
+    with placed(path):
         check_limit("bytes of Python", len(source), _MOST_SOURCE_BYTES)
-    except InputError as error:
-        raise error.at(path) from None
     module = _run_file(path, os.path.abspath(path), source)
     function = getattr(module, name, None)
     if not callable(function):
@@ -53,10 +50,8 @@ def load_algorithm(spec: str, keywords: Sequence[str] = ()) -> Algorithm:
         hint = near_spelling(name, names) or (f"; it has {', '.join(names[:20])}" if names else "")
         problem = f"it has no function '{name}'" if name else f"name the function too, as in {path}:FUNCTION"
         raise InputError(problem + hint, path)
-    try:
+    with placed(path, getattr(getattr(function, "__code__", None), "co_firstlineno", None)):
         need_algorithm(function, keywords)
-    except InputError as error:
-        raise error.at(path, getattr(getattr(function, "__code__", None), "co_firstlineno", None)) from None
     algorithm: Algorithm = function
     return algorithm
 
@@ -140,9 +135,3 @@ def _told_as_theirs(error: BaseException, path: str) -> InputError:
         if row.strip()
     )
     return shown
-
-
-def explain_user_error(error: InputError) -> None:
-    """After an error's own line: the user's frames, if it is an exception in their code."""
-    for line in error.traceback if isinstance(error, UserCodeError) else ():
-        print(printable(line), file=sys.stderr)

@@ -9,6 +9,8 @@ from hcclcheck.model.topology import Topology
 from hcclcheck.model.vocabulary import DTYPE_SIZES
 
 Matrix = tuple[tuple[int, ...], ...]
+# The fields of Params that have a value for each rank.
+UNEVEN_KEYS = ("counts", "displs", "send_counts", "send_displs", "recv_displs", "pairs")
 
 
 class Output(NamedTuple):

@@ -8,19 +8,6 @@ from hcclcheck.record.engines.ccu.launch_notes import launch_note, skipping_note
 from hcclcheck.record.run.alone import debug, output_of, recorded
 from hcclcheck.record.run.resident import Repeated, Resident, Run
 
-__all__ = [
-    "NotBuilt",
-    "Purpose",
-    "Rebuilder",
-    "Repeated",
-    "Resident",
-    "Run",
-    "debug",
-    "launch_notes",
-    "output_of",
-    "recorded",
-]
-
 
 def launch_notes(record: Callable[[], Sequence[Trace]], rank: int, lacks_tasks: bool) -> list[str]:
     """What the rank's CCU kernels are given, in the case that `record` makes, and which tasks they skip."""

@@ -27,19 +27,6 @@ from hcclcheck.record.run.watching import Watch, watching
 from hcclcheck.record.settings import ENGINE_VARIABLE, Settings
 from hcclcheck.record.stops import Refusal, Stop
 
-__all__ = [
-    "Operator",
-    "Refusal",
-    "Watch",
-    "build_library",
-    "build_operator",
-    "entries_of",
-    "probe_calls",
-    "record_calls",
-    "served_collectives",
-    "watching",
-]
-
 MAX_OPERATOR_RANKS = 1024
 _KINDS = kinds_by_name(*get_args(Common), *LIBRARY_KINDS, *Aicpu.kinds, *Ccu.kinds, *Aiv.kinds)
 

@@ -12,9 +12,6 @@ INCOMPLETE = "incomplete-trace"
 class Refusal(Unsupported):
     """Every rank returns NOT_SUPPORT or PARA before it issues a task."""
 
-    call: int = 0  # the place of the refused call in the list
-    result: str = ""  # as "HCCL_E_PARA"
-
 
 class Stop(Exception):
     call: int | None = None  # the place of the call in the list, if that is known

@@ -70,6 +70,7 @@ def case_text(result: Result) -> str:
 
 def write_error(terminal: Terminal, error: InputError) -> None:
     terminal.line(("error", "bold red"), f": {error}")
+    terminal.lines([line] for line in error.traceback)
 
 
 def write_warning(terminal: Terminal, warning: InputWarning) -> None:

@@ -67,7 +67,7 @@ class Fixer:
         if trials.work > self._most_work - _LEAST_WORK_FOR_A_SEARCH:
             return None
         try:
-            return self._search(trials, self._with_repeat(case), result, progress)
+            return self._search(trials, case, result, progress)
         except Exception as error:
             # Other people's C++ has no end of forms, and the verdict must not be lost over one of them.
             note = f"the search for a fix broke off: {type(error).__name__}: {error}"
@@ -90,16 +90,13 @@ class Fixer:
         """The codes of the errors that the case has with the fix. None if there is no fix, or it cannot be told."""
         if answer.fix is None or case.subject is not answer.subject:
             return None
-        outcome = self._trials[answer.subject].run(answer.fix.build, self._with_repeat(case))
+        outcome = self._trials[answer.subject].run(answer.fix.build, case)
         return outcome.errors if outcome.status in ("passed", "failed") else None
 
     def applied(self, answer: Answer, case: Combination, result: Result) -> Result:
         """The result with the advice. It gets the fix only if that removes its first error."""
         left = self.left_by(answer, case) if answer.fix else frozenset(result.codes)
         return answer.advice.added_to(result, left)
-
-    def _with_repeat(self, case: Combination) -> Combination:
-        return replace(case, repeat=case.repeat or self._request.options.repeat)
 
     def _judging(self, result: Result) -> Options:
         """The faults that a baseline has may stay."""

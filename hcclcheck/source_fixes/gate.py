@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from hcclcheck.generate.axes import UNEVEN_KEYS
+from hcclcheck.model.params import UNEVEN_KEYS
 from hcclcheck.model.task import CCL
 from hcclcheck.model.topology import Topology
 from hcclcheck.source_fixes.trials import MOST_STEPS, SECOND, Outcome, Shape, Trials
@@ -155,8 +155,7 @@ class Gate:
         self._trials.work += _PLANNING_WORK
         run = Run(edit=0, most_steps=_STEPS_OF_A_SMALL_CASE, most_tasks=_STEPS_OF_A_SMALL_CASE, known=())
         with self._trials.workshop.quickly(run):
-            stages = list(request.stages([self._trials.workshop.unedited.subject]))
-        return [replace(case, repeat=case.repeat or wide.options.repeat) for stage in stages for case in stage]
+            return request.combinations([self._trials.workshop.unedited.subject])
 
 
 def _values(case: Combination) -> frozenset[tuple[Hashable, ...]]:

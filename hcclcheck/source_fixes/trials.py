@@ -63,7 +63,6 @@ class Trials:
             self.work += _PER_BUILD + (self.workshop.effort - before) // _EFFORT_PER_UNIT
 
     def run(self, build: Build, case: Combination, edit: int = 0, most_steps: int = MOST_STEPS) -> Outcome:
-        """`case.repeat` has to be set."""
         known = self._known.setdefault((case.setup, case.repeat), {})
         # With mixed calls, the first records may be those of a row that is refused.
         most_tasks = max(most_steps // _STEPS_PER_TASK, _TASKS_FACTOR * self._tasks.get(case.name, 0))

@@ -16,8 +16,6 @@ from hcclcheck.record.editing import NotBuilt, Purpose, Repeated, Run
 if TYPE_CHECKING:
     from hcclcheck.subjects.subject import Subject
 
-__all__ = ["Build", "NotBuilt", "Purpose", "Repeated", "Run", "Workshop"]
-
 # An edit of a header builds all its readers again.
 _MOST_READERS = 8
 # By path, the lines that have code, and whether each ran.

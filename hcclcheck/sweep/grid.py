@@ -23,6 +23,7 @@ _MOST_RANKS_FOR_HUGE_BLOCKS = 32
 # A size that the user did not name fills the CCL buffer at most so often, since each round adds tasks.
 MOST_ROUNDS = 64
 PAST_32_BITS = (4 << 30) + 4112
+FORCED = "forced"  # in the name of a case whose algorithm is not the selector's choice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +83,12 @@ class Draft(NamedTuple):
         params = self.call.params
         numbers = {} if self.mixed else {"count": params.count, "root": params.root}
         return "_".join([*(f"{key}{value}" for key, value in numbers.items() if value is not None), *self.words])
+
+    @property
+    def setting_on_any_engine(self) -> str:
+        """The same for all algorithms of a library that compete on the call."""
+        of_the_choice = {FORCED, *(str(value).lower() for key, value in self.machine if key == "engine")}
+        return self._replace(words=[word for word in self.words if word not in of_the_choice]).setting
 
 
 def shapes(collective: str, grid: Grid, topologies: Sequence[str], ccl_size: int) -> Iterator[Draft]:

@@ -106,7 +106,7 @@ class Planner:
                 number=len(self._calls),
                 subject=subject,
                 suite=suite_name(collective, label),
-                setting=draft.setting,
+                setting=draft.setting_on_any_engine,
                 call=draft.call,
                 mixed=draft.mixed,
                 repeat=self._repeat or subject.repeat_of(draft.algorithm),

@@ -19,7 +19,7 @@ from hcclcheck.model.vocabulary import DTYPE_SIZES
 from hcclcheck.record.settings import SWEPT_CORES, engine_of
 from hcclcheck.subjects.subject import Setup, Subject, Variant
 from hcclcheck.sweep.covering import with_gaps, with_idle_rank
-from hcclcheck.sweep.grid import Draft, Grid, crossed, shapes
+from hcclcheck.sweep.grid import FORCED, Draft, Grid, crossed, shapes
 from hcclcheck.sweep.ground import IN_PLACE_ALLOWED, changed, enlarged, topology_of
 from hcclcheck.sweep.sites import Site, sites_for
 
@@ -253,7 +253,7 @@ def _is_brief(draft: Draft) -> bool:
 
 def _forcing(draft: Draft, name: str) -> Draft:
     machine = (*(variant for variant in draft.machine if variant != _FREE_CHOICE), Variant("select", name))
-    return draft._replace(machine=machine, algorithm=name, words=[*draft.words, "forced"])
+    return draft._replace(machine=machine, algorithm=name, words=[*draft.words, FORCED])
 
 
 def _by_algorithm(drafts: Iterable[Draft]) -> dict[str, list[Draft]]:

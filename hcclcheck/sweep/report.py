@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from hcclcheck.base.errors import InputError, InputWarning, Unsupported
 from hcclcheck.base.phrases import number_runs, plural
-from hcclcheck.generate.user_code import explain_user_error
 from hcclcheck.model.result import Result
 from hcclcheck.reports import text
 from hcclcheck.reports.reporter import Reporter
@@ -163,8 +162,9 @@ class SweepReport:
         broken = [(combination, error) for combination, error in errors if not isinstance(error, Unsupported)]
         for error, combinations in _equal_errors(broken):
             more = f" and {len(combinations) - 1:,} more" if combinations[1:] else ""
-            self._reporter.add(InputError(f"{error.message} (in {combinations[0].name}{more})", error.file, error.line))
-            explain_user_error(error)
+            told = InputError(f"{error.message} (in {combinations[0].name}{more})", error.file, error.line)
+            told.traceback = error.traceback
+            self._reporter.add(told)
         if errors and len(errors) == len(outcomes) and not broken:
             self._reporter.add(InputError("nothing was checked: every combination with data was refused"))
 

@@ -1,6 +1,5 @@
 """Which algorithm wins at each size of a sweep, and over all of them."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -41,11 +40,9 @@ def timed_calls(timed: Iterable[tuple[Combination, float]]) -> list[TimedCall]:
     by_call: dict[str, TimedCall] = {}
     for combination, seconds in timed:
         params, options = combination.params, combination.setup.options
-        # The engines of a library compete on one call, so the name of the call leaves them out.
+        # The engines of a library compete on one call.
         machine = [variant for variant in combination.setup.machine if variant.key not in ("engine", "select")]
-        engine_words = {"forced", *(str(value).lower() for key, value in combination.setup.machine if key == "engine")}
-        setting = re.sub(rf"_(?:{'|'.join(engine_words)})(?=_|$)", "", combination.setting)
-        call = by_call.setdefault(repr((combination.call, machine)), TimedCall(params, setting))
+        call = by_call.setdefault(repr((combination.call, machine)), TimedCall(params, combination.setting))
         title = combination.algorithm or combination.subject.title(params.collective or "", options)
         name, chosen = (" ".join([start, *map(str, options)]) for start in (title, combination.rival_of))
         call.seconds[name] = seconds

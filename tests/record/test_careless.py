@@ -82,11 +82,10 @@ def test_the_users_flags_win(monkeypatch):
     assert check(record(operator, 13)).diagnostics[0].stack[0].line == line_of("heap")
 
 
-def test_a_refusal_names_its_call_and_that_calls_first_error(operator):
+def test_a_refusal_quotes_the_first_error_of_its_own_call(operator):
     with pytest.raises(Refusal) as raised:
         record(operator, 1, 30, 2)
     refusal = pickle.loads(pickle.dumps(raised.value))
-    assert (refusal.call, refusal.result) == (1, "HCCL_E_PARA")
     assert refusal.message == "the operator returns HCCL_E_PARA, and prints: [ERROR] a harmless one, at a count of 0"
 
 

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_NUMBER, MAX_RANKS, check_limit
-from hcclcheck.base.spelling import parse_choice, parse_number
+from hcclcheck.base.spelling import FLAGS, parse_choice, parse_number
 from hcclcheck.documents.lookalikes import lookalike_hint
 from hcclcheck.documents.nodes import Null, describe
 from hcclcheck.documents.version import VERSION_SPELLINGS, parse_version
@@ -27,7 +27,6 @@ INFERABLE = (
     "collective", "ranks", "topology", "count", "dtype", "reduce", "root", "counts", "displs", "send_counts",
     "send_displs", "recv_displs", "pairs", "in_place", "buffers", "outputs",
 )  # fmt: skip
-_FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _POST_WORDS = ("record", "notify", "signal")  # what HCCL and other libraries call a post
 _NUMBER_TEXT = r"^\s*\+?(0[xX][0-9a-fA-F_]+|[0-9][0-9_]*(\.[0-9]+)?([eE]\+?[0-9]+)?\s*([kKmMgGtT][iI])?[bB]?)\s*$"
 
@@ -94,7 +93,7 @@ def buffer_name(value: object) -> str:
 
 
 def _flag(value: object) -> bool:
-    flag = _FLAGS.get(str(value).strip().lower()) if isinstance(value, str | int) else None
+    flag = FLAGS.get(str(value).strip().lower()) if isinstance(value, str | int) else None
     if flag is None:
         raise InputError(f"expected true or false, found {describe(value)}")
     return flag
@@ -206,7 +205,7 @@ Buffer = Annotated[
 ]
 _ABOUT_A_STACK = Field(description="The program's call stack, innermost first: 'FILE:LINE FUNCTION'.")
 Source = Annotated[Any, PlainValidator(_stack), WithJsonSchema(_STACK_SCHEMA), _ABOUT_A_STACK]
-Flag = Annotated[bool, PlainValidator(_flag), WithJsonSchema({"enum": [True, False, *_FLAGS, 0, 1]})]
+Flag = Annotated[bool, PlainValidator(_flag), WithJsonSchema({"enum": [True, False, *FLAGS, 0, 1]})]
 TopologyValue = Annotated[Any, PlainValidator(_topology), WithJsonSchema(_TOPOLOGY_SCHEMA)]
 CollectiveName = Annotated[
     str,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import check_limit
+from hcclcheck.base.phrases import first_few
 from hcclcheck.record.build.project import DEVICE_LIBRARY, HOST_LIBRARY, Library, Project, Unit
 from hcclcheck.record.build.vector import HOST_FLAGS
 from hcclcheck.record.settings import Settings
@@ -83,9 +84,7 @@ def _root(folder: str) -> Path:
     roots = [path.parent for path in folders if path.name == HOST]
     roots = roots or [path for path in folders if _files(path, _SOURCE_SUFFIXES)]
     if len(roots) > 1 and top not in roots:
-        names = ", ".join(str(path.relative_to(top)) for path in roots[:_MOST_NAMED])
-        if len(roots) > _MOST_NAMED:
-            names += ", ..."
+        names = first_few((str(path.relative_to(top)) for path in roots), _MOST_NAMED)
         raise InputError(f"it holds {len(roots)} operators ({names}); name one of them", folder)
     return roots[0] if roots else top
 

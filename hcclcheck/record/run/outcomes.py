@@ -56,11 +56,8 @@ def _raise_error(job: Job, runs: Sequence[RankRun], errors: Mapping[int, EntryFa
     has_tasks = any(map(_has_tasks, failing))
     if is_new_call and len(failing) == len(callers) and not has_tasks and error.result in REFUSALS:
         cause = output[:1] if first.first_error else output
-        refusal = Refusal(
-            f"the operator returns {error.result}" + (f", and prints: {' | '.join(cause)}" if cause else "")
-        )
-        refusal.call, refusal.result = call, error.result
-        raise refusal
+        prints = f", and prints: {' | '.join(cause)}" if cause else ""
+        raise Refusal(f"the operator returns {error.result}{prints}")
     if not is_new_call:
         why = "though the same call succeeded before"
     elif has_tasks:
