@@ -23,7 +23,7 @@ class Foci:
         frames = {frame for stack in stacks for frame in stack}
         self._lines_in_function = Counter((frame.file, frame.function) for frame in frames)
         self._starts: dict[int, Counter[Stack]] = {}
-        has_cores = any(run.stream.is_core for run in facts.graph.runs)
+        has_cores = any(run.stream.core == "vector" for run in facts.graph.runs)
         self._most_lines = _MOST_LINES_IN_VECTOR_HELPER if has_cores else _MOST_LINES_IN_HELPER
         files = Counter(stack[0].file for stack in stacks)
         self.main_file = max(sorted(files), key=files.__getitem__, default="")

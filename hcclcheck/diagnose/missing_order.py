@@ -34,7 +34,7 @@ def missing_order_notes(facts: Facts, names: Names, first: int, second: int, sho
         return names.cite(task, with_call=not facts.graph.call_of(task) == facts.graph.call_of(second) == call)
 
     one, other = cite(first), cite(second if shown is None else shown)
-    if facts.graph.run_of(first).stream.is_core:
+    if facts.graph.run_of(first).stream.core == "vector":
         reason = why_unordered(facts, cite, first, second)
     else:
         reason = _closest(facts, names, cite, first, second, other)

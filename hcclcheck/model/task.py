@@ -16,8 +16,8 @@ CCL = "ccl"
 # hcomm has one CCL buffer for each direction, each of the size that is set for `ccl`.
 CCL_HALVES = ("input_ccl", "output_ccl")
 
-# The name of a stream that stands for plain C++ on the AICPU core. It can reduce any type with any operator.
-AICPU_CORE = "AICPU core"
+# Plain C++ on the AICPU core, and AIV kernels on a vector core.
+Core = Literal["aicpu", "vector"]
 
 
 class Op(str, Enum):
@@ -144,13 +144,10 @@ class Stream:
     name: str = ""
     # It holds work that other streams start, so it needs no fork or join, and nothing holds it between two calls.
     beside: bool = False
+    # It is a core, which computes by itself. The limits of the engines that move data do not hold for it.
+    core: Core | None = None
     # For formats in which one step becomes several tasks: the step's own number, and the step in the format's words.
     steps: Sequence[int] = ()
     texts: Sequence[str] = ()
     # By position, for tasks that one line issues many times: which time it is, as "kernel Gather, loop 0 turn 2".
     contexts: dict[int, str] = field(default_factory=dict)
-
-    @property
-    def is_core(self) -> bool:
-        """Whether it is a vector core that runs AIV kernels. A trace file says so by the stream's name."""
-        return not self.ordered and self.name.startswith("core ")

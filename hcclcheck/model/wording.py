@@ -56,7 +56,7 @@ class Wording:
 
     def action(self, stream: Stream, position: int) -> str:
         """`write input[0x0,0x10) -> rank 1 ccl[0x0,0x10)`."""
-        if stream.tasks[position].op is Op.NOP and position in stream.contexts and stream.is_core:
+        if stream.tasks[position].op is Op.NOP and position in stream.contexts and stream.core == "vector":
             return stream.contexts[position]
         text = stream.texts[position] if stream.texts else self.task(stream.tasks[position], stream.rank)
         return f"{text} [{stream.contexts[position]}]" if position in stream.contexts else text

@@ -8,7 +8,7 @@ from operator import attrgetter
 from hcclcheck.engine import Facts, Run
 from hcclcheck.model.device import DeviceLimits, Reduces
 from hcclcheck.model.stack import Stack
-from hcclcheck.model.task import AICPU_CORE, Op
+from hcclcheck.model.task import Op
 from hcclcheck.model.trace import Trace
 from hcclcheck.rules.findings import Finding
 
@@ -71,7 +71,7 @@ def _allowed(limits: DeviceLimits, key: str) -> int:
 
 
 def _is_ccu(trace: Trace, run: Run) -> bool:
-    return bool(trace.ccu) and run.stream.beside and not run.stream.ordered and not run.stream.is_core
+    return bool(trace.ccu) and run.stream.beside and not run.stream.ordered and not run.stream.core
 
 
 def _uses(facts: Facts, limits: DeviceLimits) -> Iterator[_Use]:
@@ -107,7 +107,7 @@ def _streams_and_notifies(facts: Facts) -> Iterator[_Use]:
     movers: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
     for run in graph.runs:
         rank = run.stream.rank
-        if run.stream.is_core:
+        if run.stream.core == "vector":
             continue
         if not (trace.ccu and run.stream.beside):
             streams[rank].setdefault(run.stream.id, run.start)
@@ -142,7 +142,7 @@ def _bytes(facts: Facts) -> Iterator[_Use]:
         if _is_ccu(trace, run):
             size = min(size, largest_in_ccu[run.call])
             yield _Use("ccu_transfer_size", run.stream.rank, size, move.task)
-        if spaces[move.src].rank != owner.rank and not run.stream.is_core:
+        if spaces[move.src].rank != owner.rank and not run.stream.core:
             yield _Use("transfer_size", run.stream.rank, size, move.task)
         if owner.is_scratch and owner.buffer not in trace.runtime_buffers:
             reach[move.dst] = max(reach.get(move.dst, (0, 0)), (move.end, move.task))
@@ -156,8 +156,7 @@ def _reduces(facts: Facts, limits: DeviceLimits) -> Iterator[Finding]:
     places: dict[tuple[str, str, tuple[str, ...]], dict[int, int]] = defaultdict(dict)
     for move in (move for move in facts.moves.values() if move.reduces):
         run, task = facts.graph.run_of(move.task), facts.graph.tasks[move.task]
-        # These limits are those of the engines that move data, and both kinds of core compute by themselves.
-        if run.stream.name == AICPU_CORE or run.stream.is_core:
+        if run.stream.core:
             continue
         trace = facts.calls[run.call]
         kind = "ccu" if _is_ccu(trace, run) else "local" if task.op is Op.REDUCE else "remote"

@@ -153,6 +153,8 @@ def _stream_keys(stream: Stream) -> dict[str, Any]:
         keys["ordered"] = False
     if stream.beside:
         keys["beside"] = True
+    if stream.core:
+        keys["core"] = stream.core
     return keys
 
 

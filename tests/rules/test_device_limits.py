@@ -2,7 +2,7 @@
 
 import pytest
 
-from hcclcheck import InputError, build_trace, check
+from hcclcheck import InputError, build_trace, check, load
 from tests.naive.limits import uses
 
 CALLS = [("ring", "allreduce", "3"), ("mesh", "allgather", "4"), ("hierarchical", "reducescatter", "2x2")]
@@ -45,6 +45,25 @@ def test_two_limits_give_two_errors(limited):
 )
 def test_the_reduces_of_ascend_950(algorithm, params, passes):
     assert check(build_trace(algorithm, "allreduce", ranks=2, **params), limits="Ascend950").passed == passes
+
+
+@pytest.mark.parametrize(
+    ("keys", "passes"),
+    [
+        ("name: core 0, ordered: false", False),
+        ("name: AICPU core", False),
+        ("core: vector", True),
+        ("core: AICPU", True),
+    ],
+)
+def test_only_the_key_core_frees_a_stream_from_the_limits_on_reduces(tmp_path, keys, passes):
+    path = tmp_path / "reduce.yaml"
+    path.write_text(
+        "{collective: allreduce, ranks: 1, count: 1, dtype: int64, streams: [{rank: 0, " + keys + ", tasks: ["
+        "{op: zero, dst: [output, 0, 8], id: cleared}, "
+        "{op: reduce, src: [input, 0, 8], dst: [output, 0, 8], after: cleared}]}]}"
+    )
+    assert check(load(path), limits="ascend950").codes == (set() if passes else {"device-limit"})
 
 
 def test_a_file_can_start_from_a_device(limited):

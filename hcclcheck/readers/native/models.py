@@ -182,6 +182,7 @@ class StreamModel(_Keys):
     ordered: v.Flag = Field(True, description="If false, only `after` orders the tasks.")
     name: v.Text | None = Field(None, description="What reports call it, besides its number.")
     beside: v.Flag = Field(False, description="It holds transfers that other streams start, by `after`.")
+    core: v.CoreName | None = Field(None, description="It is a core that computes by itself, as in an AIV kernel.")
     # Items are validated one at a time as they are parsed, to save memory.
     tasks: Annotated[SkipValidation[list[TaskModel]], AfterValidator(v.unchecked_list)]
 

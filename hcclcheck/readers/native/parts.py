@@ -20,7 +20,8 @@ def task_from(node: object) -> Task | Linked:
 
 def stream_from(node: object) -> StreamPart:
     stated = validate(StreamModel, node)
-    stream = Stream(stated.rank, stated.stream, ordered=stated.ordered, name=stated.name or "", beside=stated.beside)
+    stream = Stream(stated.rank, stated.stream, ordered=stated.ordered, beside=stated.beside, core=stated.core)
+    stream.name = stated.name or ""
     return with_tasks(stream, cast(Seq, stated.tasks or Seq()))
 
 

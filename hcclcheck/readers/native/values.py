@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
@@ -15,7 +15,7 @@ from hcclcheck.documents.nodes import Null, describe
 from hcclcheck.documents.version import VERSION_SPELLINGS, parse_version
 from hcclcheck.model import vocabulary
 from hcclcheck.model.stack import MAX_FRAMES, Stack, parse_frame
-from hcclcheck.model.task import Op
+from hcclcheck.model.task import Core, Op
 from hcclcheck.model.topology import Topology
 from hcclcheck.model.trace import NEEDED_LIMITS
 from hcclcheck.readers.native.plain import LINKS
@@ -167,6 +167,10 @@ def _named(parse: Callable[[str], object]) -> PlainValidator:
     return PlainValidator(lambda value: parse(_text(value)))
 
 
+def _one_of(what: str, choices: Iterable[str]) -> PlainValidator:
+    return _named(lambda text: parse_choice(what, text, choices))
+
+
 def _choice_schema(choices: Iterable[str], aliases: Iterable[str] = (), prefix: str = "") -> WithJsonSchema:
     """Editors offer the plain names, and the pattern admits the other spellings."""
 
@@ -223,17 +227,12 @@ Operator = Annotated[
     _choice_schema(vocabulary.OPERATORS, vocabulary.OPERATOR_ALIASES, "hccl_reduce"),
 ]
 OpName = Annotated[Op, _named(_op), _choice_schema(map(str, Op))]
-Link = Annotated[str, _named(lambda text: parse_choice("link", text, LINKS)), _choice_schema(LINKS)]
 Code = Annotated[str, _named(parse_code), _choice_schema(CODES)]
-IncidentCode = Annotated[
-    str, _named(lambda text: parse_choice("code", text, RECORDED_CODES)), _choice_schema(RECORDED_CODES)
-]
-NeededLimit = Annotated[
-    str, _named(lambda text: parse_choice("limit", text, NEEDED_LIMITS)), _choice_schema(NEEDED_LIMITS)
-]
-ParameterName = Annotated[
-    str, _named(lambda text: parse_choice("parameter", text, INFERABLE)), _choice_schema(INFERABLE)
-]
+Link = Annotated[str, _one_of("link", LINKS), _choice_schema(LINKS)]
+CoreName = Annotated[Core, _one_of("core", get_args(Core)), _choice_schema(get_args(Core))]
+IncidentCode = Annotated[str, _one_of("code", RECORDED_CODES), _choice_schema(RECORDED_CODES)]
+NeededLimit = Annotated[str, _one_of("limit", NEEDED_LIMITS), _choice_schema(NEEDED_LIMITS)]
+ParameterName = Annotated[str, _one_of("parameter", INFERABLE), _choice_schema(INFERABLE)]
 
 ListOf = Annotated[tuple[Item, ...], BeforeValidator(as_tuple)]
 

@@ -54,7 +54,9 @@ def _play_once(world: World, runs: Sequence[RankRun], engines: Sequence[Engine])
     for run in runs:
         # Streams that the operator creates are ordered by ACL's events, so they need no fork and join by notifies.
         lanes = [
-            world.tracer.lane(run.rank, thread.name, beside=thread.is_stream and number > 0)
+            world.tracer.lane(
+                run.rank, thread.name, beside=thread.is_stream and number > 0, core="aicpu" if thread.is_core else None
+            )
             for number, thread in enumerate(run.select(NewThread))
         ]
         world.threads.append(lanes)

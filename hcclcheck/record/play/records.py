@@ -15,6 +15,7 @@ class NewThread(Record):
 
     name: str
     is_stream: bool
+    is_core: bool  # it stands for plain C++ on the AICPU core
 
 
 class Return(Record):

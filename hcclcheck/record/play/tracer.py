@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hcclcheck.model.beside import start_beside
-from hcclcheck.model.task import Stream, Task, TaskId
+from hcclcheck.model.task import Core, Stream, Task, TaskId
 from hcclcheck.model.trace import EdgeFromBefore, Trace
 from hcclcheck.record.run.resident import most_tasks
 from hcclcheck.record.stops import cannot_judge
@@ -19,6 +19,7 @@ class Lane(NamedTuple):
     name: str
     beside: bool = False
     ordered: bool = True
+    core: Core | None = None
 
 
 class Place(NamedTuple):
@@ -36,10 +37,12 @@ class Tracer:
         self._streams: dict[tuple[int, Lane], Stream] = {}
         self._before_next: dict[Lane, list[Place]] = defaultdict(list)
 
-    def lane(self, rank: int, name: str, *, beside: bool = False, ordered: bool = True) -> Lane:
+    def lane(
+        self, rank: int, name: str, *, beside: bool = False, ordered: bool = True, core: Core | None = None
+    ) -> Lane:
         """A rank's lanes are numbered in the order in which they are first asked for."""
         if (rank, name) not in self._lanes:
-            self._lanes[rank, name] = Lane(rank, self._lane_counts[rank], name, beside, ordered)
+            self._lanes[rank, name] = Lane(rank, self._lane_counts[rank], name, beside, ordered, core)
             self._lane_counts[rank] += 1
         return self._lanes[rank, name]
 
@@ -95,7 +98,9 @@ class Tracer:
     def _stream(self, call: int, lane: Lane) -> Stream:
         stream = self._streams.get((call, lane))
         if stream is None:
-            stream = Stream(lane.rank, lane.id, ordered=lane.ordered, name=lane.name, beside=lane.beside)
+            stream = Stream(
+                lane.rank, lane.id, ordered=lane.ordered, name=lane.name, beside=lane.beside, core=lane.core
+            )
             self._streams[call, lane] = stream
             self._traces[call].streams.append(stream)
         return stream

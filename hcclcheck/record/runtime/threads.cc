@@ -31,12 +31,12 @@ uint64_t acquiredThreads = 0, acquiredNotifies = 0;
 uint32_t currentCall = 0;
 
 // Returns its place in `threads`.
-uint32_t NewThread(const std::string &name, bool isStream) {
+uint32_t NewThread(const std::string &name, bool isStream, bool isCore = false) {
     if (queues == MOST_THREADS) {
         Crash(Format("passes the limit of %u threads", MOST_THREADS));
     }
     threads.push_back({queues++, 0, name});
-    Record("NewThread", 0).Text("name", name).Add("is_stream", isStream).Send();
+    Record("NewThread", 0).Text("name", name).Add("is_stream", isStream).Add("is_core", isCore).Send();
     return threads.size() - 1;
 }
 
@@ -196,8 +196,7 @@ aclrtStream UseCallersStream(uint32_t which, uint32_t call) {
 }
 
 const Thread &CoreThread() {
-    // model/task.py knows it by this name.
-    static const uint32_t place = NewThread("AICPU core", true);
+    static const uint32_t place = NewThread("AICPU core", /*isStream=*/true, /*isCore=*/true);
     return threads[place];
 }
 

@@ -32,7 +32,9 @@ class Hang(Stop):
 
 def core_lane(tracer: Tracer, rank: int, core: int | None) -> Lane:
     """The lane of a core, or of the host for None. Only edges order its tasks, as the pipes run side by side."""
-    return tracer.lane(rank, "host thread 0" if core is None else f"core {core}", beside=True, ordered=False)
+    if core is None:
+        return tracer.lane(rank, "host thread 0", beside=True, ordered=False)
+    return tracer.lane(rank, f"core {core}", beside=True, ordered=False, core="vector")
 
 
 def distinct(faults: Faults) -> Iterator[tuple[CoreFault, Sequence[Witness]]]:
