@@ -146,3 +146,13 @@ def test_the_assertion_takes_a_log_or_a_trace():
             assert_correct(subject)
     with pytest.raises(InputError, match="cannot read it"):
         assert_correct("absent.log")
+
+
+@pytest.mark.parametrize("command", ["cost", "why --rank 0", "simulate", "view", "sweep", "gen --algorithm"])
+def test_each_command_shows_the_frames_of_an_exception_in_the_algorithm(hccl, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "broken.py").write_text("def helper():\n    return 1 / 0\n\n\ndef ring(rank):\n    helper()\n")
+    call = ["--ranks", 2, *(["allgather"] if command.startswith("gen") else ["--collective", "allgather"])]
+    outcome = hccl(*command.split(), "broken.py:ring", *call)
+    assert outcome.exit_code == 2
+    assert outcome.stderr.count('File "broken.py", line 6, in ring') == 1
