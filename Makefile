@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RUNTIME := hcclcheck/record/runtime
 
 .PHONY: run test lint lint-cpp bench
 
@@ -17,7 +18,8 @@ lint: .venv/test.stamp
 
 lint-cpp:
 	find hcclcheck examples tests -name '*.cc' -o -name '*.h' -o -name '*.hpp' | xargs clang-format --dry-run -Werror
-	printf '%s\n' hcclcheck/record/runtime/*.cc | xargs -n 1 -P 4 $(CXX) -std=c++17 -Wall -Wextra -Werror -c -o /dev/null
+	printf '%s\n' $(RUNTIME)/*.cc $(RUNTIME)/aiv/*.cc \
+	  | xargs -n 1 -P 4 $(CXX) -std=c++17 -Wall -Wextra -Werror -I$(RUNTIME)/include -c -o /dev/null
 
 bench: .venv/run.stamp
 	$(BIN)/python -m benchmarks.bench

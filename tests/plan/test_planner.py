@@ -47,7 +47,10 @@ def test_an_impossible_bound_gives_the_least_that_works(planned):
 
 @pytest.mark.parametrize("per", ["call", "routine"])
 @pytest.mark.parametrize("sizes", SIZES)
-def test_the_solver_equals_brute_force(planned, sizes, per):
+@pytest.mark.parametrize("as_if_huge", [False, True])
+def test_the_solver_equals_brute_force(planned, monkeypatch, sizes, per, as_if_huge):
+    if as_if_huge:
+        monkeypatch.setattr("hcclcheck.plan.memory_rows._MOST_CALLS_WITH_COLUMNS", 0)
     for seed in range(25):
         rng = Random(seed)
         root = random_tree(rng, rng.randint(1, 8), SIZES[sizes])

@@ -6,9 +6,10 @@ import pytest
 
 from hcclcheck.model.collectives import Collective
 from hcclcheck.model.params import Params
+from hcclcheck.record.engines.aicpu.engine import Aicpu
 from hcclcheck.record.play.playback import play
 from hcclcheck.record.run.memory import Memory
-from hcclcheck.record.run.records import RankRun, Work, kinds_by_name, read_runs
+from hcclcheck.record.run.records import RankRun, Record, Work, kinds_by_name, read_runs
 
 RANK = b'{"kind":"rank","rank":0}'
 
@@ -41,7 +42,19 @@ def test_two_kinds_cannot_share_a_name():
         kinds_by_name(Poll, type("Poll", (Work,), {}))
 
 
-def test_a_kind_that_no_engine_plays_raises():
+@dataclass
+class Wipe(Record):
+    """Its author has forgotten that it is Work."""
+
+    thread: int
+
+
+class Wiping(Aicpu):
+    kinds = (Wipe,)
+
+
+@pytest.mark.parametrize("record", [Poll(thread=0, address=8), Wipe(thread=0)])
+def test_a_kind_that_no_engine_plays_raises(record):
     memory = Memory([Collective(Params("allgather", 1, count=1, dtype="fp32", buffers={"ccl": 8}), 1)])
-    with pytest.raises(TypeError, match="nothing plays a record of the kind Poll"):
-        play([], [RankRun(0, [Poll(thread=0, address=8)])], memory, engines=[])
+    with pytest.raises(TypeError, match=f"nothing plays a record of the kind {type(record).__name__}"):
+        play([], [RankRun(0, [record])], memory, engines=[Wiping()])

@@ -18,6 +18,8 @@ class Engine(ABC):
     """An engine gets every record of its `kinds`, and no other. So an override puts those types in place of Any."""
 
     kinds: tuple[type[Record], ...]
+    # Those of its kinds that are no Work, and that `begin` reads. Any other such kind raises.
+    read_ahead: tuple[type[Record], ...] = ()
 
     @abstractmethod
     def begin(self, world: World, records: Sequence[Sequence[Any]]) -> None:

@@ -50,7 +50,8 @@ def play(empty: Sequence[Trace], runs: Sequence[RankRun], memory: Memory, engine
 
 
 def _play_once(world: World, runs: Sequence[RankRun], engines: Sequence[Engine]) -> None:
-    owners = {kind: engine for engine in engines for kind in engine.kinds}
+    owners: _Owners = {kind: engine for engine in engines for kind in engine.kinds if issubclass(kind, Work)}
+    read_ahead = {kind for engine in engines for kind in engine.read_ahead}
     for run in runs:
         # Streams that the operator creates are ordered by ACL's events, so they need no fork and join by notifies.
         lanes = [
@@ -60,7 +61,7 @@ def _play_once(world: World, runs: Sequence[RankRun], engines: Sequence[Engine])
             for number, thread in enumerate(run.select(NewThread))
         ]
         world.threads.append(lanes)
-        for thread, steps in Queues(run, owners).steps.items():
+        for thread, steps in Queues(run, {*owners, *read_ahead}).steps.items():
             world.scheduler.spawn(_run_thread(world, owners, lanes[thread], steps))
     for engine in engines:
         engine.begin(world, [[record for record in run.records if type(record) in engine.kinds] for run in runs])

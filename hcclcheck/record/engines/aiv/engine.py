@@ -11,7 +11,7 @@ from hcclcheck.model.vocabulary import HCCL_DTYPES, OPERATORS
 from hcclcheck.model.wording import ADDS_TO_FLAG, SETS_FLAG
 from hcclcheck.record.engines.aiv.faults import Hang, add_fault, call_of, core_lane, distinct
 from hcclcheck.record.engines.aiv.plan import Plan, Region, RegionKind, other_engines_move_data
-from hcclcheck.record.engines.aiv.records import HostRecord, HostWrite, Step, StepKind, VectorLaunch
+from hcclcheck.record.engines.aiv.records import HostRecord, HostWrite, Step, StepKind, VectorContext, VectorLaunch
 from hcclcheck.record.engines.aiv.simulation import Simulation
 from hcclcheck.record.play.channels import offered_up_to
 from hcclcheck.record.play.engine import Engine
@@ -32,6 +32,7 @@ _BYTES_HINT = Hint(
 
 class Aiv(Engine):
     kinds = get_args(HostRecord)
+    read_ahead = (VectorContext, HostWrite)
 
     def __init__(self, job: Job, runs: Sequence[RankRun]) -> None:
         self._job, self._runs = job, runs

@@ -16,6 +16,8 @@ from hcclcheck.record.play.world import Cursor, World
 
 class Ccu(Engine):
     kinds = get_args(CcuRecord)
+    # The `match` in program.py covers these.
+    read_ahead = tuple(kind for kind in kinds if kind is not Launch)
 
     def __init__(self, *, folds: bool) -> None:
         self._folds = folds
