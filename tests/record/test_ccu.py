@@ -90,8 +90,9 @@ def test_a_note_does_not_say_that_a_transfer_waits_for_its_own_line(recorded):
     assert any("can start once rank 0 stream 0 has issued it, and that is before" in note for note in notes), notes
 
 
-def test_a_hang_shows_the_posts_that_are_behind_it(recorded):
-    (found,) = check(recorded("both_wait_first", ranks=2)).diagnostics
+@pytest.mark.parametrize("scene", ["both_wait_first", "both_wait_for_a_value_first"])
+def test_a_hang_shows_the_posts_that_are_behind_it(recorded, scene):
+    (found,) = check(recorded(scene, ranks=2)).diagnostics
     assert "in a cycle" in found.message
 
 

@@ -7,6 +7,7 @@ from hcclcheck.base.phrases import number_runs
 from hcclcheck.model.stack import Stack
 from hcclcheck.model.trace import Doubt, Incident
 from hcclcheck.record.play.world import Cursor
+from hcclcheck.record.stops import Stop
 
 
 @dataclass
@@ -43,6 +44,11 @@ class Faults:
         if not self.is_past_hang:
             rank = at.lane.rank
             self._causes.setdefault(cause, _Cause(at.call, rank, message, stack, notes)).ranks.add(rank)
+
+    def raise_unless_past_hang(self, stop: Stop) -> None:
+        """Past a hang, only the one step is left out. The posts behind it show who waits for whom."""
+        if not self.is_past_hang:
+            raise stop
 
     def doubt(self, cause: Hashable, doubt: Doubt, *, call: int) -> None:
         self._doubts.setdefault(cause, (call, doubt))

@@ -18,7 +18,7 @@ from hcclcheck.record.engines.ccu.program import WORD
 from hcclcheck.record.engines.ccu.records import Add, BitSignal, Group, Instruction, Store, Transfer
 from hcclcheck.record.play.scheduler import Mark, Routine
 from hcclcheck.record.play.tracer import Place
-from hcclcheck.record.stops import cannot_judge, misuse
+from hcclcheck.record.stops import Stop, cannot_judge, misuse
 
 MAX_UNROLLED_TASKS = 600_000
 
@@ -159,5 +159,8 @@ def _run_clone(parent: Executor, loop: Loop, clone: int | None, start: Place, en
             context = f"{name} turn {turn}"
         executor.at = executor.at._replace(context=f"{at.context}, {context}")
         for record in loop.body:
-            yield from executor.run(record)
+            try:
+                yield from executor.run(record)
+            except Stop as stop:
+                executor.chip.faults.raise_unless_past_hang(stop)
     parent.world.scheduler.reach(end, tracer.add(at.call, lane, nop, at.context))

@@ -65,21 +65,24 @@ def _meet_rivals(executor: Executor, launch: Launch, end: str) -> None:
 
 def _run(executor: Executor, steps: Sequence[Step]) -> Routine:
     for step in steps:
-        # Most steps are of the first three kinds.
-        if isinstance(step, NotifySignal):
-            yield from executor.signal_peer(step)
-        elif isinstance(step, Add):
-            executor.add(step)
-        elif isinstance(step, Transfer):
-            executor.transfer(step)
-        elif isinstance(step, Group):
-            yield from run_group(executor, step)
-        elif not isinstance(step, Block):
-            yield from executor.run(step)
-        elif isinstance(step.test, If):
-            yield from _run(executor, step.body if _holds(executor, step.test, "CCU_IF") else step.otherwise)
-        else:
-            yield from _repeat(executor, step.test, step.body)
+        try:
+            # Most steps are of the first three kinds.
+            if isinstance(step, NotifySignal):
+                yield from executor.signal_peer(step)
+            elif isinstance(step, Add):
+                executor.add(step)
+            elif isinstance(step, Transfer):
+                executor.transfer(step)
+            elif isinstance(step, Group):
+                yield from run_group(executor, step)
+            elif not isinstance(step, Block):
+                yield from executor.run(step)
+            elif isinstance(step.test, If):
+                yield from _run(executor, step.body if _holds(executor, step.test, "CCU_IF") else step.otherwise)
+            else:
+                yield from _repeat(executor, step.test, step.body)
+        except Stop as stop:
+            executor.chip.faults.raise_unless_past_hang(stop)
 
 
 def _holds(executor: Executor, test: Condition, macro: str) -> bool:

@@ -378,6 +378,14 @@ KERNEL(both_wait_first) {
     NotifyRecord(channel, 0);
 }
 
+// The value that the copy needs never comes, as its post is behind the peer's own wait.
+KERNEL(both_wait_for_a_value_first) {
+    const ChannelHandle channel = it.call.Channel(COMM_ENGINE_CCU);
+    NotifyWait(channel, 0);
+    it.Copy(GetResByChannel<Variable>(channel, 1));
+    WriteVariableWithNotify(channel, it.bytes, 0, 0);
+}
+
 // Nothing tells the peer that its value has been read.
 KERNEL(slot_reused) {
     const ChannelHandle channel = it.call.Channel(COMM_ENGINE_CCU);
