@@ -203,6 +203,21 @@ def test_a_core_reaches_only_the_bytes_that_the_peer_has_offered(swept, tmp_path
     assert verdict(case) == due
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new", "words"),
+    [
+        (HOST, "sizeof(Context::myFlags)", "2 * FLAG_BYTES", None),
+        (HOST, "sizeof(Context::myFlags)", "2 * FLAG_BYTES - 1", "stores to rank 0 context[0x420,0x440)"),
+        # It reads the table of addresses, which lies ahead of the peer's flags.
+        (KERNEL, "context_->ccl[peer]", "((uint64_t *)context_->flags[peer])[peer - 128L]", "loads from rank"),
+    ],
+)
+def test_a_core_reaches_only_the_offered_part_of_a_context(swept, tmp_path, file, old, new, words):
+    (case,) = swept(edited(tmp_path, file, old, new), "--topology", "2", "--count", "64")["cases"]
+    assert verdict(case) == (("failed", {"api-misuse"}) if words else ("passed", set()))
+    assert all(words in diagnostic["message"] for diagnostic in case["diagnostics"])
+
+
 def test_a_file_keeps_a_fault_of_the_flags_with_its_tasks(hccl, tmp_path):
     source = tmp_path / "trace.yaml"
     copy = edited(tmp_path, KERNEL, "GetValue(0) < barrier", "GetValue(0) == barrier - 1 || flag.GetValue(0) > barrier")

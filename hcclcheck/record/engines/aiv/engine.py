@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from operator import attrgetter
 from typing import get_args
 
 from hcclcheck.model.task import INPUT, Op, Slice, Task
@@ -10,17 +9,16 @@ from hcclcheck.model.trace import Hint, Trace
 from hcclcheck.model.vocabulary import HCCL_DTYPES, OPERATORS
 from hcclcheck.model.wording import ADDS_TO_FLAG, SETS_FLAG
 from hcclcheck.record.engines.aiv.faults import Hang, add_fault, call_of, core_lane, distinct
-from hcclcheck.record.engines.aiv.plan import Plan, Region, RegionKind, other_engines_move_data
+from hcclcheck.record.engines.aiv.plan import Plan, RegionKind, other_engines_move_data
 from hcclcheck.record.engines.aiv.records import HostRecord, HostWrite, Step, StepKind, VectorLaunch
 from hcclcheck.record.engines.aiv.simulation import Simulation
-from hcclcheck.record.play.channels import offered_up_to
 from hcclcheck.record.play.engine import Engine
 from hcclcheck.record.play.scheduler import Routine
 from hcclcheck.record.play.tracer import Place
 from hcclcheck.record.play.world import Cursor, World
 from hcclcheck.record.run.job import Job
 from hcclcheck.record.run.records import RankRun
-from hcclcheck.record.stops import cannot_judge, misuse
+from hcclcheck.record.stops import cannot_judge
 
 # The cores' own memory. Each value has bytes of its own there, so its offsets are not those of the kernel.
 UB = "ub"
@@ -47,7 +45,7 @@ class Aiv(Engine):
         if into_ccl and other_engines_move_data(self._runs):
             raise cannot_judge("writes from the host into the ccl, where its tasks can keep data", into_ccl.source)
         if self._simulation is None and any(run.select(VectorLaunch) for run in self._runs):
-            self._plan = Plan(self._runs, world.memory)
+            self._plan = Plan(self._runs, world.memory, world.channels)
             self._numbers = {launch.record: number for number, launch in enumerate(self._plan.launches)}
             self._simulation = Simulation(self._plan, self._job)
             if self._simulation.edges is None:
@@ -92,12 +90,12 @@ class Aiv(Engine):
         in_ub = Slice(UB, step.dst, step.size)
         match step.kind:
             case StepKind.LOAD:
-                peer, src = self._slice(at, step, step.src)
+                peer, src = self._slice(at, step.src, step.size)
                 if src.buffer == INPUT:
                     self._input_ends[at.call] = max(self._input_ends[at.call], src.end)
                 return Task(Op.COPY if peer is None else Op.READ, peer, src=src, dst=in_ub), "MTE2"
             case StepKind.STORE:
-                peer, dst = self._slice(at, step, step.dst)
+                peer, dst = self._slice(at, step.dst, step.size)
                 return _move(step, peer, dst), "MTE3"
             case StepKind.ON_V:
                 return _move(step, None, in_ub), "V"
@@ -117,24 +115,11 @@ class Aiv(Engine):
         region = self._plan.region_at(step.src)
         return f"rank {region.rank} {region.name}[{step.src - region.start:#x}]"
 
-    def _slice(self, at: Cursor, step: Step, address: int) -> tuple[int | None, Slice]:
-        """The peer that has these bytes, or None for this rank, and their slice. Raises Stop."""
+    def _slice(self, at: Cursor, address: int, size: int) -> tuple[int | None, Slice]:
+        """The peer that has these bytes, or None for this rank, and their slice."""
         region = self._plan.region_at(address)
-        piece = Slice(region.name, address - region.start, step.size)
-        if region.rank == at.lane.rank:
-            return None, piece
-        if region.kind is RegionKind.CALLERS and not self._is_offered(at, region, address, step.size):
-            assert self._simulation
-            message = f"core {step.core} uses the {region.name} of rank {region.rank}, which has not offered it"
-            raise misuse(at.lane.rank, message, self._simulation.sources[step.stack])
-        return region.rank, piece
-
-    def _is_offered(self, at: Cursor, region: Region, address: int, size: int) -> bool:
-        channels = (channel for channel in self._world.channels[at.lane.rank] if channel.peer == region.rank)
-        offers = sorted((offer for channel in channels for offer in channel.peers_regions), key=attrgetter("start"))
-        end = offered_up_to(offers, address)
-        # What passes the end of the buffer itself is left to the rule for that.
-        return end > address and end >= min(address + size, region.start + region.size)
+        peer = None if region.rank == at.lane.rank else region.rank
+        return peer, Slice(region.name, address - region.start, size)
 
 
 def _move(step: Step, peer: int | None, dst: Slice) -> Task:

@@ -4,10 +4,12 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from hcclcheck.model.task import CCL, INPUT, OUTPUT
 from hcclcheck.record.engines.aiv.records import HostWrite, VectorContext, VectorLaunch
+from hcclcheck.record.play.channels import Channel
 from hcclcheck.record.play.records import Signal, Synchronize
 from hcclcheck.record.run.job import as_text
 from hcclcheck.record.run.memory import Memory
@@ -38,6 +40,14 @@ class Region(NamedTuple):
     name: str
 
 
+class OfferedBytes(NamedTuple):
+    """Memory that a rank offers to a peer, from this call on."""
+
+    call: int
+    start: int
+    end: int
+
+
 class Launch(NamedTuple):
     rank: int
     call: int
@@ -54,13 +64,14 @@ class Write(NamedTuple):
 
 
 class Plan:
-    def __init__(self, runs: Sequence[RankRun], memory: Memory) -> None:
+    def __init__(self, runs: Sequence[RankRun], memory: Memory, channels: Sequence[Sequence[Channel]]) -> None:
         """Raises Stop if a rank launches kernels on two streams."""
         self.launches: list[Launch] = []
         self.writes: list[Write] = []
         self.regions = sorted(region for run in runs for region in _regions(run, memory))
         self._starts = [region.start for region in self.regions]
         self._ranks = len(runs)
+        self._offers = [_offers_by_owner(of_rank, self._ranks) for of_rank in channels]
         self._ccl_holds_data = other_engines_move_data(runs)
         for run in runs:
             self._add_rank(run)
@@ -82,7 +93,7 @@ class Plan:
         most_cores = max(launch.record.cores for launch in self.launches)
         ub_bytes = (256 if settings.soc == SOCS[0] else 192) << 10
         machine = (self._ranks, most_cores, ub_bytes, settings.auto_sync, self._ccl_holds_data)
-        return as_text((machine, self.regions, writes, launches))
+        return as_text((machine, self.regions, writes, launches, self._offers))
 
     def _add_rank(self, run: RankRun) -> None:
         launches: list[Launch] = []
@@ -128,6 +139,14 @@ def _regions(run: RankRun, memory: Memory) -> Iterator[Region]:
     for number, context in enumerate(run.select(VectorContext), 1):
         name = "context" if number == 1 else f"context{number}"
         yield Region(context.address, context.size, context.reach, rank, _NO_CALL, RegionKind.CONTEXT, name)
+
+
+def _offers_by_owner(channels: Sequence[Channel], ranks: int) -> list[list[OfferedBytes]]:
+    """What each rank offers on any of these channels, by address."""
+    offers: list[set[OfferedBytes]] = [set() for _ in range(ranks)]
+    for channel in channels:
+        offers[channel.peer].update(OfferedBytes(offer.call, offer.start, offer.end) for offer in channel.peers_regions)
+    return [sorted(of_owner, key=attrgetter("start")) for of_owner in offers]
 
 
 def _stretches(write: HostWrite) -> list[tuple[int, int]]:

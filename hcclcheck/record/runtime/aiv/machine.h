@@ -105,7 +105,7 @@ private:
     static constexpr uint64_t MOST_COPIED_BYTES = 1 << 21;
 
     Tick Log(Pipe pipe, uint64_t address, uint32_t bytes, StackId site) override {
-        NeedReachable(pipe, address);
+        NeedReachable(pipe, address, bytes);
         if (bytes >= MOST_COPIED_BYTES) {
             Misuse(Format("a kernel copies %u bytes at once, and the most is %lu", bytes, MOST_COPIED_BYTES - 1));
         }
@@ -120,7 +120,7 @@ private:
         return history.Add(access);
     }
 
-    void NeedReachable(Pipe pipe, uint64_t address) const {
+    void NeedReachable(Pipe pipe, uint64_t address, uint32_t bytes) const {
         const Region *region = plan.Find(address);
         const char *verb = pipe == MTE3 ? "stores to" : "loads from";
         if (region == nullptr) {
@@ -130,6 +130,10 @@ private:
         if (region->call != NONE && region->call != launch_.call) {
             Misuse(Format("core %ld %s the %s of call %d in call %d; each call can have other buffers", block_idx, verb,
                           region->name.c_str(), region->call + 1, launch_.call + 1));
+        }
+        if (!plan.IsOffered(launch_, *region, address, bytes)) {
+            Misuse(Format("core %ld %s %s, but rank %d has not offered all of that to this rank", block_idx, verb,
+                          plan.Name(address, bytes).c_str(), region->rank));
         }
     }
 

@@ -25,6 +25,12 @@ struct Region {
     std::string name;
 };
 
+// Memory that a rank offers to a peer, from this call on.
+struct OfferedBytes {
+    int32_t call;
+    uint64_t start, end;
+};
+
 // So many bytes of a repeated pattern.
 struct Stretch {
     uint64_t bytes, pattern;
@@ -55,6 +61,8 @@ struct Plan {
     std::vector<Region> regions;  // by address
     std::vector<HostWrite> writes;
     std::vector<Launch> launches;  // by rank, and then in their order
+    // By the rank that may use them, by their owner, and then by address.
+    std::vector<std::vector<std::vector<OfferedBytes>>> offers;
 
     // Null if the address lies in no buffer.
     const Region *Find(uint64_t address) const {
@@ -67,6 +75,20 @@ struct Plan {
     bool HoldsData(uint64_t address) const {
         const int kind = Find(address)->kind;
         return kind == Region::CALLERS || (kind == Region::CCL && cclHoldsData);
+    }
+
+    // Whether the launch may use these bytes of the buffer. What passes its end is left to the rule for that.
+    bool IsOffered(const Launch &launch, const Region &region, uint64_t address, uint64_t bytes) const {
+        if (region.rank == launch.rank || region.kind == Region::CCL) {
+            return true;
+        }
+        uint64_t offeredUpTo = address;
+        for (const OfferedBytes &offer : offers[launch.rank][region.rank]) {
+            if (offer.call <= launch.call && offer.start <= offeredUpTo) {
+                offeredUpTo = std::max(offeredUpTo, offer.end);
+            }
+        }
+        return offeredUpTo >= std::min(address + bytes, region.start + region.bytes);
     }
 
     // As "rank 1 ccl[0x0,0x4)".
@@ -87,6 +109,10 @@ inline std::istream &operator>>(std::istream &text, Region &region) {
     return text >> region.name;
 }
 
+inline std::istream &operator>>(std::istream &text, OfferedBytes &offer) {
+    return text >> offer.call >> offer.start >> offer.end;
+}
+
 inline std::istream &operator>>(std::istream &text, Stretch &stretch) {
     return text >> stretch.bytes >> stretch.pattern;
 }
@@ -102,7 +128,7 @@ inline std::istream &operator>>(std::istream &text, Launch &launch) {
 
 inline std::istream &operator>>(std::istream &text, Plan &read) {
     text >> read.ranks >> read.mostCores >> read.ubBytes >> read.autoSync >> read.cclHoldsData;
-    return text >> read.regions >> read.writes >> read.launches;
+    return text >> read.regions >> read.writes >> read.launches >> read.offers;
 }
 
 }  // namespace hcclcheck::aiv
