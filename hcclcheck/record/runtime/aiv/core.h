@@ -22,6 +22,11 @@ inline uint64_t BitsAt(const Value &constant, uint64_t address) {
     return turn == 0 ? constant.source : constant.source >> turn | constant.source << (64 - turn);
 }
 
+// Trials can show that such bytes matter, but not that they do not: the kernel may compare them with any value.
+inline void DoubtUnset(const Witness &reader) {
+    faults.Add({DOUBT, "has a kernel that reads bytes which nothing has set, and may depend on their value", {reader}});
+}
+
 // A kernel asks for the value of some bytes of device memory.
 struct Question {
     Tick load;  // 0 for a scalar read, which goes past UB
@@ -238,6 +243,8 @@ protected:
     virtual uint64_t ReadFirst(const Question &question) = 0;
     // The same cell again, with no effect in between. A core that spins can go on only with another value.
     virtual uint64_t ReadAgain(const Question &question, bool spins) = 0;
+    // Bytes of UB that nothing has set in this launch.
+    virtual uint64_t ReadUnsetUb(const Witness &reader) = 0;
     virtual void Meet() = 0;
     virtual void Report(const Fault &fault) = 0;
     [[noreturn]] virtual void Hang(const Fault &fault) = 0;
@@ -430,8 +437,11 @@ private:
 
     uint64_t BitsOf(const Value &value, uint64_t ub, uint32_t bytes) {
         switch (value.kind) {
-            case Value::UNSET:
-                return UNSET_PATTERN;
+            case Value::UNSET: {
+                const Witness reader = {run_, Site(), UbAction({S}, ub, ub + bytes, false)};
+                DoubtUnset(reader);
+                return ReadUnsetUb(reader);
+            }
             case Value::CONSTANT:
                 return BitsAt(value, ub);
             case Value::COMPUTED:

@@ -170,12 +170,12 @@ inline std::vector<Trial> Sampled(std::vector<Trial> trials, uint32_t bytes) {
 inline void CheckIsSet(const Read &read, const std::vector<Tick> &open) {
     Content content = read.start.content;
     if (read.IsUnset(content) && !(open.empty() && read.taken.empty())) {
-        return ReportUnset(read, read.WriteBefore());
+        return faults.Add(UnsetFlag(read, read.WriteBefore()));
     }
     for (const Tick write : read.taken) {
         content = cells.After(*read.cell, content, write);
         if (read.IsUnset(content)) {
-            return ReportUnset(read, write);
+            return faults.Add(UnsetFlag(read, write));
         }
     }
 }
@@ -253,13 +253,19 @@ inline void CheckReads() {
     for (uint32_t run = 0; run < scripts.size(); run++) {
         const Script &script = scripts[run];
         std::vector<std::vector<Trial>> trials;
-        bool hasNewWait = false, hasUnsetRead = false;
+        bool hasNewWait = false, hasUnsetRead = script.readsUnsetUb;
+        const auto noteIfUnset = [&](const Read &read) {
+            if (read.GoesOnUnset()) {
+                DoubtUnset(WitnessOf(read));
+                hasUnsetRead = true;
+            }
+        };
         for (const Read &read : script.reads) {
             trials.push_back(TrialsOf(read));
             size_t &longest = longestWaits[{history.runs[run].launch, read.stack}];
             hasNewWait |= read.taken.size() > longest;
             longest = std::max(longest, read.taken.size());
-            hasUnsetRead |= read.GoesOnUnset();
+            noteIfUnset(read);
         }
         if (hasNewWait) {
             TriedCore(run, Choices(trials.size())).Try();
@@ -267,7 +273,7 @@ inline void CheckReads() {
         TryOtherValues(run, trials);
         for (const auto &[_, read] : script.scalarReads) {
             CheckScalarRead(read);
-            hasUnsetRead |= read.GoesOnUnset();
+            noteIfUnset(read);
         }
         if (hasUnsetRead) {
             TriedCore(run, Choices(trials.size())).TryWithZeros();

@@ -29,6 +29,7 @@ struct Script {
     std::map<std::pair<uint64_t, uint32_t>, Read> scalarReads;
     std::set<std::pair<uint64_t, StackId>> heard;  // the digest and the line, wherever HasHeardOf held
     uint64_t digest = 0;                           // at the end
+    bool readsUnsetUb = false;
 };
 
 // By run.
@@ -193,6 +194,11 @@ private:
             obstacle = nullptr;
         }
         return Answer(read);
+    }
+
+    uint64_t ReadUnsetUb(const Witness &) override {
+        scripts[run_].readsUnsetUb = true;
+        return UNSET_PATTERN;
     }
 
     bool TakeNextWrite(Read &read) {

@@ -22,7 +22,7 @@ inline Witness WitnessOf(const Read &read) {
 }
 
 // `write` is the store that left the bytes unset, or 0 if nothing has written them.
-inline void ReportUnset(const Read &read, Tick write) {
+inline Fault UnsetFlag(const Read &read, Tick write) {
     const Witness reader = WitnessOf(read);
     Fault fault = {"flag-race",
                    NameOfRun(reader.run) + " can read the flag at " + read.cell->Name() + " before anything has set it",
@@ -32,7 +32,7 @@ inline void ReportUnset(const Read &read, Tick write) {
         fault.witnesses.push_back(WitnessOf(write));
         fault.note = "the last store before the read put bytes there that the kernel never set";
     }
-    faults.Add(fault);
+    return fault;
 }
 
 class TriedCore : public Core {
@@ -100,6 +100,17 @@ private:
         return Answer();
     }
 
+    uint64_t ReadUnsetUb(const Witness &reader) override {
+        if (!readsZeros_) {
+            return UNSET_PATTERN;
+        }
+        zeroed_ = {"api-misuse",
+                   "the work of " + NameOfRun(run_) + " depends on bytes of UB that nothing has set",
+                   {reader},
+                   "UB is presumed to hold any value when a kernel starts; set the bytes, or copy into them first"};
+        return 0;
+    }
+
     uint64_t Answer() {
         const Read &read = script_.reads[next_ - 1];
         return trial_ != nullptr ? LowBytes(trial_->bits, read.cell->bytes) : ValueOf(read);
@@ -108,7 +119,7 @@ private:
     uint64_t ValueOf(const Read &read) {
         uint64_t bits = read.content.bits;
         if (readsZeros_ && read.GoesOnUnset()) {
-            zeroed_ = &read;
+            zeroed_ = UnsetFlag(read, read.WriteBefore());
             bits &= ~read.content.unset;
         }
         return LowBytes(bits, read.cell->bytes);
@@ -129,8 +140,8 @@ private:
     }
 
     void ReportOtherWay() const {
-        if (zeroed_ != nullptr) {
-            return ReportUnset(*zeroed_, zeroed_->WriteBefore());
+        if (zeroed_) {
+            return faults.Add(*zeroed_);
         }
         if (changed_ == nullptr) {
             GiveUp("does something else when it is run again, as with a static variable", script_.reads[0].stack);
@@ -178,7 +189,7 @@ private:
     const Read *changed_ = nullptr;
     Tick changedWrite_ = 0;
     bool readsZeros_ = false;
-    const Read *zeroed_ = nullptr;  // the latest read that got zeros
+    std::optional<Fault> zeroed_;  // of the latest read that got zeros
 };
 
 }  // namespace hcclcheck::aiv
