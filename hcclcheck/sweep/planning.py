@@ -8,6 +8,7 @@ from itertools import chain, product
 from hcclcheck.base.errors import InputError
 from hcclcheck.generate.options import Option, option_sets
 from hcclcheck.subjects.subject import Setup, Subject, case_name, suite_name
+from hcclcheck.sweep.affording import affordable
 from hcclcheck.sweep.combination import Combination
 from hcclcheck.sweep.covering import covering
 from hcclcheck.sweep.grid import MAX_COMBINATIONS, Draft, Grid, crossed, shapes
@@ -86,7 +87,7 @@ class Planner:
 
     def _named(self, subject: Subject, tuning: _Tuning, drafts: Iterable[Draft]) -> Iterator[Combination]:
         labels: dict[str, str] = {}
-        for draft in drafts:
+        for draft in affordable(drafts, subject, self._grid):
             options = (*tuning, *draft.options)
             key = (subject, repr((draft.call, draft.mixed, draft.machine, options)))
             if key in self._calls:

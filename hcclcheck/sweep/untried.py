@@ -9,6 +9,7 @@ from hcclcheck.base.phrases import byte_size
 from hcclcheck.model.collectives import REDUCING, ROOTED
 from hcclcheck.model.result import Result
 from hcclcheck.model.task import CCL
+from hcclcheck.sweep.affording import limits_sizes
 from hcclcheck.sweep.combination import Combination
 from hcclcheck.sweep.grid import MOST_ROUNDS, PAST_32_BITS
 from hcclcheck.sweep.reaching import keeps_aiv_brief
@@ -58,6 +59,7 @@ def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
     chooses_algorithms = any(subject.registered for subject in subjects)
     has_cores = any(subject.has_vector_cores for subject in subjects)
     is_aiv_brief = any(keeps_aiv_brief(subject, grid) for subject in subjects)
+    is_limited = any(limits_sizes(subject, grid, collective) for subject in subjects for collective in collectives)
     # A named size leaves out the cases for all other axes.
     is_sized = any(map(grid.names_sizes, collectives))
     ccl_sizes = [combination.params.buffers[CCL] for combination in combinations]
@@ -78,6 +80,7 @@ def pinned_axes(request: Request, outcomes: Outcomes) -> Iterator[str]:
         "other fabrics": chooses_algorithms and (is_sized or "fabric" in grid.given_flags),
         "other engines": chooses_algorithms and "engines" in grid.given_flags,
         "AIV at large sizes and on more machines (--engine AIV)": is_aiv_brief,
+        "AIV at large sizes on many ranks (--size)": is_limited,
         "mixed calls": is_sized,
         "the cases outside --filter": request.name_filter != "*",
         "the other shards": request.shard is not None,
