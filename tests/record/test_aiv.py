@@ -180,6 +180,32 @@ def test_a_bug_in_the_example(swept, tmp_path, file, old, new, code):
     assert not re.search(r"\bpost\b|notify|stream \d", json.dumps([one["message"] for one in case["diagnostics"]]))
 
 
+def largest_counts(hccl, *flags):
+    """By topology, of the cases of fp32 that a sweep of the example has."""
+    cases = re.findall(r"allgather_(\S+)/count(\d+)(?:_huge)?$", hccl("sweep", EXAMPLE, "--list", *flags).stdout, re.M)
+    return {topology: int(count) for topology, count in sorted(cases, key=lambda case: int(case[1]))}
+
+
+def test_a_sweep_chooses_smaller_blocks_on_more_ranks(hccl):
+    counts = largest_counts(hccl)
+    assert [counts[topology] * 4 >> 20 for topology in ("2", "3", "8", "2x8")] == [4096, 800, 127, 32]
+    assert largest_counts(hccl, "--topology", "8") == {"8": counts["8"]}
+    assert largest_counts(hccl, "--topology", "2x8", "--count", "209715201") == {"2x8": 209715201}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "name"),
+    [
+        ("const uint64_t blockBytes", "const uint32_t blockBytes", "*_2/count1073742852_huge"),
+        ("(input) + done", "(input)", "*_3/count209715201"),
+    ],
+)
+def test_a_sweep_keeps_the_large_cases_on_few_ranks(swept, tmp_path, old, new, name):
+    report = swept(edited(tmp_path, HOST, old, new), "--filter", name)
+    assert [case["status"] for case in report["cases"]] == ["failed"]
+    assert "AIV at large sizes on many ranks (--size)" in report["not_tried"]["axes"]
+
+
 @pytest.mark.parametrize(("offered", "due"), [(256, ("passed", set())), (128, ("failed", {"api-misuse"}))])
 def test_a_core_reaches_only_the_bytes_that_the_peer_has_offered(swept, tmp_path, offered, due):
     copy = shutil.copytree(EXAMPLE, tmp_path / "gather")
