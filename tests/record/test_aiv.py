@@ -180,6 +180,32 @@ def test_a_bug_in_the_example(swept, tmp_path, file, old, new, code):
     assert not re.search(r"\bpost\b|notify|stream \d", json.dumps([one["message"] for one in case["diagnostics"]]))
 
 
+def largest_counts(hccl, *flags):
+    """By topology, of the cases of fp32 that a sweep of the example has."""
+    cases = re.findall(r"allgather_(\S+)/count(\d+)(?:_huge)?$", hccl("sweep", EXAMPLE, "--list", *flags).stdout, re.M)
+    return {topology: int(count) for topology, count in sorted(cases, key=lambda case: int(case[1]))}
+
+
+def test_a_sweep_chooses_smaller_blocks_on_more_ranks(hccl):
+    counts = largest_counts(hccl)
+    assert [counts[topology] * 4 >> 20 for topology in ("2", "3", "8", "2x8")] == [4096, 800, 127, 32]
+    assert largest_counts(hccl, "--topology", "8") == {"8": counts["8"]}
+    assert largest_counts(hccl, "--topology", "2x8", "--count", "209715201") == {"2x8": 209715201}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "name"),
+    [
+        ("const uint64_t blockBytes", "const uint32_t blockBytes", "*_2/count1073742852_huge"),
+        ("(input) + done", "(input)", "*_3/count209715201"),
+    ],
+)
+def test_a_sweep_keeps_the_large_cases_on_few_ranks(swept, tmp_path, old, new, name):
+    report = swept(edited(tmp_path, HOST, old, new), "--filter", name)
+    assert [case["status"] for case in report["cases"]] == ["failed"]
+    assert "AIV at large sizes on many ranks (--size)" in report["not_tried"]["axes"]
+
+
 @pytest.mark.parametrize(("offered", "due"), [(256, ("passed", set())), (128, ("failed", {"api-misuse"}))])
 def test_a_core_reaches_only_the_bytes_that_the_peer_has_offered(swept, tmp_path, offered, due):
     copy = shutil.copytree(EXAMPLE, tmp_path / "gather")
@@ -201,6 +227,21 @@ def test_a_core_reaches_only_the_bytes_that_the_peer_has_offered(swept, tmp_path
     (copy / HOST).write_text(text)
     (case,) = swept(copy, "--topology", "2", "--count", "64", "--dtype", "fp32", "--repeat", "1")["cases"]
     assert verdict(case) == due
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "words"),
+    [
+        (HOST, "sizeof(Context::myFlags)", "2 * FLAG_BYTES", None),
+        (HOST, "sizeof(Context::myFlags)", "2 * FLAG_BYTES - 1", "stores to rank 0 context[0x420,0x440)"),
+        # It reads the table of addresses, which lies ahead of the peer's flags.
+        (KERNEL, "context_->ccl[peer]", "((uint64_t *)context_->flags[peer])[peer - 128L]", "loads from rank"),
+    ],
+)
+def test_a_core_reaches_only_the_offered_part_of_a_context(swept, tmp_path, file, old, new, words):
+    (case,) = swept(edited(tmp_path, file, old, new), "--topology", "2", "--count", "64")["cases"]
+    assert verdict(case) == (("failed", {"api-misuse"}) if words else ("passed", set()))
+    assert all(words in diagnostic["message"] for diagnostic in case["diagnostics"])
 
 
 def test_a_file_keeps_a_fault_of_the_flags_with_its_tasks(hccl, tmp_path):
