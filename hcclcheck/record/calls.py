@@ -8,7 +8,7 @@ HOST_ENGINE: Final = "host engine"  # a kernel can link to it, but gets NOT_SUPP
 BOTH: Final = "host and AICPU"
 CCU: Final = "CCU kernel"
 
-RECORDED: Final = "recorded"  # it sends a record, and so shapes the trace
+RECORDED: Final = "recorded"  # it can send a record, and so shape the trace
 ANSWERED: Final = "answered"  # the runtime answers it, and the trace does not show it
 UNKNOWN: Final = "unknown"  # it makes the case inconclusive
 
@@ -48,8 +48,8 @@ CALLS = {
         ApiCall("aclrtRecordNotify", HOST, RECORDED),
         ApiCall("aclrtWaitAndResetNotify", HOST, RECORDED),
         ApiCall("aclrtMemcpyAsync", HOST, RECORDED),
-        ApiCall("aclrtMemcpy", HOST, ANSWERED),
-        ApiCall("aclrtMemset", HOST, ANSWERED),
+        ApiCall("aclrtMemcpy", HOST, RECORDED),
+        ApiCall("aclrtMemset", HOST, RECORDED),
         ApiCall("aclrtMemsetAsync", HOST, UNKNOWN),
         ApiCall("aclrtMalloc", HOST, UNKNOWN),
         ApiCall("aclrtFree", HOST, UNKNOWN),
@@ -90,9 +90,9 @@ CALLS = {
     ],
     "hccl/hccl_res.h": [
         ApiCall("HcclGetHcclBuffer", HOST, ANSWERED),
-        ApiCall("HcclEngineCtxCreate", HOST, ANSWERED),
+        ApiCall("HcclEngineCtxCreate", HOST, RECORDED),
         ApiCall("HcclEngineCtxGet", HOST, ANSWERED),
-        ApiCall("HcclEngineCtxCopy", HOST, ANSWERED),
+        ApiCall("HcclEngineCtxCopy", HOST, RECORDED),
         ApiCall("HcclEngineCtxDestroy", HOST, ANSWERED),
         ApiCall("HcclThreadAcquire", HOST, RECORDED),
         ApiCall("HcclThreadAcquireWithConfig", HOST, RECORDED),
@@ -209,7 +209,7 @@ CALLS = {
         ApiCall("HcommCcuKernelLaunch", HOST, RECORDED),
     ],
     "ccu/ccu_res.h": [
-        ApiCall("HcommCcuGetMemToken", HOST, ANSWERED),
+        ApiCall("HcommCcuGetMemToken", HOST, RECORDED),
         ApiCall("HcommCcuInsResDescCreate", HOST, ANSWERED),
         ApiCall("HcommCcuInsResDescSetNum", HOST, ANSWERED),
         ApiCall("HcommCcuInsResDescDestroy", HOST, ANSWERED),
