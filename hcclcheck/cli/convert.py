@@ -7,15 +7,12 @@ import click
 from hcclcheck.base.errors import InputError
 from hcclcheck.base.limits import MAX_REPEAT
 from hcclcheck.base.phrases import plural
-from hcclcheck.cases.conversion import Writer, as_written, fixed
 from hcclcheck.cases.selection import Selection
 from hcclcheck.cli import values
 from hcclcheck.cli.overwriting import protect
 from hcclcheck.cli.selection import selection_options
 from hcclcheck.model.result import Result
 from hcclcheck.model.trace import Trace
-from hcclcheck.writers.atomic import whole_output
-from hcclcheck.writers.native import write_json, write_yaml
 
 _FORMATS = {"yaml": "yaml", "yml": "yaml", "json": "json"}
 _MOST_NOTES = 5
@@ -49,6 +46,11 @@ def command(
     Each case is read back and checked first. If its verdict would change, or a case cannot be read, nothing is
     written. The exit code is 0 whatever the verdicts are.
     """
+    # Imported late, since `hcclcheck --help` loads every command.
+    from hcclcheck.cases.conversion import Writer, as_written, fixed
+    from hcclcheck.writers.atomic import whole_output
+    from hcclcheck.writers.native import write_json, write_yaml
+
     if repeat and not fix:
         raise click.UsageError("--repeat needs --fix")
     write: Writer = write_json if (output_format or _format_of(output)) == "json" else write_yaml

@@ -1,13 +1,16 @@
 """`hcclcheck explain`."""
 
 import textwrap
+from typing import TYPE_CHECKING
 
 import click
 
 from hcclcheck.cli.values import color_option
 from hcclcheck.reports.diagnostic_text import SEVERITY_STYLES
 from hcclcheck.reports.terminal import Terminal
-from hcclcheck.rulebook.lookup import Rule, all_rules, find_rules
+
+if TYPE_CHECKING:
+    from hcclcheck.rulebook.lookup import Rule
 
 _WIDTH = 100
 
@@ -29,6 +32,9 @@ def command(code: str | None, example: bool, color: str) -> None:
 
     CODE is the name in a diagnostic's brackets, or an error number of HCCL-VM. With none, the rules are listed.
     """
+    # Imported late, since `hcclcheck --help` loads every command.
+    from hcclcheck.rulebook.lookup import all_rules, find_rules
+
     terminal = Terminal(color)
     if code is None:
         if example:
@@ -49,14 +55,14 @@ def command(code: str | None, example: bool, color: str) -> None:
         _describe(terminal, rule)
 
 
-def _list(terminal: Terminal, rules: list[Rule]) -> None:
+def _list(terminal: Terminal, rules: "list[Rule]") -> None:
     terminal.line((f"{'CODE':21}{'LEVEL':9}{'HCCL-VM':15}MEANING", "bold"))
     for rule in rules:
         level = f"{rule.level:9}", SEVERITY_STYLES[rule.level]
         terminal.line(f"{rule.code:21}", level, f"{rule.vm_text or '-':15}{rule.summary}")
 
 
-def _describe(terminal: Terminal, rule: Rule) -> None:
+def _describe(terminal: Terminal, rule: "Rule") -> None:
     terminal.line((f"{rule.level}[{rule.code}]", SEVERITY_STYLES[rule.level]), (f": {rule.summary}", "bold"))
     for paragraph in rule.text.splitlines():
         terminal.line()

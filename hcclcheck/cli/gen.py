@@ -17,9 +17,7 @@ from hcclcheck.cli.call_values import uneven_options
 from hcclcheck.cli.config import config_option, with_config
 from hcclcheck.cli.keywords import KeepsFlags, as_flags, typed_keywords
 from hcclcheck.cli.operators import open_subjects, operator_options
-from hcclcheck.generate import faults
 from hcclcheck.generate.options import Option, option_sets
-from hcclcheck.generate.output import about_fault, without_sources, write_catalog, write_trace
 from hcclcheck.generate.sizes import bytes_per_count, parse_size, with_equal_blocks
 from hcclcheck.model.params import Params
 from hcclcheck.model.task import CCL
@@ -104,6 +102,10 @@ def command(
 
     Your algorithm, in Python or C++, is run with your rights and with no sandbox.
     """
+    # Imported late, since `hcclcheck --help` loads every command.
+    from hcclcheck.generate import faults
+    from hcclcheck.generate.output import about_fault, without_sources, write_catalog, write_trace
+
     output = None if output == "-" else output
     output_format = output_format or _FORMAT_BY_SUFFIX.get((output or "").lower().rpartition(".")[2])
     if output is not None and output.lower().endswith(".gz"):

@@ -172,6 +172,18 @@ def test_run_imports_no_heavy_library_and_nothing_for_algorithms():
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "set()")
 
 
+def test_the_list_of_commands_loads_nothing_that_only_their_work_needs():
+    modules = ("cases.conversion", "generate.faults", "generate.output", "rulebook")
+    unwanted = {"numpy", "highspy", "pydantic", *(f"hcclcheck.{name}" for name in modules)}
+    script = (
+        "import sys; from hcclcheck.cli.main import cli\n"
+        "try: cli(['--help'])\n"
+        f"finally: print({unwanted} & set(sys.modules))"
+    )
+    done = subprocess.run([COMMAND[0], "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "set()")
+
+
 def test_a_stated_output_that_is_too_small_is_refused(hccl):
     text = "{collective: allgather, ranks: 2, count: 1, buffers: {output: 4}, streams: []}"
     assert "output has 4 bytes, but this allgather needs 8" in hccl("run", "-", stdin=text).stderr
