@@ -1,7 +1,7 @@
 """The channels that the ranks acquired, and the memory that they offered on them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hcclcheck.model.stack import Stack
@@ -27,14 +27,6 @@ class Channel(NamedTuple):
     peers_notifies: int
     use: ChannelUse
     peers_regions: Sequence[Region]  # by their starts
-
-
-def offered_up_to(regions: Iterable[Region], address: int) -> int:
-    """The first address, from this one on, that none of the regions holds. They have to be sorted by their starts."""
-    for region in regions:
-        if region.start <= address:
-            address = max(address, region.end)
-    return address
 
 
 def paired_channels(runs: Sequence[RankRun]) -> list[list[Channel]]:

@@ -2,7 +2,6 @@
 
 from hcclcheck.model.task import CCL, READS, Slice, Task
 from hcclcheck.record.engines.aicpu.records import Move
-from hcclcheck.record.play.channels import offered_up_to
 from hcclcheck.record.play.world import Cursor, World
 from hcclcheck.record.stops import misuse
 
@@ -20,7 +19,11 @@ def need_offered(world: World, at: Cursor, record: Move, task: Task) -> None:
     if far.buffer == CCL or far.offset + far.size > world.memory.size(at.call, channel.peer, far.buffer):
         return
     regions = [region for region in channel.peers_regions if region.call <= at.call]
-    if offered_up_to(regions, address) >= address + far.size:
+    offered_up_to = address
+    for region in regions:
+        if region.start <= offered_up_to:
+            offered_up_to = max(offered_up_to, region.end)
+    if offered_up_to >= address + far.size:
         return
     notes = [f"this is in call {at.call + 1}"]
     for region in regions:
