@@ -103,8 +103,9 @@ def provenance_json(story: Provenance) -> dict[str, Any]:
                 "buffer": node.buffer,
                 "offset": node.offset,
                 "task": node.task and task_object(node.task),
+                "source": node.source,
+                "parts": node.parts,
             }
-            | {"source": node.source, "parts": node.parts}
             for node in story.nodes
         ],
         "writes": [
